@@ -42,8 +42,8 @@ func (g *Guard) Proxy() (*Proxy, error) {
 	return p, nil
 }
 
-// Addr is the proxy's URL, as --proxy-server takes it: socks5://127.0.0.1:PORT.
-func (p *Proxy) Addr() string { return "socks5://" + p.listener.Addr().String() }
+// Addr is the host and port on which the proxy speaks SOCKS5.
+func (p *Proxy) Addr() string { return p.listener.Addr().String() }
 
 // Close ends every connection, and waits until they are gone.
 func (p *Proxy) Close() error {
