@@ -1,0 +1,153 @@
+// Package files confines the paths that callers give to the folders that the
+// operator allows.
+package files
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"spyglass/internal/fault"
+)
+
+const largestRead = 64 << 20
+
+// Roots are the absolute paths of the allowed folders. A relative path lies in
+// the first. Nothing leads out of them, neither ".." nor a symbolic link.
+type Roots []string
+
+// Resolve returns the absolute path of a regular file inside the roots.
+func (r Roots) Resolve(path string) (string, error) {
+	file, err := r.Open(path)
+	if err != nil {
+		return "", err
+	}
+	return file.Name(), file.Close()
+}
+
+// Open opens a regular file inside the roots for reading.
+func (r Roots) Open(path string) (*os.File, error) {
+	folder, name, err := r.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, r.explain(path, err)
+	}
+	defer root.Close()
+	// Opening a named pipe would wait for ever, so look first.
+	if err := checkRegular(root, name); err != nil {
+		return nil, r.explain(path, err)
+	}
+	file, err := root.Open(name)
+	return file, r.explain(path, err)
+}
+
+// ReadFile returns the content of a regular file inside the roots.
+func (r Roots) ReadFile(path string) ([]byte, error) {
+	file, err := r.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, largestRead+1))
+	if len(data) > largestRead {
+		return nil, fault.New(fault.TooLarge, "%q is larger than %d MB. Give a smaller file.", path, largestRead>>20)
+	}
+	return data, r.explain(path, err)
+}
+
+// WriteFile saves data where only the owner can read it, and returns the
+// absolute path. A file that was there stays whole if the write fails.
+func (r Roots) WriteFile(path string, data []byte) (string, error) {
+	folder, name, err := r.locate(path)
+	if err != nil {
+		return "", err
+	}
+	if err := replace(folder, name, data); err != nil {
+		return "", r.explain(path, err)
+	}
+	return filepath.Join(folder, name), nil
+}
+
+func replace(folder, name string, data []byte) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := checkRegular(root, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	draft := filepath.Join(filepath.Dir(name), "."+rand.Text())
+	if err = root.WriteFile(draft, data, 0o600); err == nil {
+		err = root.Rename(draft, name)
+	}
+	if err != nil {
+		_ = root.Remove(draft)
+	}
+	return err
+}
+
+var errNotRegular = errors.New("it is not a regular file")
+
+func checkRegular(root *os.Root, name string) error {
+	info, err := root.Stat(name)
+	if err == nil && !info.Mode().IsRegular() {
+		return errNotRegular
+	}
+	return err
+}
+
+// locate finds the root that holds path, and the path's name in it.
+func (r Roots) locate(path string) (folder, name string, err error) {
+	absolute := path
+	if !filepath.IsAbs(path) && len(r) > 0 {
+		absolute = filepath.Join(r[0], path)
+	}
+	for _, root := range r {
+		// The root itself may be a link, as /tmp is on macOS.
+		target, _ := filepath.EvalSymlinks(root)
+		for _, folder := range []string{root, target} {
+			if name, err := filepath.Rel(folder, absolute); err == nil && filepath.IsAbs(folder) && filepath.IsLocal(name) {
+				return folder, name, nil
+			}
+		}
+	}
+	return "", "", r.outside(path)
+}
+
+func (r Roots) explain(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return fault.New(fault.NotFound, "There is no file %q. Files must be in %s; a relative path is in the first.", path, r)
+	case strings.Contains(err.Error(), "escapes"): // os does not export this error.
+		return r.outside(path)
+	}
+	return fault.New(fault.InvalidArgument, "Cannot use %q: %w. Name a file in %s.", path, err, r)
+}
+
+func (r Roots) outside(path string) error {
+	return fault.New(fault.Blocked, "%q leads outside %s. Use a path inside, or add its folder to that setting.", path, r)
+}
+
+// String names the setting and its folders.
+func (r Roots) String() string {
+	return "SPYGLASS_ALLOWED_FILE_ROOTS (" + strings.Join(r, ", ") + ")"
+}
