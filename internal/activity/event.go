@@ -36,6 +36,7 @@ const (
 	Agent       Component = "agent"
 	AgentLLM    Component = "agent-llm"
 	Script      Component = "script"
+	Jobs        Component = "jobs"
 )
 
 // Kind says what happened. Each is listed with its fields.

@@ -1,0 +1,173 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+)
+
+const (
+	// A job is lost when this many looks in a row, a heartbeat apart, find no new beat.
+	// Counting looks needs no shared clock, and an outage counts against nobody.
+	missedBeats   = 6
+	pruneInterval = time.Hour
+)
+
+// pulse is a job as one look found it.
+type pulse struct {
+	kind, id       string
+	riverID, beats int64
+}
+
+func (p *pulse) columns() []any { return []any{&p.kind, &p.id, &p.riverID, &p.beats} }
+
+// tender is what tend remembers from one round to the next.
+type tender struct {
+	db             *DB
+	working, down  bool
+	looked, pruned time.Time
+	silent         map[pulse]int
+}
+
+func (db *DB) tend() {
+	t := tender{db: db}
+	for {
+		added := db.added.next()
+		if db.Exists() {
+			t.report(t.round(db.stopping))
+		}
+		if t.working {
+			added = nil
+		}
+		select {
+		case <-added:
+		case <-time.After(db.heartbeat):
+		case <-db.stopping.Done():
+			return
+		}
+	}
+}
+
+func (t *tender) round(ctx context.Context) error {
+	if err := t.startWorking(ctx); err != nil {
+		return err
+	}
+	if time.Since(t.looked) >= t.db.heartbeat {
+		t.looked = time.Now()
+		if err := t.findLost(ctx); err != nil {
+			return err
+		}
+	}
+	if time.Since(t.pruned) >= pruneInterval {
+		if err := t.db.Write(ctx, t.prune); err != nil {
+			return err
+		}
+		t.pruned = time.Now()
+	}
+	return nil
+}
+
+func (t *tender) report(err error) {
+	switch {
+	case t.db.stopping.Err() != nil:
+	case err != nil && !t.down:
+		t.db.log(slog.LevelError, "%v", err)
+	case err == nil && t.down:
+		t.db.log(slog.LevelInfo, "the database is back")
+	}
+	t.down = err != nil
+}
+
+// startWorking starts River once there is a job for it, as its polling costs CPU.
+// A shared database's next job may come from anywhere, so there it starts at once.
+func (t *tender) startWorking(ctx context.Context) error {
+	if t.working || !t.db.takesJobs() {
+		return nil
+	}
+	var waiting bool
+	err := t.db.Read(ctx, func(tx *Tx) error {
+		return tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM unfinished)`).Scan(&waiting)
+	})
+	if _, shared := t.db.engine.(postgresServer); err != nil || !waiting && !shared {
+		return err
+	}
+	if err := t.db.current().river.Start(context.WithoutCancel(ctx)); err != nil {
+		return t.db.engine.unavailable(err)
+	}
+	t.working = true
+	t.db.log(slog.LevelInfo, "taking jobs")
+	return nil
+}
+
+func (db *DB) takesJobs() bool {
+	for _, queue := range db.queues {
+		if queue.kind.Concurrency > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// findLost settles the jobs that River has handed out and nobody is working on.
+// River itself would leave them until their timeout.
+func (t *tender) findLost(ctx context.Context) error {
+	var taken []pulse
+	err := t.db.Read(ctx, func(tx *Tx) (err error) {
+		taken, err = Query(tx, (*pulse).columns, `
+			SELECT kind, id, river_id, beats FROM unfinished
+			WHERE NOT EXISTS (SELECT 1 FROM river_job WHERE river_job.id = river_id AND state = 'available')`)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	silent := make(map[pulse]int, len(taken))
+	for _, job := range taken {
+		silent[job] = t.silent[job] + 1
+		if queue, known := t.db.queues[job.kind]; known && silent[job] > missedBeats {
+			err = errors.Join(err, t.settle(ctx, queue, job))
+		}
+	}
+	t.silent = silent
+	return err
+}
+
+var errSettled = errors.New("the job moved on")
+
+func (t *tender) settle(ctx context.Context, queue *Queue, job pulse) error {
+	err := t.db.Write(ctx, func(tx *Tx) (err error) {
+		if job.beats == 0 {
+			err = queue.Add(tx, job.id) // It never began, so it is safe to hand on.
+		} else {
+			err = queue.kind.Interrupted(tx, job.id, ErrLost)
+		}
+		if err != nil {
+			return err
+		}
+		still, err := tx.Change(`DELETE FROM unfinished WHERE river_id = $1 AND beats = $2`, job.riverID, job.beats)
+		if err == nil && !still {
+			return errSettled
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, errSettled):
+		return nil
+	case err == nil:
+		t.db.log(slog.LevelWarn, "%s %s was interrupted: %v", job.kind, job.id, ErrLost)
+	}
+	return err
+}
+
+func (t *tender) prune(tx *Tx) error {
+	for _, queue := range t.db.queues {
+		if queue.kind.Prune == nil {
+			continue
+		}
+		if err := queue.kind.Prune(tx, time.Now().Add(-Retention)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
