@@ -14,7 +14,7 @@ type Stream struct {
 	Secrets secret.Mask
 
 	mu      sync.RWMutex
-	readers []chan Event
+	readers []*func(Event)
 }
 
 // Publish never waits: a reader that has fallen behind misses the event.
@@ -22,24 +22,41 @@ func (s *Stream) Publish(event Event) {
 	event.Time = time.Now()
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for _, reader := range s.readers {
+	for _, read := range s.readers {
+		(*read)(event)
+	}
+}
+
+// Observe calls read with every event until stop returns. It runs in the
+// publisher's goroutine, so it misses nothing, and must neither wait nor publish.
+func (s *Stream) Observe(read func(Event)) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.readers = append(s.readers, &read)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.readers = slices.DeleteFunc(s.readers, func(other *func(Event)) bool { return other == &read })
+	}
+}
+
+// Subscribe returns the events from now on that pass every filter, until stop
+// closes the channel. Those that don't pass take no room in the backlog.
+func (s *Stream) Subscribe(backlog int, filters ...func(Event) bool) (events <-chan Event, stop func()) {
+	reader := make(chan Event, backlog)
+	stopObserving := s.Observe(func(event Event) {
+		for _, passes := range filters {
+			if !passes(event) {
+				return
+			}
+		}
 		select {
 		case reader <- event:
 		default:
 		}
-	}
-}
-
-// Subscribe returns the events from now on, until stop closes the channel.
-func (s *Stream) Subscribe(backlog int) (events <-chan Event, stop func()) {
-	reader := make(chan Event, backlog)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.readers = append(s.readers, reader)
+	})
 	return reader, sync.OnceFunc(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.readers = slices.DeleteFunc(s.readers, func(other chan Event) bool { return other == reader })
+		stopObserving()
 		close(reader)
 	})
 }

@@ -1,0 +1,102 @@
+package activity
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"spyglass/internal/secret"
+)
+
+// A rule says which members of a JSON value are hidden, at any depth. Those
+// with a credential's name always are.
+type rule int
+
+const (
+	showAll rule = iota
+	// hideShortTyping is for text that reached its field. The browser has put a
+	// password among the secrets by then, unless it is too short to look for.
+	hideShortTyping
+	// hideTyping is for text that may turn out to be a password, and for the
+	// values of cookies and storage.
+	hideTyping
+	// hideAll is for a credential itself.
+	hideAll
+)
+
+const shortestRemembered = 4
+
+var (
+	typingOperations = []string{"browser_fill", "browser_type", "browser_fill_form", "browser_press_key"}
+	// What these are given is never checked against a password field.
+	blindOperations = []string{"browser_dialog", "browser_input"}
+	stateOperations = []string{"browser_get_cookies", "browser_set_cookie", "browser_storage", "browser_storage_state", "browser_set_storage_state"}
+
+	typedMembers = []string{"value", "text", "promptText", "key", "code", "unmodifiedText", "keyIdentifier", "windowsVirtualKeyCode", "nativeVirtualKeyCode"}
+	// CDP repeats headers and bodies in these, in forms that can't be searched.
+	opaqueMembers = []string{"postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
+	// These hold the calls of a batch, a model or an MCP client, the arguments of
+	// a page function, or a site's stored state.
+	typingMembers = []string{"arguments", "cookies", "localStorage", "sessionStorage"}
+
+	namedKeys = []string{"Enter", "Tab", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
+)
+
+func fieldRule(event Event, field string) rule {
+	operation, _ := event.Fields["operation"].(string)
+	method, _ := event.Fields["method"].(string)
+	switch field {
+	case "request":
+		code, failed := event.Fields["code"]
+		return requestRule(operation, event.Kind == OperationEnded && (!failed || plain(code) == ""))
+	case "reply", "result", "params":
+		if slices.Contains(stateOperations, operation) || strings.HasPrefix(method, "Input.") ||
+			strings.Contains(method, "Cookie") || method == "Page.handleJavaScriptDialog" {
+			return hideTyping
+		}
+	}
+	return showAll
+}
+
+func requestRule(operation string, succeeded bool) rule {
+	switch {
+	case !succeeded, slices.Contains(blindOperations, operation), slices.Contains(stateOperations, operation):
+		return hideTyping
+	case slices.Contains(typingOperations, operation):
+		return hideShortTyping
+	default:
+		return showAll
+	}
+}
+
+// forMember returns the rule for one member of an object that r governs.
+func (r rule) forMember(name string, value gjson.Result) rule {
+	switch {
+	case r == hideAll, slices.Contains(opaqueMembers, name):
+		return hideAll
+	case secret.IsCredential(name):
+		if value.IsObject() {
+			return hideTyping
+		}
+		return hideAll
+	case slices.Contains(typingMembers, name):
+		return hideTyping
+	case r == showAll, !slices.Contains(typedMembers, name):
+		return r
+	case name == "key":
+		if isCommandKey(value.Str) {
+			return showAll
+		}
+		return hideAll
+	case r == hideShortTyping && len(value.String()) >= shortestRemembered:
+		return r
+	default:
+		return hideAll
+	}
+}
+
+// isCommandKey reports whether pressing the key types no character.
+func isCommandKey(key string) bool {
+	return slices.Contains(namedKeys, strings.TrimPrefix(key, "Shift+")) || strings.HasPrefix(key, "Control+") || strings.HasPrefix(key, "Meta+")
+}
