@@ -109,6 +109,16 @@ func (p *Process) Send(message any) error { return p.explain(p.conn.Send(message
 // the error is the context's cause if that has ended, or an [ExitError] if the child did.
 func (p *Process) Receive(into any) error { return p.explain(p.conn.Receive(into)) }
 
+// Alive reports whether the child has yet to exit.
+func (p *Process) Alive() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
 // Close kills the child and waits until it is gone.
 func (p *Process) Close() {
 	p.kill()

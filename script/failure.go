@@ -1,0 +1,92 @@
+package script
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"spyglass/internal/fault"
+	"spyglass/script/sandbox"
+)
+
+// failure is why a script stopped. Its report is written for a model that will repair the script.
+type failure struct {
+	code           fault.Code
+	message, stack string
+}
+
+func (f *failure) Error() string { return f.message }
+
+// advice goes with the engine's messages that don't say what to do.
+var advice = []struct {
+	message *regexp.Regexp
+	text    string
+}{
+	{regexp.MustCompile(`^RangeError: Maximum call stack`), "The limit on recursion is about 200 calls deep. Use a loop."},
+	{regexp.MustCompile(`^ReferenceError: set(Timeout|Interval) is not`), "A script has no timers. Use browser.wait(seconds)."},
+	{regexp.MustCompile(`^ReferenceError: (document|window|location) is not`), "A script runs outside the page. Use browser.evaluate."},
+	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*keyword: export`),
+		"A script has browser, log and URL, and no modules."},
+	{regexp.MustCompile(`^TypeError: not a function`), "browser has goto, back, click, fill, type, press, select, check, hover, scroll, " +
+		"waitFor, waitForText, wait, text, attribute, count, links, markdown, extract, evaluate, url and call. Each needs await."},
+}
+
+func (f *failure) refusal(script Script) error {
+	return fault.New(fault.InvalidArgument, "the script is refused%s", f.explain(script.Source))
+}
+
+func (f *failure) report(script Script, pageURL string, log []string) error {
+	text := "the script failed" + f.explain(script.Source)
+	if pageURL != "" {
+		text += "\nPage: " + clip(pageURL, 500)
+	}
+	if len(log) > 0 {
+		text += "\nLog:\n" + Indent(log)
+	}
+	return fault.New(f.code, "%s", text)
+}
+
+func (f *failure) explain(source string) string {
+	text := ": " + clip(f.message, 4000)
+	for _, advice := range advice {
+		if advice.message.MatchString(f.message) {
+			text += ". " + advice.text
+		}
+	}
+	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
+	if line := f.line(lines); line > 0 {
+		return fmt.Sprintf(" at line %d%s\n%d | %s", line, text, line, clip(strings.TrimSpace(lines[line-1]), 200))
+	}
+	return text
+}
+
+var (
+	stackFrame = regexp.MustCompile(regexp.QuoteMeta(sandbox.FileName) + `:(\d+)`)
+	failedRead = regexp.MustCompile(`^TypeError: cannot read property '(\w{1,80})' of|^ReferenceError: (\w{1,80}) is not`)
+)
+
+// line is 0 when it isn't known.
+func (f *failure) line(lines []string) int {
+	line := min(lineIn(f.stack), len(lines))
+	// QuickJS records no position for reading a property or a variable, and gives an earlier one.
+	if read := failedRead.FindStringSubmatch(f.message); read != nil && line > 0 {
+		spelling := `[.\[]` + regexp.QuoteMeta(read[1]) + `\b`
+		if variable := read[2]; variable != "" {
+			spelling = `(^|[^\w.'"])` + regexp.QuoteMeta(variable) + `\b`
+		}
+		line += max(0, slices.IndexFunc(lines[line-1:], regexp.MustCompile(spelling).MatchString))
+	}
+	return line
+}
+
+// lineIn returns the script's innermost line in a stack trace, or 0.
+func lineIn(stack string) int {
+	frame := stackFrame.FindStringSubmatch(stack)
+	if frame == nil {
+		return 0
+	}
+	line, _ := strconv.Atoi(frame[1])
+	return line
+}

@@ -1,0 +1,196 @@
+package script
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"spyglass/internal/fault"
+	"spyglass/internal/jsonfile"
+)
+
+// format is the version of NAME.json. Any new key raises it.
+const format = 1
+
+var errNewerFormat = errors.New("was written by a newer Spyglass. Upgrade this one")
+
+// record is NAME.json.
+type record struct {
+	Format int `json:"format"`
+	Details
+	// SourceSHA256 tells which source the details were saved with.
+	SourceSHA256 string `json:"source_sha256,omitempty"`
+}
+
+// files are those of one script. Their user holds the store's lock.
+//
+// Two files can't be replaced in one step. A save stages the source, replaces
+// the record, and moves the source into place. A staged source counts once the
+// record has its digest, so after a crash readers see all of the old script or all of the new.
+type files struct{ dir, name string }
+
+func (f files) source() string { return filepath.Join(f.dir, f.name+".js") }
+func (f files) record() string { return filepath.Join(f.dir, f.name+".json") }
+func (f files) staged() string { return filepath.Join(f.dir, "."+f.name+".staged") }
+
+func (f files) exist() bool {
+	_, err := os.Lstat(f.source())
+	return err == nil
+}
+
+func (f files) notFound() error {
+	return fault.New(fault.NotFound, "there is no script named %q. script_list shows those that exist.", f.name)
+}
+
+func (f files) read() (Script, error) {
+	if err := CheckName(f.name); err != nil {
+		return Script{}, err
+	}
+	if !f.exist() {
+		return Script{}, f.notFound()
+	}
+	script, err := f.parse()
+	if err != nil {
+		return Script{}, fault.New(fault.Unreadable, "script %q can't be used: %s. Fix its files, or save it again.",
+			f.name, strings.TrimSuffix(err.Error(), "."))
+	}
+	return script, nil
+}
+
+func (f files) parse() (Script, error) {
+	stored, err := f.readRecord()
+	if err != nil {
+		return Script{}, err
+	}
+	path := f.source()
+	if f.interrupted(stored) {
+		path = f.staged()
+	}
+	source, err := jsonfile.ReadText(path)
+	if err != nil {
+		return Script{}, err
+	}
+	if digest(source) != stored.SourceSHA256 {
+		stored.Verification = nil
+	}
+	script := Script{Name: f.name, Source: source, Details: stored.Details}
+	return script, script.validate()
+}
+
+// readRecord gives an empty record for a source that a person dropped in alone.
+func (f files) readRecord() (record, error) {
+	var stored record
+	err := jsonfile.ReadStrict(f.record(), &stored)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return record{}, nil
+	case stored.Format > format:
+		return record{}, fmt.Errorf("%s %w", f.record(), errNewerFormat)
+	}
+	return stored, err
+}
+
+// interrupted reports whether a save has replaced the record but not yet the source.
+func (f files) interrupted(stored record) bool {
+	staged, err := jsonfile.ReadText(f.staged())
+	return err == nil && digest(staged) == stored.SourceSHA256
+}
+
+func (f files) write(script Script) (Script, error) {
+	previous, err := f.clearTheWay()
+	if err != nil {
+		return Script{}, err
+	}
+	script.Version, script.Runs = previous.Version+1, previous.Runs
+	text, err := json.MarshalIndent(record{Format: format, Details: script.Details, SourceSHA256: digest(script.Source)}, "", "  ")
+	if err != nil {
+		return Script{}, err
+	}
+	if err := f.replace(f.staged(), []byte(script.Source)); err != nil {
+		return Script{}, err
+	}
+	if err := f.replace(f.record(), append(text, '\n')); err != nil {
+		return Script{}, err
+	}
+	return script, os.Rename(f.staged(), f.source())
+}
+
+// clearTheWay returns the record that a save replaces. It finishes an
+// interrupted save, and sets aside a damaged record, which a person may have written.
+func (f files) clearTheWay() (record, error) {
+	previous, err := f.readRecord()
+	switch {
+	case errors.Is(err, errNewerFormat):
+		return record{}, fault.New(fault.Conflict, "%w.", err)
+	case err != nil:
+		return previous, os.Rename(f.record(), f.record()+".damaged")
+	case f.interrupted(previous):
+		return previous, os.Rename(f.staged(), f.source())
+	}
+	return previous, nil
+}
+
+// countRuns changes nothing else in the record: a person's comments and layout stay.
+func (f files) countRuns(runs int) error {
+	if !f.exist() {
+		return nil // It was deleted as it began to run.
+	}
+	stored, err := f.readRecord()
+	if err != nil {
+		return err
+	}
+	text, err := jsonfile.ReadText(f.record())
+	if errors.Is(err, fs.ErrNotExist) {
+		text, err = fmt.Sprintf(`{"format": %d}`, format), nil
+	}
+	if err != nil {
+		return err
+	}
+	tree, err := hujson.Parse([]byte(strings.TrimSuffix(text, "\n") + "\n"))
+	if err != nil {
+		return err
+	}
+	if err := tree.Patch(fmt.Appendf(nil, `[{"op":"add","path":"/runs","value": %d}]`, stored.Runs+runs)); err != nil {
+		return err
+	}
+	return f.replace(f.record(), tree.Pack())
+}
+
+func (f files) remove() error {
+	if !f.exist() {
+		return f.notFound()
+	}
+	for _, path := range []string{f.source(), f.staged(), f.record()} {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace writes a file atomically. renameio does the same, but not on Windows.
+func (f files) replace(path string, content []byte) error {
+	file, err := os.OpenFile(filepath.Join(f.dir, ".writing"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// digest ignores a byte order mark and the kind of line end, which editors and Git change.
+func digest(source string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n")))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,177 @@
+package script
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync"
+	"time"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+	"spyglass/script/sandbox"
+)
+
+// Options say where scripts are kept, and what a run may use.
+type Options struct {
+	Dir string
+	// CacheDir keeps the compiled engine, which otherwise takes most of a second to build.
+	CacheDir      string
+	MemoryMB      int
+	Timeout       time.Duration
+	MaxCalls      int
+	MaxConcurrent int
+}
+
+// Operations is the API, as a script calls it. An [openapi.Client] is one.
+type Operations interface {
+	Call(ctx context.Context, name string, arguments map[string]any) (*openapi.Result, error)
+}
+
+// Result is what a run gave. A failed run has no output.
+type Result struct {
+	Output   json.RawMessage
+	Log      []string
+	Duration time.Duration
+}
+
+// maxChecks bounds the syntax checks at once. They have their own turns, so a save never waits for a run.
+const maxChecks = 2
+
+// Library keeps scripts and runs them. It is safe for concurrent use. The
+// binary must give [sandbox.Program] to child.Dispatch.
+type Library struct {
+	options      Options
+	api          Operations
+	events       *activity.Stream
+	store        *store
+	sandboxes    *sandboxes
+	runs, checks turns
+}
+
+// New starts nothing and touches no file until it is needed.
+func New(options Options, api Operations, events *activity.Stream) *Library {
+	return &Library{
+		options:   options,
+		api:       api,
+		events:    events,
+		store:     &store{dir: options.Dir},
+		sandboxes: &sandboxes{setup: sandbox.Setup{CacheDir: options.CacheDir, MemoryMB: options.MemoryMB}},
+		runs:      make(turns, options.MaxConcurrent),
+		checks:    make(turns, maxChecks),
+	}
+}
+
+// Close ends the sandbox that waits for the next run. Runs end with their contexts.
+func (l *Library) Close() { l.sandboxes.close() }
+
+// List returns the stored scripts, the damaged ones too.
+func (l *Library) List(ctx context.Context) ([]Entry, error) { return l.store.list(ctx) }
+
+// Get returns a stored script.
+func (l *Library) Get(ctx context.Context, name string) (Script, error) {
+	return l.store.get(ctx, name)
+}
+
+// Delete removes a stored script.
+func (l *Library) Delete(ctx context.Context, name string) error { return l.store.delete(ctx, name) }
+
+// Save checks a script and stores it as the next version, keeping its run count.
+// Without overwrite, a name that is taken is a [fault.Conflict].
+func (l *Library) Save(ctx context.Context, script Script, overwrite bool) (Script, error) {
+	if err := CheckName(script.Name); err != nil {
+		return Script{}, err
+	}
+	if err := l.Check(ctx, script); err != nil {
+		return Script{}, err
+	}
+	return l.store.save(ctx, script, overwrite)
+}
+
+// Check looks at a script's syntax and declared parameters, and runs none of it.
+func (l *Library) Check(ctx context.Context, script Script) error {
+	if err := script.validate(); err != nil {
+		return err
+	}
+	if err := l.checks.take(ctx, l.options.Timeout); err != nil {
+		return err
+	}
+	defer l.checks.release()
+	_, err := l.newRun(script).execute(ctx, sandbox.Job{Source: script.Source, CheckOnly: true})
+	return err
+}
+
+// Replay runs a stored script, and counts the run.
+func (l *Library) Replay(ctx context.Context, name string, params map[string]any) (Result, error) {
+	script, err := l.Get(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	if params, err = script.Bind(params); err != nil {
+		return Result{}, err
+	}
+	// The count waits for the disk, and the run need not.
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	counting.Go(func() { l.countRuns(ctx, name, 1) })
+	return l.Run(ctx, script, params)
+}
+
+// countRuns only warns when it fails, so that scripts in a read-only folder still run.
+func (l *Library) countRuns(ctx context.Context, name string, runs int) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	if err := l.store.countRuns(ctx, name, runs); err != nil {
+		l.events.Publish(activity.Event{
+			Level: slog.LevelWarn, Component: activity.Script, Message: "run not counted",
+			Fields: map[string]any{"name": name, "error": err.Error()},
+		})
+	}
+}
+
+// Run runs a script, stored or not, in a fresh session. Past MaxConcurrent it
+// waits its turn. When the script fails, the result still has its log and duration.
+func (l *Library) Run(ctx context.Context, script Script, params map[string]any) (Result, error) {
+	if err := script.validate(); err != nil {
+		return Result{}, err
+	}
+	params, err := script.Bind(params)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := l.runs.take(ctx, l.options.Timeout); err != nil {
+		return Result{}, err
+	}
+	defer l.runs.release()
+
+	started := time.Now()
+	run := l.newRun(script)
+	output, err := run.execute(ctx, sandbox.Job{Source: script.Source, Params: params})
+	result := Result{Output: output, Log: run.log.last(keptLogLines), Duration: time.Since(started)}
+	l.events.Publish(activity.Event{
+		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: run.caller.Session,
+		Fields: map[string]any{"name": run.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},
+	})
+	return result, err
+}
+
+// turns is a semaphore.
+type turns chan struct{}
+
+func (t turns) take(ctx context.Context, patience time.Duration) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return cancelled(ctx)
+	case <-time.After(patience):
+		return fault.New(fault.Busy, "other scripts held every turn for %s. Try again, or raise SPYGLASS_SCRIPT_MAX_CONCURRENT.", patience)
+	}
+}
+
+func (t turns) release() { <-t }
+
+func cancelled(ctx context.Context) error {
+	return fault.New(fault.Cancelled, "the script was stopped: %w.", context.Cause(ctx))
+}

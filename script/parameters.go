@@ -1,0 +1,150 @@
+package script
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"spyglass/internal/fault"
+)
+
+const maxParameters = 100
+
+// Parameter is one input that a script declares.
+type Parameter struct {
+	Name        string `json:"name"`
+	Type        string `json:"type" enum:"string,number,integer,boolean,array,object"`
+	Required    bool   `json:"required,omitempty"`
+	Default     any    `json:"default,omitempty"`
+	Description string `json:"description,omitempty"`
+	Example     any    `json:"example,omitempty"`
+}
+
+// parameterTypes tells, for each type, whether a decoded JSON value is of it.
+var parameterTypes = map[string]func(any) bool{
+	"string":  is[string],
+	"number":  is[float64],
+	"boolean": is[bool],
+	"array":   is[[]any],
+	"object":  is[map[string]any],
+	"integer": func(value any) bool {
+		// Past 2^53 JavaScript would quietly round it.
+		number, ok := value.(float64)
+		return ok && number == math.Trunc(number) && math.Abs(number) < 1<<53
+	},
+}
+
+func is[T any](value any) bool {
+	_, ok := value.(T)
+	return ok
+}
+
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+
+// Bind checks a run's arguments, which are decoded JSON, against the declared
+// parameters, and fills in the defaults. Text such as "3" serves for any type, and null is absent.
+func (s Script) Bind(params map[string]any) (map[string]any, error) {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if !slices.ContainsFunc(s.Parameters, func(p Parameter) bool { return p.Name == name }) {
+			return nil, fault.New(fault.InvalidArgument, "unknown parameter %.80q. %s", name, s.usage())
+		}
+	}
+	bound := map[string]any{}
+	for _, parameter := range s.Parameters {
+		value := params[parameter.Name]
+		if value == nil {
+			value = parameter.Default
+		}
+		if value == nil {
+			if parameter.Required {
+				return nil, fault.New(fault.InvalidArgument, "parameter %q is missing. %s", parameter.Name, s.usage())
+			}
+			continue
+		}
+		value, err := parameter.convert(value)
+		if err != nil {
+			return nil, fault.New(fault.InvalidArgument, "parameter %q %w.", parameter.Name, err)
+		}
+		bound[parameter.Name] = value
+	}
+	return bound, nil
+}
+
+func (s Script) usage() string {
+	if len(s.Parameters) == 0 {
+		return "The script declares no parameters."
+	}
+	return "The script takes (" + s.Signature() + ")."
+}
+
+// Signature lists the parameters, such as `postcode: string, limit?: integer = 5`.
+func (d Details) Signature() string {
+	parts := make([]string, len(d.Parameters))
+	for i, p := range d.Parameters {
+		switch {
+		case p.Default != nil:
+			parts[i] = p.Name + "?: " + p.Type + " = " + brief(p.Default)
+		case p.Required:
+			parts[i] = p.Name + ": " + p.Type
+		default:
+			parts[i] = p.Name + "?: " + p.Type
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p Parameter) convert(value any) (any, error) {
+	fits := parameterTypes[p.Type]
+	if fits == nil {
+		return nil, fmt.Errorf("has the unknown type %.80q", p.Type)
+	}
+	if fits(value) {
+		return value, nil
+	}
+	var parsed any
+	if text, ok := value.(string); ok && json.Unmarshal([]byte(text), &parsed) == nil && fits(parsed) {
+		return parsed, nil
+	}
+	return nil, fmt.Errorf("must be of type %s, not %s", p.Type, brief(value))
+}
+
+func checkParameters(parameters []Parameter) error {
+	if len(parameters) > maxParameters {
+		return fault.New(fault.TooLarge, "a script may declare %d parameters at most. Group some in an object.", maxParameters)
+	}
+	for i, p := range parameters {
+		switch {
+		case !identifier.MatchString(p.Name):
+			return fault.New(fault.InvalidArgument, "%.80q can't be a parameter's name. Use letters, digits and _, such as max_price.", p.Name)
+		case slices.ContainsFunc(parameters[:i], func(earlier Parameter) bool { return earlier.Name == p.Name }):
+			return fault.New(fault.InvalidArgument, "parameter %q is declared twice. Remove one.", p.Name)
+		case parameterTypes[p.Type] == nil:
+			return fault.New(fault.InvalidArgument, "parameter %q has the type %.80q. Use one of: %s.",
+				p.Name, p.Type, strings.Join(slices.Sorted(maps.Keys(parameterTypes)), ", "))
+		}
+		for _, value := range []any{p.Default, p.Example} {
+			if _, err := p.convert(value); value != nil && err != nil {
+				return fault.New(fault.InvalidArgument, "the default and the example of parameter %q %w.", p.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// brief shows a decoded JSON value in a message.
+func brief(value any) string {
+	text, _ := json.Marshal(value)
+	return clip(string(text), 80)
+}
+
+// clip cuts text to a number of bytes, and marks the cut.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

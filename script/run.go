@@ -1,0 +1,184 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/child"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+	"spyglass/script/sandbox"
+)
+
+const (
+	maxOutputBytes = 1 << 20
+	// cleanupTimeout bounds what is still done for a run whose caller has gone.
+	cleanupTimeout = 10 * time.Second
+)
+
+var errOutOfTime = errors.New("out of time")
+
+// run is the server's side of one sandbox. It holds the script to its limits.
+type run struct {
+	*Library
+	script Script
+	caller openapi.Caller
+	log    runLog
+	calls  int
+	// latest is the call in progress, or else the one before.
+	latest *sandbox.Call
+}
+
+func (l *Library) newRun(script Script) *run {
+	return &run{Library: l, script: script, caller: openapi.Caller{
+		Kind:    openapi.ByScript,
+		Name:    cmp.Or(script.Name, "(trial)"),
+		Session: "script-" + strings.ToLower(rand.Text()[:12]),
+		Replies: openapi.Quiet,
+	}}
+}
+
+// execute leaves neither its process nor its session behind.
+func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, error) {
+	process, err := r.sandboxes.take()
+	if err != nil {
+		return nil, err
+	}
+	defer r.sandboxes.restock()
+	ctx = openapi.WithCaller(ctx, r.caller)
+	defer r.closeSession(ctx)
+
+	limited, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOutOfTime)
+	defer cancel()
+	context.AfterFunc(limited, process.Close)
+	output, err := r.converse(limited, process, job)
+	process.Close()
+
+	switch {
+	case err == nil:
+		return output, nil
+	case ctx.Err() != nil:
+		return nil, cancelled(ctx)
+	case limited.Err() != nil:
+		err = r.pastLimit(fault.Timeout, "it ran longer than %s. Look for an endless loop, or raise SPYGLASS_SCRIPT_TIMEOUT_MS.", r.options.Timeout)
+	}
+	stopped, ok := errors.AsType[*failure](err)
+	if !ok {
+		stopped = &failure{code: fault.Unavailable, message: "its sandbox ended: " + err.Error()}
+	}
+	if job.CheckOnly && stopped.code == fault.ScriptFailed {
+		return nil, stopped.refusal(r.script)
+	}
+	return nil, stopped.report(r.script, r.pageURL(ctx), r.log.last(reportedLogLines))
+}
+
+func (r *run) converse(ctx context.Context, process *child.Process, job sandbox.Job) (json.RawMessage, error) {
+	if err := process.Send(job); err != nil {
+		return nil, err
+	}
+	for {
+		var message sandbox.Message
+		if err := process.Receive(&message); err != nil {
+			return nil, err
+		}
+		switch {
+		case message.Log != nil:
+			r.write(*message.Log)
+		case message.Call != nil:
+			if err := r.relay(ctx, process, message.Call); err != nil {
+				return nil, err
+			}
+		case message.Failure != nil:
+			return nil, &failure{code: fault.ScriptFailed, message: message.Failure.Message, stack: message.Failure.Stack}
+		case len(message.Output) > maxOutputBytes:
+			return nil, &failure{code: fault.TooLarge, message: fmt.Sprintf(
+				"its output is %d KB, and the limit is %d KB. Return less.", len(message.Output)>>10, maxOutputBytes>>10)}
+		default:
+			return message.Output, nil
+		}
+	}
+}
+
+func (r *run) relay(ctx context.Context, process *child.Process, call *sandbox.Call) error {
+	r.latest = call
+	if r.calls++; r.calls > r.options.MaxCalls {
+		return r.pastLimit(fault.ScriptFailed,
+			"it made more than %d browser calls. Look for an endless loop, or raise SPYGLASS_SCRIPT_MAX_CALLS.", r.options.MaxCalls)
+	}
+	result, err := r.api.Call(ctx, call.Operation, call.Arguments)
+	if ctx.Err() != nil {
+		return ctx.Err() // A script must not catch this and carry on.
+	}
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
+		return process.Send(sandbox.Answer{Code: problem.Code, Detail: problem.Detail})
+	}
+	if err != nil {
+		return err
+	}
+	if result.JSON == nil {
+		return process.Send(sandbox.Answer{Code: string(fault.InvalidArgument),
+			Detail: fmt.Sprintf("%s replies with %s, and a script can read only JSON.", call.Operation, result.MediaType)})
+	}
+	return process.Send(sandbox.Answer{Reply: result.JSON})
+}
+
+// pastLimit points at the latest call: the nearest known place to where the script was.
+func (r *run) pastLimit(code fault.Code, format string, limit any) error {
+	stopped := &failure{code: code, message: fmt.Sprintf(format, limit)}
+	if r.latest != nil {
+		stopped.message += fmt.Sprintf("\nIts latest call was %s, at line %d.", r.latest.Written, lineIn(r.latest.Stack))
+	}
+	return stopped
+}
+
+func (r *run) write(line string) {
+	line = r.log.add(line)
+	if r.log.total <= publishedLogLines {
+		r.events.Publish(activity.Event{
+			Level: slog.LevelDebug, Component: activity.Script, Message: line, Session: r.caller.Session,
+			Fields: map[string]any{"name": r.caller.Name},
+		})
+	}
+}
+
+// pageURL asks the browser, as the page may have moved since the last reply.
+func (r *run) pageURL(ctx context.Context) string {
+	var reply struct {
+		Tabs []struct {
+			URL    string `json:"url"`
+			Active bool   `json:"active"`
+		} `json:"tabs"`
+	}
+	result := r.afterwards(ctx, "browser_tab_list")
+	if result == nil || json.Unmarshal(result.JSON, &reply) != nil {
+		return ""
+	}
+	for _, tab := range reply.Tabs {
+		if tab.Active {
+			return tab.URL
+		}
+	}
+	return ""
+}
+
+func (r *run) closeSession(ctx context.Context) { r.afterwards(ctx, "browser_close") }
+
+// afterwards calls an operation on the run's session, if it has one, however
+// the run ended. The API logs a failure, and an unclosed session expires.
+func (r *run) afterwards(ctx context.Context, operation string) *openapi.Result {
+	if r.calls == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	result, _ := r.api.Call(ctx, operation, nil)
+	return result
+}

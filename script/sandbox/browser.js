@@ -1,0 +1,56 @@
+// The script's browser object. docs/script.d.ts says what each method is for.
+
+/**
+ * Calls an operation, and blocks until it has replied.
+ * @typedef {(operation: string, args?: object) => any} Call
+ */
+
+/**
+ * Follows the cursor of a bounded reply, as a script wants all of it.
+ * @param {Call} call @param {string} operation @param {object} args @param {string} field
+ */
+function whole(call, operation, args, field) {
+  let reply = call(operation, args);
+  let all = reply[field];
+  while (reply.cursor) {
+    reply = call(operation, { ...args, cursor: reply.cursor });
+    all = all.concat(reply[field]);
+  }
+  return all;
+}
+
+/** @param {{url: string, title: string}} reply */
+const page = ({ url, title }) => ({ url, title });
+
+/** @param {unknown} value */
+const asText = (value) => (typeof value === 'number' ? String(value) : value);
+
+/** @type {Record<keyof Browser, (call: Call, ...args: any[]) => unknown>} */
+const methods = {
+  goto: (call, url, options) => page(call('browser_navigate', { ...options, url })),
+  back: (call) => page(call('browser_back')),
+  click: (call, selector, options) => page(call('browser_click', { ...options, selector })),
+  fill: (call, selector, value, options) => page(call('browser_fill', { ...options, selector, value: asText(value) })),
+  type: (call, selector, text, options) => page(call('browser_type', { ...options, selector, text: asText(text) })),
+  press: (call, key, selector) => page(call('browser_press_key', { key, selector })),
+  select: (call, selector, values) => page(call('browser_select_option', { selector, values: [values].flat().map(asText) })),
+  check: (call, selector, checked) => page(call('browser_check', { selector, checked })),
+  hover: (call, selector) => page(call('browser_hover', { selector })),
+  scroll: (call, direction, options) => page(call('browser_scroll', { ...options, direction })),
+  waitFor: (call, selector, options) => void call('browser_wait_for', { ...options, selector }),
+  waitForText: (call, text, options) => void call('browser_wait_for_text', { ...options, text }),
+  wait: (call, seconds) => void call('browser_wait', { seconds }),
+  text: (call, selector) => whole(call, 'browser_get_text', { selector }, 'content'),
+  attribute: (call, selector, name) => call('browser_get_attribute', { selector, name }).value ?? null,
+  count: (call, selector) => call('browser_count', { selector }).count,
+  links: (call, selector, options) =>
+    whole(call, 'browser_links', { ...options, selector }, 'links').map((/** @type {Link} */ { text, url }) => ({ text, url })),
+  markdown: (call, selector, options) => whole(call, 'browser_markdown', { ...options, selector }, 'markdown'),
+  extract: (call, fields, options) => whole(call, 'browser_extract', { ...options, fields }, 'data'),
+  evaluate(call, code, ...args) {
+    const isCalled = typeof code === 'function' || args.length > 0;
+    return call('browser_evaluate', { expression: isCalled ? `(${code})(...${JSON.stringify(args)})` : code }).value;
+  },
+  url: (call) => call('browser_tab_list').tabs.find((/** @type {{active: boolean}} */ tab) => tab.active)?.url ?? 'about:blank',
+  call: (call, operation, args) => call(String(operation), { ...args }),
+};

@@ -1,0 +1,66 @@
+// Package script stores browser scripts and replays them in a sandbox, with no model.
+package script
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"spyglass/internal/fault"
+)
+
+const maxSourceBytes = 256 << 10
+
+// Script is JavaScript that declares a run function, and what is known about it.
+type Script struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	Details
+}
+
+// Details is everything about a script but its name and source.
+type Details struct {
+	Description string      `json:"description,omitempty"`
+	Parameters  []Parameter `json:"parameters,omitempty"`
+	Returns     string      `json:"returns,omitempty" doc:"What the output is."`
+	Version     int         `json:"version" doc:"How many times it was saved."`
+	Runs        int         `json:"runs" doc:"How many runs were started."`
+	// Verification is dropped when a person edits the source.
+	Verification *Verification `json:"verification,omitempty" doc:"The test of this source, if it had one."`
+}
+
+// Verification is how a test of a script went.
+type Verification struct {
+	Passed bool           `json:"passed"`
+	Params map[string]any `json:"params,omitempty" doc:"What it was tested with."`
+	Error  string         `json:"error,omitempty" doc:"Why it failed. It may quote untrusted text from the web."`
+	Time   time.Time      `json:"time,omitzero" required:"false"`
+}
+
+// Capitals are out because many file systems can't tell them from small letters.
+var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+
+// CheckName refuses a name that a script can't be stored under.
+func CheckName(name string) error {
+	// On Windows, IsLocal refuses the names of devices.
+	if slug.MatchString(name) && filepath.IsLocal(name) {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument,
+		"%.80q can't be a script's name. Use up to 64 small letters, digits, - and _, such as find-stores.", name)
+}
+
+// validate checks all that can be checked without the sandbox.
+func (s Script) validate() error {
+	switch {
+	case strings.TrimSpace(s.Source) == "":
+		return fault.New(fault.InvalidArgument, "the source is empty. Write it as: async function run(params) { … }")
+	case len(s.Source) > maxSourceBytes:
+		return fault.New(fault.TooLarge, "the source is larger than %d KB. Pass data in as parameters.", maxSourceBytes>>10)
+	case strings.ContainsRune(s.Source, 0):
+		// The engine would take it for the end of the source.
+		return fault.New(fault.InvalidArgument, `the source holds a NUL character. Write it as \0.`)
+	}
+	return checkParameters(s.Parameters)
+}

@@ -1,0 +1,126 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"spyglass/internal/fault"
+)
+
+// store is a folder of scripts, which several servers and people may share.
+type store struct {
+	dir string
+	// mu spares this process's own callers from polling for the file lock.
+	mu sync.RWMutex
+}
+
+// Entry is a stored script without its source, or the reason why it can't be used.
+type Entry struct {
+	Name string `json:"name"`
+	Details
+	Problem string `json:"problem,omitempty" doc:"Why the script can't be used, when its files are damaged."`
+}
+
+func (s *store) files(name string) files { return files{dir: s.dir, name: name} }
+
+func (s *store) list(ctx context.Context) ([]Entry, error) {
+	entries := []Entry{}
+	err := s.reading(ctx, func() error {
+		found, err := os.ReadDir(s.dir)
+		for _, file := range found {
+			name, isSource := strings.CutSuffix(file.Name(), ".js")
+			if !isSource || strings.HasPrefix(name, ".") {
+				continue
+			}
+			script, err := s.files(name).read()
+			entry := Entry{Name: name, Details: script.Details}
+			if err != nil {
+				entry.Problem = err.Error()
+			}
+			entries = append(entries, entry)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return entries, err
+}
+
+func (s *store) get(ctx context.Context, name string) (script Script, err error) {
+	err = s.reading(ctx, func() error {
+		script, err = s.files(name).read()
+		return err
+	})
+	return script, err
+}
+
+func (s *store) save(ctx context.Context, script Script, overwrite bool) (saved Script, err error) {
+	files := s.files(script.Name)
+	err = s.writing(ctx, func() error {
+		if !overwrite && files.exist() {
+			return fault.New(fault.Conflict, "a script named %q exists. Choose another name, or overwrite it.", script.Name)
+		}
+		saved, err = files.write(script)
+		return err
+	})
+	return saved, err
+}
+
+func (s *store) delete(ctx context.Context, name string) error {
+	if err := CheckName(name); err != nil {
+		return err
+	}
+	return s.writing(ctx, s.files(name).remove)
+}
+
+func (s *store) countRuns(ctx context.Context, name string, runs int) error {
+	return s.writing(ctx, func() error { return s.files(name).countRuns(runs) })
+}
+
+const (
+	lockName = ".lock"
+	lockPoll = 2 * time.Millisecond
+)
+
+// reading creates nothing, so that it works in a read-only folder.
+func (s *store) reading(ctx context.Context, read func() error) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	lock := flock.New(filepath.Join(s.dir, lockName), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	// With no lock file, no server has ever written here.
+	if _, err := lock.TryRLockContext(ctx, lockPoll); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return explainDisk(err)
+	}
+	return explainDisk(read())
+}
+
+func (s *store) writing(ctx context.Context, write func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return explainDisk(err)
+	}
+	lock := flock.New(filepath.Join(s.dir, lockName))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return explainDisk(err)
+	}
+	return explainDisk(write())
+}
+
+func explainDisk(err error) error {
+	if err == nil || fault.CodeOf(err) != fault.Internal {
+		return err
+	}
+	return fault.New(fault.Unavailable, "the scripts folder can't be used: %w. Check SPYGLASS_SCRIPTS_DIR.", err)
+}
