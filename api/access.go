@@ -1,0 +1,182 @@
+package api
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+)
+
+// Access says who may call over the network, and how much.
+type Access struct {
+	// Token, if set, is needed for everything but /healthz.
+	Token string
+	// Hosts are the names that the server answers to, besides loopback.
+	Hosts []string
+	// Origins may call from a browser, besides the server's own.
+	Origins       []string
+	MaxBodyBytes  int
+	MaxConcurrent int
+}
+
+// guard stands between the network and every route.
+func (s *Server) guard(next http.Handler) http.Handler {
+	access := s.options.Access
+	places := make(chan struct{}, access.MaxConcurrent)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Frame-Options", "DENY")
+		if r.URL.Path == healthPath {
+			next.ServeHTTP(w, r)
+			return
+		}
+		if err := access.checkSource(r); err != nil {
+			s.refuse(w, r, err)
+			return
+		}
+		if access.answerCORS(w, r) || access.signIn(w, r) {
+			return
+		}
+		if !access.authorized(r) {
+			s.refuse(w, r, fault.New(fault.Unauthorized, "this server needs its token. Send the header "+
+				"`Authorization: Bearer TOKEN` with the value of SPYGLASS_AUTH_TOKEN, or run `spyglass dashboard` to sign in."))
+			return
+		}
+		if r.ContentLength > int64(access.MaxBodyBytes) {
+			s.refuse(w, r, bodyTooLarge(access.MaxBodyBytes))
+			return
+		}
+		select {
+		case places <- struct{}{}:
+			defer func() { <-places }()
+			next.ServeHTTP(w, withBridgedCaller(r))
+		default:
+			s.refuse(w, r, fault.New(fault.Busy,
+				"%d requests are in progress. Try again in a moment, or raise SPYGLASS_HTTP_MAX_CONCURRENT.", access.MaxConcurrent))
+		}
+	})
+}
+
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	p := problemFor(err)
+	s.options.Stream.Publish(activity.Event{
+		Level: slog.LevelWarn, Component: activity.HTTP, Message: "refused a request",
+		Fields: map[string]any{"method": r.Method, "path": r.URL.Path, "status": p.Status, "code": p.Code, "from": r.RemoteAddr},
+	})
+	p.write(w)
+}
+
+func bodyTooLarge(limit int) error {
+	return fault.New(fault.TooLarge, "the request's body is over %d bytes. Send less, or raise SPYGLASS_HTTP_MAX_BODY_BYTES.", limit)
+}
+
+// withBridgedCaller labels a bridge's calls. The label grants nothing, so it needs no proof.
+func withBridgedCaller(r *http.Request) *http.Request {
+	values := r.Header.Values(openapi.MCPClientHeader)
+	if len(values) == 0 {
+		return r
+	}
+	name, _ := url.PathUnescape(values[0])
+	return r.WithContext(openapi.WithCaller(r.Context(), openapi.Caller{Kind: openapi.ByMCP, Name: name}))
+}
+
+// checkSource keeps web pages away, whether they use the server's address or rebind a name of their own to it.
+func (a Access) checkSource(r *http.Request) error {
+	if host := hostname(r.Host); !IsLoopback(host) && !slices.ContainsFunc(a.Hosts, func(h string) bool { return hostname(h) == host }) {
+		return fault.New(fault.Forbidden, "this server does not answer to the name %.100q. Add it to SPYGLASS_ALLOWED_HOSTS.", host)
+	}
+	origin := r.Header.Get("Origin")
+	if a.allowsOrigin(origin) {
+		return nil
+	}
+	if origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host {
+		return fault.New(fault.Forbidden, "pages from %.100q may not call this server. Add that to SPYGLASS_ALLOWED_ORIGINS.", origin)
+	}
+	// A page sends no Origin when it loads an image or follows a link.
+	if site := r.Header.Get("Sec-Fetch-Site"); (site == "cross-site" || site == "same-site") && !isLinkToPage(r) {
+		return fault.New(fault.Forbidden, "another site may not send a browser here. Type the address, or call it from a program.")
+	}
+	return nil
+}
+
+func (a Access) allowsOrigin(origin string) bool {
+	return slices.ContainsFunc(a.Origins, func(allowed string) bool { return strings.EqualFold(allowed, origin) })
+}
+
+func isLinkToPage(r *http.Request) bool {
+	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" && (r.URL.Path == "/" || r.URL.Path == "/docs")
+}
+
+// IsLoopback reports whether a host name or address can only mean this machine.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+func hostname(hostPort string) string {
+	if host, _, err := net.SplitHostPort(hostPort); err == nil {
+		hostPort = host
+	}
+	return strings.ToLower(strings.Trim(hostPort, "[]"))
+}
+
+// answerCORS lets an allowed origin read replies, and reports whether the request was only its preflight.
+func (a Access) answerCORS(w http.ResponseWriter, r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	if !a.allowsOrigin(origin) {
+		return false
+	}
+	w.Header().Add("Vary", "Origin")
+	w.Header().Set("Access-Control-Allow-Origin", origin)
+	w.Header().Set("Access-Control-Expose-Headers", "*")
+	if r.Method != http.MethodOptions {
+		return false
+	}
+	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")
+	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	w.WriteHeader(http.StatusNoContent)
+	return true
+}
+
+// signIn trades /?token= for a cookie, and takes the token out of the address bar.
+func (a Access) signIn(w http.ResponseWriter, r *http.Request) bool {
+	if r.URL.Path != "/" || a.Token == "" || !same(r.URL.Query().Get("token"), a.Token) {
+		return false
+	}
+	http.SetCookie(w, a.cookie())
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+	return true
+}
+
+// cookie is named for its token, as servers on different ports of one host share their cookies.
+func (a Access) cookie() *http.Cookie {
+	digest := sha256.Sum256([]byte("dashboard " + a.Token))
+	return &http.Cookie{ //nolint:gosec // Secure would lose it on plain HTTP, which is all that the server speaks.
+		Name: "spyglass_" + hex.EncodeToString(digest[:4]), Value: hex.EncodeToString(digest[4:]),
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	}
+}
+
+func (a Access) authorized(r *http.Request) bool {
+	if a.Token == "" {
+		return true
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return same(token, a.Token)
+	}
+	want := a.cookie()
+	got, err := r.Cookie(want.Name)
+	return err == nil && same(got.Value, want.Value)
+}
+
+// same compares digests, so that the time taken tells neither the content nor the length.
+func same(a, b string) bool {
+	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
+	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
+}

@@ -1,0 +1,196 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+)
+
+// call is one use of an operation, from its request to its reply.
+type call struct {
+	server  *Server
+	op      *operation
+	id      uint64
+	caller  openapi.Caller
+	session string
+	dryRun  bool
+	started time.Time
+	request *http.Request
+	writer  http.ResponseWriter
+
+	body    []byte
+	reply   json.RawMessage
+	problem *problem
+	// cause is for the log: the caller of a failed operation may be told less.
+	cause error
+	// endProgress must be called before the reply is written.
+	endProgress func()
+}
+
+type callKey struct{}
+
+func callFrom(ctx context.Context) *call {
+	c, _ := ctx.Value(callKey{}).(*call)
+	return c
+}
+
+// serve goes around every operation: next validates the request and runs the handler.
+func (s *Server) serve(op *operation, hctx huma.Context, next func(huma.Context)) {
+	ctx := hctx.Context()
+	c := &call{
+		server: s, op: op, id: s.lastCall.Add(1), caller: openapi.CallerFrom(ctx), started: time.Now(),
+		session: hctx.Param("session"), dryRun: hctx.Header(openapi.DryRunHeader) != "",
+	}
+	c.request, c.writer = humachi.Unwrap(hctx)
+	ctx, c.endProgress = relayProgress(context.WithValue(ctx, callKey{}, c), c.writer, c.request)
+	if op.endless {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.stopping, cancel)()
+	}
+
+	c.announce()
+	defer func() {
+		if value := recover(); value != nil {
+			c.fail(fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
+		}
+		c.conclude()
+	}()
+	if err := c.admit(); err != nil {
+		c.fail(err)
+		return
+	}
+	next(huma.WithContext(hctx, ctx))
+}
+
+func (c *call) admit() error {
+	if c.op.off != nil {
+		return c.op.off
+	}
+	if c.caller.Confined() {
+		// Whoever may use a session may also close it.
+		if !c.op.delegable && c.op.id != "browser_close" {
+			return fault.New(fault.Forbidden, "a %s may not call %s. Use one of the tools that it was given.", c.caller.Kind, c.op.id)
+		}
+		if strings.Contains(c.op.path, "{session}") && c.session != c.caller.Session {
+			return fault.New(fault.Forbidden, "a %s may use only its own session. Leave out the session argument.", c.caller.Kind)
+		}
+	}
+	return c.readBody()
+}
+
+// readBody takes any body as JSON, as curl -d labels it a form, and no body as an empty object.
+func (c *call) readBody() error {
+	limit := c.server.options.Access.MaxBodyBytes
+	body, err := io.ReadAll(http.MaxBytesReader(c.writer, c.request.Body, int64(limit)))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return bodyTooLarge(limit)
+	} else if err != nil {
+		return fault.New(fault.InvalidArgument, "the request's body did not arrive whole. Send it again.")
+	}
+	if c.body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(c.body) == 0 {
+		c.body = []byte("{}")
+	}
+	c.request.Body = io.NopCloser(bytes.NewReader(c.body))
+	c.request.Header.Set("Content-Type", "application/json")
+	return nil
+}
+
+func (c *call) respond(out replier, err error) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(hctx huma.Context) {
+		c.endProgress()
+		raw, isRaw := out.(rawReply)
+		if err == nil && !isRaw {
+			c.reply, err = encode(out)
+		}
+		switch {
+		case err != nil:
+			c.fail(err)
+		case isRaw:
+			raw(c.writer, c.request.WithContext(hctx.Context()))
+		case wantsText(c.request):
+			writeBody(c.writer, http.StatusOK, "text/plain; charset=utf-8", []byte(strings.TrimSuffix(out.modelText(), "\n")+"\n"))
+		default:
+			writeBody(c.writer, http.StatusOK, "application/json", c.reply)
+		}
+	}}
+}
+
+func (c *call) fail(err error) {
+	c.endProgress()
+	c.cause, c.problem = err, problemFor(err)
+	c.problem.write(c.writer)
+}
+
+func (c *call) announce() {
+	c.publish(slog.LevelDebug, activity.OperationStarted, c.op.id+" started", map[string]any{})
+}
+
+func (c *call) conclude() {
+	level, message := slog.LevelInfo, c.op.id
+	fields := map[string]any{
+		"duration_ms": float64(time.Since(c.started).Microseconds()) / 1000,
+		"status":      http.StatusOK,
+		"code":        "",
+		"request":     c.arguments(),
+	}
+	if c.problem != nil {
+		level, message = slog.LevelWarn, c.op.id+" failed"
+		fields["status"], fields["code"] = c.problem.Status, c.problem.Code
+		c.reply, _ = encode(c.problem)
+		if c.problem.Code == string(fault.Internal) {
+			level, fields["error"] = slog.LevelError, c.cause.Error()
+		}
+	}
+	if c.reply != nil {
+		fields["reply"] = c.reply
+	}
+	c.publish(level, activity.OperationEnded, message, fields)
+}
+
+func (c *call) publish(level slog.Level, kind activity.Kind, message string, fields map[string]any) {
+	if (c.op.unlogged || c.dryRun) && level < slog.LevelError {
+		return
+	}
+	fields["id"], fields["operation"] = c.id, c.op.id
+	fields["caller"], fields["client"] = string(c.caller.Kind), c.caller.Name
+	event := activity.Event{Level: level, Component: activity.Tool, Kind: kind, Message: message, Session: c.session, Fields: fields}
+	if c.caller.Kind == openapi.ByRun {
+		event.Run = c.caller.Name
+	}
+	c.server.options.Stream.Publish(event)
+}
+
+// arguments returns the path, query and body fields in one object, as a tool takes them.
+func (c *call) arguments() json.RawMessage {
+	var flat map[string]json.RawMessage
+	if json.Unmarshal(c.body, &flat) != nil || flat == nil {
+		flat = map[string]json.RawMessage{}
+	}
+	for name, values := range c.request.URL.Query() {
+		flat[name], _ = encode(strings.Join(values, ","))
+	}
+	for segment := range strings.SplitSeq(c.op.path, "/") {
+		if name := strings.Trim(segment, "{}"); name != segment && name != "session" {
+			flat[name], _ = encode(c.request.PathValue(name))
+		}
+	}
+	encoded, _ := encode(flat)
+	return encoded
+}

@@ -1,0 +1,119 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"spyglass/openapi"
+)
+
+// operation is everything about a capability but its types and its handler.
+type operation struct {
+	id, method, path string
+	// group is the toolset. Without one, the operation is not a tool.
+	group       string
+	description string
+
+	readOnly    bool
+	destructive bool
+	// delegable lets runs and scripts call it, in their own session.
+	delegable bool
+	// structured gives MCP clients the JSON too.
+	structured bool
+
+	// produces lists the media types of a [rawReply].
+	produces []string
+	// endless operations last until their caller hangs up or the server stops. Event streams always do.
+	endless bool
+	// unlogged keeps it off the activity stream: it reads that stream, or is polled.
+	unlogged bool
+	// off takes it out of the specification and the tools. Its route answers with this error.
+	off error
+}
+
+// register adds an operation. In is a huma input struct. Out is a struct that embeds [reply], or a [rawReply].
+func register[In any, Out replier](s *Server, op operation, handler func(context.Context, *In) (Out, error)) {
+	mustBeVisible(op.id, reflect.TypeFor[In]())
+	mustBeVisible(op.id, reflect.TypeFor[Out]())
+	op.endless = op.endless || slices.Contains(op.produces, "text/event-stream")
+
+	huma.Register(s.huma, s.describe(op, reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
+		c := callFrom(ctx)
+		if c.dryRun {
+			return c.respond(reply{Text: "The arguments are valid. Nothing was run."}, nil), nil
+		}
+		return c.respond(handler(ctx, in)), nil
+	})
+}
+
+func (s *Server) describe(op operation, out reflect.Type) huma.Operation {
+	content := map[string]*huma.MediaType{}
+	for _, mediaType := range op.produces {
+		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	}
+	if len(content) == 0 {
+		content["application/json"] = &huma.MediaType{Schema: s.huma.OpenAPI().Components.Schemas.Schema(out, true, op.id+"Reply")}
+		content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	return huma.Operation{
+		OperationID: op.id,
+		Method:      op.method,
+		Path:        op.path,
+		Description: op.description,
+		Tags:        []string{cmp.Or(op.group, serverTag)},
+		Hidden:      op.off != nil && !s.describeAll,
+		Responses:   map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: content}},
+		Extensions: map[string]any{openapi.TraitsKey: openapi.Traits{
+			Group: op.group, ReadOnly: op.readOnly, Destructive: op.destructive, Delegable: op.delegable, Structured: op.structured,
+		}},
+		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) { s.serve(&op, ctx, next) }},
+		// The body is read, within its limits, before huma sees it.
+		MaxBodyBytes:    -1,
+		BodyReadTimeout: -1,
+	}
+}
+
+// allowEmptyBodies corrects huma, which calls a body required even when none of its fields is.
+func (s *Server) allowEmptyBodies() {
+	specification := s.huma.OpenAPI()
+	specification.OnAddOperation = append(specification.OnAddOperation, func(_ *huma.OpenAPI, op *huma.Operation) {
+		if body := bodySchema(specification.Components.Schemas, op); body != nil {
+			op.RequestBody.Required = len(body.Required) > 0
+		}
+	})
+}
+
+func bodySchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
+	if op.RequestBody == nil || op.RequestBody.Content["application/json"] == nil {
+		return nil
+	}
+	schema := op.RequestBody.Content["application/json"].Schema
+	if schema.Ref != "" {
+		return registry.SchemaFromRef(schema.Ref)
+	}
+	return schema
+}
+
+// mustBeVisible stops the start at an embedded struct that huma would silently leave out.
+func mustBeVisible(id string, t reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return
+	}
+	for field := range t.Fields() {
+		if field.Anonymous && !field.IsExported() && field.Type != reflect.TypeFor[reply]() {
+			panic(fmt.Sprintf("%s: huma skips the unexported embedded struct %s; give it an exported name", id, field.Name))
+		}
+		if field.Anonymous || field.Name == "Body" {
+			mustBeVisible(id, field.Type)
+		}
+	}
+}

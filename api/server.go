@@ -1,0 +1,116 @@
+// Package api defines each capability once, as a REST operation. MCP, the
+// command line, the dashboard, runs and scripts are all its clients.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+)
+
+// Options are the parts that the operations stand on.
+type Options struct {
+	Version string
+	Stream  *activity.Stream
+	Access  Access
+}
+
+// registerAll also runs with empty Options, for [Specification]: a registration
+// may use its part only inside the handler, and says with operation.off when it has none.
+func (s *Server) registerAll() {
+	s.registerStatus()
+	s.registerClients()
+}
+
+// Server is the whole HTTP interface.
+type Server struct {
+	options Options
+	router  *chi.Mux
+	huma    huma.API
+	client  *openapi.Client
+	// network is the router behind the checks that calls from outside must pass.
+	network http.Handler
+	// describeAll keeps the operations that are off in the specification.
+	describeAll bool
+
+	lastCall atomic.Uint64
+	clients  clientList
+	stopping context.Context
+	stop     context.CancelFunc
+}
+
+// New registers every operation.
+func New(options Options) *Server {
+	s := newServer(options)
+	s.registerAll()
+	s.routeSpecification()
+	return s
+}
+
+func newServer(options Options) *Server {
+	configureHuma()
+	s := &Server{options: options, router: chi.NewRouter()}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.huma = humachi.New(s.router, huma.Config{
+		OpenAPI:                      newSpecification(),
+		Formats:                      huma.DefaultFormats,
+		RejectUnknownQueryParameters: true,
+	})
+	s.allowEmptyBodies()
+	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		writeError(w, fault.New(fault.NotFound, "there is nothing at %.200q. /docs lists the routes.", r.URL.Path))
+	})
+	s.router.MethodNotAllowed(s.wrongMethod)
+	s.network = s.guard(s.router)
+	s.client = openapi.NewClient(s)
+	return s
+}
+
+// configureHuma sets what huma keeps in package variables.
+var configureHuma = sync.OnceFunc(func() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, _ ...error) huma.StatusError {
+		return newProblem(status, fault.InvalidArgument, message)
+	}
+	huma.NewErrorWithContext = invalidRequest
+})
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !openapi.InProcess(r.Context()) {
+		s.network.ServeHTTP(w, r)
+		return
+	}
+	// A call made during another would otherwise go on from that one's place in the routes.
+	s.router.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), chi.RouteCtxKey, nil)))
+}
+
+// Client calls the operations in process.
+func (s *Server) Client() *openapi.Client { return s.client }
+
+// Handle serves something that is no operation, behind the same checks. The pattern is chi's.
+func (s *Server) Handle(pattern string, handler http.Handler) { s.router.Handle(pattern, handler) }
+
+// EndStreams ends the requests that would otherwise go on for ever, so that the HTTP server can stop.
+func (s *Server) EndStreams() { s.stop() }
+
+func (s *Server) routeSpecification() {
+	specification := sync.OnceValues(func() ([]byte, error) { return json.Marshal(s.huma.OpenAPI()) })
+	s.router.Get("/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		data, err := specification()
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		writeBody(w, http.StatusOK, "application/json", data)
+	})
+}

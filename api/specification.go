@@ -1,0 +1,63 @@
+package api
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"spyglass/internal/activity"
+)
+
+// The toolsets, in the order that models see them.
+var groups = []*huma.Tag{
+	{Name: "core", Description: "Open pages, read them and act on them."},
+	{Name: "web", Description: "Search and fetch, with no tab."},
+	{Name: "content", Description: "Read parts of a page."},
+	{Name: "forms", Description: "Whole forms, and several steps in one call."},
+	{Name: "tabs", Description: "Tabs, sessions, and handing over to a person."},
+	{Name: "state", Description: "Cookies and storage."},
+	{Name: "debug", Description: "Page JavaScript, the console, the network, and health."},
+	{Name: "capture", Description: "PDFs, the viewport and downloads."},
+	{Name: "agents", Description: "Hand a task to a sub-agent."},
+	{Name: "scripts", Description: "Save and run scripts."},
+	{Name: serverTag, Description: "Operations that are not tools."},
+}
+
+const serverTag = "server"
+
+// Toolsets names the groups of tools, whether or not a server has any tool in them.
+func Toolsets() []string {
+	var names []string
+	for _, group := range groups {
+		if group.Name != serverTag {
+			names = append(names, group.Name)
+		}
+	}
+	return names
+}
+
+// Specification describes every operation, whatever a server has turned off.
+func Specification() *huma.OpenAPI {
+	s := newServer(Options{Stream: new(activity.Stream)})
+	s.describeAll = true
+	s.registerAll()
+	return s.huma.OpenAPI()
+}
+
+func newSpecification() *huma.OpenAPI {
+	return &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{
+			Title:   "Spyglass",
+			Version: "1",
+			Description: "A browser, search, sub-agents and scripts for AI agents. Each JSON reply has typed fields, and " +
+				"`text`: the same result written for a model, which `Accept: text/plain` gives alone.",
+			License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
+		},
+		Tags: groups,
+		Components: &huma.Components{
+			SecuritySchemes: map[string]*huma.SecurityScheme{
+				"token": {Type: "http", Scheme: "bearer", Description: "SPYGLASS_AUTH_TOKEN, if the server has one."},
+			},
+		},
+		Security: []map[string][]string{{"token": {}}, {}},
+	}
+}
