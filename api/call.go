@@ -165,7 +165,9 @@ func (c *call) conclude() {
 }
 
 func (c *call) publish(level slog.Level, kind activity.Kind, message string, fields map[string]any) {
-	if (c.op.unlogged || c.dryRun) && level < slog.LevelError {
+	// The dashboard reads again on each event, so its reading must not be one.
+	watching := c.caller.Kind == openapi.ByDashboard && c.op.readOnly
+	if (c.op.unlogged || c.dryRun || watching) && level < slog.LevelError {
 		return
 	}
 	fields["id"], fields["operation"] = c.id, c.op.id

@@ -23,6 +23,8 @@ type Options struct {
 	Version string
 	Stream  *activity.Stream
 	Access  Access
+	// LogDir holds the log's files.
+	LogDir string
 }
 
 // registerAll also runs with empty Options, for [Specification]: a registration
@@ -30,6 +32,9 @@ type Options struct {
 func (s *Server) registerAll() {
 	s.registerStatus()
 	s.registerClients()
+	s.registerEvents()
+	s.registerActivity()
+	s.registerLog()
 }
 
 // Server is the whole HTTP interface.

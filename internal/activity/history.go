@@ -1,20 +1,39 @@
 package activity
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
 )
 
-const operationsKept = 500
+const callsKept = 500
 
-// History keeps the latest operations that have ended.
-type History struct {
-	mu      sync.Mutex
-	entries []func() Entry
+// Call is an operation that has ended, as it may be shown.
+type Call struct {
+	ID                                       uint64
+	Ended                                    time.Time
+	Operation, Caller, Client, Session, Code string
+	DurationMS                               float64 `json:"duration_ms"`
+	Status                                   int
+	Request, Reply                           json.RawMessage
+	// Summary is the first line of the reply's text, or of the reason for a failure.
+	Summary string
 }
 
-// NewHistory keeps the stream's operations from now on.
+// History keeps the latest calls.
+type History struct {
+	mu    sync.Mutex
+	calls []func() Call
+}
+
+// NewHistory keeps the stream's calls from now on.
 func NewHistory(stream *Stream) *History {
 	h := new(History)
 	stream.Observe(func(event Event) {
@@ -22,26 +41,35 @@ func NewHistory(stream *Stream) *History {
 			return
 		}
 		// Editing frees a large reply, but must not hold up the operation.
-		entry := sync.OnceValue(func() Entry { return stream.Entry(event) })
-		go entry()
+		call := sync.OnceValue(func() Call { return readCall(stream.Entry(event)) })
+		go call()
 
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.entries = append(h.entries[max(0, len(h.entries)+1-operationsKept):], entry)
+		h.calls = append(h.calls[max(0, len(h.calls)+1-callsKept):], call)
 	})
 	return h
 }
 
-// Latest yields the operations, newest first.
-func (h *History) Latest() iter.Seq[Entry] {
+// Latest yields the calls, newest first.
+func (h *History) Latest() iter.Seq[Call] {
 	h.mu.Lock()
-	entries := h.entries
+	calls := h.calls
 	h.mu.Unlock()
-	return func(yield func(Entry) bool) {
-		for _, entry := range slices.Backward(entries) {
-			if !yield(entry()) {
+	return func(yield func(Call) bool) {
+		for _, call := range slices.Backward(calls) {
+			if !yield(call()) {
 				return
 			}
 		}
 	}
+}
+
+func readCall(entry Entry) Call {
+	call := Call{Ended: entry.Time, Session: entry.Session}
+	_ = json.Unmarshal(entry.Fields, &call) // The editor writes only valid JSON.
+	text := cmp.Or(gjson.GetBytes(call.Reply, "text").Str, gjson.GetBytes(call.Reply, "detail").Str)
+	line, _, _ := strings.Cut(text, "\n")
+	call.Summary = fmt.Sprintf("%.200s", line)
+	return call
 }

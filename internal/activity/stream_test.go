@@ -2,7 +2,6 @@ package activity
 
 import (
 	"slices"
-	"strconv"
 	"testing"
 )
 
@@ -29,12 +28,12 @@ func TestAFloodNeitherWaitsForAReaderNorCrowdsOutItsEvents(t *testing.T) {
 func TestHistoryKeepsTheLatestOperations(t *testing.T) {
 	var stream Stream
 	history := NewHistory(&stream)
-	for n := range operationsKept + 10 {
-		stream.Publish(Event{Kind: OperationEnded, Message: strconv.Itoa(n)})
+	for n := range callsKept + 10 {
+		stream.Publish(Event{Kind: OperationEnded, Fields: map[string]any{"id": n, "reply": raw(`{"text":"Clicked.\n+ more"}`)}})
 		stream.Publish(Event{Kind: TabOpened})
 	}
 	got := slices.Collect(history.Latest())
-	if len(got) != operationsKept || got[0].Message != "509" || got[len(got)-1].Message != "10" {
-		t.Errorf("got %d entries, from %s to %s", len(got), got[0].Message, got[len(got)-1].Message)
+	if len(got) != callsKept || got[0].ID != 509 || got[0].Summary != "Clicked." || got[len(got)-1].ID != 10 {
+		t.Errorf("got %d calls, from %+v to %+v", len(got), got[0], got[len(got)-1])
 	}
 }
