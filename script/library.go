@@ -144,7 +144,10 @@ func (l *Library) Run(ctx context.Context, script Script, params map[string]any)
 		return Result{}, err
 	}
 	defer l.runs.release()
+	return l.runBound(ctx, script, params)
+}
 
+func (l *Library) runBound(ctx context.Context, script Script, params map[string]any) (Result, error) {
 	started := time.Now()
 	run := l.newRun(script)
 	output, err := run.execute(ctx, sandbox.Job{Source: script.Source, Params: params})

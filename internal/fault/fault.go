@@ -21,6 +21,7 @@ const (
 	Busy             Code = "busy"
 	Timeout          Code = "timeout"
 	Cancelled        Code = "cancelled"
+	Interrupted      Code = "interrupted"
 	Unavailable      Code = "unavailable"
 	Internal         Code = "internal"
 	Blocked          Code = "blocked"

@@ -11,7 +11,7 @@ const (
 	// A job is lost when this many looks in a row, a heartbeat apart, find no new beat.
 	// Counting looks needs no shared clock, and an outage counts against nobody.
 	missedBeats   = 6
-	pruneInterval = time.Hour
+	pruneInterval = 10 * time.Minute
 )
 
 // pulse is a job as one look found it.

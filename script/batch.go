@@ -1,0 +1,210 @@
+package script
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"spyglass/internal/fault"
+	"spyglass/internal/jobs"
+)
+
+// MaxBatchItems is how many sets of parameters one batch takes.
+const MaxBatchItems = 10_000
+
+// Status is how far a batch, or one of its items, has come.
+type Status string
+
+// The statuses. A batch is completed once every item has ended, however they did.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Batch is one script, run once for each of many sets of parameters.
+type Batch struct {
+	ID          string    `json:"batch_id"`
+	Script      string    `json:"script"`
+	Version     int       `json:"version" doc:"The script's version when the batch began. Later saves don't change the batch."`
+	Status      Status    `json:"status" enum:"queued,running,completed,cancelled" doc:"completed means that every item has ended, also if some failed."`
+	Concurrency int       `json:"concurrency"`
+	Retries     int       `json:"retries"`
+	Total       int       `json:"total"`
+	Queued      int       `json:"queued"`
+	Running     int       `json:"running"`
+	Completed   int       `json:"completed"`
+	Failed      int       `json:"failed"`
+	Cancelled   int       `json:"cancelled"`
+	CreatedAt   time.Time `json:"created_at"`
+	FinishedAt  time.Time `json:"finished_at,omitzero" required:"false" doc:"Absent until every item has ended."`
+}
+
+// Ended is how many items will not run again.
+func (b Batch) Ended() int { return b.Completed + b.Failed + b.Cancelled }
+
+// BatchPlan is what to run, and how.
+type BatchPlan struct {
+	Script string
+	Params []map[string]any
+	// Concurrency bounds the items that run at once, over all workers.
+	Concurrency int
+	// Retries is how often an item that failed or was interrupted is run again.
+	Retries int
+}
+
+// Batches runs batches on whichever processes share its database.
+type Batches struct {
+	library *Library
+	db      *jobs.DB
+	queue   *jobs.Queue
+}
+
+// NewBatches registers with db. This process runs up to concurrency items at once.
+func NewBatches(library *Library, db *jobs.DB, concurrency int) *Batches {
+	b := &Batches{library: library, db: db}
+	b.queue = db.Register(jobs.Kind{
+		Name:        "batch",
+		Concurrency: concurrency,
+		Migrations:  batchMigrations,
+		Work:        b.work,
+		Interrupted: b.interrupted,
+		Prune:       pruneBatches,
+	})
+	return b
+}
+
+// Start checks every set of parameters, and only then queues the batch.
+func (b *Batches) Start(ctx context.Context, plan BatchPlan) (Batch, error) {
+	script, err := b.library.Get(ctx, plan.Script)
+	if err != nil {
+		return Batch{}, err
+	}
+	if err := script.CheckEach(plan.Params, func(i int) string { return fmt.Sprintf("item %d", i+1) }); err != nil {
+		return Batch{}, err
+	}
+	// A person may have edited the file, and one syntax error is better than thousands.
+	if err := b.library.Check(ctx, script); err != nil {
+		return Batch{}, err
+	}
+	id := "batch-" + strings.ToLower(rand.Text()[:12])
+	var batch Batch
+	err = b.db.Write(ctx, func(tx *jobs.Tx) error {
+		if err := insertBatch(tx, id, script, plan); err != nil {
+			return err
+		}
+		for number := 1; number <= min(plan.Concurrency, len(plan.Params)); number++ {
+			if err := b.queue.Add(tx, itemKey{id, number}.String()); err != nil {
+				return err
+			}
+		}
+		batch, err = readBatch(tx, id)
+		return err
+	})
+	if err == nil {
+		b.library.countRuns(ctx, script.Name, batch.Total)
+	}
+	return batch, err
+}
+
+// CheckEach checks a batch's sets of parameters. Its error names the first bad one by place.
+func (s Script) CheckEach(sets []map[string]any, place func(index int) string) error {
+	if len(sets) == 0 {
+		return fault.New(fault.InvalidArgument, "the batch is empty. Give one set of parameters for each run.")
+	}
+	if len(sets) > MaxBatchItems {
+		return fault.New(fault.TooLarge, "a batch takes %d sets of parameters at most, and this has %d. Split it.", MaxBatchItems, len(sets))
+	}
+	var first error
+	bad := 0
+	for i, params := range sets {
+		if _, err := s.Bind(params); err != nil {
+			if bad++; bad == 1 {
+				first = fmt.Errorf("%s: %w", place(i), err)
+			}
+		}
+	}
+	switch bad {
+	case 0:
+		return nil
+	case 1:
+		return fault.New(fault.InvalidArgument, "%w Nothing was run.", first)
+	}
+	return fault.New(fault.InvalidArgument, "%w In all, %d of %d are wrong. Nothing was run.", first, bad, len(sets))
+}
+
+// Get returns a batch as soon as it has finished, or as it is after wait.
+func (b *Batches) Get(ctx context.Context, id string, wait time.Duration) (batch Batch, err error) {
+	waiting, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	err = b.db.Wait(waiting, func(tx *jobs.Tx) (bool, error) {
+		batch, err = readBatch(tx, id)
+		return batch.Ended() == batch.Total, err
+	})
+	if errors.Is(err, context.DeadlineExceeded) && fault.CodeOf(err) != fault.Unavailable {
+		return batch, nil
+	}
+	return batch, err
+}
+
+// List returns the latest batches, newest first.
+func (b *Batches) List(ctx context.Context, limit int) (batches []Batch, err error) {
+	if !b.db.Exists() {
+		return []Batch{}, nil
+	}
+	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
+		batches, err = queryBatches(tx, `ORDER BY created_at DESC, id LIMIT $1`, limit)
+		return err
+	})
+	return batches, err
+}
+
+// Results returns up to limit items in input order, from the one past after, and
+// fewer when they are large. An empty status takes them all.
+func (b *Batches) Results(ctx context.Context, id string, status Status, after, limit int) (items []Item, more bool, err error) {
+	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
+		if _, err := readBatch(tx, id); err != nil {
+			return err
+		}
+		items, more, err = readItems(tx, id, status, after, limit)
+		return err
+	})
+	return items, more, err
+}
+
+// Cancel drops the items that wait and stops those that run. Results so far are kept.
+func (b *Batches) Cancel(ctx context.Context, id string) (Batch, error) {
+	if err := b.db.Write(ctx, func(tx *jobs.Tx) error { return b.cancel(tx, id) }); err != nil {
+		return Batch{}, err
+	}
+	// A live worker stops well within this, so the reply is usually the last word.
+	return b.Get(ctx, id, 2*time.Second)
+}
+
+func (b *Batches) cancel(tx *jobs.Tx, id string) error {
+	state, err := lockBatch(tx, id)
+	if err != nil || state.cancelling {
+		return err
+	}
+	released, err := jobs.Query(tx, func(number *int) []any { return []any{number} },
+		`SELECT number FROM batch_items WHERE batch_id = $1 AND status IN ('queued', 'running') AND number <= $2`, id, state.released)
+	if err != nil || len(released) == 0 {
+		return err
+	}
+	for _, number := range released {
+		key := itemKey{id, number}
+		running, err := b.queue.Cancel(tx, key.String())
+		if err == nil && !running {
+			err = endItem(tx, key, Cancelled, Outcome{})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return cancelUnreleased(tx, id, state.released)
+}

@@ -1,0 +1,149 @@
+package script
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"spyglass/internal/fault"
+	"spyglass/internal/jobs"
+)
+
+// retryPause gives a site that has just failed a moment, and grows with each attempt.
+const retryPause = time.Second
+
+// Item is one run of a batch.
+type Item struct {
+	Number   int            `json:"item" doc:"Its place in the input, from 1."`
+	Params   map[string]any `json:"params"`
+	Status   Status         `json:"status" enum:"queued,running,completed,failed,cancelled"`
+	Attempts int            `json:"attempts" doc:"How many runs of it have ended."`
+	Outcome
+}
+
+// Outcome is what an item's last run gave.
+type Outcome struct {
+	Output     json.RawMessage `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
+	Log        []string        `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
+	Code       fault.Code      `json:"code,omitempty" doc:"Why it failed: an error's code, or interrupted when its worker died or was stopped."`
+	Error      string          `json:"error,omitempty" doc:"It may quote untrusted text from the web."`
+	DurationMS int64           `json:"duration_ms,omitempty"`
+}
+
+// itemKey names an item's job.
+type itemKey struct {
+	batch  string
+	number int
+}
+
+func (k itemKey) String() string { return k.batch + "/" + strconv.Itoa(k.number) }
+
+func parseItemKey(id string) itemKey {
+	batch, number, _ := strings.Cut(id, "/")
+	key := itemKey{batch: batch}
+	key.number, _ = strconv.Atoi(number)
+	return key
+}
+
+func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
+	key := parseItemKey(job.ID)
+	var script Script
+	var item Item
+	if err := job.Save(ctx, func(tx *jobs.Tx) error { return readWork(tx, key, &script, &item) }); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(time.Duration(item.Attempts) * retryPause):
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err := job.Save(ctx, func(tx *jobs.Tx) error { return setStatus(tx, key, Running) }); err != nil {
+		return err
+	}
+
+	params, err := script.Bind(item.Params)
+	if err != nil {
+		return err
+	}
+	// The queue bounds items, so they take no turn from scripts that a caller is waiting for.
+	result, err := b.library.runBound(ctx, script, params)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	outcome := Outcome{Output: result.Output, Log: result.Log, DurationMS: result.Duration.Milliseconds()}
+	if err != nil {
+		outcome = Outcome{Code: fault.CodeOf(err), Error: err.Error(), DurationMS: outcome.DurationMS}
+	}
+	return job.Finish(ctx, func(tx *jobs.Tx) error {
+		state, err := lockBatch(tx, key.batch)
+		if err != nil {
+			return err
+		}
+		return b.endAttempt(tx, key, state, outcome)
+	})
+}
+
+func (b *Batches) interrupted(tx *jobs.Tx, id string, cause error) error {
+	key := parseItemKey(id)
+	state, err := lockBatch(tx, key.batch)
+	if err != nil {
+		return err
+	}
+	var status Status
+	if err := tx.QueryRow(`SELECT status FROM batch_items WHERE batch_id = $1 AND number = $2`, key.batch, key.number).Scan(&status); err != nil {
+		return err
+	}
+	switch {
+	case state.cancelling && status == Running:
+		if _, err := countAttempt(tx, key); err != nil {
+			return err
+		}
+		return endItem(tx, key, Cancelled, Outcome{})
+	case state.cancelling:
+		return endItem(tx, key, Cancelled, Outcome{})
+	case status == Queued && (errors.Is(cause, jobs.ErrStopped) || errors.Is(cause, jobs.ErrLost)):
+		return b.requeue(tx, key) // Its script never started.
+	case state.retries > 0 && errors.Is(cause, jobs.ErrStopped):
+		return b.requeue(tx, key) // A planned stop is no fault of the item's, and costs it no retry.
+	}
+	return b.endAttempt(tx, key, state, Outcome{Code: fault.Interrupted, Error: fmt.Sprintf(
+		"the run was interrupted: %v. It may have done part of its work. Check before you run it again, or set retries for a script that is safe to repeat.", cause)})
+}
+
+// endAttempt tries the item again, or ends it and gives its place to the next.
+func (b *Batches) endAttempt(tx *jobs.Tx, key itemKey, state batchState, outcome Outcome) error {
+	attempts, err := countAttempt(tx, key)
+	if err != nil {
+		return err
+	}
+	status := Completed
+	if outcome.Code != "" {
+		if attempts <= state.retries && !state.cancelling {
+			return b.requeue(tx, key)
+		}
+		status = Failed
+	}
+	if err := endItem(tx, key, status, outcome); err != nil {
+		return err
+	}
+	if state.cancelling || state.released == state.total {
+		return nil
+	}
+	if err := tx.Exec(`UPDATE batches SET released = released + 1 WHERE id = $1`, key.batch); err != nil {
+		return err
+	}
+	return b.queue.Add(tx, itemKey{key.batch, state.released + 1}.String())
+}
+
+func (b *Batches) requeue(tx *jobs.Tx, key itemKey) error {
+	if err := setStatus(tx, key, Queued); err != nil {
+		return err
+	}
+	return b.queue.Add(tx, key.String())
+}
