@@ -1,0 +1,106 @@
+package llm
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+)
+
+const (
+	mostReplyBytes = 64 << 20
+	mostErrorBytes = 8 << 10
+)
+
+// exchange is go-openai's HTTP client for one request. The library drops zero
+// values, has no room for other fields, and loses most servers' error bodies.
+type exchange struct {
+	model *Model
+	// fields go into the body. A nil value takes its field out.
+	fields map[string]any
+	// tail is the end of the reply, where an error that came mid-stream is.
+	tail []byte
+}
+
+func (e *exchange) Do(request *http.Request) (*http.Response, error) {
+	request.URL.RawQuery = e.model.base.RawQuery
+	if request.Body != nil {
+		body, err := e.finish(request.Body)
+		if err != nil {
+			return nil, err
+		}
+		request.ContentLength = int64(len(body))
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		request.Body, _ = request.GetBody()
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		defer response.Body.Close()
+		body, _ := io.ReadAll(io.LimitReader(response.Body, mostErrorBytes))
+		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: response.Header.Get("Retry-After")}
+	}
+
+	body := io.LimitReader(response.Body, mostReplyBytes)
+	if request.Body != nil && strings.Contains(response.Header.Get("Content-Type"), "application/json") {
+		if body, err = asEvent(body); err != nil {
+			response.Body.Close()
+			return nil, err
+		}
+	}
+	// go-openai drops a last line that has no line break.
+	body = io.MultiReader(io.TeeReader(body, e), strings.NewReader("\n"))
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{body, response.Body}
+	return response, nil
+}
+
+func (e *exchange) Write(received []byte) (int, error) {
+	e.tail = append(e.tail, received...)
+	e.tail = e.tail[max(0, len(e.tail)-mostErrorBytes):]
+	return len(received), nil
+}
+
+func (e *exchange) finish(draft io.Reader) ([]byte, error) {
+	var body struct {
+		Messages []map[string]json.RawMessage `json:"messages"`
+		Tools    json.RawMessage              `json:"tools"`
+	}
+	if err := json.NewDecoder(draft).Decode(&body); err != nil {
+		return nil, err
+	}
+	for _, message := range body.Messages {
+		if message["content"] == nil {
+			message["content"] = json.RawMessage(`""`)
+		}
+	}
+	finished := map[string]any{"messages": body.Messages, "tools": body.Tools}
+	for name, value := range e.fields {
+		if value != nil {
+			finished[name] = value
+		}
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(finished)
+	return encoded.Bytes(), err
+}
+
+// asEvent turns a reply that was not streamed into a stream of one event, so that one reader serves both.
+func asEvent(body io.Reader) (io.Reader, error) {
+	whole, err := io.ReadAll(body)
+	if err != nil {
+		return nil, err
+	}
+	event := bytes.NewBufferString("data: ")
+	if json.Compact(event, whole) != nil {
+		return bytes.NewReader(whole), nil
+	}
+	return event, nil
+}
