@@ -59,10 +59,9 @@ func (s *Server) serve(op *operation, hctx huma.Context, next func(huma.Context)
 	c.request, c.writer = humachi.Unwrap(hctx)
 	ctx, c.endProgress = relayProgress(context.WithValue(ctx, callKey{}, c), c.writer, c.request)
 	if op.endless {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(s.stopping, cancel)()
+		var done func()
+		ctx, done = s.untilStop(ctx)
+		defer done()
 	}
 
 	c.announce()

@@ -41,7 +41,7 @@ type operation struct {
 func register[In any, Out replier](s *Server, op operation, handler func(context.Context, *In) (Out, error)) {
 	mustBeVisible(op.id, reflect.TypeFor[In]())
 	mustBeVisible(op.id, reflect.TypeFor[Out]())
-	op.endless = op.endless || slices.Contains(op.produces, "text/event-stream")
+	op.endless = op.endless || slices.Contains(op.produces, eventStream)
 
 	huma.Register(s.huma, s.describe(op, reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		c := callFrom(ctx)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -103,7 +104,25 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Client() *openapi.Client { return s.client }
 
 // Handle serves something that is no operation, behind the same checks. The pattern is chi's.
-func (s *Server) Handle(pattern string, handler http.Handler) { s.router.Handle(pattern, handler) }
+func (s *Server) Handle(pattern string, handler http.Handler) {
+	s.router.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), eventStream) {
+			ctx, done := s.untilStop(r.Context())
+			defer done()
+			r = r.WithContext(ctx)
+		}
+		handler.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) untilStop(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	unhook := context.AfterFunc(s.stopping, cancel)
+	return ctx, func() {
+		unhook()
+		cancel()
+	}
+}
 
 // EndStreams ends the requests that would otherwise go on for ever, so that the HTTP server can stop.
 func (s *Server) EndStreams() { s.stop() }

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+	"spyglass/mcp"
+	"spyglass/openapi"
+)
+
+type mcpCommand struct {
+	URL      string `xor:"where" help:"Bridge to the server at this address, with SPYGLASS_AUTH_TOKEN as its token."`
+	NoListen bool   `xor:"where" help:"Open no port. No other client, command or dashboard can then reach this browser."`
+}
+
+func (mcpCommand) Help() string {
+	return "It bridges to the server of its data folder, so that all your clients share one browser. " +
+		"When none runs, or the one that did goes away, it becomes that server."
+}
+
+func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
+	stream := new(activity.Stream)
+	if c.URL != "" {
+		client, err := dialURL(c.URL, settings)
+		if err != nil {
+			return err
+		}
+		return mcp.ServeStdio(ctx, client, mcpOptions(settings, stream))
+	}
+	shared := &sharedServer{settings: settings, stream: stream, listen: !c.NoListen}
+	defer shared.close()
+	return mcp.ServeStdio(ctx, shared, mcpOptions(settings, stream))
+}
+
+// dialURL takes a server's address, with or without the /mcp that other clients need.
+func dialURL(address string, settings *config.Config) (*openapi.Client, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
+		return nil, exitError{errors.New("--url takes a plain address such as http://127.0.0.1:8931. "+
+			"The token goes in SPYGLASS_AUTH_TOKEN, and toolsets in --toolsets"), exitUsage}
+	}
+	return openapi.Dial(strings.TrimSuffix(strings.TrimRight(address, "/"), "/mcp"), settings.Security.AuthToken), nil
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+)
+
+type serveCommand struct{}
+
+func (serveCommand) Run(ctx context.Context, settings *config.Config) error {
+	s, err := serveFolder(ctx, settings)
+	if err != nil {
+		return err
+	}
+	dashboard := s.url + "/"
+	if settings.Security.AuthToken != "" {
+		dashboard += ` (sign in with "spyglass dashboard")`
+	}
+	fmt.Printf(`Spyglass is listening on %[1]s
+  Dashboard  %[2]s
+  MCP        %[1]s/mcp
+  REST       %[1]s/docs
+  Metrics    %[1]s/metrics
+`, s.url, dashboard)
+	return s.wait(ctx)
+}
+
+// serveFolder starts the data folder's one server, on its own port.
+func serveFolder(ctx context.Context, settings *config.Config) (*server, error) {
+	lease, holder, err := claim(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	if lease == nil {
+		return nil, fmt.Errorf("another Spyglass (process %d, at %s) already serves %s. Use that one, stop it, or set another SPYGLASS_DATA_DIR",
+			holder.PID, cmp.Or(holder.URL, "no port"), settings.DataDir)
+	}
+	listener, err := listen(ctx, settings, settings.HTTP.Port)
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	return startServer(settings, new(activity.Stream), lease, listener)
+}
+
+// wait serves until ctx ends, then stops.
+func (s *server) wait(ctx context.Context) error {
+	defer s.stop()
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-s.failed:
+		return err
+	}
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+	"spyglass/internal/datadir"
+	"spyglass/mcp"
+	"spyglass/openapi"
+)
+
+// sharedServer is whichever process serves the data folder at the moment: another one, or else this one.
+type sharedServer struct {
+	settings *config.Config
+	stream   *activity.Stream
+	listen   bool
+
+	mu     sync.Mutex
+	closed bool
+	own    *server
+	// remote reaches the process at address.
+	remote  *openapi.Client
+	address datadir.Address
+}
+
+func (s *sharedServer) Tools(ctx context.Context) ([]openapi.Tool, error) {
+	if err := datadir.Prepare(s.settings.DataDir); err != nil {
+		return nil, err
+	}
+	client, err := s.current(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	return client.Tools(ctx)
+}
+
+func (s *sharedServer) Call(ctx context.Context, name string, arguments map[string]any) (*openapi.Result, error) {
+	// Only real work takes over, so that an idle client doesn't keep `spyglass serve` from restarting.
+	takeOver := name != mcp.AttachOperation
+	for retried := false; ; retried = true {
+		client, err := s.current(ctx, takeOver)
+		if err != nil {
+			return nil, err
+		}
+		result, err := client.Call(ctx, name, arguments)
+		// A call that never arrived is safe to send again. One that did may have had its effect.
+		if failure, ok := errors.AsType[*net.OpError](err); !ok || failure.Op != "dial" || retried {
+			return result, err
+		}
+	}
+}
+
+// current asks the lock each time, and so never trusts whoever took a dead server's port.
+func (s *sharedServer) current(ctx context.Context, takeOver bool) (*openapi.Client, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, context.Canceled
+	}
+	if s.own != nil {
+		return s.own.client, nil
+	}
+	var lease *datadir.Lease
+	var address *datadir.Address
+	var err error
+	if takeOver {
+		lease, address, err = datadir.Claim(ctx, s.settings.DataDir)
+	} else {
+		address, err = datadir.Find(ctx, s.settings.DataDir)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case lease == nil:
+		return s.bridge(address)
+	}
+	if s.own, err = s.become(ctx, lease); err != nil {
+		return nil, err
+	}
+	return s.own.client, nil
+}
+
+func (s *sharedServer) bridge(address *datadir.Address) (*openapi.Client, error) {
+	if s.remote != nil && address.PID == s.address.PID && address.URL == s.address.URL {
+		return s.remote, nil
+	}
+	client, err := dialAddress(address, s.settings)
+	if err != nil {
+		return nil, err
+	}
+	policy := s.settings.Policy()
+	for _, variable := range slices.Sorted(maps.Keys(policy)) {
+		if theirs, ok := address.Policy[variable]; ok && theirs != policy[variable] {
+			return nil, fmt.Errorf("the server of %s (process %d) runs with another %s, and this client would get its rules. "+
+				"Give both the same value, or set another SPYGLASS_DATA_DIR", s.settings.DataDir, address.PID, variable)
+		}
+	}
+	s.remote, s.address = client, *address
+	return client, nil
+}
+
+// become starts a server that nobody asked to be reachable: it always has a token, and takes any free port.
+func (s *sharedServer) become(ctx context.Context, lease *datadir.Lease) (*server, error) {
+	settings := *s.settings
+	settings.Security.AuthToken = cmp.Or(settings.Security.AuthToken, rand.Text()+rand.Text())
+	var listener net.Listener
+	if s.listen {
+		var err error
+		if listener, err = listen(ctx, &settings, settings.HTTP.Port); err != nil {
+			listener, err = listen(ctx, &settings, 0)
+		}
+		if err != nil {
+			lease.Release()
+			return nil, err
+		}
+	}
+	return startServer(&settings, s.stream, lease, listener)
+}
+
+func (s *sharedServer) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.own != nil {
+		s.own.stop()
+	}
+}
+
+// dialRunning reaches the data folder's server. Without one, the error wraps [datadir.ErrNoServer].
+func dialRunning(ctx context.Context, settings *config.Config) (*openapi.Client, error) {
+	address, err := findRunning(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	return dialAddress(address, settings)
+}
+
+func findRunning(ctx context.Context, settings *config.Config) (*datadir.Address, error) {
+	address, err := datadir.Find(ctx, settings.DataDir)
+	if errors.Is(err, datadir.ErrNoServer) {
+		return nil, fmt.Errorf(`%w for %s. Start one with "spyglass serve"`, err, settings.DataDir)
+	}
+	return address, err
+}
+
+func dialAddress(address *datadir.Address, settings *config.Config) (*openapi.Client, error) {
+	if address.URL == "" {
+		return nil, fmt.Errorf("the server of %s (process %d) runs with --no-listen, so it can't be shared. "+
+			"Stop it, or set another SPYGLASS_DATA_DIR", settings.DataDir, address.PID)
+	}
+	return openapi.Dial(address.URL, address.Token), nil
+}

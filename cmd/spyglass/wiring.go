@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+
+	"spyglass/api"
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+	"spyglass/internal/datadir"
+	"spyglass/internal/logging"
+	"spyglass/internal/metrics"
+	"spyglass/mcp"
+	"spyglass/openapi"
+)
+
+// parts is a whole Spyglass in this process. It opens no port: see [server].
+type parts struct {
+	settings *config.Config
+	stream   *activity.Stream
+	metrics  *metrics.Metrics
+	api      *api.Server
+	// client exists before the API does, for the parts that both serve it and call it.
+	client *openapi.Client
+
+	// onListen is told the API's port, if one is opened.
+	onListen []func(port int)
+	// onClose runs from last to first.
+	onClose []func()
+}
+
+// assemble wires the parts, and logs to console, which may be nil. Nothing slow may start here:
+// the browser, the database and the WebAssembly engines wait for their first use.
+func assemble(settings *config.Config, stream *activity.Stream, console io.Writer) (*parts, error) {
+	if err := datadir.Prepare(settings.DataDir); err != nil {
+		return nil, err
+	}
+	p := &parts{settings: settings, stream: stream}
+	p.client = openapi.NewClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.api.ServeHTTP(w, r) }))
+	p.metrics = metrics.New(p.stream)
+	p.onClose = append(p.onClose, logging.Start(p.stream, logging.Options{
+		Console: console, ConsoleLevel: settings.Log.Level,
+		Dir: filepath.Join(settings.DataDir, "logs"), FileLevel: settings.Log.FileLevel,
+		Unmasked: !settings.Log.RedactSecrets,
+	}))
+
+	options := api.Options{Version: currentVersion(), Stream: p.stream, Access: api.Access{
+		Token:         settings.Security.AuthToken,
+		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
+		Origins:       settings.Security.AllowedOrigins,
+		MaxBodyBytes:  settings.HTTP.MaxBodyBytes,
+		MaxConcurrent: settings.HTTP.MaxConcurrent,
+	}}
+	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
+	for _, wire := range []func(*api.Options) error{
+		// None yet.
+	} {
+		if err := wire(&options); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
+
+	p.api = api.New(options)
+	p.api.Handle("/mcp", mcp.NewHandler(p.client, mcpOptions(settings, p.stream), settings.HTTP.MaxBodyBytes))
+	p.api.Handle("/metrics", p.metrics)
+	return p, nil
+}
+
+func (p *parts) close() {
+	for _, closePart := range slices.Backward(p.onClose) {
+		closePart()
+	}
+}
+
+func mcpOptions(settings *config.Config, stream *activity.Stream) mcp.Options {
+	return mcp.Options{Version: currentVersion(), Toolsets: settings.Toolsets, Stream: stream}
+}
+
+func chooseToolsets(wanted []string) ([]string, error) {
+	toolsets, err := mcp.Narrow(api.Toolsets(), wanted)
+	if err != nil {
+		return nil, fmt.Errorf("SPYGLASS_TOOLSETS %w", err)
+	}
+	return toolsets, nil
+}
