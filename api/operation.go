@@ -26,6 +26,8 @@ type operation struct {
 	delegable bool
 	// structured gives MCP clients the JSON too.
 	structured bool
+	// unoffered arguments are for programs. They work, but the tool's schema leaves them out.
+	unoffered []string
 
 	// produces lists the media types of a [rawReply].
 	produces []string
@@ -71,6 +73,7 @@ func (s *Server) describe(op operation, out reflect.Type) huma.Operation {
 		Responses:   map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: content}},
 		Extensions: map[string]any{openapi.TraitsKey: openapi.Traits{
 			Group: op.group, ReadOnly: op.readOnly, Destructive: op.destructive, Delegable: op.delegable, Structured: op.structured,
+			Unoffered: op.unoffered,
 		}},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) { s.serve(&op, ctx, next) }},
 		// The body is read, within its limits, before huma sees it.

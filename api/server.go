@@ -17,6 +17,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
+	"spyglass/script"
 )
 
 // Options are the parts that the operations stand on.
@@ -24,6 +25,7 @@ type Options struct {
 	Version string
 	Stream  *activity.Stream
 	Access  Access
+	Scripts *script.Library
 	// LogDir holds the log's files.
 	LogDir string
 }
@@ -33,6 +35,7 @@ type Options struct {
 func (s *Server) registerAll() {
 	s.registerStatus()
 	s.registerClients()
+	s.registerScripts()
 	s.registerEvents()
 	s.registerActivity()
 	s.registerLog()

@@ -19,6 +19,8 @@ type Traits struct {
 	Destructive bool   `json:"destructive,omitempty"`
 	Delegable   bool   `json:"delegable,omitempty"`
 	Structured  bool   `json:"structured,omitempty"`
+	// Unoffered arguments are left out of the schema that models see.
+	Unoffered []string `json:"unoffered,omitempty"`
 }
 
 type document struct {
@@ -66,7 +68,7 @@ func newCatalog(specification []byte) (*catalog, error) {
 				continue
 			}
 			op := d.flatten(strings.ToUpper(method), path, doc.Components.Schemas)
-			inputSchema, err := json.Marshal(op.input)
+			inputSchema, err := json.Marshal(op.input.without(d.Traits.Unoffered))
 			if err != nil {
 				return nil, err
 			}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 )
@@ -57,6 +58,16 @@ func (s *schema) plain(components map[string]*schema, inside []string) *schema {
 		for name, property := range s.Properties {
 			copied.Properties[name] = property.plain(components, inside)
 		}
+	}
+	return &copied
+}
+
+// without returns a copy that lacks some optional properties.
+func (s *schema) without(names []string) *schema {
+	copied := *s
+	copied.Properties = maps.Clone(s.Properties)
+	for _, name := range names {
+		delete(copied.Properties, name)
 	}
 	return &copied
 }

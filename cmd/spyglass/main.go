@@ -14,13 +14,15 @@ import (
 
 	"spyglass/internal/child"
 	"spyglass/internal/config"
+	"spyglass/script/sandbox"
 )
 
 // commandLine lists the commands. Run may ask for a context.Context, which ends
 // at an interrupt, and for the *config.Config.
 type commandLine struct {
-	Serve serveCommand `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
-	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
+	Serve  serveCommand  `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
+	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
+	Script scriptCommand `cmd:"" help:"Run saved scripts."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -47,7 +49,7 @@ type exitError struct {
 var version string
 
 func main() {
-	child.Dispatch()
+	child.Dispatch(sandbox.Program)
 
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "spyglass:", err)

@@ -40,7 +40,7 @@ func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
 func dialURL(address string, settings *config.Config) (*openapi.Client, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
-		return nil, exitError{errors.New("--url takes a plain address such as http://127.0.0.1:8931. "+
+		return nil, exitError{errors.New("--url takes a plain address such as http://127.0.0.1:8931. " +
 			"The token goes in SPYGLASS_AUTH_TOKEN, and toolsets in --toolsets"), exitUsage}
 	}
 	return openapi.Dial(strings.TrimSuffix(strings.TrimRight(address, "/"), "/mcp"), settings.Security.AuthToken), nil

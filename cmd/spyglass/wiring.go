@@ -56,7 +56,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}}
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
-		// None yet.
+		p.wireScripts,
 	} {
 		if err := wire(&options); err != nil {
 			p.close()

@@ -1,0 +1,186 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"spyglass/script"
+)
+
+// maxOutputShown bounds a script's output in a reply's text. The JSON has all of it.
+const maxOutputShown = 20_000
+
+type scriptNameInput struct {
+	Name string `path:"name"`
+}
+
+type scriptListInput struct {
+	Limit int `query:"limit" minimum:"1" maximum:"10000" default:"100"`
+}
+
+type scriptSaveInput struct {
+	Name string `path:"name"`
+	Body struct {
+		Source       string               `json:"source"`
+		Description  string               `json:"description,omitempty" maxLength:"2000"`
+		Parameters   []script.Parameter   `json:"parameters,omitempty"`
+		Returns      string               `json:"returns,omitempty" maxLength:"2000"`
+		Overwrite    *bool                `json:"overwrite,omitempty" doc:"With false, a name that is taken is a conflict."`
+		Verification *script.Verification `json:"verification,omitempty" doc:"How this source did in a test."`
+	}
+}
+
+type scriptRunInput struct {
+	Name string `path:"name"`
+	Body struct {
+		Params map[string]any `json:"params,omitempty"`
+	}
+}
+
+type scriptTrialInput struct {
+	Body struct {
+		Source     string             `json:"source"`
+		Parameters []script.Parameter `json:"parameters,omitempty"`
+		Params     map[string]any     `json:"params,omitempty"`
+		CheckOnly  bool               `json:"check_only,omitempty" doc:"Check the syntax and the declared parameters, and run nothing."`
+	}
+}
+
+type scriptListReply struct {
+	Scripts []script.Entry `json:"scripts"`
+	Total   int            `json:"total" doc:"How many there are, whatever the limit."`
+	reply
+}
+
+type scriptReply struct {
+	script.Script
+	reply
+}
+
+type scriptSavedReply struct {
+	Name    string `json:"name"`
+	Version int    `json:"version"`
+	reply
+}
+
+type scriptRunReply struct {
+	Output     json.RawMessage `json:"output" doc:"What run returned. It may hold untrusted text from the web."`
+	Log        []string        `json:"log" doc:"The latest lines that it logged. They may hold untrusted text from the web."`
+	DurationMS int64           `json:"duration_ms"`
+	reply
+}
+
+func (s *Server) registerScripts() {
+	const path = "/v1/scripts/{name}"
+	register(s, operation{
+		id: "script_list", method: http.MethodGet, path: "/v1/scripts", group: "scripts", readOnly: true, structured: true,
+		description: "List saved scripts. One may already do the job.",
+	}, s.listScripts)
+	register(s, operation{
+		id: "script_get", method: http.MethodGet, path: path, group: "scripts", readOnly: true, structured: true,
+		description: "Show a script's source and parameters.",
+	}, s.getScript)
+	register(s, operation{
+		id: "script_save", method: http.MethodPut, path: path, group: "scripts", destructive: true, structured: true,
+		description: "Save a job to replay: `async function run(params)` that awaits browser.goto(url), click(selector), " +
+			"fill(selector, value), text(selector), extract(fields, {each}) and the like, and returns JSON.",
+		unoffered: []string{"overwrite", "verification"},
+	}, s.saveScript)
+	register(s, operation{
+		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true,
+		description: "Run a saved script in a fresh session.",
+	}, s.runScript)
+	register(s, operation{
+		id: "script_delete", method: http.MethodDelete, path: path, group: "scripts", destructive: true, structured: true,
+		description: "Delete a saved script.",
+	}, s.deleteScript)
+	register(s, operation{
+		id: "script_trial", method: http.MethodPost, path: "/v1/script-trials",
+		description: "Run a script's source in a fresh session, without saving it.",
+	}, s.tryScript)
+}
+
+func (s *Server) listScripts(ctx context.Context, in *scriptListInput) (scriptListReply, error) {
+	entries, err := s.options.Scripts.List(ctx)
+	out := scriptListReply{Scripts: entries[:min(len(entries), in.Limit)], Total: len(entries)}
+	var lines []string
+	for _, entry := range out.Scripts {
+		line := fmt.Sprintf("%s(%s) %.200s", entry.Name, entry.Signature(), entry.Description)
+		lines = append(lines, strings.Join(strings.Fields(cmp.Or(entry.Problem, line)), " "))
+	}
+	if left := out.Total - len(out.Scripts); left > 0 {
+		lines = append(lines, fmt.Sprintf("%d more. Raise limit to see them.", left))
+	}
+	out.Text = cmp.Or(strings.Join(lines, "\n"), "No scripts are saved.")
+	return out, err
+}
+
+func (s *Server) getScript(ctx context.Context, in *scriptNameInput) (scriptReply, error) {
+	found, err := s.options.Scripts.Get(ctx, in.Name)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s(%s)\nVersion: %d. Runs: %d.\n", found.Name, found.Signature(), found.Version, found.Runs)
+	line := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "%s: %s\n", label, value)
+		}
+	}
+	line("Does", found.Description)
+	for _, parameter := range found.Parameters {
+		about := parameter.Description
+		if parameter.Example != nil {
+			example, _ := json.Marshal(parameter.Example)
+			about += fmt.Sprintf(" (such as %s)", example)
+		}
+		line("- "+parameter.Name, strings.TrimSpace(about))
+	}
+	line("Returns", found.Returns)
+	if test := found.Verification; test != nil && test.Passed {
+		line("Test", "passed")
+	} else if test != nil {
+		line("Test", cmp.Or(test.Error, "failed"))
+	}
+	return scriptReply{found, reply{text.String() + "\n" + found.Source}}, err
+}
+
+func (s *Server) saveScript(ctx context.Context, in *scriptSaveInput) (scriptSavedReply, error) {
+	body := in.Body
+	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Details: script.Details{
+		Description: body.Description, Parameters: body.Parameters, Returns: body.Returns, Verification: body.Verification,
+	}}, body.Overwrite == nil || *body.Overwrite)
+	text := fmt.Sprintf("Saved %s(%s) as version %d. Run it with script_run.", saved.Name, saved.Signature(), saved.Version)
+	return scriptSavedReply{saved.Name, saved.Version, reply{text}}, err
+}
+
+func (s *Server) deleteScript(ctx context.Context, in *scriptNameInput) (reply, error) {
+	return reply{"Deleted " + in.Name + "."}, s.options.Scripts.Delete(ctx, in.Name)
+}
+
+func (s *Server) runScript(ctx context.Context, in *scriptRunInput) (scriptRunReply, error) {
+	result, err := s.options.Scripts.Replay(ctx, in.Name, in.Body.Params)
+	return newScriptRunReply(result), err
+}
+
+func (s *Server) tryScript(ctx context.Context, in *scriptTrialInput) (scriptRunReply, error) {
+	draft := script.Script{Source: in.Body.Source, Details: script.Details{Parameters: in.Body.Parameters}}
+	if in.Body.CheckOnly {
+		return scriptRunReply{Log: []string{}, reply: reply{"The syntax is valid. Nothing was run."}}, s.options.Scripts.Check(ctx, draft)
+	}
+	result, err := s.options.Scripts.Run(ctx, draft, in.Body.Params)
+	return newScriptRunReply(result), err
+}
+
+func newScriptRunReply(result script.Result) scriptRunReply {
+	text := string(result.Output)
+	if len(text) > maxOutputShown {
+		text = fmt.Sprintf("%s…\nCut at %d of %d bytes. The JSON reply's output has it all.",
+			strings.ToValidUTF8(text[:maxOutputShown], ""), maxOutputShown, len(text))
+	}
+	if len(result.Log) > 0 {
+		text += "\nLog:\n" + script.Indent(result.Log)
+	}
+	return scriptRunReply{result.Output, result.Log, result.Duration.Milliseconds(), reply{text}}
+}

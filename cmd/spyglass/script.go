@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"spyglass/api"
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+	"spyglass/internal/datadir"
+	"spyglass/openapi"
+	"spyglass/script"
+)
+
+type scriptCommand struct {
+	Run scriptRunCommand `cmd:"" help:"Run a saved script, and print its output as JSON."`
+}
+
+type scriptRunCommand struct {
+	Name   string   `arg:"" help:"The script's name."`
+	Params []string `arg:"" optional:"" name:"key=value" sep:"none" help:"Its parameters. Write a list or an object as JSON."`
+}
+
+func (scriptRunCommand) Help() string {
+	return "It runs on the data folder's server, with that server's settings. When none runs, it starts a browser of its own."
+}
+
+func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) error {
+	params, err := scriptParams(c.Params)
+	if err != nil {
+		return exitError{err, exitUsage}
+	}
+	client, done, err := runningOrOwn(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer done()
+	result, err := client.Call(ctx, "script_run", map[string]any{"name": c.Name, "params": params})
+	if err != nil {
+		return err
+	}
+
+	var reply struct {
+		Output json.RawMessage `json:"output"`
+		Log    []string        `json:"log"`
+	}
+	var output bytes.Buffer
+	if err := errors.Join(json.Unmarshal(result.JSON, &reply), json.Indent(&output, reply.Output, "", "  ")); err != nil {
+		return err
+	}
+	for _, line := range reply.Log {
+		fmt.Fprintln(os.Stderr, line)
+	}
+	_, err = fmt.Println(&output)
+	return err
+}
+
+// scriptParams leaves each value as text. The script's declaration gives it its type.
+func scriptParams(pairs []string) (map[string]any, error) {
+	params := map[string]any{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%q is not a parameter. Write it as key=value", pair)
+		}
+		if _, repeated := params[key]; repeated {
+			return nil, fmt.Errorf(`%s is given twice. Write a list as JSON: %[1]s='["a","b"]'`, key)
+		}
+		params[key] = value
+	}
+	return params, nil
+}
+
+// runningOrOwn reaches the data folder's server, or else one in this process, which opens no port and takes no lease.
+func runningOrOwn(ctx context.Context, settings *config.Config) (client *openapi.Client, done func(), err error) {
+	address, err := datadir.Find(ctx, settings.DataDir)
+	if err != nil && !errors.Is(err, datadir.ErrNoServer) {
+		return nil, nil, err
+	}
+	if err == nil && address.URL != "" {
+		return openapi.Dial(address.URL, address.Token), func() {}, nil
+	}
+	p, err := assemble(settings, new(activity.Stream), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.client, p.close, nil
+}
+
+func (p *parts) wireScripts(options *api.Options) error {
+	settings := p.settings.Script
+	options.Scripts = script.New(script.Options{
+		Dir: settings.Dir, CacheDir: filepath.Join(p.settings.DataDir, "cache"),
+		MemoryMB: settings.MemoryMB, Timeout: settings.Timeout, MaxCalls: settings.MaxCalls, MaxConcurrent: settings.MaxConcurrent,
+	}, p.client, p.stream)
+	p.onClose = append(p.onClose, options.Scripts.Close)
+	return nil
+}
