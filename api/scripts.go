@@ -51,7 +51,7 @@ type scriptTrialInput struct {
 }
 
 type scriptListReply struct {
-	Scripts []script.Entry `json:"scripts"`
+	Scripts []script.Summary `json:"scripts"`
 	Total   int            `json:"total" doc:"How many there are, whatever the limit."`
 	reply
 }

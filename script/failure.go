@@ -64,7 +64,7 @@ func (f *failure) explain(source string) string {
 
 var (
 	stackFrame = regexp.MustCompile(regexp.QuoteMeta(sandbox.FileName) + `:(\d+)`)
-	failedRead = regexp.MustCompile(`^TypeError: cannot read property '(\w{1,80})' of|^ReferenceError: (\w{1,80}) is not`)
+	failedRead = regexp.MustCompile(`^TypeError: cannot read property '(\w+)' of|^ReferenceError: (\w+) is not`)
 )
 
 // line is 0 when it isn't known.

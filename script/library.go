@@ -67,7 +67,7 @@ func New(options Options, api Operations, events *activity.Stream) *Library {
 func (l *Library) Close() { l.sandboxes.close() }
 
 // List returns the stored scripts, the damaged ones too.
-func (l *Library) List(ctx context.Context) ([]Entry, error) { return l.store.list(ctx) }
+func (l *Library) List(ctx context.Context) ([]Summary, error) { return l.store.list(ctx) }
 
 // Get returns a stored script.
 func (l *Library) Get(ctx context.Context, name string) (Script, error) {

@@ -43,7 +43,7 @@ func is[T any](value any) bool {
 	return ok
 }
 
-var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // Bind checks a run's arguments, which are decoded JSON, against the declared
 // parameters, and fills in the defaults. Text such as "3" serves for any type, and null is absent.
@@ -118,7 +118,7 @@ func checkParameters(parameters []Parameter) error {
 	}
 	for i, p := range parameters {
 		switch {
-		case !identifier.MatchString(p.Name):
+		case len(p.Name) > maxNameBytes || !identifier.MatchString(p.Name):
 			return fault.New(fault.InvalidArgument, "%.80q can't be a parameter's name. Use letters, digits and _, such as max_price.", p.Name)
 		case slices.ContainsFunc(parameters[:i], func(earlier Parameter) bool { return earlier.Name == p.Name }):
 			return fault.New(fault.InvalidArgument, "parameter %q is declared twice. Remove one.", p.Name)

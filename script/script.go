@@ -10,7 +10,10 @@ import (
 	"spyglass/internal/fault"
 )
 
-const maxSourceBytes = 256 << 10
+const (
+	maxSourceBytes = 256 << 10
+	maxNameBytes   = 64
+)
 
 // Script is JavaScript that declares a run function, and what is known about it.
 type Script struct {
@@ -39,12 +42,12 @@ type Verification struct {
 }
 
 // Capitals are out because many file systems can't tell them from small letters.
-var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 
 // CheckName refuses a name that a script can't be stored under.
 func CheckName(name string) error {
 	// On Windows, IsLocal refuses the names of devices.
-	if slug.MatchString(name) && filepath.IsLocal(name) {
+	if len(name) <= maxNameBytes && slug.MatchString(name) && filepath.IsLocal(name) {
 		return nil
 	}
 	return fault.New(fault.InvalidArgument,

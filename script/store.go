@@ -22,8 +22,8 @@ type store struct {
 	mu sync.RWMutex
 }
 
-// Entry is a stored script without its source, or the reason why it can't be used.
-type Entry struct {
+// Summary is a stored script without its source, or the reason why it can't be used.
+type Summary struct {
 	Name string `json:"name"`
 	Details
 	Problem string `json:"problem,omitempty" doc:"Why the script can't be used, when its files are damaged."`
@@ -31,8 +31,8 @@ type Entry struct {
 
 func (s *store) files(name string) files { return files{dir: s.dir, name: name} }
 
-func (s *store) list(ctx context.Context) ([]Entry, error) {
-	entries := []Entry{}
+func (s *store) list(ctx context.Context) ([]Summary, error) {
+	entries := []Summary{}
 	err := s.reading(ctx, func() error {
 		found, err := os.ReadDir(s.dir)
 		for _, file := range found {
@@ -41,7 +41,7 @@ func (s *store) list(ctx context.Context) ([]Entry, error) {
 				continue
 			}
 			script, err := s.files(name).read()
-			entry := Entry{Name: name, Details: script.Details}
+			entry := Summary{Name: name, Details: script.Details}
 			if err != nil {
 				entry.Problem = err.Error()
 			}
