@@ -23,6 +23,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
 	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
 	Script scriptCommand `cmd:"" help:"Run saved scripts."`
+	Worker workerCommand `cmd:"" help:"Take jobs from a shared database."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

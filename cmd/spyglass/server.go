@@ -54,6 +54,7 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 		s.stop()
 		return nil, err
 	}
+	p.jobs.Start()
 	for _, name := range config.UnknownVariables() {
 		s.log(slog.LevelWarn, name+" is not a setting, and is ignored. See spyglass serve --help")
 	}

@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
+	"spyglass/internal/jobs"
 	"spyglass/internal/logging"
 	"spyglass/internal/metrics"
 	"spyglass/mcp"
@@ -25,6 +27,9 @@ type parts struct {
 	api      *api.Server
 	// client exists before the API does, for the parts that both serve it and call it.
 	client *openapi.Client
+	jobs   *jobs.DB
+	// drain is how long running jobs may take to finish at a stop.
+	drain time.Duration
 
 	// onListen is told the API's port, if one is opened.
 	onListen []func(port int)
@@ -56,6 +61,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}}
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
+		p.wireJobs,
 		p.wireScripts,
 	} {
 		if err := wire(&options); err != nil {
@@ -71,6 +77,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 }
 
 func (p *parts) close() {
+	p.stopJobs()
 	for _, closePart := range slices.Backward(p.onClose) {
 		closePart()
 	}

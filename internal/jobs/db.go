@@ -96,6 +96,9 @@ func (db *DB) Stop(ctx context.Context) error {
 			err = fmt.Errorf("some jobs could not record their end, and will be found interrupted: %w", err)
 		}
 	}
+	db.opening.Lock()
+	defer db.opening.Unlock()
+	db.opened = nil
 	return errors.Join(err, conn.close())
 }
 

@@ -157,6 +157,9 @@ func TestSilentWorkerIsFoundAndItsLateResultDropped(t *testing.T) {
 		server.expect("chore", jobs.ErrLost.Error())
 		close(release)
 		must(t, frozen.Stop(t.Context()))
+		if err := frozen.tryAdd("too late"); fault.CodeOf(err) != fault.Unavailable {
+			t.Errorf("after Stop, got %v", err)
+		}
 		server.expect("chore", jobs.ErrLost.Error())
 	})
 }
