@@ -1,6 +1,10 @@
 package api
 
 import (
+	"path"
+	"reflect"
+	"strings"
+
 	"github.com/danielgtaylor/huma/v2"
 
 	"spyglass/internal/activity"
@@ -54,10 +58,23 @@ func newSpecification() *huma.OpenAPI {
 		},
 		Tags: groups,
 		Components: &huma.Components{
+			Schemas: huma.NewMapRegistry("#/components/schemas/", schemaName),
 			SecuritySchemes: map[string]*huma.SecurityScheme{
 				"token": {Type: "http", Scheme: "bearer", Description: "SPYGLASS_AUTH_TOKEN, if the server has one."},
 			},
 		},
 		Security: []map[string][]string{{"token": {}}, {}},
 	}
+}
+
+// schemaName puts its package before a type from elsewhere, as two packages may each have an Entry.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	name, from := huma.DefaultSchemaNamer(t, hint), path.Base(t.PkgPath())
+	if t.PkgPath() == "" || t.PkgPath() == reflect.TypeFor[Server]().PkgPath() || strings.EqualFold(name, from) {
+		return name
+	}
+	return strings.ToUpper(from[:1]) + from[1:] + name
 }
