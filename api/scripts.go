@@ -52,7 +52,7 @@ type scriptTrialInput struct {
 
 type scriptListReply struct {
 	Scripts []script.Summary `json:"scripts"`
-	Total   int            `json:"total" doc:"How many there are, whatever the limit."`
+	Total   int              `json:"total" doc:"How many there are, whatever the limit."`
 	reply
 }
 

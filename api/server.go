@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"spyglass/api/reference"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
@@ -132,6 +133,7 @@ func (s *Server) EndStreams() { s.stop() }
 
 func (s *Server) routeSpecification() {
 	specification := sync.OnceValues(func() ([]byte, error) { return json.Marshal(s.huma.OpenAPI()) })
+	s.router.Get("/docs", reference.Page(s.huma.OpenAPI()))
 	s.router.Get("/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		data, err := specification()
 		if err != nil {

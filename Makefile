@@ -1,0 +1,47 @@
+.PHONY: help build run test test-needs lint cross generate check-generated baseline
+
+GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
+
+help: ## List the targets
+	@awk -F ':.*## ' 'NF == 2 { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build ./spyglass
+	CGO_ENABLED=0 go build -o spyglass ./cmd/spyglass
+
+run: build ## Build and serve; installs Chromium if there is no browser
+	@.ci/ensure browser
+	./spyglass serve
+
+test: test-needs ## Run every test; installs what they need
+	go test -timeout 45m ./...
+
+test-needs: tests/node_modules
+	@.ci/ensure browser postgres python-docs xvfb
+	@.ci/tool oasdiff --version >/dev/null
+	@.ci/tool oapi-codegen -version >/dev/null
+
+tests/node_modules: tests/package-lock.json
+	npm ci --no-audit --no-fund --prefix tests
+	@touch $@
+
+lint: ## Check the Go and the JavaScript
+	go vet ./...
+	.ci/tool golangci-lint run
+	.ci/check-js
+
+cross: ## Compile for Linux, macOS and Windows
+	for system in linux/amd64 darwin/arm64 windows/amd64; do \
+		CGO_ENABLED=0 GOOS=$${system%/*} GOARCH=$${system#*/} go build -o /dev/null ./cmd/spyglass || exit; \
+	done
+
+generate: ## Write the dashboard's Go files, the specification and the references
+	.ci/tool templ generate -path views
+	go run ./internal/generate
+
+check-generated: ## Fail if a generated file was stale
+	@before=$$(cksum $(GENERATED) views/*_templ.go); $(MAKE) -s generate || exit; \
+	stale=$$(cksum $(GENERATED) views/*_templ.go | grep -vxF "$$before" | cut -d ' ' -f 3); \
+	[ -z "$$stale" ] || { echo "Stale until now; commit:" $$stale >&2; exit 1; }
+
+baseline: generate ## Promise today's API: from now on it may only grow
+	cp openapi/openapi.yaml tests/testdata/openapi-baseline.yaml
