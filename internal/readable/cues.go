@@ -1,0 +1,106 @@
+package readable
+
+import (
+	"iter"
+	"math/bits"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// The words that mark an element as not being the page's content, in its tag,
+// role, class or id. Words joined by a slash are one cue.
+const (
+	// What surrounds every page of a site.
+	frameWords = `<nav>/navbar/megamenu/[navigation]/[menu]/[menubar]/[toolbar]/[search]/[banner]/breadcrumb/breadcrumbs/` +
+		`<footer>/footer/[contentinfo]/<dialog>/[dialog]/[alertdialog]/cookie/cookies/consent/gdpr`
+	// What is usually clutter, though some sites use the word for their content.
+	clutterWords = `<aside>/[complementary] <header> <form> <button> nav/navigation menu sidebar masthead modal popup drawer dropdown tooltip
+		newsletter subscribe/signup share/sharing related recommended/recommendations trending/popular ad/ads/advert/advertisement/sponsored
+		promo banner cta announcement pagination/pager toc toolbar skip sr/screenreader login cart/minicart filter/filters/facets
+		widget disclaimer/legal`
+	// What is clutter around an article, and content in a thread or a listing.
+	articleWords = `byline author bio meta tags date/timestamp <figcaption>/caption credit`
+	commentWords = `comment/comments/disqus`
+)
+
+// cues is a set of cues, a bit for each.
+type cues uint64
+
+var cueOf, frame, articleClutter, comments = func() (cueOf map[string]cues, frame, article, comments cues) {
+	cueOf = map[string]cues{}
+	next := cues(1)
+	assign := func(list string) (all cues) {
+		for cue := range strings.FieldsSeq(list) {
+			for word := range strings.SplitSeq(cue, "/") {
+				cueOf[word] = next
+			}
+			all, next = all|next, next<<1
+		}
+		return all
+	}
+	assign(clutterWords)
+	return cueOf, assign(frameWords), assign(articleWords), assign(commentWords)
+}()
+
+func (c cues) each() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; c != 0 && yield(bits.TrailingZeros64(uint64(c))); c &= c - 1 {
+		}
+	}
+}
+
+func cuesOf(node *html.Node) cues {
+	role := attr(node, "role")
+	found := cueOf["["+role+"]"]
+	if !isContentDespiteTag(node, role) {
+		found |= cueOf["<"+node.Data+">"]
+	}
+	for name := range strings.FieldsSeq(attr(node, "class")) {
+		found |= cuesInName(name)
+	}
+	// A section's id is often made from its heading, which may be about anything.
+	if is(node, atom.Div, atom.Section, atom.Ul) && !hasChild(node, isHeading) {
+		found |= cuesInName(attr(node, "id"))
+	}
+	return found
+}
+
+func isContentDespiteTag(node *html.Node, role string) bool {
+	switch {
+	case node.DataAtom == atom.Button: // The title of an accordion's panel.
+		return attr(node, "aria-expanded") != "" || attr(node, "aria-controls") != "" || isHeading(node.Parent)
+	case node.DataAtom == atom.Header:
+		return is(node.Parent, atom.Section, atom.Article, atom.Main) && hasChild(node, isHeading)
+	case node.DataAtom == atom.Footer:
+		return node.Parent.DataAtom == atom.Blockquote
+	case node.DataAtom == atom.Aside:
+		return role == "note" || strings.HasPrefix(role, "doc-") || strings.Contains(attr(node, "class"), "note")
+	}
+	return false
+}
+
+// cuesInName reads a name such as site-footer or shareButtons.
+func cuesInName(name string) (found cues) {
+	if strings.ContainsAny(name, "[:") { // A utility class, which describes a style.
+		return 0
+	}
+	start, lower := 0, false
+	for at, letter := range name + " " {
+		if isLetter := unicode.IsLetter(letter); !isLetter || lower && unicode.IsUpper(letter) {
+			switch word := strings.ToLower(name[min(start, at):at]); word {
+			case "has", "no", "with", "without", "tag", "category": // What follows is a state or a topic.
+				return found
+			default:
+				found |= cueOf[word]
+			}
+			if start = at; !isLetter {
+				start++
+			}
+		}
+		lower = unicode.IsLower(letter)
+	}
+	return found
+}

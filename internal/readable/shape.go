@@ -1,0 +1,138 @@
+package readable
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	// Each level of list or quote indents every line inside it.
+	deepestIndent = 10
+	widestSpan    = 100
+	longestClass  = 120
+)
+
+// The ways that highlighters name a language on a block of code, or around it.
+var codeLanguage = regexp.MustCompile(`(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#-]+)`)
+
+// shape rewrites what Markdown cannot express, or only at a cost out of proportion.
+func shape(node *html.Node, indent int) {
+	switch {
+	case node.DataAtom == atom.Pre:
+		shapeCode(node)
+		return
+	case node.DataAtom == atom.Table:
+		shapeTable(node)
+	case is(node, atom.Ul, atom.Ol, atom.Blockquote):
+		if indent++; indent > deepestIndent {
+			rename(node, atom.Div)
+		}
+	case is(node, atom.Td, atom.Th, atom.Tr, atom.Caption) && node.Parent != nil && !is(node.Parent, atom.Table, atom.Thead, atom.Tbody, atom.Tfoot, atom.Tr),
+		is(node, atom.Thead, atom.Tbody, atom.Tfoot) && node.Parent != nil && node.Parent.DataAtom != atom.Table:
+		rename(node, atom.Div)
+	}
+	for child := node.FirstChild; child != nil; child = child.NextSibling {
+		shape(child, indent)
+	}
+	joinText(node)
+}
+
+// joinText merges the pieces of text that removed elements and comments have
+// left side by side. The converter would, in time that grows with their square.
+func joinText(parent *html.Node) {
+	isPiece := func(node *html.Node) bool {
+		return node != nil && (node.Type == html.TextNode || node.Type == html.CommentNode)
+	}
+	for node := parent.FirstChild; node != nil; node = node.NextSibling {
+		if node.Type != html.TextNode || !isPiece(node.NextSibling) {
+			continue
+		}
+		var text strings.Builder
+		text.WriteString(node.Data)
+		for next := node.NextSibling; isPiece(next); next = node.NextSibling {
+			if next.Type == html.TextNode {
+				text.WriteString(next.Data)
+			}
+			parent.RemoveChild(next)
+		}
+		node.Data = text.String()
+	}
+}
+
+// shapeCode leaves a block's text, and its language where the converter looks for it.
+func shapeCode(pre *html.Node) {
+	places := []*html.Node{first(pre, atom.Code), pre, pre.Parent}
+	if pre.Parent != nil {
+		places = append(places, pre.Parent.Parent)
+	}
+	language := ""
+	for _, place := range places {
+		if place == nil || language != "" {
+			continue
+		}
+		class := attr(place, "class")
+		if match := codeLanguage.FindStringSubmatch(class[:min(len(class), longestClass)]); match != nil && match[1] != "default" && match[1] != "none" {
+			language = "language-" + match[1]
+		}
+	}
+	setAttr(pre, "class", language)
+
+	var code strings.Builder
+	for node := range pre.Descendants() {
+		if node.Type == html.TextNode {
+			code.WriteString(node.Data)
+		} else if node.DataAtom == atom.Br || isBlock(node) && code.Len() > 0 && !strings.HasSuffix(code.String(), "\n") {
+			code.WriteByte('\n')
+		}
+	}
+	pre.FirstChild, pre.LastChild = nil, nil
+	pre.AppendChild(&html.Node{Type: html.TextNode, Data: code.String()})
+}
+
+// shapeTable turns a table that only lays a page out into plain blocks. In a
+// table of data it flattens the cells, since a cell in Markdown is one line.
+func shapeTable(table *html.Node) {
+	var cells, spanned, rows, width, widest int
+	for node := range table.Descendants() {
+		switch node.DataAtom {
+		case atom.Table, atom.Pre, atom.H1, atom.H2:
+			rename(table, atom.Div)
+			return
+		case atom.Tr:
+			rows, width = rows+1, 0
+		case atom.Td, atom.Th:
+			across, down := span(node, "colspan"), span(node, "rowspan")
+			cells, spanned, width = cells+1, spanned+across*down, width+across
+			widest = max(widest, width)
+		}
+	}
+	// Markdown spells out each cell of the grid, filled or not.
+	tooSparse := max(spanned, rows*widest) > 10*cells+widestSpan
+	if attr(table, "role") == "presentation" || cells <= 1 || tooSparse {
+		rename(table, atom.Div)
+		return
+	}
+	for node := range table.Descendants() {
+		if node.Type == html.TextNode {
+			node.Data = strings.ReplaceAll(node.Data, "|", `\|`)
+		} else if isBlock(node) && !is(node, atom.Td, atom.Th, atom.Tr, atom.Thead, atom.Tbody, atom.Tfoot, atom.Caption) {
+			rename(node, atom.Span)
+			node.AppendChild(&html.Node{Type: html.TextNode, Data: " "})
+			node.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, node.FirstChild)
+		}
+	}
+}
+
+// span reads a cell's span, and bounds it.
+func span(cell *html.Node, name string) int {
+	count, _ := strconv.Atoi(attr(cell, name))
+	if count > widestSpan {
+		setAttr(cell, name, "")
+		return 1
+	}
+	return max(count, 1)
+}
