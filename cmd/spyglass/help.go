@@ -13,6 +13,11 @@ import (
 )
 
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	for _, step := range ctx.Path {
+		if step.Positional != nil && step.Positional.Name == "operation" {
+			return printOperation(ctx.Stdout, ctx.Value(step).String())
+		}
+	}
 	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
 		return err
 	}

@@ -20,10 +20,13 @@ import (
 // commandLine lists the commands. Run may ask for a context.Context, which ends
 // at an interrupt, and for the *config.Config.
 type commandLine struct {
-	Serve  serveCommand  `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
-	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
-	Script scriptCommand `cmd:"" help:"Run saved scripts."`
-	Worker workerCommand `cmd:"" help:"Take jobs from a shared database."`
+	Serve     serveCommand     `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
+	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
+	Dashboard dashboardCommand `cmd:"" help:"Open the running server's dashboard, signed in."`
+	Call      callCommand      `cmd:"" help:"Call any operation on the running server, or list them."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the settings, the folders, the browser and the model."`
+	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
+	Worker    workerCommand    `cmd:"" help:"Take jobs from a shared database."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -53,7 +56,7 @@ func main() {
 	child.Dispatch(sandbox.Program)
 
 	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "spyglass:", err)
+		fmt.Fprintln(os.Stderr, "spyglass:", printable(err.Error()))
 		if exit, ok := errors.AsType[exitError](err); ok {
 			os.Exit(exit.code)
 		}

@@ -17,6 +17,8 @@ type Config struct {
 	Log      Log      `section:"log"`
 	Agent    Agent    `section:"agent"`
 	Script   Script   `section:"script"`
+
+	given []string
 }
 
 // General is what belongs to no one part.

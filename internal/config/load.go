@@ -15,6 +15,7 @@ import (
 const (
 	fileFlag     = "--config"
 	fileVariable = prefix + "CONFIG"
+	byDefault    = "its default"
 )
 
 // Flags are the settings given on a command line, by flag.
@@ -61,13 +62,16 @@ func Load(flags Flags) (*Config, error) {
 		return nil, err
 	}
 	for _, s := range settings {
-		value := given{text: s.Default, source: "its default"}
+		value := given{text: s.Default, source: byDefault}
 		if text := flags[s.Flag]; text != "" {
 			value = given{text: text, source: s.Flag}
 		} else if text := strings.TrimSpace(os.Getenv(s.Variable)); text != "" {
 			value = given{text: text, source: "the environment"}
 		} else if written, ok := inFile[s.Key]; ok {
 			value = written
+		}
+		if value.source != byDefault {
+			c.given = append(c.given, s.Variable)
 		}
 		if err := s.set(value, c.DataDir); err != nil {
 			return nil, fmt.Errorf("%s (from %s) %w", s.Variable, value.source, err)
@@ -98,6 +102,9 @@ func (c *Config) check() error {
 	}
 	return nil
 }
+
+// Given lists the settings that a flag, a variable or the file set.
+func (c *Config) Given() []string { return c.given }
 
 // Policy returns a digest of each setting that limits what a call may reach, by variable.
 func (c *Config) Policy() map[string]string {

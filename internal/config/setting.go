@@ -46,7 +46,10 @@ func Settings() []Setting { return new(Config).settings() }
 func (c *Config) settings() []Setting {
 	var all []Setting
 	for section, fields := range reflect.ValueOf(c).Elem().Fields() {
-		sectionName := section.Tag.Get("section")
+		sectionName, isSection := section.Tag.Lookup("section")
+		if !isSection {
+			continue
+		}
 		for field, value := range fields.Fields() {
 			name := field.Tag.Get("name")
 			key := strings.ToLower(name)

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"spyglass/internal/config"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+)
+
+type callCommand struct {
+	Operation string   `arg:"" optional:"" help:"The operation, such as browser_navigate. Without one, they are listed."`
+	Arguments []string `arg:"" optional:"" name:"key=value" sep:"none" help:"Its arguments. Write an object as JSON, and a list as JSON or by repeating the key."`
+
+	JSON   bool   `help:"Print the reply's JSON, or the error's, in place of its text."`
+	Output string `short:"o" placeholder:"FILE" help:"Save the reply here, as for a screenshot."`
+	URL    string `help:"Call the server at this address, with SPYGLASS_AUTH_TOKEN as its token."`
+}
+
+func (callCommand) Help() string {
+	return `For an operation's arguments: spyglass call OPERATION --help
+
+Exit codes: 0 it worked, 1 it failed, 2 the command or its arguments are wrong, 3 no server answers.`
+}
+
+func (c callCommand) Run(ctx context.Context, settings *config.Config) error {
+	arguments, err := parseArguments(c.Arguments)
+	if err != nil {
+		return exitError{err, exitUsage}
+	}
+	client, operations, err := c.connect(ctx, settings)
+	if c.Operation == "" {
+		// Without a server, it lists all that one could have.
+		printOperations(os.Stdout, operations)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if !has(operations, c.Operation) {
+		return exitError{fmt.Errorf(`this server has no operation %q. "spyglass call" lists them`, c.Operation), exitUsage}
+	}
+
+	ctx = openapi.WithProgress(ctx, func(message string) { fmt.Fprintln(os.Stderr, printable(message)) })
+	result, err := client.Call(ctx, c.Operation, arguments)
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
+		return c.failed(problem)
+	} else if err != nil {
+		return err
+	}
+	return c.print(result)
+}
+
+func (c callCommand) connect(ctx context.Context, settings *config.Config) (*openapi.Client, []openapi.Tool, error) {
+	var client *openapi.Client
+	var err error
+	if c.URL != "" {
+		if client, err = dialURL(c.URL, settings); err != nil {
+			return nil, nil, err
+		}
+	} else if client, err = dialRunning(ctx, settings); err != nil {
+		return nil, nil, exitError{err, exitNoServer}
+	}
+	operations, err := client.Operations(ctx)
+	if err != nil {
+		return nil, nil, exitError{err, exitNoServer}
+	}
+	return client, operations, nil
+}
+
+// parseArguments leaves each value as text. The operation's schema gives it its type.
+func parseArguments(pairs []string) (map[string]any, error) {
+	arguments := map[string]any{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%q is not an argument. Write it as key=value", pair)
+		}
+		switch earlier := arguments[key].(type) {
+		case nil:
+			arguments[key] = value
+		case []any:
+			arguments[key] = append(earlier, value)
+		default:
+			arguments[key] = []any{earlier, value}
+		}
+	}
+	return arguments, nil
+}
+
+func (c callCommand) failed(problem *openapi.Problem) error {
+	if c.JSON {
+		_ = json.NewEncoder(os.Stdout).Encode(problem)
+	}
+	err := fmt.Errorf("%s: %w", problem.Code, problem)
+	if fault.Code(problem.Code) == fault.InvalidArgument {
+		return exitError{err, exitUsage}
+	}
+	return err
+}
+
+func (c callCommand) print(result *openapi.Result) error {
+	content := []byte(strings.TrimSuffix(result.Text, "\n") + "\n")
+	switch {
+	case result.JSON == nil:
+		content = result.Data
+		if result.Text != "" {
+			fmt.Fprintln(os.Stderr, printable(result.Text))
+		}
+	case c.JSON:
+		content = result.JSON
+	}
+
+	switch {
+	case c.Output != "":
+		return os.WriteFile(c.Output, content, 0o600)
+	case isTerminal(os.Stdout) && result.JSON == nil:
+		return exitError{fmt.Errorf("the reply is %s. Save it with --output FILE", result.MediaType), exitUsage}
+	case isTerminal(os.Stdout):
+		content = []byte(printable(string(content)))
+	}
+	_, err := os.Stdout.Write(content)
+	return err
+}

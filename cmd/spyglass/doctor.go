@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+	"spyglass/internal/datadir"
+	"spyglass/openapi"
+)
+
+type doctorCommand struct {
+	Ping bool `help:"Also ask the model to call a tool."`
+}
+
+// examination is one run of the doctor. Each check returns what it found, or what is wrong and what to do.
+type examination struct {
+	flags    config.Flags
+	ping     bool
+	settings *config.Config
+	parts    *parts
+}
+
+func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
+	e := &examination{flags: flags, ping: c.Ping}
+	defer e.close()
+	fmt.Println("spyglass", currentVersion())
+	failed := 0
+	for _, check := range []struct {
+		name string
+		run  func(context.Context) (string, error)
+	}{
+		{"settings", e.checkSettings},
+		{"folders", e.checkFolders},
+		{"server", e.checkServer},
+	} {
+		verdict := "ok"
+		finding, err := check.run(ctx)
+		if err != nil {
+			verdict, finding = "FAIL", err.Error()
+			failed++
+		}
+		fmt.Printf("%-4s  %-8s  %s\n", verdict, check.name, strings.ReplaceAll(printable(finding), "\n", "\n"+strings.Repeat(" ", 16)))
+		if e.parts == nil {
+			return errors.New("the other checks need settings that load")
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of the checks failed", failed)
+	}
+	return nil
+}
+
+func (e *examination) close() {
+	if e.parts != nil {
+		e.parts.close()
+	}
+}
+
+// checkSettings builds every part, as some settings name files that only their part reads.
+func (e *examination) checkSettings(context.Context) (_ string, err error) {
+	if e.settings, err = loadSettings(e.flags); err != nil {
+		return "", err
+	}
+	if e.parts, err = assemble(e.settings, new(activity.Stream), nil); err != nil {
+		return "", err
+	}
+	if unknown := config.UnknownVariables(); unknown != nil {
+		return "", fmt.Errorf(`%s: no such setting, so it is ignored. "spyglass serve --help" lists them`, strings.Join(unknown, ", "))
+	}
+	return "valid; set: " + cmp.Or(strings.Join(e.settings.Given(), ", "), "none"), nil
+}
+
+func (e *examination) checkFolders(context.Context) (string, error) {
+	s := e.settings
+	for _, dir := range slices.Concat([]string{s.DataDir, s.Script.Dir, s.Browser.UserDataDir}, s.Security.AllowedFileRoots) {
+		probe, err := os.CreateTemp(dir, ".doctor")
+		if errors.Is(err, fs.ErrNotExist) {
+			// It is made on first use.
+			continue
+		}
+		if err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		}
+		if err != nil {
+			return "", fmt.Errorf("can't write in %s: %w. Check its owner and its permissions", dir, cmp.Or(errors.Unwrap(err), err))
+		}
+	}
+	return s.DataDir + " is private and can be written", nil
+}
+
+func (e *examination) checkServer(ctx context.Context) (string, error) {
+	address, err := datadir.Find(ctx, e.settings.DataDir)
+	if errors.Is(err, datadir.ErrNoServer) {
+		listener, err := listen(ctx, e.settings, e.settings.HTTP.Port)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("not running; port %d is free", e.settings.HTTP.Port), listener.Close()
+	}
+	if err != nil {
+		return "", err
+	}
+	if address.URL == "" {
+		return fmt.Sprintf("running as process %d, with no port", address.PID), nil
+	}
+	if _, err := openapi.Dial(address.URL, address.Token).Call(ctx, "server_health", nil); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("running at %s as process %d", address.URL, address.PID), nil
+}
