@@ -149,7 +149,7 @@ func (f files) countRuns(runs int) error {
 	}
 	text, err := jsonfile.ReadText(f.record())
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = fmt.Sprintf(`{"format": %d}`, format), nil
+		text, err = fmt.Sprintf("{\n  \"format\": %d\n}", format), nil
 	}
 	if err != nil {
 		return err
@@ -160,6 +160,12 @@ func (f files) countRuns(runs int) error {
 	}
 	if err := tree.Patch(fmt.Appendf(nil, `[{"op":"add","path":"/runs","value": %d}]`, stored.Runs+runs)); err != nil {
 		return err
+	}
+	if object, ok := tree.Value.(*hujson.Object); ok {
+		// Patch puts a new key straight after the last one.
+		if last := &object.Members[len(object.Members)-1]; len(last.Name.BeforeExtra) == 0 {
+			last.Name.BeforeExtra, last.Value.BeforeExtra = hujson.Extra("\n  "), hujson.Extra(" ")
+		}
 	}
 	return f.replace(f.record(), tree.Pack())
 }

@@ -24,12 +24,13 @@ func newEngine(setup Setup) (*engine, error) {
 	memory := &cappedMemory{megabytes: setup.MemoryMB}
 	runtime, err := qjs.New(qjs.Option{
 		// By default qjs mounts the working directory. No folder has this name.
-		CWD:          "\x00",
-		CacheDir:     setup.CacheDir,
-		Context:      experimental.WithMemoryAllocator(context.Background(), memory),
-		MaxStackSize: stackBytes,
-		Stdout:       io.Discard,
-		Stderr:       io.Discard,
+		CWD:              "\x00",
+		CacheDir:         setup.CacheDir,
+		Context:          experimental.WithMemoryAllocator(context.Background(), memory),
+		MaxStackSize:     stackBytes,
+		QuickJSWasmBytes: strippedModule(),
+		Stdout:           io.Discard,
+		Stderr:           io.Discard,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("starting QuickJS with the cache in %s, which is safe to delete: %w", setup.CacheDir, err)

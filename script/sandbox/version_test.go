@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"os/exec"
 	"strings"
 	"testing"
@@ -19,5 +20,11 @@ func TestTheEngineStaysAtItsVersions(t *testing.T) {
 		if got := strings.TrimSpace(string(used)); got != module+" "+pin.version {
 			t.Errorf("the build uses %s. Keep it at %s: %s.", got, pin.version, pin.reason)
 		}
+	}
+}
+
+func TestTheModuleLosesItsDebugSections(t *testing.T) {
+	if module := strippedModule(); !bytes.HasPrefix(module, []byte("\x00asm")) || bytes.Contains(module, []byte(".debug_")) {
+		t.Errorf("%d of %d bytes are left", len(module), len(qjsModule))
 	}
 }
