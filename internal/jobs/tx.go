@@ -19,7 +19,12 @@ type Tx struct {
 	sql   *sql.Tx
 	conn  *connection
 	added bool
+
+	afterCommit []func()
 }
+
+// AfterCommit has do run once a [DB.Write] has committed, and never if it doesn't.
+func (tx *Tx) AfterCommit(do func()) { tx.afterCommit = append(tx.afterCommit, do) }
 
 // Exec runs a statement.
 func (tx *Tx) Exec(statement string, args ...any) error {
@@ -63,16 +68,19 @@ func Query[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]
 // Write commits what write does, unless it fails. It goes through even when ctx
 // has ended, so that work which was cancelled can say so.
 func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
-	var added bool
+	var done *Tx
 	err := db.transact(ctx, nil, func(tx *Tx) error {
-		defer func() { added = tx.added }()
+		done = tx
 		return write(tx)
 	})
 	if err != nil {
 		return err
 	}
+	for _, do := range done.afterCommit {
+		do()
+	}
 	db.committed.fire()
-	if added {
+	if done.added {
 		db.added.fire()
 	}
 	return nil
