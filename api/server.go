@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"spyglass/agent"
 	"spyglass/api/reference"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
@@ -27,6 +28,8 @@ type Options struct {
 	Stream  *activity.Stream
 	Access  Access
 	Scripts *script.Library
+	// Runs is nil when there is no model for them.
+	Runs *agent.Runs
 	// LogDir holds the log's files.
 	LogDir string
 }
@@ -36,6 +39,7 @@ type Options struct {
 func (s *Server) registerAll() {
 	s.registerStatus()
 	s.registerClients()
+	s.registerRuns()
 	s.registerScripts()
 	s.registerEvents()
 	s.registerActivity()

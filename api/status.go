@@ -16,8 +16,9 @@ type healthReply struct {
 }
 
 type capabilitiesReply struct {
-	Version  string    `json:"version"`
-	Toolsets []toolset `json:"toolsets" doc:"The tools that this server has, by group."`
+	Version  string      `json:"version"`
+	Toolsets []toolset   `json:"toolsets" doc:"The tools that this server has, by group."`
+	Model    *ModelInUse `json:"model,omitempty" doc:"The model of its runs, if it has one."`
 	reply
 }
 
@@ -41,7 +42,7 @@ func (s *Server) registerStatus() {
 }
 
 func (s *Server) capabilities(ctx context.Context, _ *struct{}) (capabilitiesReply, error) {
-	out := capabilitiesReply{Version: s.options.Version}
+	out := capabilitiesReply{Version: s.options.Version, Model: s.modelInUse()}
 	tools, err := s.client.Tools(ctx)
 	for _, tool := range tools {
 		if len(out.Toolsets) == 0 || out.Toolsets[len(out.Toolsets)-1].Name != tool.Group {
@@ -53,6 +54,9 @@ func (s *Server) capabilities(ctx context.Context, _ *struct{}) (capabilitiesRep
 	lines := []string{"Spyglass " + out.Version}
 	for _, set := range out.Toolsets {
 		lines = append(lines, fmt.Sprintf("%s: %s", set.Name, strings.Join(set.Tools, ", ")))
+	}
+	if out.Model != nil {
+		lines = append(lines, fmt.Sprintf("model: %s at %s", out.Model.ID, out.Model.Endpoint))
 	}
 	out.Text = strings.Join(lines, "\n")
 	return out, err

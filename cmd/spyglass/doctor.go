@@ -39,6 +39,7 @@ func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
 	}{
 		{"settings", e.checkSettings},
 		{"folders", e.checkFolders},
+		{"model", e.checkModel},
 		{"server", e.checkServer},
 	} {
 		verdict := "ok"

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
 
 	"spyglass/api"
 	"spyglass/internal/activity"
@@ -15,7 +14,7 @@ import (
 func (p *parts) wireJobs(*api.Options) (err error) {
 	p.drain = gracePeriod
 	p.jobs, err = jobs.New(jobs.Options{
-		URL: p.settings.DatabaseURL, File: filepath.Join(p.settings.DataDir, "spyglass.db"), Activity: p.stream,
+		URL: p.settings.DatabaseURL, File: p.database, Activity: p.stream,
 	})
 	return err
 }

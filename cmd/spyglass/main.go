@@ -25,6 +25,7 @@ type commandLine struct {
 	Dashboard dashboardCommand `cmd:"" help:"Open the running server's dashboard, signed in."`
 	Call      callCommand      `cmd:"" help:"Call any operation on the running server, or list them."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the settings, the folders, the browser and the model."`
+	Agent     agentCommand     `cmd:"" help:"Have a model do a task on the web, and print each step."`
 	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
 	Worker    workerCommand    `cmd:"" help:"Take jobs from a shared database."`
 

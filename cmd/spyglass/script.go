@@ -86,7 +86,10 @@ func runningOrOwn(ctx context.Context, settings *config.Config) (client *openapi
 	if err == nil && address.URL != "" {
 		return openapi.Dial(address.URL, address.Token), func() {}, nil
 	}
-	p, err := assemble(settings, new(activity.Stream), nil)
+	// It would not stay to finish a run that it took from the queue.
+	own := *settings
+	own.Agent.MaxConcurrent = 0
+	p, err := assemble(&own, new(activity.Stream), nil)
 	if err != nil {
 		return nil, nil, err
 	}

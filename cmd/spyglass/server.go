@@ -55,6 +55,7 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 		return nil, err
 	}
 	p.jobs.Start()
+	p.watchRuns()
 	for _, name := range config.UnknownVariables() {
 		s.log(slog.LevelWarn, name+" is not a setting, and is ignored. See spyglass serve --help")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"spyglass/agent"
 	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
@@ -25,6 +26,9 @@ type parts struct {
 	stream   *activity.Stream
 	metrics  *metrics.Metrics
 	api      *api.Server
+	runs     *agent.Runs
+	// database is the SQLite file.
+	database string
 	// client exists before the API does, for the parts that both serve it and call it.
 	client *openapi.Client
 	jobs   *jobs.DB
@@ -39,11 +43,14 @@ type parts struct {
 
 // assemble wires the parts, and logs to console, which may be nil. Nothing slow may start here:
 // the browser, the database and the WebAssembly engines wait for their first use.
-func assemble(settings *config.Config, stream *activity.Stream, console io.Writer) (*parts, error) {
+func assemble(settings *config.Config, stream *activity.Stream, console io.Writer, adjust ...func(*parts)) (*parts, error) {
 	if err := datadir.Prepare(settings.DataDir); err != nil {
 		return nil, err
 	}
-	p := &parts{settings: settings, stream: stream}
+	p := &parts{settings: settings, stream: stream, database: filepath.Join(settings.DataDir, "spyglass.db")}
+	for _, change := range adjust {
+		change(p)
+	}
 	p.client = openapi.NewClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.api.ServeHTTP(w, r) }))
 	p.metrics = metrics.New(p.stream)
 	p.onClose = append(p.onClose, logging.Start(p.stream, logging.Options{
@@ -63,6 +70,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	for _, wire := range []func(*api.Options) error{
 		p.wireJobs,
 		p.wireScripts,
+		p.wireRuns,
 	} {
 		if err := wire(&options); err != nil {
 			p.close()

@@ -105,6 +105,7 @@ type Agent struct {
 	Streaming       string        `name:"AGENT_LLM_STREAMING" help:"true or false. Overrides the file."`
 	MaxTokensField  string        `name:"AGENT_LLM_MAX_TOKENS_FIELD" help:"The request field for the output limit. none leaves it out."`
 	ExtraBody       string        `name:"AGENT_LLM_EXTRA_BODY" is:"json" help:"A JSON object to merge into each request."`
+	LocalURLs       []string      `name:"AGENT_LOCAL_URLS" default:"http://127.0.0.1:1234/v1,http://127.0.0.1:11434/v1" help:"Where spyglass agent looks for a model when none is configured: LM Studio and Ollama."`
 	ContextTokens   int           `name:"AGENT_CONTEXT_TOKENS" default:"65536" help:"The context that a run may fill, capped by the file's contextWindow."`
 	MaxOutputTokens int           `name:"AGENT_MAX_OUTPUT_TOKENS" default:"8192" help:"The longest reply of the model, capped by the file's maxOutputTokens."`
 	MaxSteps        int           `name:"AGENT_MAX_STEPS" shown:"40; 50 for an automation" help:"Steps in one run."`

@@ -77,6 +77,10 @@ func (m *Metrics) Gauge(name, help string, read func() float64) {
 }
 
 func (m *Metrics) count(event activity.Event) {
+	// The process that it happened in has counted it.
+	if event.Fields["relayed"] == true {
+		return
+	}
 	f := fields(event.Fields)
 	switch event.Kind {
 	case activity.OperationStarted:

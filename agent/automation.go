@@ -1,0 +1,184 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/secret"
+	"spyglass/openapi"
+)
+
+// automation explores a task, and writes and tests a script for it.
+type automation struct {
+	request Request
+	run     *Run
+	api     Operations
+	stream  *activity.Stream
+	// draft reaches the store only when the run succeeds.
+	draft *draft
+}
+
+type draft struct {
+	name, source, description, returns string
+	parameters                         []ScriptParameter
+	// test is the latest test of this source.
+	test *ScriptTest
+}
+
+func (a *automation) brief() string {
+	var parameters string
+	if len(a.request.Parameters) > 0 {
+		parameters = string(encode(a.request.Parameters))
+	}
+	return paragraphs("Task: "+a.request.Task, labelled("The script returns:", a.request.Output), labelled("Its parameters are declared already:", parameters))
+}
+
+func (a *automation) essentials() []string {
+	return slices.Insert(slices.Clone(browsing), 4, "browser_extract", "browser_get_html")
+}
+
+func (a *automation) recall() string {
+	if a.draft == nil {
+		return ""
+	}
+	return "Your saved script:\n" + a.draft.source
+}
+
+func (a *automation) tools() []ownTool {
+	return []ownTool{finishWithOutput(a.run, a.finish), {
+		name: "script_save", description: "Save the script, or a corrected one.", use: a.save,
+		schema: `{"type":"object","properties":{"source":{"type":"string"},"name":{"type":"string"},"description":{"type":"string"},"returns":{"type":"string"},` +
+			`"parameters":{"type":"array","items":{"type":"object","properties":{"name":{"type":"string"},"type":{"type":"string"},` +
+			`"required":{"type":"boolean"},"example":{"type":"string"}},"required":["name","example"]}}},"required":["source","name"]}`,
+	}, {
+		name: "script_test", description: "Run the saved script in a fresh browser. params default to the examples.", use: a.test, fromWeb: true,
+		schema: `{"type":"object","properties":{"params":{"type":"object"}}}`,
+	}}
+}
+
+// A string that is all secret, as an argument or a value: not part of a selector such as [name="password"].
+var secretLiteral = regexp.MustCompile(`([(,:]\s*|=\s+)['"` + "`]" + regexp.QuoteMeta(secret.Hidden) + `['"` + "`]")
+
+func (a *automation) save(ctx context.Context, args arguments) (string, error) {
+	before := cmp.Or(a.draft, &draft{})
+	next := &draft{
+		name:   cmp.Or(a.request.ScriptName, slug(args.text("name")), before.name, slug(a.stream.Secrets.Text(a.request.Task)), "script"),
+		source: args.text("source"), description: cmp.Or(args.text("description"), before.description, line(a.request.Task, 300)),
+		returns: cmp.Or(args.text("returns"), before.returns, line(a.request.Output, 300)),
+	}
+	if err := args.decode("parameters", &next.parameters, `a list such as [{"name": "city", "type": "string", "example": "Leeds"}]`); err != nil {
+		return "", err
+	}
+	if next.parameters == nil {
+		next.parameters = before.parameters
+	}
+	next.parameters = declare(a.request.Parameters, next.parameters)
+	if secretLiteral.MatchString(a.stream.Secrets.Text(next.source)) {
+		return "", errors.New("the source holds a password. Make it a parameter")
+	}
+	if err := checkScript(ctx, a.api, next.source, next.parameters); err != nil {
+		return "", err
+	}
+	a.draft = next
+	a.report()
+	return "Saved. Now call script_test.", nil
+}
+
+// declare keeps the caller's parameters as they are, but for missing examples, and adds the model's.
+func declare(callers, models []ScriptParameter) []ScriptParameter {
+	declared := append([]ScriptParameter{}, callers...)
+	for _, parameter := range models {
+		if at := slices.IndexFunc(declared, func(p ScriptParameter) bool { return p.Name == parameter.Name }); at < 0 {
+			declared = append(declared, parameter)
+		} else if declared[at].Example == nil {
+			declared[at].Example = parameter.Example
+		}
+	}
+	for i := range declared {
+		declared[i].Type = cmp.Or(declared[i].Type, "string")
+	}
+	return declared
+}
+
+func checkScript(ctx context.Context, api Operations, source string, parameters []ScriptParameter) error {
+	_, err := api.Call(asServer(ctx), "script_trial", map[string]any{"source": source, "parameters": parameters, "check_only": true})
+	return err
+}
+
+// asServer lifts a run's confinement, for the calls that the server makes on its behalf.
+func asServer(ctx context.Context) context.Context {
+	return openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByREST, Name: openapi.CallerFrom(ctx).Name})
+}
+
+func examples(parameters []ScriptParameter) map[string]any {
+	params := map[string]any{}
+	for _, parameter := range parameters {
+		if parameter.Example != nil {
+			params[parameter.Name] = parameter.Example
+		}
+	}
+	return params
+}
+
+func (a *automation) test(ctx context.Context, args arguments) (string, error) {
+	if a.draft == nil {
+		return "", errors.New("there is no script yet. Call script_save first")
+	}
+	var given map[string]any
+	if err := args.decode("params", &given, "an object"); err != nil {
+		return "", err
+	}
+	params := examples(a.draft.parameters)
+	maps.Copy(params, given)
+	reply, err := a.api.Call(asServer(ctx), "script_trial", map[string]any{"source": a.draft.source, "parameters": a.draft.parameters, "params": params})
+
+	defer a.report()
+	a.draft.test = &ScriptTest{Passed: err == nil, Params: a.stream.Arguments("script_trial", encode(params), true)}
+	if err != nil {
+		a.draft.test.Error = line(err.Error(), 2000)
+		return "", err
+	}
+	const longestKept = 20_000
+	var trial struct{ Output json.RawMessage }
+	if json.Unmarshal(reply.JSON, &trial) == nil && len(trial.Output) <= longestKept {
+		a.draft.test.Output = trial.Output
+	}
+	return "It ran, and returned:\n" + reply.Text, nil
+}
+
+func (a *automation) finish(ctx context.Context, output string, success bool) error {
+	if success {
+		err := a.verify(ctx)
+		if err == nil {
+			err = a.store(ctx)
+		}
+		if err != nil && !a.run.Forced {
+			return fmt.Errorf("%w\nPut that right, or finish with success false", err)
+		}
+		if success = err == nil; !success {
+			a.run.Warnings = append(a.run.Warnings, "No script was stored: "+line(err.Error(), 400))
+		}
+	}
+	a.run.Output, a.run.Success = encode(output), success
+	return nil
+}
+
+func (a *automation) verify(ctx context.Context) error {
+	if a.draft == nil {
+		return errors.New("no script was saved with script_save")
+	}
+	if a.draft.test == nil {
+		_, _ = a.test(ctx, nil)
+	}
+	if !a.draft.test.Passed {
+		return fmt.Errorf("the script failed its test:\n%s", asData(a.draft.test.Error))
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"spyglass/agent/llm"
+	"spyglass/internal/passage"
+)
+
+// callHistory is what the loop remembers of the calls so far.
+type callHistory struct {
+	any, browsed bool
+	// url is where the browser was last seen.
+	url string
+	// wideness is how many more bytes than characters the latest page had, as a fraction.
+	wideness float64
+	// failures counts each call that failed, with its error.
+	failures map[string]int
+}
+
+var (
+	errCutOff  = errors.New("the call was cut off, and was not run. Make it shorter")
+	errSkipped = errors.New("it was not run, as an action before it failed")
+	errTooLate = errors.New("it was not run, as the run had ended")
+)
+
+// callAll runs a reply's calls in order. Each gets a result, as endpoints demand.
+func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
+	var results []*result
+	var actionFailed bool
+	for i, call := range reply.Calls {
+		r := &result{call: call}
+		results = append(results, r)
+		op, isOperation := l.toolbox.operation(call.Name)
+		args, err := call.Object()
+		switch {
+		case l.finished || ctx.Err() != nil:
+			err = errTooLate
+		case reply.Truncated && i == len(reply.Calls)-1 && len(args) == 0:
+			err = errCutOff
+		case actionFailed && !op.ReadOnly && call.Name != "note":
+			// What follows a failed action was planned for a page that didn't come about.
+			err = errSkipped
+		case err != nil:
+			err = fmt.Errorf("the arguments are not a JSON object: %w. Make the call again, with valid JSON", err)
+		case isOperation:
+			err = l.callOperation(ctx, op, args, r, len(reply.Calls))
+		default:
+			err = l.callOwn(ctx, args, r)
+		}
+		l.calls.any = true
+		if err != nil {
+			actionFailed = actionFailed || op.inSession && !op.ReadOnly
+			l.calls.recordFailure(r, args, err)
+		}
+	}
+	return results
+}
+
+func (h *callHistory) recordFailure(r *result, args map[string]any, err error) {
+	r.text, r.failed = err.Error(), true
+	if h.failures == nil {
+		h.failures = map[string]int{}
+	}
+	key := r.call.Name + string(encode(args)) + line(r.text, 80)
+	if h.failures[key]++; h.failures[key] > 1 {
+		r.advice = fmt.Sprintf("This same call has now failed %d times. Don't repeat it: try another way, or finish.", h.failures[key])
+	}
+}
+
+func (l *loop) callOwn(ctx context.Context, args arguments, r *result) (err error) {
+	tool, exists := l.toolbox.ownTool(r.call.Name)
+	if !exists {
+		var names []string
+		for _, offered := range l.toolbox.offer(l.window.share(toolsShare)) {
+			names = append(names, offered.Name)
+		}
+		return fmt.Errorf("there is no tool %s. Your tools are: %s", r.call.Name, strings.Join(names, ", "))
+	}
+	r.fromWeb = tool.fromWeb
+	if r.text, err = tool.use(ctx, args); err == nil && tool.name == "finish" {
+		l.finished = true
+		l.run.Notes = append(l.run.Notes, args.list("notes")...)
+	}
+	return err
+}
+
+// callOperation leaves room in the window for the results of all the calls of its turn.
+func (l *loop) callOperation(ctx context.Context, op operation, args arguments, r *result, calls int) error {
+	if op.paged {
+		args["max_chars"] = l.pageChars(args, calls)
+	}
+	l.calls.browsed = l.calls.browsed || op.inSession
+	r.fromWeb = true
+	reply, err := l.api.Call(ctx, op.Name, args)
+	if err != nil {
+		return err
+	}
+	r.text = reply.Text
+	if reader, ok := l.goal.(reader); ok {
+		reader.read(ctx, op, args, reply)
+	}
+
+	var at struct{ URL string }
+	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && at.URL != l.calls.url {
+		l.calls.url, r.page = at.URL, true
+	}
+	if len(r.text) > 2*shortResult {
+		r.page = true
+		l.calls.wideness = float64(len(r.text))/float64(utf8.RuneCountInString(r.text)) - 1
+	}
+	return nil
+}
+
+// pageChars has a long page cut by its operation, which gives a cursor, and not by a trim, which can't.
+func (l *loop) pageChars(args arguments, calls int) int {
+	const least, mostAtOnce = 500, 3
+	wanted, err := strconv.Atoi(args.text("max_chars"))
+	if err != nil || wanted < least {
+		wanted = passage.DefaultChars
+	}
+	fixed := l.conversation.fixedSize() + toolsSize(l.toolbox.offer(l.window.share(toolsShare))...)
+	fits := float64(l.window.pageBytes(fixed)/min(calls, mostAtOnce)) / (1 + l.calls.wideness)
+	return min(wanted, max(least, int(fits)))
+}

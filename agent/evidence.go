@@ -1,0 +1,107 @@
+package agent
+
+import (
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/publicsuffix"
+	"golang.org/x/text/unicode/norm"
+)
+
+// page is what a run has read at one address.
+type page struct {
+	url, title string
+	passages   []passageRead
+}
+
+// passageRead is a result and the arguments that led to it, both as [essence].
+// A result can repeat its arguments, and the model's own words are no evidence.
+type passageRead struct{ text, asked string }
+
+// says reports whether a quote, as essence, is in what was read.
+func (p *page) says(quote string) bool {
+	return slices.ContainsFunc(p.passages, func(read passageRead) bool {
+		return holds(read.text, quote) && !strings.Contains(read.asked, quote)
+	})
+}
+
+var (
+	runsOnAfter  = regexp.MustCompile(`^[.,]?\d`)
+	runsOnBefore = regexp.MustCompile(`\d[.,]?$`)
+)
+
+// holds finds a quote where it cuts no number in two: "costs 5" is not in "costs 50".
+func holds(text, quote string) bool {
+	for from := 0; ; {
+		at := strings.Index(text[from:], quote)
+		if at < 0 {
+			return false
+		}
+		start, end := from+at, from+at+len(quote)
+		cutsBefore := isDigit(quote[0]) && runsOnBefore.MatchString(text[max(0, start-2):start])
+		cutsAfter := isDigit(quote[len(quote)-1]) && runsOnAfter.MatchString(text[end:min(len(text), end+2)])
+		if !cutsBefore && !cutsAfter {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// A link's target or ref, and an inline tag.
+var markup = regexp.MustCompile(`\]\((?:[^()\n]|\([^()\n]*\))*\)|</?(?:a|b|i|em|strong|code|span|br|sup|sub)\b[^<>]*>`)
+
+// essence is a text without what differs between a page and a faithful quote
+// of it: case, spacing, quote marks and markup.
+func essence(text string) string {
+	var kept []byte
+	var apart bool
+	for _, r := range strings.ToLower(norm.NFKC.String(markup.ReplaceAllString(text, ""))) {
+		switch {
+		case unicode.In(r, unicode.White_Space, unicode.Quotation_Mark, unicode.Cf), strings.ContainsRune("*_`#>|[]\\~", r):
+			apart = true
+			continue
+		case unicode.Is(unicode.Dash, r):
+			r = '-'
+		case apart && unicode.IsDigit(r) && runsOnBefore.Match(kept[max(0, len(kept)-2):]):
+			kept = append(kept, ' ') // Two numbers stay two.
+		}
+		kept, apart = append(kept, string(r)...), false
+	}
+	return string(kept)
+}
+
+// pageKey is the same for the spellings of one page's address.
+func pageKey(address string) string {
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	key := strings.TrimPrefix(strings.ToLower(u.Host), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + u.RawQuery
+	// Such a fragment is an app's route, and not a place in a page.
+	if strings.HasPrefix(u.Fragment, "/") {
+		key += "#" + u.Fragment
+	}
+	return key
+}
+
+// site returns an address's registrable domain: news.example.co.uk is example.co.uk.
+func site(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(host) == nil {
+		return domain
+	}
+	return host
+}

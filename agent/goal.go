@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"spyglass/internal/activity"
+	"spyglass/openapi"
+)
+
+//go:embed prompts
+var prompts embed.FS
+
+// goal is all that differs between the kinds of run. It writes its results in the run's record.
+type goal interface {
+	// brief is the job, as the model is told it.
+	brief() string
+	// essentials are the operations to offer first when the window is too small for all.
+	essentials() []string
+	// tools returns finish first. It ends the run unless it returns an error, which the model is told.
+	tools() []ownTool
+	// recall is what the model must still know when its earlier steps have gone.
+	recall() string
+}
+
+// reader is a goal that is shown what each operation returned.
+type reader interface {
+	read(ctx context.Context, op operation, args arguments, reply *openapi.Result)
+}
+
+func newGoal(request Request, run *Run, api Operations, stream *activity.Stream) (goal, error) {
+	switch request.Kind {
+	case Task:
+		return newTask(request, run)
+	case Automation:
+		return &automation{request: request, run: run, api: api, stream: stream}, nil
+	case Research:
+		return newResearch(request, run, api), nil
+	}
+	return nil, fmt.Errorf("this version of Spyglass has no %q runs", request.Kind)
+}
+
+func systemPrompt(kind Kind) string {
+	common, _ := prompts.ReadFile("prompts/common.txt")
+	own, _ := prompts.ReadFile("prompts/" + string(kind) + ".txt")
+	return strings.TrimSpace(string(common) + "\n" + string(own))
+}
+
+// labelled returns a paragraph of a brief, or nothing for no text.
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + " " + text
+}
+
+// finishWithOutput is the finish of a task and of an automation.
+func finishWithOutput(run *Run, accept func(ctx context.Context, output string, success bool) error) ownTool {
+	return ownTool{
+		name: "finish", description: "End the job and hand over its result.",
+		schema: `{"type":"object","properties":{"output":{"type":"string"},"success":{"type":"boolean"},"notes":{"type":"string"}},"required":["output","success"]}`,
+		use: func(ctx context.Context, args arguments) (string, error) {
+			success, given := args.flag("success")
+			if !run.Forced && (!given || args.text("output") == "") {
+				return "", errors.New("finish needs output, and success as true or false")
+			}
+			return "Finished.", accept(ctx, args.text("output"), success)
+		},
+	}
+}

@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/jobs"
+)
+
+// journal records a run as it happens. Only it holds the run unmasked, in memory.
+type journal struct {
+	runs *Runs
+	job  *jobs.Job
+	run  *Run
+	// steps are as they happened, and stored as the database has them.
+	steps, stored []Step
+}
+
+func (j *journal) add(ctx context.Context, step Step) error {
+	stream := j.runs.stream
+	shown := step.masked(stream)
+	j.steps, j.stored = append(j.steps, step), append(j.stored, shown)
+	j.run.Steps, j.run.LatestStep = step.N, shown.Summary()
+
+	changed := []Step{shown}
+	// The model may have spelled out a password before the browser knew it for one.
+	if slices.ContainsFunc(step.Calls, func(call Call) bool { return stream.Secrets.Text(string(call.Arguments)) != string(call.Arguments) }) {
+		changed = append(changed, j.maskAgain()...)
+	}
+	if err := j.job.Save(ctx, j.write(changed)); err != nil {
+		return err
+	}
+	stream.Publish(steppedEvent(j.run, shown))
+	return nil
+}
+
+func (j *journal) maskAgain() (changed []Step) {
+	for i, step := range j.steps {
+		if shown := step.masked(j.runs.stream); !reflect.DeepEqual(shown, j.stored[i]) {
+			j.stored[i], changed = shown, append(changed, shown)
+		}
+	}
+	return changed
+}
+
+func (j *journal) write(steps []Step) func(*jobs.Tx) error {
+	j.run.DurationMS = time.Since(j.run.StartedAt).Milliseconds()
+	shown := j.run.masked(j.runs.stream)
+	return func(tx *jobs.Tx) error { return j.runs.store.update(tx, shown, steps...) }
+}
+
+// end writes the transcript, and the run's last state.
+func (j *journal) end(ctx context.Context) error {
+	changed := j.maskAgain()
+	if err := j.transcribe(); err != nil {
+		j.run.Transcript = ""
+		j.run.Warnings = append(j.run.Warnings, fmt.Sprintf("The transcript could not be written: %v.", err))
+	}
+	if err := j.job.Finish(ctx, j.write(changed)); err != nil {
+		return err
+	}
+	j.runs.stream.Publish(changedEvent(j.run))
+	return nil
+}
+
+func (j *journal) transcribe() error {
+	dir := j.runs.options.TranscriptDir
+	if dir == "" {
+		return nil
+	}
+	j.run.Transcript = filepath.Join(dir, j.run.ID+".json")
+	j.run.DurationMS = time.Since(j.run.StartedAt).Milliseconds()
+	transcript, err := json.MarshalIndent(struct {
+		Run
+		SystemPrompt string `json:"system_prompt"`
+		History      []Step `json:"history"`
+	}{j.run.masked(j.runs.stream), systemPrompt(j.run.Kind), j.stored}, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(j.run.Transcript, transcript, 0o600)
+}
+
+// pruneTranscripts does its best: a file that stays is tried again in an hour.
+func pruneTranscripts(dir string, before time.Time) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), idPrefix) && info.ModTime().Before(before) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// thoughts publishes a step's reasoning a few times a second, and in whole
+// words, so that the stream's readers can still find a password in it.
+type thoughts struct {
+	publish func(text string)
+
+	mu      sync.Mutex
+	pending string
+	timer   *time.Timer
+}
+
+func (j *journal) thoughts(step int) *thoughts {
+	event := activity.Event{
+		Level: slog.LevelDebug, Component: activity.Agent, Kind: activity.RunThinking, Message: "thinking", Run: j.run.ID, Session: j.run.Session,
+	}
+	return &thoughts{publish: func(text string) {
+		event.Fields = map[string]any{"step": step, "text": text}
+		j.runs.stream.Publish(event)
+	}}
+}
+
+func (t *thoughts) add(piece string) {
+	const interval = 100 * time.Millisecond
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pending += piece
+	if t.timer == nil {
+		t.timer = time.AfterFunc(interval, func() { t.flush(false) })
+	}
+}
+
+func (t *thoughts) close() { t.flush(true) }
+
+func (t *thoughts) flush(all bool) {
+	// Some scripts have no spaces, and the stream's readers cut a long text.
+	const longestWord, longestEvent = 200, 1500
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.timer != nil {
+		t.timer.Stop()
+		t.timer = nil
+	}
+	var text string
+	words := strings.SplitAfter(t.pending, " ")
+	if t.pending = words[len(words)-1]; all || len(t.pending) > longestWord {
+		t.pending = ""
+	} else {
+		words = words[:len(words)-1]
+	}
+	for i, word := range words {
+		if text += word; text != "" && (i == len(words)-1 || len(text)+len(words[i+1]) > longestEvent) {
+			t.publish(text)
+			text = ""
+		}
+	}
+}

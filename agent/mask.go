@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/secret"
+)
+
+// maskWords is for what a person or the model wrote, which may give away a
+// password before the browser has seen it typed.
+func maskWords(stream *activity.Stream, text string) string {
+	return secret.Scrub(stream.Secrets.Text(text))
+}
+
+// masked returns a copy that may be stored and shown. It goes field by field, as
+// a password can be spelled like a key or a number.
+func (r Run) masked(stream *activity.Stream) Run {
+	mask := &stream.Secrets
+	r.Task = maskWords(stream, r.Task)
+	r.LatestStep, r.Error, r.Answer = mask.Text(r.LatestStep), mask.Text(r.Error), mask.Text(r.Answer)
+	r.Notes, r.Warnings, r.Conflicts = maskAll(mask, r.Notes), maskAll(mask, r.Warnings), maskAll(mask, r.Conflicts)
+	r.Output = maskJSON(mask, r.Output)
+	r.Sources = slices.Clone(r.Sources)
+	for i := range r.Sources {
+		source := &r.Sources[i]
+		source.Title, source.URL, source.Quotes = mask.Text(source.Title), mask.Text(source.URL), slices.Clone(source.Quotes)
+		for j, quote := range source.Quotes {
+			source.Quotes[j].Text = mask.Text(quote.Text)
+		}
+	}
+	if r.Script != nil && r.Script.Verification != nil {
+		script, test := *r.Script, *r.Script.Verification
+		test.Params, test.Output, test.Error = maskJSON(mask, test.Params), maskJSON(mask, test.Output), mask.Text(test.Error)
+		script.Verification, r.Script = &test, &script
+	}
+	return r
+}
+
+func (s Step) masked(stream *activity.Stream) Step {
+	s.Reasoning, s.Said = maskWords(stream, s.Reasoning), maskWords(stream, s.Said)
+	s.Calls = slices.Clone(s.Calls)
+	for i, call := range s.Calls {
+		s.Calls[i].Arguments = stream.Arguments(call.Tool, call.Arguments, !call.Failed)
+		s.Calls[i].Result = stream.Secrets.Text(call.Result)
+	}
+	return s
+}
+
+func maskAll(mask *secret.Mask, texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = mask.Text(text)
+	}
+	return texts
+}
+
+// maskJSON changes only strings, and keeps the order of keys and the digits of numbers.
+func maskJSON(mask *secret.Mask, raw json.RawMessage) json.RawMessage {
+	var out json.RawMessage
+	copied := 0
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	for {
+		before := int(decoder.InputOffset())
+		token, err := decoder.Token()
+		if err != nil {
+			return append(out, raw[copied:]...)
+		}
+		end := int(decoder.InputOffset())
+		isKey := bytes.HasPrefix(raw[end:], []byte(":"))
+		if text, ok := token.(string); ok && !isKey && mask.Text(text) != text {
+			start := before + bytes.IndexByte(raw[before:], '"')
+			out, copied = append(append(out, raw[copied:start]...), encode(mask.Text(text))...), end
+		}
+	}
+}

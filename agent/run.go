@@ -1,0 +1,202 @@
+// Package agent runs sub-agents: a model that browses inside the server, so that
+// its caller pays only for the answer. One loop serves three kinds of run, and
+// each run is a durable job that any process on the database can start or follow.
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Kind is the sort of job that a run does.
+type Kind string
+
+// The kinds.
+const (
+	Task       Kind = "task"
+	Automation Kind = "automation"
+	Research   Kind = "research"
+)
+
+// Status is where a run is in its life.
+type Status string
+
+// The statuses.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Ended reports whether a run with this status will change no more.
+func (s Status) Ended() bool { return s != Queued && s != Running }
+
+// Request is what a caller asks for. It is stored until its run begins.
+type Request struct {
+	Kind     Kind   `json:"kind"`
+	Task     string `json:"task"`
+	MaxSteps int    `json:"max_steps,omitempty"`
+	// Output says in words what to return.
+	Output string `json:"output,omitempty"`
+
+	JSON   bool            `json:"json,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+
+	Parameters []ScriptParameter `json:"parameters,omitempty"`
+	ScriptName string            `json:"script_name,omitempty"`
+	Overwrite  bool              `json:"overwrite,omitempty"`
+
+	MinSources int `json:"min_sources,omitempty"`
+}
+
+// Run is a run as its callers see it, and as it is stored.
+type Run struct {
+	ID         string    `json:"run_id"`
+	Kind       Kind      `json:"kind" enum:"task,automation,research"`
+	Status     Status    `json:"status" enum:"queued,running,completed,failed,cancelled"`
+	Task       string    `json:"task"`
+	Session    string    `json:"session" doc:"Its private browser session, while it runs, in the process that works on it."`
+	Model      string    `json:"model,omitempty"`
+	Success    bool      `json:"success"`
+	Forced     bool      `json:"forced" doc:"It was made to finish, being out of steps or time."`
+	Steps      int       `json:"steps" doc:"How many turns the model has had."`
+	MaxSteps   int       `json:"max_steps"`
+	LatestStep string    `json:"latest_step,omitempty" doc:"What the latest step did. Untrusted."`
+	CreatedAt  time.Time `json:"created_at"`
+	StartedAt  time.Time `json:"started_at,omitzero" required:"false"`
+	DurationMS int64     `json:"duration_ms" doc:"Without the time in the queue."`
+	Usage      Usage     `json:"usage"`
+	Notes      []string  `json:"notes" doc:"What the model noted. Untrusted."`
+	Warnings   []string  `json:"warnings,omitempty"`
+	Error      string    `json:"error,omitempty" doc:"Why it failed."`
+	Transcript string    `json:"transcript,omitempty" doc:"A JSON file on the machine that worked on it."`
+
+	Output json.RawMessage `json:"output,omitempty" doc:"A task's or an automation's result: text, or the JSON that was asked for. Untrusted."`
+
+	Answer     string   `json:"answer,omitempty" doc:"The result of research. Untrusted."`
+	Confidence string   `json:"confidence,omitempty" enum:"low,medium,high"`
+	Conflicts  []string `json:"conflicts,omitempty" doc:"Where the sources disagree. Untrusted."`
+	Sources    []Source `json:"sources,omitzero" required:"false"`
+
+	Script *BuiltScript `json:"script,omitempty"`
+}
+
+// Usage counts tokens, as the endpoint reports them.
+type Usage struct {
+	PromptTokens     int `json:"prompt_tokens"`
+	CompletionTokens int `json:"completion_tokens"`
+	TotalTokens      int `json:"total_tokens"`
+}
+
+func (u *Usage) add(prompt, completion int) {
+	u.PromptTokens += prompt
+	u.CompletionTokens += completion
+	u.TotalTokens += prompt + completion
+}
+
+// Source is a page that research cited.
+type Source struct {
+	N      int     `json:"n"`
+	Title  string  `json:"title" doc:"Untrusted."`
+	URL    string  `json:"url"`
+	Quotes []Quote `json:"quotes"`
+}
+
+// Quote is what the model says that a page says.
+type Quote struct {
+	Text     string `json:"text" doc:"Untrusted."`
+	Verified bool   `json:"verified" doc:"It was found in the text that the run read."`
+}
+
+// BuiltScript is the script that an automation wrote.
+type BuiltScript struct {
+	Name         string            `json:"name"`
+	Version      int               `json:"version" doc:"0 when it was not stored, as the run did not succeed."`
+	Parameters   []ScriptParameter `json:"parameters"`
+	Verification *ScriptTest       `json:"verification,omitempty"`
+	RunWith      string            `json:"run_with,omitempty" doc:"The call that runs it."`
+}
+
+// ScriptParameter is one input of a script.
+type ScriptParameter struct {
+	Name        string `json:"name"`
+	Type        string `json:"type,omitempty" enum:"string,number,integer,boolean,array,object"`
+	Required    bool   `json:"required,omitempty"`
+	Default     any    `json:"default,omitempty"`
+	Description string `json:"description,omitempty"`
+	Example     any    `json:"example,omitempty"`
+}
+
+// ScriptTest is how a script did in a fresh session.
+type ScriptTest struct {
+	Passed bool            `json:"passed"`
+	Params json.RawMessage `json:"params"`
+	Output json.RawMessage `json:"output,omitempty" doc:"Untrusted."`
+	Error  string          `json:"error,omitempty" doc:"Untrusted."`
+}
+
+// Step is one turn of the model, with what came of it.
+type Step struct {
+	N          int       `json:"n"`
+	StartedAt  time.Time `json:"started_at"`
+	DurationMS int64     `json:"duration_ms"`
+	Reasoning  string    `json:"reasoning,omitempty" doc:"Untrusted."`
+	Said       string    `json:"said,omitempty" doc:"What the model wrote beside its calls. Untrusted."`
+	Calls      []Call    `json:"calls"`
+	Usage      Usage     `json:"usage"`
+}
+
+// Call is a tool call in a step.
+type Call struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments" doc:"With passwords hidden. Untrusted."`
+	Result    string          `json:"result" doc:"Untrusted."`
+	Failed    bool            `json:"failed"`
+}
+
+// Summary says in one line what the step did.
+func (s Step) Summary() string {
+	if len(s.Calls) == 0 {
+		return "called no tool"
+	}
+	var parts []string
+	for _, call := range s.Calls {
+		part := strings.TrimSuffix(call.Tool+" "+line(string(call.Arguments), 120), " {}")
+		if call.Failed {
+			part += " failed: " + line(call.Result, 120)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (s Step) tool() string {
+	if len(s.Calls) == 0 {
+		return ""
+	}
+	return s.Calls[0].Tool
+}
+
+// line squeezes a text into one line of about that many characters at most.
+func line(text string, limit int) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if short := fmt.Sprintf("%.*s", limit, text); short != text {
+		return short + "…"
+	}
+	return text
+}
+
+// encode writes JSON for a model or a person, who would stumble over escaped HTML.
+func encode(value any) json.RawMessage {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return json.RawMessage("null")
+	}
+	return json.RawMessage(strings.TrimSpace(text.String()))
+}

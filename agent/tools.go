@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"spyglass/agent/llm"
+	"spyglass/openapi"
+)
+
+// Operations is the API, as a run calls it. An [openapi.Client] is one.
+type Operations interface {
+	Tools(ctx context.Context) ([]openapi.Tool, error)
+	Call(ctx context.Context, name string, arguments map[string]any) (*openapi.Result, error)
+}
+
+// ownTool is a tool that exists only inside a run.
+type ownTool struct {
+	name, description string
+	// schema is the arguments' JSON schema.
+	schema string
+	// fromWeb is set when its results can quote a page.
+	fromWeb bool
+	use     func(ctx context.Context, args arguments) (string, error)
+}
+
+func (t ownTool) definition() llm.Tool {
+	return llm.Tool{Name: t.name, Description: t.description, Parameters: json.RawMessage(t.schema)}
+}
+
+// operation is a tool of the API that a run may use.
+type operation struct {
+	openapi.Tool
+	definition llm.Tool
+	// inSession is set for the browser's operations, and paged for those that take max_chars.
+	inSession, paged bool
+}
+
+// toolbox holds a run's tools, the most needed first.
+type toolbox struct {
+	own        []ownTool
+	operations []operation
+}
+
+func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbox, error) {
+	box := toolbox{own: own}
+	for _, tool := range tools {
+		// The conversation is text, so an image would never reach the model.
+		if !tool.Delegable || tool.Name == "browser_screenshot" {
+			continue
+		}
+		var schema struct {
+			Type       string                     `json:"type"`
+			Properties map[string]json.RawMessage `json:"properties"`
+			Required   []string                   `json:"required,omitempty"`
+		}
+		if err := json.Unmarshal(tool.InputSchema, &schema); err != nil {
+			return toolbox{}, err
+		}
+		op := operation{Tool: tool, inSession: schema.Properties["session"] != nil, paged: schema.Properties["max_chars"] != nil}
+		// The run fills these in.
+		delete(schema.Properties, "session")
+		delete(schema.Properties, "max_chars")
+		op.definition = llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: encode(schema)}
+		box.operations = append(box.operations, op)
+	}
+	rank := func(op operation) int { return cmp.Or(slices.Index(essential, op.Name)+1, len(essential)+1) }
+	slices.SortStableFunc(box.operations, func(a, b operation) int { return rank(a) - rank(b) })
+	return box, nil
+}
+
+// offer returns the run's own tools, and as many operations as fit in that many bytes.
+func (b toolbox) offer(bytes int) []llm.Tool {
+	const fewestOperations = 3
+	var tools []llm.Tool
+	for _, tool := range b.own {
+		tools = append(tools, tool.definition())
+	}
+	for i, op := range b.operations {
+		if bytes -= toolsSize(op.definition); i >= fewestOperations && bytes < toolsSize(tools[:len(b.own)]...) {
+			break
+		}
+		tools = append(tools, op.definition)
+	}
+	return tools
+}
+
+func toolsSize(tools ...llm.Tool) (size int) {
+	for _, tool := range tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.Parameters) + 2*framing
+	}
+	return size
+}
+
+func (b toolbox) ownTool(name string) (ownTool, bool) {
+	return find(b.own, func(tool ownTool) bool { return tool.name == name })
+}
+
+func (b toolbox) operation(name string) (operation, bool) {
+	return find(b.operations, func(op operation) bool { return op.Name == name })
+}
+
+func find[T any](list []T, matches func(T) bool) (found T, ok bool) {
+	if at := slices.IndexFunc(list, matches); at >= 0 {
+		return list[at], true
+	}
+	return found, false
+}

@@ -1,0 +1,220 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"spyglass/agent"
+	"spyglass/internal/fault"
+	"spyglass/script"
+)
+
+// RunBudget is what every call that starts a run may set.
+type RunBudget struct {
+	MaxSteps    int  `json:"max_steps,omitempty" minimum:"1" maximum:"500"`
+	WaitSeconds *int `json:"wait_seconds,omitempty" minimum:"0" maximum:"3600"`
+}
+
+type taskInput struct {
+	Body struct {
+		Task         string         `json:"task" maxLength:"20000"`
+		Output       string         `json:"output,omitempty" maxLength:"20000" doc:"What to return."`
+		OutputFormat string         `json:"output_format,omitempty" enum:"text,json"`
+		OutputSchema map[string]any `json:"output_schema,omitempty"`
+		RunBudget
+	}
+}
+
+type automationInput struct {
+	Body struct {
+		Task       string                  `json:"task" maxLength:"20000"`
+		Output     string                  `json:"output,omitempty" maxLength:"20000" doc:"What the script returns."`
+		Parameters []agent.ScriptParameter `json:"parameters,omitempty"`
+		ScriptName string                  `json:"script_name,omitempty"`
+		Overwrite  bool                    `json:"overwrite,omitempty"`
+		RunBudget
+	}
+}
+
+type researchInput struct {
+	Body struct {
+		Objective  string `json:"objective" maxLength:"20000"`
+		MinSources int    `json:"min_sources,omitempty" minimum:"1" maximum:"20"`
+		RunBudget
+	}
+}
+
+type runInput struct {
+	ID string `path:"run_id"`
+}
+
+type runWaitInput struct {
+	ID   string `path:"run_id"`
+	Body struct {
+		WaitSeconds *int `json:"wait_seconds,omitempty" minimum:"0" maximum:"3600"`
+		After       *int `json:"after,omitempty" minimum:"0" doc:"Report the steps after this one as progress, and not only new ones."`
+	}
+}
+
+type runStatusInput struct {
+	ID    string `query:"run_id"`
+	Limit int    `query:"limit" minimum:"1" maximum:"200" default:"20"`
+}
+
+type runHistoryInput struct {
+	ID    string `path:"run_id"`
+	After int    `query:"after" minimum:"0" doc:"Leave out the steps up to this one."`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"1000"`
+}
+
+// RunReply is a run, finished or not.
+type RunReply struct {
+	agent.Run
+	reply
+}
+
+// RunHistoryReply is a run with its steps.
+type RunHistoryReply struct {
+	agent.Run
+	History []agent.Step `json:"history"`
+	reply
+}
+
+// RunStatusReply is one run, or else the recent ones.
+type RunStatusReply struct {
+	*agent.Run
+	Runs []agent.Run `json:"runs,omitzero" doc:"Without run_id: those in progress and then the newest, without their results."`
+	reply
+}
+
+// TransformSchema makes the fields of both forms optional.
+func (r RunStatusReply) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Required = []string{"text"}
+	return r.reply.TransformSchema(registry, schema)
+}
+
+// ModelInUse is the model that this server's runs use.
+type ModelInUse struct {
+	ID              string `json:"id" doc:"Empty until the endpoint has named it."`
+	Endpoint        string `json:"endpoint"`
+	Source          string `json:"source" doc:"The file or the setting that configures it."`
+	ContextTokens   int    `json:"context_tokens"`
+	MaxOutputTokens int    `json:"max_output_tokens"`
+}
+
+func (s *Server) modelInUse() *ModelInUse {
+	if s.options.Runs == nil || s.options.Runs.Options().Model == nil {
+		return nil
+	}
+	model := s.options.Runs.Options().Model.Model()
+	return &ModelInUse{model.ID, model.Endpoint(), model.Source, model.ContextTokens, model.MaxOutputTokens}
+}
+
+func (s *Server) registerRuns() {
+	var off error
+	if s.options.Runs == nil {
+		off = fault.New(fault.Unavailable, "runs need a model. Set SPYGLASS_AGENT_LLM_URL to an OpenAI-compatible endpoint, or put a models.json in the data folder, and restart.")
+	}
+	// A wait is endless so that a server which stops still tells its caller the run's id.
+	tool := func(id, path, description string) operation {
+		return operation{id: id, method: http.MethodPost, path: "/v1/runs" + path, group: "agents", structured: true, endless: true, off: off, description: description}
+	}
+	register(s, tool("agent_run", "/task", "Hand a whole web task to a sub-agent, and get only its result."), s.startTask)
+	register(s, tool("agent_automate", "/automation", "Have a sub-agent turn a web task into a tested script."), s.startAutomation)
+	register(s, tool("agent_find", "/research", "Have a sub-agent research a question, with checked quotes."), s.startResearch)
+	register(s, tool("agent_cancel", "/{run_id}/cancel", "Stop a run."), s.cancelRun)
+
+	wait := tool("agent_wait", "/{run_id}/wait", "Wait for a run's result.")
+	wait.readOnly, wait.unoffered = true, []string{"after"}
+	register(s, wait, s.waitForRun)
+	register(s, operation{
+		id: "agent_status", method: http.MethodGet, path: "/v1/runs", group: "agents", readOnly: true, structured: true, off: off,
+		description: "Show a run, or list the recent ones.",
+	}, s.runStatus)
+	register(s, operation{
+		id: "agent_history", method: http.MethodGet, path: "/v1/runs/{run_id}", readOnly: true, off: off,
+		description: "Show a run with every step.",
+	}, s.runHistory)
+}
+
+func (s *Server) startTask(ctx context.Context, in *taskInput) (RunReply, error) {
+	request := agent.Request{Kind: agent.Task, Task: in.Body.Task, Output: in.Body.Output, JSON: in.Body.OutputFormat == "json"}
+	if in.Body.OutputSchema != nil {
+		var err error
+		if request.Schema, err = json.Marshal(in.Body.OutputSchema); err != nil {
+			return RunReply{}, err
+		}
+	}
+	return s.startRun(ctx, request, in.Body.RunBudget)
+}
+
+func (s *Server) startAutomation(ctx context.Context, in *automationInput) (RunReply, error) {
+	body := in.Body
+	if err := script.CheckName(body.ScriptName); body.ScriptName != "" && err != nil {
+		return RunReply{}, err
+	}
+	return s.startRun(ctx, agent.Request{
+		Kind: agent.Automation, Task: body.Task, Output: body.Output, Parameters: body.Parameters, ScriptName: body.ScriptName, Overwrite: body.Overwrite,
+	}, body.RunBudget)
+}
+
+func (s *Server) startResearch(ctx context.Context, in *researchInput) (RunReply, error) {
+	return s.startRun(ctx, agent.Request{Kind: agent.Research, Task: in.Body.Objective, MinSources: in.Body.MinSources}, in.Body.RunBudget)
+}
+
+func (s *Server) startRun(ctx context.Context, request agent.Request, budget RunBudget) (RunReply, error) {
+	request.MaxSteps = budget.MaxSteps
+	run, err := s.options.Runs.Start(ctx, request)
+	if err != nil {
+		return RunReply{}, err
+	}
+	return newRunReply(s.options.Runs.Wait(ctx, run.ID, 0, s.patience(budget.WaitSeconds)))
+}
+
+func (s *Server) waitForRun(ctx context.Context, in *runWaitInput) (RunReply, error) {
+	after := agent.FromNow
+	if in.Body.After != nil {
+		after = *in.Body.After
+	}
+	return newRunReply(s.options.Runs.Wait(ctx, in.ID, after, s.patience(in.Body.WaitSeconds)))
+}
+
+func (s *Server) patience(seconds *int) time.Duration {
+	if seconds == nil {
+		return s.options.Runs.Options().Wait
+	}
+	return time.Duration(*seconds) * time.Second
+}
+
+func (s *Server) cancelRun(ctx context.Context, in *runInput) (RunReply, error) {
+	out, err := newRunReply(s.options.Runs.Cancel(ctx, in.ID))
+	switch {
+	case !out.Status.Ended():
+		out.Text = "It was told to stop, and has yet to.\n" + out.Text
+	case out.Status != agent.Cancelled:
+		out.Text = "Nothing was cancelled: the run had ended.\n" + out.Text
+	}
+	return out, err
+}
+
+func (s *Server) runStatus(ctx context.Context, in *runStatusInput) (RunStatusReply, error) {
+	if in.ID != "" {
+		run, _, err := s.options.Runs.Get(ctx, in.ID, 0, 0)
+		return RunStatusReply{Run: &run, reply: reply{runText(run)}}, err
+	}
+	runs, err := s.options.Runs.Recent(ctx, in.Limit)
+	return RunStatusReply{Runs: runs, reply: reply{runListText(runs)}}, err
+}
+
+func (s *Server) runHistory(ctx context.Context, in *runHistoryInput) (RunHistoryReply, error) {
+	run, steps, err := s.options.Runs.Get(ctx, in.ID, in.After, in.Limit)
+	return RunHistoryReply{run, steps, reply{runHistoryText(run, steps)}}, err
+}
+
+func newRunReply(run agent.Run, err error) (RunReply, error) {
+	return RunReply{run, reply{runText(run)}}, err
+}

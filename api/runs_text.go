@@ -1,0 +1,111 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"spyglass/agent"
+)
+
+// runText starts with how the run stands, so that a failure is never read as an answer.
+func runText(run agent.Run) string {
+	var text strings.Builder
+	text.WriteString(runHeadline(run))
+	section := func(heading string, lines ...string) {
+		if body := strings.Join(lines, "\n"); body != "" {
+			text.WriteString("\n\n" + heading + body)
+		}
+	}
+	list := func(heading string, items []string) { section(heading+":\n- ", strings.Join(items, "\n- ")) }
+
+	var output string
+	if json.Unmarshal(run.Output, &output) != nil {
+		output = string(run.Output)
+	}
+	section("", run.Error)
+	section("", cmp.Or(output, run.Answer))
+	section("Confidence: ", run.Confidence)
+	list("Conflicts", run.Conflicts)
+	section("Sources:\n", sourceLines(run.Sources)...)
+	section("", scriptLines(run.Script)...)
+	list("Notes", run.Notes)
+	list("Warnings", run.Warnings)
+	return text.String()
+}
+
+func runHeadline(run agent.Run) string {
+	effort := fmt.Sprintf("%d steps, %.1f s", run.Steps, float64(run.DurationMS)/1000)
+	if run.Steps == 1 {
+		effort = strings.Replace(effort, "steps", "step", 1)
+	}
+	goOn := fmt.Sprintf("Call agent_wait with run_id %q for its result.", run.ID)
+	switch {
+	case run.Status == agent.Queued:
+		return fmt.Sprintf("%s is queued. %s", run.ID, goOn)
+	case run.Status == agent.Running:
+		return fmt.Sprintf("%s is still running (%s). Latest step: %s\n%s", run.ID, effort, cmp.Or(run.LatestStep, "none yet"), goOn)
+	default:
+		return fmt.Sprintf("%s %s (%s).", run.ID, runOutcome(run), effort)
+	}
+}
+
+func runOutcome(run agent.Run) string {
+	switch {
+	case run.Status == agent.Cancelled:
+		return "was cancelled"
+	case run.Status != agent.Completed:
+		return string(run.Status)
+	case run.Success:
+		return "succeeded"
+	default:
+		return "ended without success"
+	}
+}
+
+func sourceLines(sources []agent.Source) (lines []string) {
+	for _, source := range sources {
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("[%d] %.200s %s", source.N, source.Title, source.URL)), " "))
+		for _, quote := range source.Quotes {
+			line := fmt.Sprintf("  %q", quote.Text)
+			if !quote.Verified {
+				line += " (NOT found on the page)"
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func scriptLines(script *agent.BuiltScript) []string {
+	switch {
+	case script == nil:
+		return nil
+	case script.Version > 0:
+		return []string{
+			fmt.Sprintf("Saved the script %s, version %d. In its test it returned: %.1000s", script.Name, script.Version, script.Verification.Output),
+			"Run it with: " + script.RunWith,
+		}
+	case script.Verification != nil && !script.Verification.Passed:
+		return []string{"No script is saved. The draft failed its test: " + script.Verification.Error}
+	default:
+		return []string{"No script is saved."}
+	}
+}
+
+func runListText(runs []agent.Run) string {
+	var lines []string
+	for _, run := range runs {
+		lines = append(lines, fmt.Sprintf("%s %s, %s, step %d: %.100s", run.ID, run.Kind, runOutcome(run), run.Steps, run.Task))
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "No runs yet.")
+}
+
+func runHistoryText(run agent.Run, steps []agent.Step) string {
+	text := runText(run) + "\n"
+	for _, step := range steps {
+		text += fmt.Sprintf("\n%d. %s", step.N, step.Summary())
+	}
+	return strings.TrimSpace(text)
+}

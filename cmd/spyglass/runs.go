@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"spyglass/agent"
+	"spyglass/agent/llm"
+	"spyglass/api"
+	"spyglass/internal/activity"
+	"spyglass/internal/config"
+)
+
+// endpointPatience is how long a model's server may take to list its models.
+const endpointPatience = 5 * time.Second
+
+func resolveModel(settings *config.Config) (*llm.Model, error) {
+	s := settings.Agent
+	if s.ModelsFile == "none" {
+		s.ModelsFile = ""
+	}
+	return llm.Resolve(llm.Settings{
+		ModelsFile: s.ModelsFile, FileRequired: s.ModelsFile != filepath.Join(settings.DataDir, "models.json"),
+		URL: s.URL, APIKey: s.APIKey, Model: s.Model,
+		Temperature: s.Temperature, TopP: s.TopP, ReasoningEffort: s.ReasoningEffort, Thinking: s.Thinking, Streaming: s.Streaming,
+		MaxTokensField: s.MaxTokensField, ExtraBody: s.ExtraBody, ContextTokens: s.ContextTokens, MaxOutputTokens: s.MaxOutputTokens,
+	})
+}
+
+// wireRuns registers runs even without a model, so that old ones are still settled and pruned.
+func (p *parts) wireRuns(options *api.Options) error {
+	s := p.settings.Agent
+	runs := agent.Options{MaxSteps: s.MaxSteps, MaxRuntime: s.MaxRuntime, MaxConcurrent: s.MaxConcurrent, Wait: s.Wait}
+	if s.Transcripts {
+		runs.TranscriptDir = filepath.Join(p.settings.DataDir, "logs", "agent-runs")
+	}
+	switch model, err := resolveModel(p.settings); {
+	case err == nil:
+		runs.Model = llm.New(model, p.stream)
+	case !errors.Is(err, llm.ErrNoModel):
+		return err
+	}
+	p.runs = agent.New(runs, p.jobs, p.client, p.stream)
+	// A server that leaves runs to workers needs no model of its own.
+	if runs.Model != nil || s.MaxConcurrent == 0 && p.settings.DatabaseURL != "" {
+		options.Runs = p.runs
+	}
+	return nil
+}
+
+// watchRuns is for a process that serves. It logs whether the model answers, and follows other processes' runs.
+func (p *parts) watchRuns() {
+	ctx, stop := context.WithCancel(context.Background())
+	p.onClose = append(p.onClose, stop)
+	if p.settings.DatabaseURL != "" {
+		go p.runs.Relay(ctx)
+	}
+	model := p.runs.Options().Model
+	if model == nil {
+		return
+	}
+	go func() {
+		event := activity.Event{Component: activity.Agent}
+		var err error
+		if event.Message, err = describeModel(ctx, model); err != nil {
+			event.Level, event.Message = slog.LevelWarn, err.Error()
+		} else if p.settings.Agent.MaxConcurrent == 0 && p.settings.DatabaseURL == "" {
+			event.Level, event.Message = slog.LevelWarn, event.Message+", but runs will stay queued: SPYGLASS_AGENT_MAX_CONCURRENT is 0, and workers need SPYGLASS_DATABASE_URL"
+		}
+		if ctx.Err() == nil {
+			p.stream.Publish(event)
+		}
+	}()
+}
+
+func describeModel(ctx context.Context, client *llm.Client) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, endpointPatience)
+	defer cancel()
+	err := client.Check(ctx)
+	model := client.Model()
+	name := fmt.Sprintf("model %s, from %s", cmp.Or(model.ID, "(unnamed)"), model.Source)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return fmt.Sprintf("%s, with a context of %d tokens; %s answers", name, model.ContextTokens, model.Endpoint()), nil
+}
+
+func (e *examination) checkModel(ctx context.Context) (string, error) {
+	// A local server may have to load the model first.
+	const pingPatience = 3 * time.Minute
+	model := e.parts.runs.Options().Model
+	switch {
+	case model == nil && e.ping:
+		return "", llm.ErrNoModel
+	case model == nil:
+		return "none, so the agent tools are off. Set SPYGLASS_AGENT_LLM_URL to have them", nil
+	}
+	finding, err := describeModel(ctx, model)
+	if err != nil || !e.ping {
+		return finding, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, pingPatience, fmt.Errorf("the model gave no reply in %v. Look in its server's log", pingPatience))
+	defer cancel()
+	started := time.Now()
+	err = model.Ping(ctx)
+	return fmt.Sprintf("%s\nit called a tool in %.1f s", finding, time.Since(started).Seconds()), err
+}
