@@ -99,17 +99,3 @@ func (a *adapter) receive(next sdk.MethodHandler) sdk.MethodHandler {
 		return next(openapi.WithCaller(ctx, caller), method, req)
 	}
 }
-
-// ServeStdio speaks MCP on standard input and output, until the client leaves or ctx ends.
-func ServeStdio(ctx context.Context, api Operations, options Options) error {
-	a := &adapter{api: api, options: options}
-	server, err := a.newServer(ctx, options.Toolsets)
-	if err != nil {
-		return err
-	}
-	err = server.Run(context.WithValue(ctx, connectionKey{}, connection{transport: "stdio"}), &sdk.StdioTransport{})
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
-}

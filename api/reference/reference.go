@@ -61,15 +61,22 @@ func describe(op *huma.Operation, s schemas) Operation {
 	}
 	slices.Sort(out.Traits)
 
-	if op.RequestBody != nil {
-		out.Arguments = s.fields("", "body", op.RequestBody.Content["application/json"].Schema, nil)
-	}
+	var optional []Field
 	for _, p := range op.Parameters {
-		// The route shows the session, which every browser operation has.
-		if p.In != "path" || p.Name != "session" {
-			out.Arguments = append(out.Arguments, s.field(p.Name, p.In, p.Schema, p.Required))
+		switch field := s.field(p.Name, p.In, p.Schema, p.Required); {
+		case p.In == "path" && p.Name == "session":
+			// Every browser operation has it, and the route shows it.
+		case p.Required:
+			out.Arguments = append(out.Arguments, field)
+		default:
+			optional = append(optional, field)
 		}
 	}
+	if op.RequestBody != nil {
+		out.Arguments = append(out.Arguments, s.fields("", "body", op.RequestBody.Content["application/json"].Schema, nil)...)
+	}
+	out.Arguments = append(out.Arguments, optional...)
+
 	content := op.Responses["200"].Content
 	if reply := content["application/json"]; reply != nil {
 		out.Reply = s.fields("", "", reply.Schema, nil)

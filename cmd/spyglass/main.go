@@ -77,7 +77,7 @@ func run(args []string) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return exitError{fmt.Errorf("%w. See spyglass --help", err), exitUsage}
+		return exitError{fmt.Errorf("%w\nSee spyglass --help", err), exitUsage}
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
@@ -23,17 +26,20 @@ func (mcpCommand) Help() string {
 }
 
 func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
+	// A client that dies closes our pipes, and the next write would end the process before it had closed the browser.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	stream := new(activity.Stream)
 	if c.URL != "" {
 		client, err := dialURL(c.URL, settings)
 		if err != nil {
 			return err
 		}
-		return mcp.ServeStdio(ctx, client, mcpOptions(settings, stream))
+		return mcp.ServeStdio(ctx, client, mcpOptions(settings, stream), os.Stdin, os.Stdout)
 	}
 	shared := &sharedServer{settings: settings, stream: stream, listen: !c.NoListen}
 	defer shared.close()
-	return mcp.ServeStdio(ctx, shared, mcpOptions(settings, stream))
+	return mcp.ServeStdio(ctx, shared, mcpOptions(settings, stream), os.Stdin, os.Stdout)
 }
 
 // dialURL takes a server's address, with or without the /mcp that other clients need.

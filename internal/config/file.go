@@ -23,7 +23,7 @@ func readFile(path string, settings []Setting) (map[string]given, error) {
 	if err := jsonfile.Read(path, &top); err != nil {
 		return nil, fmt.Errorf("the settings file (%s): %w", fileVariable, err)
 	}
-	written := flatten(top)
+	written := flatten(top, settings)
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		i := slices.IndexFunc(settings, func(s Setting) bool { return s.Key == key })
 		if i < 0 {
@@ -44,11 +44,12 @@ func readFile(path string, settings []Setting) (map[string]given, error) {
 	return values, nil
 }
 
-func flatten(top map[string]json.RawMessage) map[string]json.RawMessage {
+func flatten(top map[string]json.RawMessage, settings []Setting) map[string]json.RawMessage {
 	flat := map[string]json.RawMessage{}
 	for name, value := range top {
 		var section map[string]json.RawMessage
-		if json.Unmarshal(value, &section) != nil {
+		isSection := slices.ContainsFunc(settings, func(s Setting) bool { return strings.HasPrefix(s.Key, name+".") })
+		if !isSection || json.Unmarshal(value, &section) != nil {
 			flat[name] = value
 		}
 		for key, value := range section {
@@ -90,5 +91,5 @@ func suggestKey(key string, settings []Setting) string {
 			return fmt.Sprintf("Did you mean %q?", s.Key)
 		}
 	}
-	return "docs/settings.md lists the keys"
+	return `docs/settings.md lists the keys, which go in sections: {"http": {"port": 9000}}`
 }

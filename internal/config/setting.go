@@ -100,10 +100,15 @@ func (s Setting) set(g given, dataDir string) error {
 		}
 		values = append(values, value)
 	}
-	if len(values) == 0 {
+	switch {
+	case len(values) > 0:
+		return s.store(values)
+	case g.text != "" || len(g.list) > 0:
+		// Taken as unset, a blank list of allowed domains would allow them all.
+		return errors.New("has only blanks. Give it a value, or leave it out")
+	default:
 		return nil
 	}
-	return s.store(values)
 }
 
 func (s Setting) normalize(text, folder, dataDir string) (string, error) {
