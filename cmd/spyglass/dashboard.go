@@ -59,7 +59,9 @@ func openPrivately(ctx context.Context, link string) error {
 	redirect := &http.Server{ReadHeaderTimeout: browserPatience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == path {
 			once.Do(func() {
-				http.Redirect(w, r, link, http.StatusSeeOther)
+				w.Header().Set("Location", link)
+				w.Header().Set("Content-Length", "0")
+				w.WriteHeader(http.StatusSeeOther)
 				outcome <- http.NewResponseController(w).Flush()
 			})
 		}

@@ -49,7 +49,7 @@ func read(path string, into any, strict bool) error {
 	// A last line that is a comment needs its line end.
 	tree, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
-		return fmt.Errorf("%s is not valid JSON: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
+		return fmt.Errorf("%s is not valid JSON: %s", path, syntaxInWords(err))
 	}
 	// Comments become spaces, so offsets still count from the top of the file.
 	tree.Standardize()
@@ -75,6 +75,15 @@ func read(path string, into any, strict bool) error {
 		return fmt.Errorf("%s, line %d: unknown key %s", path, lineAt(keyOffset(&tree, key)), key)
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// syntaxInWords leaves out the text that the parser quotes, which may be a password.
+func syntaxInWords(err error) string {
+	message := strings.TrimPrefix(err.Error(), "hujson: ")
+	if place, _, quotes := strings.Cut(message, "invalid literal"); quotes {
+		return place + `a bad value. Text needs straight double quotes, one line, and each backslash doubled (\\)`
+	}
+	return message
 }
 
 // keyOffset finds a key, as encoding/json names an unknown one without saying where it is.

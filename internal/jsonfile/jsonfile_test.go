@@ -64,6 +64,14 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestABadValueIsNotQuoted(t *testing.T) {
+	for _, content := range []string{`{"name": hunter2}`, `{"name": "hunter2\x"}`} {
+		if err := jsonfile.Read(save(t, content), new(settings)); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", content, err)
+		}
+	}
+}
+
 func TestReadIgnoresUnknownKeys(t *testing.T) {
 	var got settings
 	if err := jsonfile.Read(save(t, `{"other": 1, "name": "a"}`), &got); err != nil || got.Name != "a" {

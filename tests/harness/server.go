@@ -81,6 +81,12 @@ func (s *Server) Stop() int {
 	if s.Process.Signal(syscall.SIGTERM) != nil {
 		s.Kill()
 	}
+	return s.Wait()
+}
+
+// Wait returns its exit code, once something else has made it stop.
+func (s *Server) Wait() int {
+	s.t.Helper()
 	select {
 	case <-s.exited:
 	case <-time.After(Patience):
