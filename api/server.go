@@ -18,6 +18,8 @@ import (
 	"spyglass/api/reference"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/internal/readable"
+	"spyglass/internal/web"
 	"spyglass/openapi"
 	"spyglass/script"
 )
@@ -30,6 +32,10 @@ type Options struct {
 	Scripts *script.Library
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
+	Web  *web.Client
+	PDFs *readable.PDFReader
+	// DataDir holds downloads/ and files/.
+	DataDir string
 	// LogDir holds the log's files.
 	LogDir string
 }
@@ -40,6 +46,8 @@ func (s *Server) registerAll() {
 	s.registerStatus()
 	s.registerClients()
 	s.registerRuns()
+	s.registerWeb()
+	s.registerFiles()
 	s.registerScripts()
 	s.registerEvents()
 	s.registerActivity()

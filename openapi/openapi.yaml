@@ -177,6 +177,63 @@ components:
         - version
         - text
       type: object
+    HttpRequestInputBody:
+      additionalProperties: false
+      properties:
+        body:
+          type: string
+        cursor:
+          type: string
+        headers:
+          additionalProperties:
+            type: string
+          type: object
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        method:
+          type: string
+        url:
+          type: string
+      required:
+        - url
+      type: object
+    HttpRequestReply:
+      properties:
+        body:
+          description: Untrusted text from the web.
+          type: string
+        cursor:
+          description: Continues the body without sending the request again.
+          type: string
+        headers:
+          additionalProperties:
+            type: string
+          description: Untrusted text from the web. Credentials are masked.
+          type: object
+        notes:
+          description: What is missing, and why.
+          items:
+            type: string
+          type: array
+        status:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        url:
+          description: The address after redirects.
+          type: string
+      required:
+        - url
+        - status
+        - headers
+        - body
+        - text
+      type: object
     LogEntries:
       properties:
         entries:
@@ -278,6 +335,30 @@ components:
         - status
         - code
         - detail
+      type: object
+    RenderInputBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        full:
+          description: Keep menus and comments
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        query:
+          description: Only passages about this
+          type: string
+        url:
+          type: string
+        wait_for:
+          description: A selector
+          type: string
+      required:
+        - url
       type: object
     Reply:
       properties:
@@ -514,6 +595,76 @@ components:
         - name
         - tools
       type: object
+    WebPageReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        markdown:
+          description: Untrusted text from the web.
+          type: string
+        notes:
+          description: What is missing, and why. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        rendered:
+          description: Whether the page went through the browser.
+          type: boolean
+        status:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: The address after redirects.
+          type: string
+      required:
+        - url
+        - title
+        - status
+        - markdown
+        - rendered
+        - text
+      type: object
+    WebResult:
+      additionalProperties: false
+      properties:
+        snippet:
+          description: Untrusted text from the web.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - title
+        - url
+        - snippet
+      type: object
+    WebSearchReply:
+      properties:
+        engine:
+          type: string
+        results:
+          description: Empty only when the engine says that it has none.
+          items:
+            $ref: "#/components/schemas/WebResult"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - engine
+        - results
+        - text
+      type: object
   securitySchemes:
     token:
       description: SPYGLASS_AUTH_TOKEN, if the server has one.
@@ -735,6 +886,45 @@ paths:
         "200":
           content:
             text/event-stream:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/files/{folder}/{name}:
+    get:
+      description: Download a file that the browser downloaded or saved. Its content is untrusted.
+      operationId: file_get
+      parameters:
+        - in: path
+          name: folder
+          required: true
+          schema:
+            enum:
+              - downloads
+              - files
+            type: string
+        - description: It may lie in a subfolder.
+          in: path
+          name: name
+          required: true
+          schema:
+            description: It may lie in a subfolder.
+            type: string
+      responses:
+        "200":
+          content:
+            application/octet-stream:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
@@ -1047,6 +1237,212 @@ paths:
       x-spyglass:
         toolset: scripts
         structured: true
+  /v1/web/page:
+    get:
+      description: Read a page or PDF as Markdown, without a tab.
+      operationId: fetch_url
+      parameters:
+        - explode: false
+          in: query
+          name: url
+          required: true
+          schema:
+            type: string
+        - description: Only passages about this
+          explode: false
+          in: query
+          name: query
+          schema:
+            description: Only passages about this
+            type: string
+        - explode: false
+          in: query
+          name: render
+          schema:
+            enum:
+              - auto
+              - never
+              - always
+            type: string
+        - description: Keep menus and comments
+          explode: false
+          in: query
+          name: full
+          schema:
+            description: Keep menus and comments
+            type: boolean
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebPageReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        readOnly: true
+        delegable: true
+  /v1/web/render:
+    post:
+      description: Read a page after its scripts ran, when fetch_url missed something.
+      operationId: render_page
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RenderInputBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebPageReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        readOnly: true
+        unoffered:
+          - query
+          - full
+  /v1/web/request:
+    post:
+      description: Send an HTTP request, as to an API, and get the raw reply.
+      operationId: http_request
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/HttpRequestInputBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HttpRequestReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        destructive: true
+  /v1/web/search:
+    get:
+      description: Search the web. Then read results with fetch_url.
+      operationId: web_search
+      parameters:
+        - explode: false
+          in: query
+          name: query
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_results
+          schema:
+            default: 8
+            format: int64
+            maximum: 50
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: site
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: recency
+          schema:
+            enum:
+              - day
+              - week
+              - month
+              - year
+            type: string
+        - description: e.g. de
+          explode: false
+          in: query
+          name: region
+          schema:
+            description: e.g. de
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebSearchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        readOnly: true
+        delegable: true
 security:
   - token: []
   - {}

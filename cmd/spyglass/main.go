@@ -14,6 +14,7 @@ import (
 
 	"spyglass/internal/child"
 	"spyglass/internal/config"
+	"spyglass/internal/readable"
 	"spyglass/script/sandbox"
 )
 
@@ -26,6 +27,8 @@ type commandLine struct {
 	Call      callCommand      `cmd:"" help:"Call any operation on the running server, or list them."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the settings, the folders, the browser and the model."`
 	Agent     agentCommand     `cmd:"" help:"Have a model do a task on the web, and print each step."`
+	Fetch     fetchCommand     `cmd:"" help:"Print a page or a PDF as Markdown."`
+	Search    searchCommand    `cmd:"" help:"Search the web."`
 	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
 	Worker    workerCommand    `cmd:"" help:"Take jobs from a shared database."`
 
@@ -54,7 +57,7 @@ type exitError struct {
 var version string
 
 func main() {
-	child.Dispatch(sandbox.Program)
+	child.Dispatch(sandbox.Program, readable.PDFProgram)
 
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "spyglass:", printable(err.Error()))

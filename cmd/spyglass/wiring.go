@@ -13,6 +13,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
+	"spyglass/internal/egress"
 	"spyglass/internal/jobs"
 	"spyglass/internal/logging"
 	"spyglass/internal/metrics"
@@ -29,6 +30,7 @@ type parts struct {
 	runs     *agent.Runs
 	// database is the SQLite file.
 	database string
+	guard    *egress.Guard
 	// client exists before the API does, for the parts that both serve it and call it.
 	client *openapi.Client
 	jobs   *jobs.DB
@@ -59,7 +61,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 		Unmasked: !settings.Log.RedactSecrets,
 	}))
 
-	options := api.Options{Version: currentVersion(), Stream: p.stream, Access: api.Access{
+	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, Stream: p.stream, Access: api.Access{
 		Token:         settings.Security.AuthToken,
 		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
 		Origins:       settings.Security.AllowedOrigins,
@@ -68,6 +70,8 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}}
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
+		p.wireGuard,
+		p.wireWeb,
 		p.wireJobs,
 		p.wireScripts,
 		p.wireRuns,

@@ -25,7 +25,7 @@ type Policy struct {
 	AllowPrivate bool
 	// Allowed, unless empty, is all that may be reached. Blocked wins over it.
 	Allowed, Blocked Domains
-	// Upstream is an http, https or socks5 proxy that carries what the guard lets out.
+	// Upstream, from [ParseUpstream], is the proxy that carries what the guard lets out.
 	Upstream *url.URL
 }
 

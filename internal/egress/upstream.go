@@ -11,11 +11,32 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"golang.org/x/net/proxy"
 )
 
 const largestProxyReply = 64 << 10
+
+// ParseUpstream reads a proxy's address, where host:port means http and "" means none.
+// Its error never quotes the address, which may hold a password.
+func ParseUpstream(address string) (*url.URL, error) {
+	if address == "" {
+		return nil, nil //nolint:nilnil // No proxy is no error.
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	upstream, err := url.Parse(address)
+	if err == nil {
+		_, err = endpointOf(upstream)
+	}
+	if err != nil || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, upstream.Scheme) || strings.Trim(upstream.RequestURI(), "/")+upstream.Fragment != "" {
+		return nil, errors.New("write it as http://user:password@host:port or socks5://host:port, with any special character in the password percent-encoded")
+	}
+	return upstream, nil
+}
 
 // dialUpstream opens a tunnel to address through the operator's proxy.
 func (g *Guard) dialUpstream(ctx context.Context, _, address string) (net.Conn, error) {
@@ -35,9 +56,6 @@ func (g *Guard) tunnel(ctx context.Context, upstream *url.URL, address string) (
 			return nil, err
 		}
 		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", address)
-	}
-	if upstream.Scheme != "http" && upstream.Scheme != "https" {
-		return nil, errors.New("its URL must start with http://, https:// or socks5://")
 	}
 	at, err := endpointOf(upstream)
 	if err != nil {

@@ -23,7 +23,7 @@ func HTML(page string, base *url.URL, full bool) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	document, base := Document{Title: titleOf(root)}, baseOf(root, base)
+	document, linkBase := Document{Title: titleOf(root)}, baseOf(root, base)
 	content := first(root, atom.Body)
 	if content == nil {
 		return document, nil
@@ -33,8 +33,11 @@ func HTML(page string, base *url.URL, full bool) (Document, error) {
 	if !full {
 		content = mainContent(content, isArticle, measured)
 	}
-	resolveLinks(content, base)
+	resolveLinks(content, linkBase)
 	document.Markdown, err = toMarkdown(content)
+	if !full && document.Markdown == "" {
+		return HTML(page, base, true)
+	}
 	if cut {
 		document.Markdown += fmt.Sprintf("\n\n[The page was cut here, after %d tags.]", mostTags)
 	}

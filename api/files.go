@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"mime"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"spyglass/internal/fault"
+	"spyglass/internal/files"
+)
+
+const anyBytes = "application/octet-stream"
+
+type fileInput struct {
+	Folder string `path:"folder" enum:"downloads,files"`
+	Name   string `path:"name" doc:"It may lie in a subfolder."`
+}
+
+func (s *Server) registerFiles() {
+	register(s, operation{
+		id: "file_get", method: http.MethodGet, path: "/v1/files/{folder}/{name}", readOnly: true, produces: []string{anyBytes},
+		description: "Download a file that the browser downloaded or saved. Its content is untrusted.",
+	}, s.getFile)
+	// OpenAPI has no parameter that spans slashes, so such a name is escaped and routed again.
+	s.router.Get("/v1/files/{folder}/{subfolder}/*", func(w http.ResponseWriter, r *http.Request) {
+		folder := "/v1/files/" + r.PathValue("folder") + "/"
+		r = r.Clone(context.WithValue(r.Context(), chi.RouteCtxKey, nil))
+		r.URL.RawPath = folder + url.PathEscape(r.URL.Path[min(len(folder), len(r.URL.Path)):])
+		s.router.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) getFile(_ context.Context, in *fileInput) (rawReply, error) {
+	file, err := files.Roots{filepath.Join(s.options.DataDir, in.Folder)}.Open(in.Name)
+	if err != nil {
+		return nil, fault.New(fault.NotFound, "%s/ has no file %.200q. browser_downloads lists the downloads with their addresses.", in.Folder, in.Name)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		defer file.Close()
+		// A page that was downloaded must never run on this origin, where it could use the API.
+		w.Header().Set("Content-Type", anyBytes)
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filepath.Base(in.Name)}))
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
+		http.ServeContent(w, r, "", time.Time{}, file)
+	}, nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"spyglass/api"
+	"spyglass/internal/egress"
+	"spyglass/internal/readable"
+	"spyglass/internal/web"
+)
+
+func (p *parts) wireGuard(*api.Options) (err error) {
+	security := p.settings.Security
+	policy := egress.Policy{AllowPrivate: security.AllowPrivateNetwork}
+	if policy.Allowed, err = egress.ParseDomains(security.AllowedDomains); err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_ALLOWED_DOMAINS: %w", err), exitUsage}
+	}
+	if policy.Blocked, err = egress.ParseDomains(security.BlockedDomains); err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_BLOCKED_DOMAINS: %w", err), exitUsage}
+	}
+	if policy.Upstream, err = egress.ParseUpstream(p.settings.Browser.Proxy); err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_BROWSER_PROXY: %w", err), exitUsage}
+	}
+	p.guard = egress.New(policy, p.stream)
+	p.onListen = append(p.onListen, p.guard.CloseOwnPort)
+	return nil
+}
+
+func (p *parts) wireWeb(options *api.Options) (err error) {
+	settings := p.settings.Web
+	addresses := map[string]string{
+		"duckduckgo": settings.DuckDuckGoURL, "bing": settings.BingURL, "mojeek": settings.MojeekURL,
+		"brave": settings.BraveURL, "searxng": settings.SearXNGURL,
+	}
+	keys := map[string]string{"brave": settings.BraveAPIKey}
+	var engines []web.Engine
+	for _, name := range settings.SearchEngines {
+		engines = append(engines, web.Engine{Name: name, URL: addresses[name], Key: keys[name]})
+	}
+
+	options.PDFs = readable.NewPDFReader(filepath.Join(p.settings.DataDir, "cache"))
+	options.Web, err = web.New(web.Options{
+		Guard: p.guard, PDFs: options.PDFs, Engines: engines,
+		Timeout: settings.Timeout, MaxBytes: settings.MaxBytes, MaxRedirects: settings.MaxRedirects, UserAgent: settings.UserAgent,
+	})
+	if err != nil {
+		return exitError{err, exitUsage}
+	}
+	p.onClose = append(p.onClose, options.Web.Close)
+	return nil
+}

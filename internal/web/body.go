@@ -1,0 +1,170 @@
+package web
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"compress/zlib"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/net/html/charset"
+
+	"spyglass/internal/fault"
+)
+
+const (
+	sniffLength       = 512
+	largestZstdWindow = 128 << 20
+)
+
+// kind is how a body is read.
+type kind int
+
+const (
+	binaryKind kind = iota
+	textKind
+	htmlKind
+	pdfKind
+)
+
+// received is a reply. A binary one has a size, and no body.
+type received struct {
+	url       *url.URL
+	status    int
+	header    http.Header
+	kind      kind
+	mediaType string
+	body      []byte
+	size      int64
+	// cut says why the body is not whole, or is empty.
+	cut string
+}
+
+func (c *Client) receive(response *http.Response) (*received, error) {
+	r := &received{url: response.Request.URL, status: response.StatusCode, header: response.Header, kind: textKind}
+	raw := bufio.NewReader(response.Body)
+	if _, err := raw.Peek(1); errors.Is(err, io.EOF) {
+		return r, nil
+	} else if err != nil {
+		return nil, err
+	}
+	coding := strings.ToLower(strings.TrimSpace(response.Header.Get("Content-Encoding")))
+	decoded, err := decode(raw, coding)
+	if err != nil {
+		return nil, err
+	}
+	defer decoded.Close()
+
+	limit := int64(c.options.MaxBytes)
+	var body bytes.Buffer
+	r.size, err = io.CopyN(&body, decoded, min(sniffLength, limit))
+	r.mediaType, r.kind = classify(response.Header.Get("Content-Type"), body.Bytes())
+	var rest io.Writer = &body
+	if r.kind == binaryKind {
+		if coding == "" && response.ContentLength > 0 {
+			r.size = response.ContentLength
+			return r, nil
+		}
+		rest = io.Discard
+	}
+	if err == nil {
+		var more int64
+		more, err = io.CopyN(rest, decoded, limit+1-r.size)
+		r.size += more
+	}
+
+	switch {
+	case errors.Is(err, io.EOF):
+	case err == nil:
+		r.size, r.cut = limit, c.cutAtLimit()
+	case r.size == 0:
+		return nil, err
+	case errors.Is(err, context.DeadlineExceeded):
+		r.cut = fmt.Sprintf("The body was cut after %v, when it had not ended (SPYGLASS_WEB_TIMEOUT_MS).", c.options.Timeout)
+	default:
+		r.cut = fmt.Sprintf("The body was cut: it broke off after %d bytes.", r.size)
+	}
+	if r.kind != binaryKind {
+		r.body = body.Bytes()[:r.size]
+	}
+	return r, nil
+}
+
+func (c *Client) cutAtLimit() string {
+	return fmt.Sprintf("The body was cut at %d bytes (SPYGLASS_WEB_MAX_BYTES).", c.options.MaxBytes)
+}
+
+func decode(body io.Reader, coding string) (io.ReadCloser, error) {
+	switch coding {
+	case "gzip", "x-gzip":
+		return gzip.NewReader(body)
+	case "deflate":
+		return zlib.NewReader(body)
+	case "br":
+		return io.NopCloser(brotli.NewReader(body)), nil
+	case "zstd":
+		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestZstdWindow))
+		if err != nil {
+			return nil, err
+		}
+		return decoder.IOReadCloser(), nil
+	case "", "identity", "none", "utf-8": // Servers get this header wrong, and browsers forgive them.
+		return io.NopCloser(body), nil
+	}
+	return nil, fault.New(fault.Unreadable, "The reply is encoded as %.40q, which was not asked for. Try it in the browser.", coding)
+}
+
+// classify trusts the declared type where it names text, and otherwise the first bytes.
+func classify(contentType string, start []byte) (string, kind) {
+	declared, _, _ := mime.ParseMediaType(contentType)
+	sniffed, _, _ := strings.Cut(http.DetectContentType(start), ";")
+	mediaType := cmp.Or(declared, sniffed)
+	switch {
+	case sniffed == "application/pdf":
+		return sniffed, pdfKind
+	case mediaType == "application/pdf":
+		return mediaType, pdfKind
+	case mediaType == "text/html" || mediaType == "application/xhtml+xml":
+		return mediaType, htmlKind
+	case strings.HasPrefix(mediaType, "text/"), strings.HasSuffix(mediaType, "json"):
+		return mediaType, textKind
+	case strings.HasPrefix(mediaType, "application/") && strings.HasPrefix(sniffed, "text/") && !isArchive(mediaType):
+		return mediaType, textKind
+	}
+	return mediaType, binaryKind
+}
+
+func isArchive(mediaType string) bool {
+	return strings.HasSuffix(mediaType, "zip") || strings.HasSuffix(mediaType, "tar") || strings.HasSuffix(mediaType, "compressed")
+}
+
+// text decodes the body by its BOM, its header or its <meta>. Only HTML has a
+// default other than UTF-8.
+func (r *received) text() string {
+	contentType := r.header.Get("Content-Type")
+	if r.kind != htmlKind && !strings.Contains(strings.ToLower(contentType), "charset=") {
+		contentType = "text/plain; charset=utf-8"
+	}
+	encoding, _, _ := charset.DetermineEncoding(r.body, contentType)
+	text, _ := encoding.NewDecoder().Bytes(r.body)
+	return strings.TrimPrefix(string(text), "\ufeff")
+}
+
+// description stands for a body that is not text.
+func (r *received) description() string {
+	size := fmt.Sprintf("%d bytes", r.size)
+	if r.cut != "" {
+		size = "at least " + size
+	}
+	return fmt.Sprintf("This is a file of type %.100s, %s. It is not text, so its bytes are not shown.", r.mediaType, size)
+}

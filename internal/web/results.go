@@ -1,0 +1,74 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	mostResults    = 50
+	longestTitle   = 200
+	longestSnippet = 2000
+	longestLink    = 2000
+)
+
+// Result is one page that a search found.
+type Result struct {
+	Title   string `json:"title" doc:"Untrusted text from the web."`
+	URL     string `json:"url" doc:"Untrusted text from the web."`
+	Snippet string `json:"snippet" doc:"Untrusted text from the web."`
+}
+
+// tidy bounds each result, drops those that are off the web or off the site,
+// and merges those for one page.
+func tidy(results []Result, site string) []Result {
+	kept, places := []Result{}, map[string]int{}
+	for _, result := range results {
+		link, err := url.Parse(result.URL)
+		if err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Host == "" || len(result.URL) > longestLink || site != "" && !isOn(link, site) {
+			continue
+		}
+		link.User = nil
+		result = Result{shortened(cmp.Or(result.Title, link.Host), longestTitle), link.String(), shortened(result.Snippet, longestSnippet)}
+		if place, seen := places[pageKey(link)]; !seen && len(kept) < mostResults {
+			places[pageKey(link)], kept = len(kept), append(kept, result)
+		} else if seen && len(result.Snippet) > len(kept[place].Snippet) {
+			kept[place].Snippet = result.Snippet
+		}
+	}
+	return kept
+}
+
+// pageKey is the same for the addresses of one page.
+func pageKey(link *url.URL) string {
+	parameters := link.Query()
+	maps.DeleteFunc(parameters, func(name string, _ []string) bool { return strings.HasPrefix(name, "utm_") })
+	return bareHost(link) + ":" + link.Port() + strings.TrimSuffix(link.Path, "/") + "?" + parameters.Encode()
+}
+
+// fitSnippets returns a copy whose snippets share the budget. What a short one
+// leaves goes to the longer ones.
+func fitSnippets(results []Result, budget int) []Result {
+	results = slices.Clone(results)
+	snippets := make([]*string, len(results))
+	for i := range results {
+		snippets[i] = &results[i].Snippet
+	}
+	slices.SortStableFunc(snippets, func(a, b *string) int { return utf8.RuneCountInString(*a) - utf8.RuneCountInString(*b) })
+	for i, snippet := range snippets {
+		*snippet = shortened(*snippet, budget/(len(snippets)-i))
+		budget -= utf8.RuneCountInString(*snippet)
+	}
+	return results
+}
+
+func sizeOf(results []Result) (bytes int) {
+	for _, result := range results {
+		bytes += len(result.Title) + len(result.URL) + len(result.Snippet)
+	}
+	return bytes
+}

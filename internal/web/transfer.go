@@ -1,0 +1,166 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
+
+	"spyglass/internal/fault"
+	"spyglass/internal/secret"
+)
+
+const longestURL = 16 << 10
+
+var (
+	hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:([^0-9]|$)`)
+	isLocal   = regexp.MustCompile(`^(localhost|127\.0\.0\.1|\[::1\])([:/]|$)`)
+)
+
+// parseURL reads an address as people write it: example.com means https.
+func parseURL(address string) (*url.URL, error) {
+	if address = strings.TrimSpace(address); isLocal.MatchString(address) {
+		address = "http://" + address
+	} else if !hasScheme.MatchString(address) {
+		address = "https://" + strings.TrimPrefix(address, "//")
+	}
+	u, err := url.Parse(address)
+	if err != nil || len(address) > longestURL || u.Host == "" && strings.HasPrefix(u.Scheme, "http") {
+		return nil, fault.New(fault.InvalidArgument, "%.200q is not a URL. Give one such as https://example.com/page.", secret.Scrub(address))
+	}
+	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
+	return u, nil
+}
+
+func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+	return &http.Transport{
+		DialContext:            dial,
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxIdleConns:           64,
+		MaxIdleConnsPerHost:    8,
+		IdleConnTimeout:        30 * time.Second,
+		TLSHandshakeTimeout:    30 * time.Second,
+		MaxResponseHeaderBytes: 256 << 10,
+	}
+}
+
+// outgoing is a request to send.
+type outgoing struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   string
+	// trusted exempts the URL's own origin from the policy, but not where it redirects to.
+	trusted bool
+}
+
+// transfer is one request with its redirects.
+type transfer struct {
+	*Client
+	outgoing
+}
+
+// send returns the reply, with as much of its body as came within the limits.
+func (c *Client) send(ctx context.Context, out outgoing) (*received, error) {
+	t := transfer{c, out}
+	if err := t.check(out.url); err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(limited, cmp.Or(out.method, http.MethodGet), out.url.String(), strings.NewReader(out.body))
+	if err != nil {
+		return nil, fault.New(fault.InvalidArgument, "The request cannot be sent: %s. Check the method and the URL.", secret.Scrub(err.Error()))
+	}
+	request.Header = http.Header{
+		"User-Agent":      {c.options.UserAgent},
+		"Accept":          {"text/html,application/xhtml+xml,*/*;q=0.8"},
+		"Accept-Language": {"en-US,en;q=0.9"},
+		"Accept-Encoding": {"gzip, deflate, br, zstd"},
+	}
+	for name, values := range out.header {
+		request.Header[name] = values
+	}
+
+	// Some sites set a cookie and redirect to see it. It lasts for this transfer alone.
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
+	response, err := (&http.Client{Transport: t, CheckRedirect: t.redirect, Jar: jar}).Do(request)
+	var reply *received
+	if err == nil {
+		defer response.Body.Close()
+		reply, err = c.receive(response)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return reply, t.explain(err)
+}
+
+func (t transfer) isHome(u *url.URL) bool {
+	return u.Scheme == t.url.Scheme && strings.EqualFold(u.Host, t.url.Host)
+}
+
+func (t transfer) check(u *url.URL) error {
+	if t.outgoing.trusted && t.isHome(u) {
+		return nil
+	}
+	return t.options.Guard.CheckURL(u)
+}
+
+func (t transfer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if t.outgoing.trusted && t.isHome(request.URL) {
+		return t.Client.trusted.RoundTrip(request)
+	}
+	return t.guarded.RoundTrip(request)
+}
+
+func (t transfer) redirect(next *http.Request, before []*http.Request) error {
+	if len(before) > t.options.MaxRedirects {
+		return fault.New(fault.FetchFailed, "%s redirects more than %d times (SPYGLASS_WEB_MAX_REDIRECTS), perhaps in a loop. Try it in the browser.", t.url.Host, t.options.MaxRedirects)
+	}
+	if err := t.check(next.URL); err != nil {
+		return fault.New(fault.CodeOf(err), "%s redirects elsewhere. %w", before[len(before)-1].URL.Host, err)
+	}
+	if t.header.Get("Referer") == "" {
+		next.Header.Del("Referer")
+	}
+	// net/http would send them on to another port or a subdomain, and knows only the standard ones.
+	upgraded := t.url.Scheme == "http" && next.URL.Scheme == "https" && strings.EqualFold(next.URL.Host, t.url.Host)
+	for name := range t.header {
+		if secret.IsCredential(name) && !t.isHome(next.URL) && !upgraded {
+			next.Header.Del(name)
+		}
+	}
+	return nil
+}
+
+func (t transfer) explain(err error) error {
+	host := t.url.Host
+	// Its own text quotes the URL, which may hold a key.
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fault.New(fault.FetchFailed, "The certificate of %s is not valid (%w). Use another source.", host, certificate.Err)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return fault.New(fault.Timeout, "%s did not answer within %v (SPYGLASS_WEB_TIMEOUT_MS). Try again, or use another source.", host, t.options.Timeout)
+	}
+	return fault.New(fault.FetchFailed, "Fetching from %s failed: %.400s. Check the URL, or try again.", host, secret.Scrub(err.Error()))
+}
