@@ -21,15 +21,16 @@ func (f *failure) Error() string { return f.message }
 
 // advice goes with the engine's messages that don't say what to do.
 var advice = []struct {
-	message *regexp.Regexp
-	text    string
+	// when is matched against the message and the line of source under it.
+	when *regexp.Regexp
+	text string
 }{
 	{regexp.MustCompile(`^RangeError: Maximum call stack`), "The limit on recursion is about 200 calls deep. Use a loop."},
 	{regexp.MustCompile(`^ReferenceError: set(Timeout|Interval) is not`), "A script has no timers. Use browser.wait(seconds)."},
 	{regexp.MustCompile(`^ReferenceError: (document|window|location) is not`), "A script runs outside the page. Use browser.evaluate."},
 	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*keyword: export`),
 		"A script has browser, log and URL, and no modules."},
-	{regexp.MustCompile(`^TypeError: not a function`), "browser has goto, back, click, fill, type, press, select, check, hover, scroll, " +
+	{regexp.MustCompile(`^TypeError: not a function\n.*browser\.`), "browser has goto, back, click, fill, type, press, select, check, hover, scroll, " +
 		"waitFor, waitForText, wait, text, attribute, count, links, markdown, extract, evaluate, url and call. Each needs await."},
 }
 
@@ -49,17 +50,19 @@ func (f *failure) report(script Script, pageURL string, log []string) error {
 }
 
 func (f *failure) explain(source string) string {
-	text := ": " + clip(f.message, 4000)
-	for _, advice := range advice {
-		if advice.message.MatchString(f.message) {
-			text += ". " + advice.text
-		}
-	}
+	var place, quoted string
 	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
 	if line := f.line(lines); line > 0 {
-		return fmt.Sprintf(" at line %d%s\n%d | %s", line, text, line, clip(strings.TrimSpace(lines[line-1]), 200))
+		place = fmt.Sprintf(" at line %d", line)
+		quoted = fmt.Sprintf("\n%d | %s", line, clip(strings.TrimSpace(lines[line-1]), 200))
 	}
-	return text
+	message := clip(f.message, 4000)
+	for _, advice := range advice {
+		if advice.when.MatchString(message + quoted) {
+			return place + ": " + message + ". " + advice.text + quoted
+		}
+	}
+	return place + ": " + message + quoted
 }
 
 var (

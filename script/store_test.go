@@ -91,12 +91,12 @@ func TestDamagedScriptsHideNoOthers(t *testing.T) {
 	put(t, store.dir, map[string]string{
 		"alone.js": source, "My Job.js": source, "binary.js": "\xff\x00", "notes.txt": "",
 		"job.js": source, "job.json": `{"description": `,
-		"typo.js": source, "typo.json": `{"paramters": []}`,
+		"typo.js": source, "typo.json": `{"inputs": []}`,
 		"later.js": source, "later.json": `{"format": 2, "schedule": "daily"}`,
 	})
 	want := map[string]string{
 		"alone": "", "My Job": "can't be a script's name", "binary": "UTF-8",
-		"job": "job.json is not valid JSON", "typo": `unknown key "paramters"`, "later": "newer Spyglass",
+		"job": "job.json is not valid JSON", "typo": `unknown key "inputs"`, "later": "newer Spyglass",
 	}
 	entries, err := store.list(t.Context())
 	if err != nil || len(entries) != len(want) {

@@ -44,7 +44,7 @@ func newEngine(setup Setup) (*engine, error) {
 func limitStack(runtime *qjs.Runtime) error {
 	const sizeOffset, topOffset, limitOffset = 120, 124, 128
 	memory := runtime.Mem()
-	base, baseErr := memory.ReadUint32(uint32(runtime.Raw())) //nolint:gosec // WebAssembly addresses have 32 bits.
+	base, baseErr := memory.ReadUint32(uint32(runtime.Raw()))
 	size, sizeErr := memory.ReadUint32(base + sizeOffset)
 	top, topErr := memory.ReadUint32(base + topOffset)
 	if errors.Join(baseErr, sizeErr, topErr) != nil || size != stackBytes {

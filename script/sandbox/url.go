@@ -27,7 +27,7 @@ func parseURL(body string) (string, error) {
 	}
 	u, err := url.ParseRef(request.Base, request.Input)
 	if err != nil {
-		return "null", nil //nolint:nilerr // The script decides whether that is an error.
+		return "null", nil // The script decides whether that is an error.
 	}
 	if set, ok := urlSetters[request.Part]; ok {
 		set(u, request.Value)
