@@ -28,8 +28,9 @@ var advice = []struct {
 	{regexp.MustCompile(`^RangeError: Maximum call stack`), "The limit on recursion is about 200 calls deep. Use a loop."},
 	{regexp.MustCompile(`^ReferenceError: set(Timeout|Interval) is not`), "A script has no timers. Use browser.wait(seconds)."},
 	{regexp.MustCompile(`^ReferenceError: (document|window|location) is not`), "A script runs outside the page. Use browser.evaluate."},
-	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*keyword: export`),
+	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*\n\d+ \| (import|export) `),
 		"A script has browser, log and URL, and no modules."},
+	{regexp.MustCompile(`^SyntaxError: expecting '[;)]'\n.*\bawait `), "Is this await outside an async function?"},
 	{regexp.MustCompile(`^TypeError: not a function\n.*browser\.`), "browser has goto, back, click, fill, type, press, select, check, hover, scroll, " +
 		"waitFor, waitForText, wait, text, attribute, count, links, markdown, extract, evaluate, url and call. Each needs await."},
 }

@@ -85,6 +85,7 @@ func TestCheckRunsNothing(t *testing.T) {
 		"for (;;);\nconst run = () => 1 // the end": "",
 		"function run() {\r\n\r\n  return (;\r\n}":  "line 3: SyntaxError",
 		"function run() {\n  return 1;\n":           "line 2: SyntaxError",
+		"function run() { await browser.back(); }":  "outside an async function",
 		"export async function run() {}":            "no modules",
 		"async function main() { const run = 1; }":  "declares no run",
 		" \n": "empty",
