@@ -24,7 +24,7 @@ type LogEntries struct {
 
 type logInput struct {
 	Level     string `query:"level" enum:"debug,info,warn,error" doc:"The lowest level to show."`
-	Component string `query:"component" enum:"http,mcp,tool,browser,cdp,page-console,page-network,agent,agent-llm,script"`
+	Component string `query:"component" enum:"http,mcp,tool,browser,cdp,page-console,page-network,agent,agent-llm,script,jobs"`
 	Contains  string `query:"contains" maxLength:"200" doc:"Text to look for anywhere in an entry, in any case."`
 	Limit     int    `query:"limit" default:"100" minimum:"1" maximum:"500"`
 }

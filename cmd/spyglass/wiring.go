@@ -55,13 +55,14 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}
 	p.client = openapi.NewClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.api.ServeHTTP(w, r) }))
 	p.metrics = metrics.New(p.stream)
+	logDir := filepath.Join(settings.DataDir, "logs")
 	p.onClose = append(p.onClose, logging.Start(p.stream, logging.Options{
 		Console: console, ConsoleLevel: settings.Log.Level,
-		Dir: filepath.Join(settings.DataDir, "logs"), FileLevel: settings.Log.FileLevel,
+		Dir: logDir, FileLevel: settings.Log.FileLevel,
 		Unmasked: !settings.Log.RedactSecrets,
 	}))
 
-	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, Stream: p.stream, Access: api.Access{
+	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, LogDir: logDir, Stream: p.stream, Access: api.Access{
 		Token:         settings.Security.AuthToken,
 		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
 		Origins:       settings.Security.AllowedOrigins,
