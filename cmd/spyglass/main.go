@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"spyglass/internal/child"
 	"spyglass/internal/config"
+	"spyglass/internal/install"
 	"spyglass/internal/readable"
 	"spyglass/script/sandbox"
 )
@@ -31,6 +33,9 @@ type commandLine struct {
 	Search    searchCommand    `cmd:"" help:"Search the web."`
 	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
 	Worker    workerCommand    `cmd:"" help:"Take jobs from a shared database."`
+
+	Install   installCommand   `cmd:"" help:"Add Spyglass to an MCP client's configuration."`
+	Uninstall uninstallCommand `cmd:"" help:"Take Spyglass out of an MCP client's configuration."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -70,7 +75,8 @@ func main() {
 
 func run(args []string) error {
 	parser := kong.Must(&commandLine{}, kong.Name("spyglass"), kong.Description(description),
-		kong.Vars{"version": "spyglass " + currentVersion()}, kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.Vars{"version": "spyglass " + currentVersion(), "clients": strings.Join(install.Names(), ", ")},
+		kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}

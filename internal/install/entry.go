@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -26,9 +27,6 @@ type entry map[string]any
 
 func (c Client) entryFor(server Server) (entry, error) {
 	if server.URL == "" {
-		if server.Token != "" {
-			return nil, errors.New("--token is for a running server. Give its address with --url")
-		}
 		return c.localEntry(server), nil
 	}
 	address, err := url.Parse(server.URL)
@@ -36,7 +34,8 @@ func (c Client) entryFor(server Server) (entry, error) {
 		return nil, errors.New("--url must be a server's address with no credentials in it, such as http://127.0.0.1:8931")
 	}
 	if len(server.Env) > 0 {
-		return nil, errors.New("--env can't change a server that is already running. Set it where that server starts")
+		return nil, fmt.Errorf("a client can't change %s on a server that is already running. Set it where that server starts",
+			slices.Min(slices.Collect(maps.Keys(server.Env))))
 	}
 	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), "/mcp")
 	if c.remote != nil {

@@ -196,7 +196,6 @@ func TestBadServers(t *testing.T) {
 	for want, server := range map[string]install.Server{
 		"such as http://": {URL: "127.0.0.1:8931"},
 		"no credentials":  {URL: "http://a:b@127.0.0.1"},
-		"with --url":      {Token: "T"},
 		"already running": {URL: "http://127.0.0.1", Env: map[string]string{"A": "1"}},
 		"takes no query":  {URL: "http://127.0.0.1/mcp?session=a"},
 	} {
