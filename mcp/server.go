@@ -56,7 +56,8 @@ func (a *adapter) newServer(ctx context.Context, toolsets []string) (*sdk.Server
 	tools = slices.DeleteFunc(tools, func(tool openapi.Tool) bool { return !slices.Contains(toolsets, tool.Group) })
 
 	server := sdk.NewServer(&sdk.Implementation{Name: "spyglass", Title: "Spyglass", Version: a.options.Version}, &sdk.ServerOptions{
-		Instructions: instructions(tools),
+		Instructions:      instructions(tools),
+		CompletionHandler: a.complete,
 		// No list ever changes, so clients need keep no stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{
 			Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
