@@ -45,7 +45,7 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 	mustBeVisible(op.id, reflect.TypeFor[Out]())
 	op.endless = op.endless || slices.Contains(op.produces, eventStream)
 
-	huma.Register(s.huma, s.describe(op, reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
+	huma.Register(s.huma, s.describe(op, reflect.TypeFor[In](), reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		c := callFrom(ctx)
 		if c.dryRun {
 			return c.respond(reply{Text: "The arguments are valid. Nothing was run."}, nil), nil
@@ -54,13 +54,21 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 	})
 }
 
-func (s *Server) describe(op operation, out reflect.Type) huma.Operation {
+func (s *Server) describe(op operation, in, out reflect.Type) huma.Operation {
+	// An unnamed body is named for its operation, so that generated clients outlive a Go type's renaming.
+	schemas := s.huma.OpenAPI().Components.Schemas
+	var body *huma.RequestBody
+	if field, ok := in.FieldByName("Body"); ok {
+		body = &huma.RequestBody{Content: map[string]*huma.MediaType{
+			"application/json": {Schema: huma.SchemaFromField(schemas, field, camelCase(op.id)+"Arguments")},
+		}}
+	}
 	content := map[string]*huma.MediaType{}
 	for _, mediaType := range op.produces {
 		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	}
 	if len(content) == 0 {
-		content["application/json"] = &huma.MediaType{Schema: s.huma.OpenAPI().Components.Schemas.Schema(out, true, op.id+"Reply")}
+		content["application/json"] = &huma.MediaType{Schema: schemas.Schema(out, true, camelCase(op.id)+"Reply")}
 		content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	}
 	return huma.Operation{
@@ -70,6 +78,7 @@ func (s *Server) describe(op operation, out reflect.Type) huma.Operation {
 		Description: op.description,
 		Tags:        []string{cmp.Or(op.group, serverTag)},
 		Hidden:      op.off != nil && !s.describeAll,
+		RequestBody: body,
 		Responses:   map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: content}},
 		Extensions: map[string]any{openapi.TraitsKey: openapi.Traits{
 			Group: op.group, ReadOnly: op.readOnly, Destructive: op.destructive, Delegable: op.delegable, Structured: op.structured,

@@ -76,5 +76,13 @@ func schemaName(t reflect.Type, hint string) string {
 	if t.PkgPath() == "" || t.PkgPath() == reflect.TypeFor[Server]().PkgPath() || strings.EqualFold(name, from) {
 		return name
 	}
-	return strings.ToUpper(from[:1]) + from[1:] + name
+	return camelCase(from) + name
+}
+
+func camelCase(snake string) string {
+	words := strings.Split(snake, "_")
+	for i, word := range words {
+		words[i] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
 }

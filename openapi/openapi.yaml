@@ -103,8 +103,377 @@ components:
         - operations
         - text
       type: object
+    AgentAutomateArguments:
+      additionalProperties: false
+      properties:
+        max_steps:
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        output:
+          description: What the script returns.
+          maxLength: 20000
+          type: string
+        overwrite:
+          type: boolean
+        parameters:
+          items:
+            $ref: "#/components/schemas/AgentScriptParameter"
+          type: array
+        script_name:
+          type: string
+        task:
+          maxLength: 20000
+          type: string
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      required:
+        - task
+      type: object
+    AgentBuiltScript:
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+        parameters:
+          items:
+            $ref: "#/components/schemas/AgentScriptParameter"
+          type: array
+        run_with:
+          description: The call that runs it.
+          type: string
+        verification:
+          $ref: "#/components/schemas/AgentScriptTest"
+        version:
+          description: 0 when it was not stored, as the run did not succeed.
+          format: int64
+          type: integer
+      required:
+        - name
+        - version
+        - parameters
+      type: object
+    AgentCall:
+      additionalProperties: false
+      properties:
+        arguments:
+          description: With passwords hidden. Untrusted.
+        failed:
+          type: boolean
+        result:
+          description: Untrusted.
+          type: string
+        tool:
+          type: string
+      required:
+        - tool
+        - arguments
+        - result
+        - failed
+      type: object
+    AgentFindArguments:
+      additionalProperties: false
+      properties:
+        max_steps:
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        min_sources:
+          format: int64
+          maximum: 20
+          minimum: 1
+          type: integer
+        objective:
+          maxLength: 20000
+          type: string
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      required:
+        - objective
+      type: object
+    AgentQuote:
+      additionalProperties: false
+      properties:
+        text:
+          description: Untrusted.
+          type: string
+        verified:
+          description: It was found in the text that the run read.
+          type: boolean
+      required:
+        - text
+        - verified
+      type: object
+    AgentRun:
+      additionalProperties: false
+      properties:
+        answer:
+          description: The result of research. Untrusted.
+          type: string
+        confidence:
+          enum:
+            - low
+            - medium
+            - high
+          type: string
+        conflicts:
+          description: Where the sources disagree. Untrusted.
+          items:
+            type: string
+          type: array
+        created_at:
+          format: date-time
+          type: string
+        duration_ms:
+          description: Without the time in the queue.
+          format: int64
+          type: integer
+        error:
+          description: Why it failed.
+          type: string
+        forced:
+          description: It was made to finish, being out of steps or time.
+          type: boolean
+        kind:
+          enum:
+            - task
+            - automation
+            - research
+          type: string
+        latest_step:
+          description: What the latest step did. Untrusted.
+          type: string
+        max_steps:
+          format: int64
+          type: integer
+        model:
+          type: string
+        notes:
+          description: What the model noted. Untrusted.
+          items:
+            type: string
+          type: array
+        output:
+          description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        run_id:
+          type: string
+        script:
+          $ref: "#/components/schemas/AgentBuiltScript"
+        session:
+          description: Its private browser session, while it runs, in the process that works on it.
+          type: string
+        sources:
+          items:
+            $ref: "#/components/schemas/AgentSource"
+          type: array
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        steps:
+          description: How many turns the model has had.
+          format: int64
+          type: integer
+        success:
+          type: boolean
+        task:
+          type: string
+        transcript:
+          description: A JSON file on the machine that worked on it.
+          type: string
+        usage:
+          $ref: "#/components/schemas/AgentUsage"
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - run_id
+        - kind
+        - status
+        - task
+        - session
+        - success
+        - forced
+        - steps
+        - max_steps
+        - created_at
+        - duration_ms
+        - usage
+        - notes
+      type: object
+    AgentRunArguments:
+      additionalProperties: false
+      properties:
+        max_steps:
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        output:
+          description: What to return.
+          maxLength: 20000
+          type: string
+        output_format:
+          enum:
+            - text
+            - json
+          type: string
+        output_schema:
+          additionalProperties: {}
+          type: object
+        task:
+          maxLength: 20000
+          type: string
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      required:
+        - task
+      type: object
+    AgentScriptParameter:
+      additionalProperties: false
+      properties:
+        default: {}
+        description:
+          type: string
+        example: {}
+        name:
+          type: string
+        required:
+          type: boolean
+        type:
+          enum:
+            - string
+            - number
+            - integer
+            - boolean
+            - array
+            - object
+          type: string
+      required:
+        - name
+      type: object
+    AgentScriptTest:
+      additionalProperties: false
+      properties:
+        error:
+          description: Untrusted.
+          type: string
+        output:
+          description: Untrusted.
+        params: {}
+        passed:
+          type: boolean
+      required:
+        - passed
+        - params
+      type: object
+    AgentSource:
+      additionalProperties: false
+      properties:
+        "n":
+          format: int64
+          type: integer
+        quotes:
+          items:
+            $ref: "#/components/schemas/AgentQuote"
+          type: array
+        title:
+          description: Untrusted.
+          type: string
+        url:
+          type: string
+      required:
+        - "n"
+        - title
+        - url
+        - quotes
+      type: object
+    AgentStep:
+      additionalProperties: false
+      properties:
+        calls:
+          items:
+            $ref: "#/components/schemas/AgentCall"
+          type: array
+        duration_ms:
+          format: int64
+          type: integer
+        "n":
+          format: int64
+          type: integer
+        reasoning:
+          description: Untrusted.
+          type: string
+        said:
+          description: What the model wrote beside its calls. Untrusted.
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        usage:
+          $ref: "#/components/schemas/AgentUsage"
+      required:
+        - "n"
+        - started_at
+        - duration_ms
+        - calls
+        - usage
+      type: object
+    AgentUsage:
+      additionalProperties: false
+      properties:
+        completion_tokens:
+          format: int64
+          type: integer
+        prompt_tokens:
+          format: int64
+          type: integer
+        total_tokens:
+          format: int64
+          type: integer
+      required:
+        - prompt_tokens
+        - completion_tokens
+        - total_tokens
+      type: object
+    AgentWaitArguments:
+      additionalProperties: false
+      properties:
+        after:
+          description: Report the steps after this one as progress, and not only new ones.
+          format: int64
+          minimum: 0
+          type: integer
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
     CapabilitiesReply:
       properties:
+        model:
+          $ref: "#/components/schemas/ModelInUse"
+          description: The model of its runs, if it has one.
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -177,7 +546,7 @@ components:
         - version
         - text
       type: object
-    HttpRequestInputBody:
+    HttpRequestArguments:
       additionalProperties: false
       properties:
         body:
@@ -274,6 +643,30 @@ components:
         - name
         - transport
       type: object
+    ModelInUse:
+      additionalProperties: false
+      properties:
+        context_tokens:
+          format: int64
+          type: integer
+        endpoint:
+          type: string
+        id:
+          description: Empty until the endpoint has named it.
+          type: string
+        max_output_tokens:
+          format: int64
+          type: integer
+        source:
+          description: The file or the setting that configures it.
+          type: string
+      required:
+        - id
+        - endpoint
+        - source
+        - context_tokens
+        - max_output_tokens
+      type: object
     PastCall:
       additionalProperties: false
       properties:
@@ -336,7 +729,7 @@ components:
         - code
         - detail
       type: object
-    RenderInputBody:
+    RenderPageArguments:
       additionalProperties: false
       properties:
         cursor:
@@ -366,6 +759,328 @@ components:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
+        - text
+      type: object
+    RunHistoryReply:
+      properties:
+        answer:
+          description: The result of research. Untrusted.
+          type: string
+        confidence:
+          enum:
+            - low
+            - medium
+            - high
+          type: string
+        conflicts:
+          description: Where the sources disagree. Untrusted.
+          items:
+            type: string
+          type: array
+        created_at:
+          format: date-time
+          type: string
+        duration_ms:
+          description: Without the time in the queue.
+          format: int64
+          type: integer
+        error:
+          description: Why it failed.
+          type: string
+        forced:
+          description: It was made to finish, being out of steps or time.
+          type: boolean
+        history:
+          items:
+            $ref: "#/components/schemas/AgentStep"
+          type: array
+        kind:
+          enum:
+            - task
+            - automation
+            - research
+          type: string
+        latest_step:
+          description: What the latest step did. Untrusted.
+          type: string
+        max_steps:
+          format: int64
+          type: integer
+        model:
+          type: string
+        notes:
+          description: What the model noted. Untrusted.
+          items:
+            type: string
+          type: array
+        output:
+          description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        run_id:
+          type: string
+        script:
+          $ref: "#/components/schemas/AgentBuiltScript"
+        session:
+          description: Its private browser session, while it runs, in the process that works on it.
+          type: string
+        sources:
+          items:
+            $ref: "#/components/schemas/AgentSource"
+          type: array
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        steps:
+          description: How many turns the model has had.
+          format: int64
+          type: integer
+        success:
+          type: boolean
+        task:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        transcript:
+          description: A JSON file on the machine that worked on it.
+          type: string
+        usage:
+          $ref: "#/components/schemas/AgentUsage"
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - history
+        - run_id
+        - kind
+        - status
+        - task
+        - session
+        - success
+        - forced
+        - steps
+        - max_steps
+        - created_at
+        - duration_ms
+        - usage
+        - notes
+        - text
+      type: object
+    RunReply:
+      properties:
+        answer:
+          description: The result of research. Untrusted.
+          type: string
+        confidence:
+          enum:
+            - low
+            - medium
+            - high
+          type: string
+        conflicts:
+          description: Where the sources disagree. Untrusted.
+          items:
+            type: string
+          type: array
+        created_at:
+          format: date-time
+          type: string
+        duration_ms:
+          description: Without the time in the queue.
+          format: int64
+          type: integer
+        error:
+          description: Why it failed.
+          type: string
+        forced:
+          description: It was made to finish, being out of steps or time.
+          type: boolean
+        kind:
+          enum:
+            - task
+            - automation
+            - research
+          type: string
+        latest_step:
+          description: What the latest step did. Untrusted.
+          type: string
+        max_steps:
+          format: int64
+          type: integer
+        model:
+          type: string
+        notes:
+          description: What the model noted. Untrusted.
+          items:
+            type: string
+          type: array
+        output:
+          description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        run_id:
+          type: string
+        script:
+          $ref: "#/components/schemas/AgentBuiltScript"
+        session:
+          description: Its private browser session, while it runs, in the process that works on it.
+          type: string
+        sources:
+          items:
+            $ref: "#/components/schemas/AgentSource"
+          type: array
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        steps:
+          description: How many turns the model has had.
+          format: int64
+          type: integer
+        success:
+          type: boolean
+        task:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        transcript:
+          description: A JSON file on the machine that worked on it.
+          type: string
+        usage:
+          $ref: "#/components/schemas/AgentUsage"
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - run_id
+        - kind
+        - status
+        - task
+        - session
+        - success
+        - forced
+        - steps
+        - max_steps
+        - created_at
+        - duration_ms
+        - usage
+        - notes
+        - text
+      type: object
+    RunStatusReply:
+      properties:
+        answer:
+          description: The result of research. Untrusted.
+          type: string
+        confidence:
+          enum:
+            - low
+            - medium
+            - high
+          type: string
+        conflicts:
+          description: Where the sources disagree. Untrusted.
+          items:
+            type: string
+          type: array
+        created_at:
+          format: date-time
+          type: string
+        duration_ms:
+          description: Without the time in the queue.
+          format: int64
+          type: integer
+        error:
+          description: Why it failed.
+          type: string
+        forced:
+          description: It was made to finish, being out of steps or time.
+          type: boolean
+        kind:
+          enum:
+            - task
+            - automation
+            - research
+          type: string
+        latest_step:
+          description: What the latest step did. Untrusted.
+          type: string
+        max_steps:
+          format: int64
+          type: integer
+        model:
+          type: string
+        notes:
+          description: What the model noted. Untrusted.
+          items:
+            type: string
+          type: array
+        output:
+          description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        run_id:
+          type: string
+        runs:
+          description: "Without run_id: those in progress and then the newest, without their results."
+          items:
+            $ref: "#/components/schemas/AgentRun"
+          type: array
+        script:
+          $ref: "#/components/schemas/AgentBuiltScript"
+        session:
+          description: Its private browser session, while it runs, in the process that works on it.
+          type: string
+        sources:
+          items:
+            $ref: "#/components/schemas/AgentSource"
+          type: array
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        steps:
+          description: How many turns the model has had.
+          format: int64
+          type: integer
+        success:
+          type: boolean
+        task:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        transcript:
+          description: A JSON file on the machine that worked on it.
+          type: string
+        usage:
+          $ref: "#/components/schemas/AgentUsage"
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - text
         - text
       type: object
     ScriptListReply:
@@ -446,7 +1161,7 @@ components:
         - runs
         - text
       type: object
-    ScriptRunInputBody:
+    ScriptRunArguments:
       additionalProperties: false
       properties:
         params:
@@ -474,7 +1189,7 @@ components:
         - duration_ms
         - text
       type: object
-    ScriptSaveInputBody:
+    ScriptSaveArguments:
       additionalProperties: false
       properties:
         description:
@@ -546,7 +1261,7 @@ components:
         - version
         - runs
       type: object
-    ScriptTrialInputBody:
+    ScriptTrialArguments:
       additionalProperties: false
       properties:
         check_only:
@@ -972,6 +1687,7 @@ paths:
               - agent
               - agent-llm
               - script
+              - jobs
             type: string
         - description: Text to look for anywhere in an entry, in any case.
           explode: false
@@ -1033,6 +1749,258 @@ paths:
         - server
       x-spyglass:
         readOnly: true
+  /v1/runs:
+    get:
+      description: Show a run, or list the recent ones.
+      operationId: agent_status
+      parameters:
+        - explode: false
+          in: query
+          name: run_id
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunStatusReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        readOnly: true
+        structured: true
+  /v1/runs/automation:
+    post:
+      description: Have a sub-agent turn a web task into a tested script.
+      operationId: agent_automate
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentAutomateArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        structured: true
+  /v1/runs/research:
+    post:
+      description: Have a sub-agent research a question, with checked quotes.
+      operationId: agent_find
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentFindArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        structured: true
+  /v1/runs/task:
+    post:
+      description: Hand a whole web task to a sub-agent, and get only its result.
+      operationId: agent_run
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentRunArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        structured: true
+  /v1/runs/{run_id}:
+    get:
+      description: Show a run with every step.
+      operationId: agent_history
+      parameters:
+        - in: path
+          name: run_id
+          required: true
+          schema:
+            type: string
+        - description: Leave out the steps up to this one.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: Leave out the steps up to this one.
+            format: int64
+            minimum: 0
+            type: integer
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 1000
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunHistoryReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/runs/{run_id}/cancel:
+    post:
+      description: Stop a run.
+      operationId: agent_cancel
+      parameters:
+        - in: path
+          name: run_id
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        structured: true
+  /v1/runs/{run_id}/wait:
+    post:
+      description: Wait for a run's result.
+      operationId: agent_wait
+      parameters:
+        - in: path
+          name: run_id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentWaitArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        readOnly: true
+        structured: true
+        unoffered:
+          - after
   /v1/script-trials:
     post:
       description: Run a script's source in a fresh session, without saving it.
@@ -1041,7 +2009,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/ScriptTrialInputBody"
+              $ref: "#/components/schemas/ScriptTrialArguments"
         required: true
       responses:
         "200":
@@ -1174,7 +2142,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/ScriptSaveInputBody"
+              $ref: "#/components/schemas/ScriptSaveArguments"
         required: true
       responses:
         "200":
@@ -1215,7 +2183,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/ScriptRunInputBody"
+              $ref: "#/components/schemas/ScriptRunArguments"
       responses:
         "200":
           content:
@@ -1314,7 +2282,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/RenderInputBody"
+              $ref: "#/components/schemas/RenderPageArguments"
         required: true
       responses:
         "200":
@@ -1348,7 +2316,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/HttpRequestInputBody"
+              $ref: "#/components/schemas/HttpRequestArguments"
         required: true
       responses:
         "200":
