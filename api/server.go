@@ -36,6 +36,7 @@ type Options struct {
 	PDFs *readable.PDFReader
 	// DataDir holds downloads/ and files/.
 	DataDir string
+	Batches *script.Batches
 	// LogDir holds the log's files.
 	LogDir string
 }
@@ -49,6 +50,7 @@ func (s *Server) registerAll() {
 	s.registerWeb()
 	s.registerFiles()
 	s.registerScripts()
+	s.registerBatches()
 	s.registerEvents()
 	s.registerActivity()
 	s.registerLog()

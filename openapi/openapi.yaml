@@ -469,6 +469,104 @@ components:
           minimum: 0
           type: integer
       type: object
+    BatchListReply:
+      properties:
+        batches:
+          items:
+            $ref: "#/components/schemas/ScriptBatch"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - batches
+        - text
+      type: object
+    BatchReply:
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began. Later saves don't change the batch.
+          format: int64
+          type: integer
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
+        - text
+      type: object
+    BatchResultsReply:
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/ScriptItem"
+          type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - items
+        - more
+        - text
+      type: object
     CapabilitiesReply:
       properties:
         model:
@@ -1083,6 +1181,140 @@ components:
         - text
         - text
       type: object
+    ScriptBatch:
+      additionalProperties: false
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began. Later saves don't change the batch.
+          format: int64
+          type: integer
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
+      type: object
+    ScriptBatchStartArguments:
+      additionalProperties: false
+      properties:
+        concurrency:
+          default: 4
+          description: The most items that run at once, over all workers.
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        params:
+          description: A set of parameters for each run, up to 10,000. All are checked before any runs.
+          items:
+            additionalProperties: {}
+            type: object
+          type: array
+        retries:
+          description: How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat.
+          format: int64
+          maximum: 10
+          minimum: 0
+          type: integer
+      required:
+        - params
+      type: object
+    ScriptItem:
+      additionalProperties: false
+      properties:
+        attempts:
+          description: How many runs of it have ended.
+          format: int64
+          type: integer
+        code:
+          description: "Why it failed: an error's code, or interrupted when its worker died or was stopped."
+          type: string
+        duration_ms:
+          format: int64
+          type: integer
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        item:
+          description: Its place in the input, from 1.
+          format: int64
+          type: integer
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        params:
+          additionalProperties: {}
+          type: object
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+      required:
+        - item
+        - params
+        - status
+        - attempts
+      type: object
     ScriptListReply:
       properties:
         scripts:
@@ -1483,6 +1715,174 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ActivityDetail"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/batches:
+    get:
+      description: List the latest script batches, with their progress.
+      operationId: script_batch_list
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchListReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/batches/{batch_id}:
+    get:
+      description: Get a script batch's progress, or wait for its end.
+      operationId: script_batch_get
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+        - description: How long to wait for every item to end.
+          explode: false
+          in: query
+          name: wait_seconds
+          schema:
+            description: How long to wait for every item to end.
+            format: int64
+            maximum: 600
+            minimum: 0
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/batches/{batch_id}/cancel:
+    post:
+      description: Stop a script batch, keeping its results so far.
+      operationId: script_batch_cancel
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+  /v1/batches/{batch_id}/results:
+    get:
+      description: Read a script batch's items in input order, a page at a time.
+      operationId: script_batch_results
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+        - description: The last item of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last item of the page before.
+            format: int64
+            maximum: 10000
+            minimum: 0
+            type: integer
+        - description: A page also ends at about 1 MB.
+          explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            description: A page also ends at about 1 MB.
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: Only the items with this status.
+          explode: false
+          in: query
+          name: status
+          schema:
+            description: Only the items with this status.
+            enum:
+              - queued
+              - running
+              - completed
+              - failed
+              - cancelled
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchResultsReply"
             text/plain:
               schema:
                 type: string
@@ -2169,6 +2569,41 @@ paths:
         unoffered:
           - overwrite
           - verification
+  /v1/scripts/{name}/batches:
+    post:
+      description: Queue a script to run once for each set of parameters.
+      operationId: script_batch_start
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptBatchStartArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/scripts/{name}/run:
     post:
       description: Run a saved script in a fresh session.

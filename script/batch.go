@@ -164,6 +164,17 @@ func (b *Batches) List(ctx context.Context, limit int) (batches []Batch, err err
 	return batches, err
 }
 
+// Unfinished counts the items of all batches that are queued or running.
+func (b *Batches) Unfinished(ctx context.Context) (count int, err error) {
+	if !b.db.Exists() {
+		return 0, nil
+	}
+	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
+		return tx.QueryRow(`SELECT COALESCE(SUM(total - completed - failed - cancelled), 0) FROM batches`).Scan(&count)
+	})
+	return count, err
+}
+
 // Results returns up to limit items in input order, from the one past after, and
 // fewer when they are large. An empty status takes them all.
 func (b *Batches) Results(ctx context.Context, id string, status Status, after, limit int) (items []Item, more bool, err error) {

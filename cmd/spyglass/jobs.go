@@ -3,20 +3,44 @@ package main
 import (
 	"context"
 	"log/slog"
+	"math"
 
 	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/jobs"
+	"spyglass/script"
 )
 
-// wireJobs comes before the parts that register kinds of work. Only a server starts
-// the queue, so that a one-off command never takes another's job.
+// wireJobs comes before the parts that register kinds of work. It doesn't start the
+// queue, so that a one-off command takes no job.
 func (p *parts) wireJobs(*api.Options) (err error) {
 	p.drain = gracePeriod
 	p.jobs, err = jobs.New(jobs.Options{
 		URL: p.settings.DatabaseURL, File: p.database, Activity: p.stream,
 	})
 	return err
+}
+
+func (p *parts) wireBatches(options *api.Options) error {
+	batches := script.NewBatches(options.Scripts, p.jobs, p.settings.Script.BatchMaxConcurrent)
+	p.metrics.Gauge("batch_items_unfinished", "Items of script batches that are queued or running, on any worker. NaN while the database is down.", func() float64 {
+		count, err := batches.Unfinished(context.Background())
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(count)
+	})
+	options.Batches = batches
+	return nil
+}
+
+// workAlone lets a command that found no server do its own jobs, and finish any older
+// ones that it picks up. A shared database has workers for that.
+func (p *parts) workAlone() {
+	if p.settings.DatabaseURL == "" {
+		p.drain = p.settings.Script.Timeout
+		p.jobs.Start()
+	}
 }
 
 // stopJobs comes before any part closes, as running jobs use them all.

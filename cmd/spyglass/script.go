@@ -23,8 +23,10 @@ type scriptCommand struct {
 }
 
 type scriptRunCommand struct {
-	Name   string   `arg:"" help:"The script's name."`
-	Params []string `arg:"" optional:"" name:"key=value" sep:"none" help:"Its parameters. Write a list or an object as JSON."`
+	Name      string   `arg:"" help:"The script's name."`
+	Params    []string `arg:"" optional:"" name:"key=value" sep:"none" help:"Its parameters. Write a list or an object as JSON."`
+	URL       string   `help:"Run it on the server at this address, with SPYGLASS_AUTH_TOKEN as its token."`
+	eachFlags `embed:""`
 }
 
 func (scriptRunCommand) Help() string {
@@ -36,7 +38,13 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
-	client, done, err := runningOrOwn(ctx, settings)
+	if c.Each != "" {
+		return c.runEach(ctx, settings, params)
+	}
+	if c.Concurrency != nil || c.Retries != nil {
+		return exitError{errors.New("--concurrency and --retries are for a batch. Add --each FILE"), exitUsage}
+	}
+	client, done, err := c.connect(ctx, settings)
 	if err != nil {
 		return err
 	}
@@ -61,6 +69,14 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	return err
 }
 
+func (c scriptRunCommand) connect(ctx context.Context, settings *config.Config, ifOwn ...func(*parts)) (client *openapi.Client, done func(), err error) {
+	if c.URL == "" {
+		return runningOrOwn(ctx, settings, ifOwn...)
+	}
+	client, err = dialURL(c.URL, settings)
+	return client, func() {}, err
+}
+
 // scriptParams leaves each value as text. The script's declaration gives it its type.
 func scriptParams(pairs []string) (map[string]any, error) {
 	params := map[string]any{}
@@ -78,7 +94,7 @@ func scriptParams(pairs []string) (map[string]any, error) {
 }
 
 // runningOrOwn reaches the data folder's server, or else one in this process, which opens no port and takes no lease.
-func runningOrOwn(ctx context.Context, settings *config.Config) (client *openapi.Client, done func(), err error) {
+func runningOrOwn(ctx context.Context, settings *config.Config, ifOwn ...func(*parts)) (client *openapi.Client, done func(), err error) {
 	address, err := datadir.Find(ctx, settings.DataDir)
 	if err != nil && !errors.Is(err, datadir.ErrNoServer) {
 		return nil, nil, err
@@ -92,6 +108,9 @@ func runningOrOwn(ctx context.Context, settings *config.Config) (client *openapi
 	p, err := assemble(&own, new(activity.Stream), nil)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, prepare := range ifOwn {
+		prepare(p)
 	}
 	return p.client, p.close, nil
 }

@@ -76,6 +76,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 		p.wireJobs,
 		p.wireScripts,
 		p.wireRuns,
+		p.wireBatches,
 	} {
 		if err := wire(&options); err != nil {
 			p.close()

@@ -1,0 +1,130 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"spyglass/script"
+)
+
+// BatchPath names a script batch.
+type BatchPath struct {
+	ID string `path:"batch_id"`
+}
+
+type batchStartInput struct {
+	Name string `path:"name"`
+	Body struct {
+		Params      []map[string]any `json:"params" doc:"A set of parameters for each run, up to 10,000. All are checked before any runs."`
+		Concurrency int              `json:"concurrency,omitempty" default:"4" minimum:"1" maximum:"1000" doc:"The most items that run at once, over all workers."`
+		Retries     int              `json:"retries,omitempty" minimum:"0" maximum:"10" doc:"How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat."`
+	}
+}
+
+type batchListInput struct {
+	Limit int `query:"limit" default:"20" minimum:"1" maximum:"200"`
+}
+
+type batchGetInput struct {
+	BatchPath
+	WaitSeconds int `query:"wait_seconds" minimum:"0" maximum:"600" doc:"How long to wait for every item to end."`
+}
+
+type batchResultsInput struct {
+	BatchPath
+	After  int           `query:"after" minimum:"0" maximum:"10000" doc:"The last item of the page before."`
+	Limit  int           `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"A page also ends at about 1 MB."`
+	Status script.Status `query:"status" enum:"queued,running,completed,failed,cancelled" doc:"Only the items with this status."`
+}
+
+// BatchReply is a script batch and its progress.
+type BatchReply struct {
+	reply
+	script.Batch
+}
+
+// BatchListReply is the latest script batches, newest first.
+type BatchListReply struct {
+	reply
+	Batches []script.Batch `json:"batches"`
+}
+
+// BatchResultsReply is a page of a script batch's items, in input order.
+type BatchResultsReply struct {
+	reply
+	Items []script.Item `json:"items"`
+	More  bool          `json:"more" doc:"Whether a later page has more."`
+}
+
+func (s *Server) registerBatches() {
+	register(s, operation{
+		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches",
+		description: "Queue a script to run once for each set of parameters.",
+	}, s.startBatch)
+	register(s, operation{
+		id: "script_batch_list", method: http.MethodGet, path: "/v1/batches", readOnly: true, unlogged: true,
+		description: "List the latest script batches, with their progress.",
+	}, s.listBatches)
+	register(s, operation{
+		id: "script_batch_get", method: http.MethodGet, path: "/v1/batches/{batch_id}", readOnly: true, unlogged: true,
+		description: "Get a script batch's progress, or wait for its end.",
+	}, func(ctx context.Context, in *batchGetInput) (BatchReply, error) {
+		return batchReply(s.options.Batches.Get(ctx, in.ID, time.Duration(in.WaitSeconds)*time.Second))
+	})
+	register(s, operation{
+		id: "script_batch_results", method: http.MethodGet, path: "/v1/batches/{batch_id}/results", readOnly: true, unlogged: true,
+		description: "Read a script batch's items in input order, a page at a time.",
+	}, s.batchResults)
+	register(s, operation{
+		id: "script_batch_cancel", method: http.MethodPost, path: "/v1/batches/{batch_id}/cancel", destructive: true,
+		description: "Stop a script batch, keeping its results so far.",
+	}, func(ctx context.Context, in *BatchPath) (BatchReply, error) {
+		return batchReply(s.options.Batches.Cancel(ctx, in.ID))
+	})
+}
+
+func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (BatchReply, error) {
+	return batchReply(s.options.Batches.Start(ctx, script.BatchPlan{
+		Script: in.Name, Params: in.Body.Params, Concurrency: in.Body.Concurrency, Retries: in.Body.Retries,
+	}))
+}
+
+func (s *Server) listBatches(ctx context.Context, in *batchListInput) (BatchListReply, error) {
+	batches, err := s.options.Batches.List(ctx, in.Limit)
+	lines := make([]string, len(batches))
+	for i, batch := range batches {
+		lines[i] = describeBatch(batch)
+	}
+	if len(lines) == 0 {
+		lines = []string{"No batches yet."}
+	}
+	return BatchListReply{reply{strings.Join(lines, "\n")}, batches}, err
+}
+
+func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (BatchResultsReply, error) {
+	items, more, err := s.options.Batches.Results(ctx, in.ID, in.Status, in.After, in.Limit)
+	lines := make([]string, len(items))
+	for i, item := range items {
+		cause, _, _ := strings.Cut(item.Error, "\n")
+		lines[i] = strings.TrimSpace(fmt.Sprintf("%d %s %s%s", item.Number, item.Status, item.Output, cause))
+	}
+	switch {
+	case more:
+		lines = append(lines, fmt.Sprintf("For more, pass after=%d.", items[len(items)-1].Number))
+	case len(items) == 0:
+		lines = []string{"No items match."}
+	}
+	return BatchResultsReply{reply{strings.Join(lines, "\n")}, items, more}, err
+}
+
+func batchReply(batch script.Batch, err error) (BatchReply, error) {
+	return BatchReply{reply{describeBatch(batch)}, batch}, err
+}
+
+func describeBatch(b script.Batch) string {
+	return fmt.Sprintf("%s of %s is %s. Of %d items: %d completed, %d failed, %d cancelled, %d running, %d queued.",
+		b.ID, b.Script, b.Status, b.Total, b.Completed, b.Failed, b.Cancelled, b.Running, b.Queued)
+}

@@ -1,0 +1,33 @@
+package jsonfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// ReadLines returns the objects of a file that has one on each line, and the number
+// of each one's line. It skips blank lines and comments.
+func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		// Inside brackets, a comment alone or a comma after the object is no error.
+		list, err := hujson.Standardize([]byte("[" + line + "\n]"))
+		var found []map[string]any
+		if err != nil || json.Unmarshal(list, &found) != nil || len(found) > 1 || len(found) == 1 && found[0] == nil {
+			return nil, nil, fmt.Errorf(`%s, line %d: %.60q is not one whole JSON object. Put one on each line, such as {"city": "Oslo"}`,
+				path, number, strings.TrimSpace(line))
+		}
+		if len(found) == 1 {
+			objects, lineNumbers = append(objects, found[0]), append(lineNumbers, number)
+		}
+	}
+	return objects, lineNumbers, nil
+}
