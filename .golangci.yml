@@ -18,7 +18,6 @@ linters:
     - depguard
     - dupl
     - durationcheck
-    - errname
     - errorlint
     - exptostd
     - gocheckcompilerdirectives
@@ -105,6 +104,9 @@ linters:
           deny:
             - { pkg: spyglass/internal/config, desc: "each package takes its own Options; only cmd reads the settings" }
             - { pkg: spyglass/tests, desc: "the product doesn't import its tests" }
+    errcheck:
+      exclude-functions:
+        - (*spyglass/tests/harness.Server).Fails
     gocognit:
       min-complexity: 25
     gosec:
@@ -114,6 +116,7 @@ linters:
         - G204 # Starting a browser that the operator names is the job.
         - G304 # So is reading the files that the operator names. Callers' paths go through os.Root.
         - G404 # Random numbers here are jitter and test data; secrets come from crypto/rand.
+        - G703 # The same as G304.
     nolintlint:
       require-explanation: true
       require-specific: true

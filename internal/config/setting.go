@@ -82,7 +82,7 @@ type given struct {
 
 func (s Setting) set(g given, dataDir string) error {
 	items := []string{g.text}
-	if _, isList := s.value.Interface().([]string); isList {
+	if _, isList := reflect.TypeAssert[[]string](s.value); isList {
 		if items = g.list; items == nil {
 			items = strings.Split(g.text, ",")
 		}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"reflect"
 	"strings"
 )
 
@@ -13,7 +14,7 @@ func (c *Config) Variables(flags Flags) (map[string]string, error) {
 		if text == "" {
 			continue
 		}
-		if paths, isList := s.value.Interface().([]string); isList && s.is("path") {
+		if paths, isList := reflect.TypeAssert[[]string](s.value); isList && s.is("path") {
 			text = strings.Join(paths, ",")
 		} else if s.is("path") {
 			text = s.value.String()

@@ -84,7 +84,7 @@ func Find(ctx context.Context, dir string) (*Address, error) {
 // Publish tells other processes where this one is.
 func (l *Lease) Publish(address Address) error {
 	address.PID = os.Getpid()
-	data, err := json.Marshal(address) //nolint:gosec // The file is how its owner's other processes learn the token.
+	data, err := json.Marshal(address)
 	if err != nil {
 		return err
 	}
