@@ -15,18 +15,13 @@ import (
 // page is what a run has read at one address.
 type page struct {
 	url, title string
-	passages   []passageRead
+	// passages are kept as their [essence].
+	passages []string
 }
 
-// passageRead is a result and the arguments that led to it, both as [essence].
-// A result can repeat its arguments, and the model's own words are no evidence.
-type passageRead struct{ text, asked string }
-
-// says reports whether a quote, as essence, is in what was read.
+// says reports whether the essence of a quote is in what was read.
 func (p *page) says(quote string) bool {
-	return slices.ContainsFunc(p.passages, func(read passageRead) bool {
-		return holds(read.text, quote) && !strings.Contains(read.asked, quote)
-	})
+	return slices.ContainsFunc(p.passages, func(text string) bool { return holds(text, quote) })
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"spyglass/openapi"
@@ -85,19 +86,22 @@ func (r *research) read(ctx context.Context, op operation, args arguments, reply
 	key := pageKey(from.URL)
 	read := cmp.Or(r.pages[key], &page{url: from.URL})
 	read.title = cmp.Or(from.Title, read.title)
-	read.passages = append(read.passages, passageRead{essence(reply.Text), essence(args.text("value") + args.text("text"))})
+	read.passages = append(read.passages, essence(withoutEchoes(reply.Text, args)))
 	r.pages[key] = read
 	// The model may know the page by the address that redirected to it.
 	if asked := args.text("url"); asked != "" {
 		r.pages[pageKey(asked)] = read
 	}
-	// A search that finds nothing repeats its query, and then only once.
-	if query := essence(args.text("query")); query != "" {
-		latest := &read.passages[len(read.passages)-1]
-		if strings.Count(latest.text, query) == 1 && strings.Contains(reply.Text, fmt.Sprintf("%q", args.text("query"))) {
-			latest.asked = query
+}
+
+// withoutEchoes takes out the arguments that a reply quotes, as the model's own words are no evidence.
+func withoutEchoes(text string, args arguments) string {
+	for name := range args {
+		if given := args.text(name); len(given) >= shortestQuote {
+			text = strings.ReplaceAll(text, strconv.Quote(given), "…")
 		}
 	}
+	return text
 }
 
 func (r *research) activeTab(ctx context.Context) place {
