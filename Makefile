@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs lint cross generate check-generated baseline
+.PHONY: help build run test test-needs lint cross generate check-generated baseline dist bench soak
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -20,8 +20,8 @@ test-needs: tests/node_modules
 	@.ci/tool oasdiff --version >/dev/null
 	@.ci/tool oapi-codegen -version >/dev/null
 
-tests/node_modules: tests/package-lock.json
-	npm ci --no-audit --no-fund --prefix tests
+%/node_modules: %/package-lock.json
+	npm ci --no-audit --no-fund --prefix $*
 	@touch $@
 
 lint: ## Check the Go and the JavaScript
@@ -45,3 +45,18 @@ check-generated: ## Fail if a generated file was stale
 
 baseline: generate ## Promise today's API: from now on it may only grow
 	cp openapi/openapi.yaml tests/testdata/openapi-baseline.yaml
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+SYSTEMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+dist: ## Write archives and checksums for SYSTEMS to dist/
+	@.ci/ensure zip
+	.ci/dist "$(VERSION)" $(SYSTEMS)
+
+bench: build tests/node_modules tests/bench/node_modules ## Compare with the peers, on Linux; ARGS=-help lists the flags
+	@.ci/ensure browser python-docs postgres-docs
+	go run ./tests/bench -spyglass spyglass $(ARGS)
+
+soak: ## Wear a server out, on Linux; ARGS=-help lists the flags
+	@.ci/ensure browser
+	go run ./tests/soak $(ARGS)

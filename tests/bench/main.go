@@ -1,0 +1,138 @@
+//go:build linux
+
+// Bench runs Spyglass and its peers on the same pages, with the same Chromium,
+// and prints them side by side. Times vary from run to run, so only a ratio
+// within one run counts.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"spyglass/tests/driver"
+	"spyglass/tests/harness"
+	"spyglass/tests/process"
+	"spyglass/tests/site"
+)
+
+var suiteNames = []string{"tasks", "reading", "footprint"}
+
+type bench struct {
+	servers  []server
+	launch   launch
+	origin   string
+	taskList []driver.Task
+
+	only    *regexp.Regexp
+	rest    time.Duration
+	verbose bool
+}
+
+func main() {
+	var b bench
+	allServers := strings.Join(each(servers, func(s server) string { return s.name }), ",")
+	chosen := flag.String("servers", allServers, "the servers to run")
+	only := flag.String("only", "", "a regular expression for the tasks and pages to run")
+	report := flag.String("json", "", "also write the figures to this file")
+	flag.StringVar(&b.launch.spyglass, "spyglass", "", "the binary to measure, instead of a build of this checkout")
+	flag.DurationVar(&b.rest, "rest", time.Second, "the time that a new browser gets to finish starting")
+	flag.BoolVar(&b.verbose, "verbose", false, "print every reply")
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Usage: bench [flags] [%s]\n", strings.Join(suiteNames, "] ["))
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+
+	harness.Main(func(t harness.T) {
+		suites := flag.Args()
+		if len(suites) == 0 {
+			suites = suiteNames
+		}
+		if i := slices.IndexFunc(suites, func(name string) bool { return !slices.Contains(suiteNames, name) }); i >= 0 {
+			t.Fatalf("%q is not a suite. Give the flags first, then any of: %s", suites[i], strings.Join(suiteNames, " "))
+		}
+		for name := range strings.SplitSeq(*chosen, ",") {
+			i := slices.IndexFunc(servers, func(s server) bool { return s.name == name })
+			if i < 0 {
+				t.Fatalf("%q is not a server. Choose from: %s", name, allServers)
+			}
+			b.servers = append(b.servers, servers[i])
+		}
+		var err error
+		b.only, err = regexp.Compile(*only)
+		check(t, err)
+		b.prepare(t)
+
+		results := map[string]any{}
+		for _, suite := range suites {
+			switch suite {
+			case "tasks":
+				results[suite] = compare(t, suite, b.servers, b.tasks, printJobs)
+			case "reading":
+				results[suite] = compare(t, suite, b.servers, b.reading, printJobs)
+			case "footprint":
+				results[suite] = compare(t, suite, b.servers, b.footprint, printFootprint)
+			}
+		}
+		if *report != "" {
+			figures, err := json.MarshalIndent(results, "", " ")
+			check(t, err)
+			check(t, os.WriteFile(*report, figures, 0o600))
+		}
+	})
+}
+
+func (b *bench) prepare(t harness.T) {
+	b.launch.modules = filepath.Join(harness.Root(), "tests", "bench", "node_modules")
+	if _, err := os.Stat(b.launch.modules); err != nil {
+		t.Fatalf(`the peers are missing. Run this as "make bench": %v`, err)
+	}
+	if b.launch.spyglass == "" && slices.ContainsFunc(b.servers, func(s server) bool { return s.name == ours }) {
+		b.launch.spyglass = harness.Binary(t)
+	}
+	var err error
+	b.launch.spyglass, err = filepath.Abs(b.launch.spyglass)
+	check(t, err)
+	b.launch.chromium, err = writeLauncher(t.TempDir())
+	check(t, err)
+	b.taskList, err = driver.Tasks(os.DirFS(filepath.Join(site.Dir(), "tasks")))
+	check(t, err)
+	check(t, process.AdoptOrphans())
+
+	shop := site.Start(t)
+	for name, folder := range manuals {
+		shop.Mount(name, folder)
+	}
+	b.origin = shop.URL
+}
+
+// compare runs a suite on one server after another, and prints its table.
+func compare[Row any](
+	t harness.T, suite string, servers []server,
+	run func(context.Context, server) ([]Row, error), show func(string, []column[Row]),
+) []column[Row] {
+	columns := each(servers, func(s server) column[Row] {
+		t.Logf("%s: %s", suite, s.name)
+		rows, err := run(t.Context(), s)
+		if err != nil {
+			t.Fatalf("%s, %s: %v", suite, s.name, err)
+		}
+		return column[Row]{Server: s.name, Rows: rows}
+	})
+	show(suite, columns)
+	return columns
+}
+
+func check(t harness.T, err error) {
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}

@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"spyglass/tests/driver"
+	"spyglass/tests/process"
+)
+
+const ours = "spyglass"
+
+// server is one of those compared. Each runs with its default settings, on the same browser.
+type server struct {
+	name    string
+	dialect func() driver.Dialect
+	command func(launch) (argv, env []string)
+}
+
+// launch is what a server needs to start.
+type launch struct {
+	spyglass, modules, chromium string
+	// work is a new folder, which holds all that the server writes.
+	work string
+	// allTools asks for the tools that a server leaves out by default, since tasks need some of them.
+	allTools bool
+}
+
+var servers = []server{
+	{ours, func() driver.Dialect { return driver.Spyglass{} }, func(l launch) (argv, env []string) {
+		return []string{l.spyglass, "mcp"}, []string{
+			"SPYGLASS_HTTP_PORT=0", "SPYGLASS_DATA_DIR=" + filepath.Join(l.work, "data"), "SPYGLASS_BROWSER_EXECUTABLE=" + l.chromium,
+			"SPYGLASS_ALLOW_PRIVATE_NETWORK=true", "SPYGLASS_ALLOWED_DOMAINS=127.0.0.1,localhost", "SPYGLASS_ALLOWED_FILE_ROOTS=" + l.work,
+		}
+	}},
+	{"playwright-mcp", newPlaywright, func(l launch) (argv, env []string) {
+		return []string{l.modules + "/.bin/playwright-mcp", "--headless", "--isolated", "--executable-path", l.chromium}, nil
+	}},
+	{"chrome-devtools-mcp", newDevTools, func(l launch) (argv, env []string) {
+		return []string{
+			l.modules + "/.bin/chrome-devtools-mcp", "--headless", "--isolated", "-e", l.chromium,
+			"--no-usage-statistics", "--no-performance-crux", "--workspace", l.work,
+		}, []string{"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1"}
+	}},
+	{"agent-browser", newAgentBrowser, func(l launch) (argv, env []string) {
+		// Its own binary, so that it doesn't pay for the Node.js wrapper. Only its install script marks that executable.
+		binary := l.modules + "/agent-browser/bin/agent-browser-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+		_ = os.Chmod(binary, 0o755)
+		argv = []string{binary, "mcp"}
+		if l.allTools {
+			argv = append(argv, "--tools", "all")
+		}
+		return argv, []string{"AGENT_BROWSER_EXECUTABLE_PATH=" + l.chromium, "HOME=" + l.work}
+	}},
+}
+
+// with starts the server for one use, and leaves no process or file of it behind.
+func (s server) with(ctx context.Context, l launch, use func(*driver.Player) error) error {
+	work, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	defer process.EndDescendants()
+
+	l.work = work
+	argv, env := s.command(l)
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Dir, command.Env = work, append(append(os.Environ(), "TMPDIR="+work), env...)
+	client := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil)
+	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: command, TerminateDuration: 4 * time.Second}, nil)
+	if err != nil {
+		return fmt.Errorf("%s did not start: %w", s.name, err)
+	}
+	defer session.Close()
+	return use(&driver.Player{Session: session, Dialect: s.dialect(), Files: work})
+}
+
+// writeLauncher makes the browser that every server is given: Chromium, unable to look up any host but loopback.
+func writeLauncher(folder string) (string, error) {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		return "", fmt.Errorf("put chromium on PATH: %w", err)
+	}
+	flags := "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync" +
+		" '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'"
+	if os.Geteuid() == 0 {
+		flags += " --no-sandbox"
+	}
+	script := fmt.Sprintf("#!/bin/sh\nexec '%s' %s \"$@\"\n", strings.ReplaceAll(chromium, "'", `'\''`), flags)
+	launcher := filepath.Join(folder, "chromium")
+	return launcher, os.WriteFile(launcher, []byte(script), 0o700)
+}

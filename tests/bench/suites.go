@@ -1,0 +1,217 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"spyglass/tests/driver"
+	"spyglass/tests/process"
+)
+
+// job is what a task or a page cost one server.
+type job struct {
+	Name    string `json:"name"`
+	MS      int64  `json:"ms"`
+	Calls   int    `json:"calls"`
+	Tokens  int    `json:"tokens"`
+	Problem string `json:"problem,omitempty"`
+	// text is all that the model would have read.
+	text string
+}
+
+// figure is one measure of a server's footprint.
+type figure struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
+}
+
+// manuals are Debian's python3.11-doc and postgresql-doc-15, by the path that the site serves each under.
+var manuals = map[string]string{"python": "/usr/share/doc/python3.11/html", "postgresql": "/usr/share/doc/postgresql-doc-15/html"}
+
+var readingPages = []string{
+	"python/index.html", "python/tutorial/controlflow.html", "python/library/functions.html",
+	"python/library/stdtypes.html", "postgresql/runtime-config-connection.html", "postgresql/functions-string.html",
+}
+
+// tasks gives each task a new server, so that none pays for another.
+func (b *bench) tasks(ctx context.Context, s server) ([]job, error) {
+	var jobs []job
+	for _, task := range b.taskList {
+		if !b.only.MatchString(task.Name) {
+			continue
+		}
+		err := b.warm(ctx, s, func(player *driver.Player) error {
+			start := time.Now()
+			err := player.Play(ctx, b.origin+"/task/"+task.Name, task.Steps)
+			jobs = append(jobs, b.finish(task.Name, start, player, err))
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return b.countTokens(ctx, jobs)
+}
+
+// reading opens real documentation pages and reads each whole, with refs.
+func (b *bench) reading(ctx context.Context, s server) ([]job, error) {
+	var jobs []job
+	err := b.warm(ctx, s, func(player *driver.Player) error {
+		for _, page := range readingPages {
+			if !b.only.MatchString(page) {
+				continue
+			}
+			manual, file, _ := strings.Cut(page, "/")
+			if _, err := os.Stat(path.Join(manuals[manual], file)); err != nil {
+				return fmt.Errorf("install Debian's python3.11-doc and postgresql-doc-15: %w", err)
+			}
+			player.Replies = nil
+			start := time.Now()
+			opened := player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/" + page})
+			read := player.Perform(ctx, driver.Action{Verb: driver.ReadAll})
+			done := b.finish(page, start, player, errors.Join(failure(opened), failure(read)))
+			// The figure is the size of the whole page, whatever part of it came with opening.
+			done.text = read.Text
+			jobs = append(jobs, done)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.countTokens(ctx, jobs)
+}
+
+// footprint takes the median of three cold starts.
+func (b *bench) footprint(ctx context.Context, s server) ([]figure, error) {
+	var toTools, toPage, serverMB, browserMB []float64
+	var tools []map[string]any
+	for range 3 {
+		start := time.Now()
+		err := s.with(ctx, b.launch, func(player *driver.Player) error {
+			tools = nil
+			for tool, err := range player.Session.Tools(ctx, nil) {
+				if err != nil {
+					return err
+				}
+				tools = append(tools, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
+			}
+			toTools = append(toTools, time.Since(start).Seconds()*1000)
+			err := b.openFirstPage(ctx, player)
+			toPage = append(toPage, time.Since(start).Seconds()*1000)
+			own, browser := memory()
+			serverMB, browserMB = append(serverMB, own), append(browserMB, browser)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var list strings.Builder
+	encoder := json.NewEncoder(&list)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(tools); err != nil {
+		return nil, err
+	}
+	counted, err := b.countTokens(ctx, []job{{text: list.String()}})
+	if err != nil {
+		return nil, err
+	}
+	return []figure{
+		{"ms to the tool list", median(toTools)},
+		{"ms to the first page", median(toPage)},
+		{"server MB", median(serverMB)},
+		{"browser MB", median(browserMB)},
+		{"server and browser MB", median(serverMB) + median(browserMB)},
+		{"tools", float64(len(tools))},
+		{"tool list tokens", float64(counted[0].Tokens)},
+	}, nil
+}
+
+// warm lends a server that has shown one page, and whose browser has finished starting.
+func (b *bench) warm(ctx context.Context, s server, use func(*driver.Player) error) error {
+	l := b.launch
+	l.allTools = true
+	return s.with(ctx, l, func(player *driver.Player) error {
+		if err := b.openFirstPage(ctx, player); err != nil {
+			return err
+		}
+		time.Sleep(b.rest)
+		return use(player)
+	})
+}
+
+func (b *bench) openFirstPage(ctx context.Context, player *driver.Player) error {
+	return failure(player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/received"}))
+}
+
+func (b *bench) finish(name string, start time.Time, player *driver.Player, problem error) job {
+	done := job{Name: name, MS: time.Since(start).Milliseconds(), Calls: len(player.Replies)}
+	if problem != nil {
+		done.Problem = fmt.Sprintf("%.160s", strings.Join(strings.Fields(problem.Error()), " "))
+	}
+	for _, reply := range player.Replies {
+		done.text += reply.Text + "\n"
+	}
+	if b.verbose {
+		fmt.Fprintf(os.Stderr, "=== %s\n%s", name, player.Transcript())
+	}
+	return done
+}
+
+func (b *bench) countTokens(ctx context.Context, jobs []job) ([]job, error) {
+	texts := make([]string, len(jobs))
+	for i := range jobs {
+		texts[i] = jobs[i].text
+	}
+	input, err := json.Marshal(texts)
+	if err != nil {
+		return nil, err
+	}
+	node := exec.CommandContext(ctx, "node", filepath.Join(filepath.Dir(b.launch.modules), "tokens.js"))
+	node.Stdin, node.Stderr = bytes.NewReader(input), os.Stderr
+	output, err := node.Output()
+	if err != nil {
+		return nil, fmt.Errorf("counting tokens: %w", err)
+	}
+	var counts []int
+	if err := json.Unmarshal(output, &counts); err != nil {
+		return nil, err
+	}
+	for i, count := range counts {
+		jobs[i].Tokens = count
+	}
+	return jobs, nil
+}
+
+func failure(reply driver.Reply) error {
+	if reply.Failed {
+		return fmt.Errorf("%s: %s", reply.Tool, reply.Text)
+	}
+	return nil
+}
+
+func memory() (serverMB, browserMB float64) {
+	for _, p := range process.Descendants(os.Getpid()) {
+		if p.IsBrowser() {
+			browserMB += p.MemoryMB()
+		} else {
+			serverMB += p.MemoryMB()
+		}
+	}
+	return serverMB, browserMB
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -1,0 +1,70 @@
+//go:build linux
+
+// Package process measures and ends the processes that a benchmark or a soak started.
+package process
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// ID is a process. One that has gone measures as nothing.
+type ID int
+
+// AdoptOrphans keeps daemons and browsers among this process's descendants after their parents exit.
+func AdoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+// Descendants lists a process's children, and theirs.
+func Descendants(pid int) []ID {
+	var found []ID
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for word := range strings.FieldsSeq(string(children)) {
+			child, _ := strconv.Atoi(word)
+			found = append(append(found, ID(child)), Descendants(child)...)
+		}
+	}
+	return found
+}
+
+// EndDescendants kills whatever this process started, and waits until it is gone.
+func EndDescendants() {
+	for left := Descendants(os.Getpid()); len(left) > 0; left = Descendants(os.Getpid()) {
+		for _, p := range left {
+			p.Kill()
+		}
+		_, _ = unix.Wait4(-1, nil, 0, nil)
+	}
+}
+
+// Kill ends the process at once.
+func (p ID) Kill() { _ = unix.Kill(int(p), unix.SIGKILL) }
+
+// IsBrowser reports whether the process is Chromium or one of its helpers.
+func (p ID) IsBrowser() bool {
+	program, _ := os.Readlink(p.path("exe"))
+	return strings.HasPrefix(filepath.Base(program), "chrom")
+}
+
+// Command is the command line, joined by spaces.
+func (p ID) Command() string {
+	line, _ := os.ReadFile(p.path("cmdline"))
+	return strings.ReplaceAll(string(line), "\x00", " ")
+}
+
+// MemoryMB is the proportional set size, which counts a shared page once over all who share it.
+func (p ID) MemoryMB() float64 {
+	totals, _ := os.ReadFile(p.path("smaps_rollup"))
+	_, rest, _ := strings.Cut(string(totals), "\nPss:")
+	var kilobytes float64
+	_, _ = fmt.Sscan(rest, &kilobytes)
+	return kilobytes / 1024
+}
+
+func (p ID) path(name string) string { return fmt.Sprintf("/proc/%d/%s", p, name) }
