@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"spyglass/internal/fault"
 )
 
 const healthPath = "/healthz"
@@ -60,4 +62,16 @@ func (s *Server) capabilities(ctx context.Context, _ *struct{}) (capabilitiesRep
 	}
 	out.Text = strings.Join(lines, "\n")
 	return out, err
+}
+
+// StatusOnly is the server as a worker shows it. The specification is there for `spyglass call server_health`.
+func (s *Server) StatusOnly() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case healthPath, "/metrics", "/openapi.json":
+			s.ServeHTTP(w, r)
+		default:
+			writeError(w, fault.New(fault.NotFound, "this is a worker, which serves only /healthz and /metrics. Call a server instead."))
+		}
+	})
 }

@@ -209,12 +209,14 @@ func countAttempt(tx *jobs.Tx, key itemKey) (attempts int, err error) {
 }
 
 func endItem(tx *jobs.Tx, key itemKey, status Status, outcome Outcome) error {
-	encoded, err := json.Marshal(outcome)
-	if err != nil {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(outcome); err != nil {
 		return err
 	}
-	text := strings.ToValidUTF8(string(encoded), "\ufffd")
-	err = tx.Exec(`UPDATE batch_items SET status = $3, outcome = $4, size = size + $5 WHERE batch_id = $1 AND number = $2`,
+	text := strings.ToValidUTF8(encoded.String(), "\ufffd")
+	err := tx.Exec(`UPDATE batch_items SET status = $3, outcome = $4, size = size + $5 WHERE batch_id = $1 AND number = $2`,
 		key.batch, key.number, string(status), text, len(text))
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ type server struct {
 }
 
 // startServer takes over the lease and the listener, which may be nil.
-func startServer(settings *config.Config, stream *activity.Stream, lease *datadir.Lease, listener net.Listener) (*server, error) {
+func startServer(settings *config.Config, stream *activity.Stream, lease *datadir.Lease, listener net.Listener, adjust ...func(*server)) (*server, error) {
 	p, err := assemble(settings, stream, os.Stderr)
 	if err != nil {
 		if listener != nil {
@@ -47,6 +47,9 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 	s := &server{parts: p, lease: lease, failed: make(chan error, 1)}
 	s.http = &http.Server{Handler: p.api, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	s.http.RegisterOnShutdown(p.api.EndStreams)
+	for _, change := range adjust {
+		change(s)
+	}
 	if listener != nil {
 		s.serve(listener)
 	}

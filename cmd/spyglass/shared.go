@@ -154,7 +154,7 @@ func findRunning(ctx context.Context, settings *config.Config) (*datadir.Address
 
 func dialAddress(address *datadir.Address, settings *config.Config) (*openapi.Client, error) {
 	if address.URL == "" {
-		return nil, fmt.Errorf("the server of %s (process %d) is a worker or runs with --no-listen, so it can't be shared. "+
+		return nil, fmt.Errorf("the server of %s (process %d) runs with --no-listen, so it can't be shared. "+
 			"Stop it, or set another SPYGLASS_DATA_DIR", settings.DataDir, address.PID)
 	}
 	return openapi.Dial(address.URL, address.Token), nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"spyglass/internal/activity"
@@ -18,7 +17,7 @@ type workerCommand struct {
 
 func (workerCommand) Help() string {
 	return "It runs agents and script batches from the PostgreSQL database in SPYGLASS_DATABASE_URL, with a browser of its own. " +
-		"Its port serves only /healthz and /metrics."
+		"Its port serves /healthz and /metrics, and no operation."
 }
 
 func (c workerCommand) Run(ctx context.Context, settings *config.Config) error {
@@ -39,15 +38,12 @@ func (c workerCommand) Run(ctx context.Context, settings *config.Config) error {
 		lease.Release()
 		return err
 	}
-	s, err := startServer(settings, new(activity.Stream), lease, nil)
+	s, err := startServer(settings, new(activity.Stream), lease, listener, func(s *server) {
+		s.http.Handler, s.drain = s.api.StatusOnly(), c.Drain
+	})
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		return err
 	}
-	routes := http.NewServeMux()
-	routes.Handle("/healthz", s.api)
-	routes.Handle("/metrics", s.api)
-	s.http.Handler, s.drain = routes, c.Drain
-	s.serve(listener)
 	fmt.Printf("Spyglass worker is listening on %[1]s\n  Health   %[1]s/healthz\n  Metrics  %[1]s/metrics\n", s.url)
 	return s.wait(ctx)
 }

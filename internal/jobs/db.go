@@ -87,6 +87,7 @@ func (db *DB) Stop(ctx context.Context) error {
 	if conn == nil {
 		return nil
 	}
+	db.log(slog.LevelInfo, "taking no more jobs")
 	err := conn.river.Stop(ctx)
 	if err != nil {
 		db.halt()

@@ -16,10 +16,13 @@ func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err er
 		return nil, nil, err
 	}
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		// Inside brackets, a comment alone or a comma after the object is no error.
 		list, err := hujson.Standardize([]byte("[" + line + "\n]"))
+		if _, word, bare := strings.Cut(fmt.Sprint(err), "invalid literal: "); bare && strings.Contains(line, "{") {
+			return nil, nil, fmt.Errorf("%s, line %d: %.40q is no JSON value. Put text in double quotes, and write null for no value", path, number, word)
+		}
 		var found []map[string]any
 		if err != nil || json.Unmarshal(list, &found) != nil || len(found) > 1 || len(found) == 1 && found[0] == nil {
 			return nil, nil, fmt.Errorf(`%s, line %d: %.60q is not one whole JSON object. Put one on each line, such as {"city": "Oslo"}`,

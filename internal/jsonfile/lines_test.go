@@ -15,6 +15,7 @@ func TestReadLines(t *testing.T) {
 		"{}\n{\"a\":\n1}":  `line 2: "{\"a\":" is not one whole JSON object`,
 		"{}\n\n[{}]":       "line 3",
 		"{},{}":            "line 1",
+		"{}\r{\"a\":NaN}":  `line 2: "NaN" is no JSON value`,
 		"{}\nnull":         "line 2",
 		"city,zip\nOslo,1": `line 1: "city,zip"`,
 	} {
