@@ -101,10 +101,25 @@ func declare(callers, models []ScriptParameter) []ScriptParameter {
 			declared[at].Example = parameter.Example
 		}
 	}
-	for i := range declared {
-		declared[i].Type = cmp.Or(declared[i].Type, "string")
+	for i, p := range declared {
+		declared[i].Type = cmp.Or(p.Type, typeOf(p.Example), typeOf(p.Default), "string")
 	}
 	return declared
+}
+
+// typeOf names the type of a decoded JSON value that is no string.
+func typeOf(value any) string {
+	switch value.(type) {
+	case float64:
+		return "number"
+	case bool:
+		return "boolean"
+	case []any:
+		return "array"
+	case map[string]any:
+		return "object"
+	}
+	return ""
 }
 
 func checkScript(ctx context.Context, api Operations, source string, parameters []ScriptParameter) error {

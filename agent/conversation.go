@@ -143,10 +143,10 @@ func (c *conversation) trim(room func() int, recall func() string) (fits bool) {
 			c.turns = slices.Delete(c.turns, oldest, oldest+1)
 		}
 	}
-	for c.size() > room() && c.cutLongest(c.size()-room()) {
-	}
-	if c.size() > room() && len(c.turns) > 0 {
-		c.turns, c.recalled = nil, recall()
+	for c.size() > room() && len(c.turns) > 0 {
+		if !c.cutLongest(c.size() - room()) {
+			c.turns, c.recalled = nil, recall()
+		}
 	}
 	return c.size() <= room()
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTrimmingKeepsWhatMustStay(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // A fixed seed repeats a failure.
+	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		room := 6000 + random.IntN(30_000)
 		c := conversation{system: "rules", brief: "the task"}

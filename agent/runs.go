@@ -87,7 +87,7 @@ func (r *Runs) check(ctx context.Context, request Request) error {
 		return fault.New(fault.InvalidArgument, "the job is empty. Say what to do, or what to find out.")
 	}
 	if len(request.Parameters) > 0 {
-		if err := checkScript(ctx, r.api, "function run() {}", declare(request.Parameters, request.Parameters)); err != nil {
+		if err := checkScript(ctx, r.api, "function run() {}", declare(request.Parameters, nil)); err != nil {
 			return fault.New(fault.InvalidArgument, "%v", err)
 		}
 	}
@@ -153,6 +153,15 @@ const FromNow = -1
 func (r *Runs) Wait(ctx context.Context, id string, after int, patience time.Duration) (Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	run, err := r.follow(ctx, id, after)
+	if fault.CodeOf(err) == fault.Unavailable {
+		// The run may well outlast an outage, and its caller needs its id to go on.
+		err = fault.New(fault.Unavailable, "%w The run is not lost: its run_id is %s.", err, id)
+	}
+	return run, err
+}
+
+func (r *Runs) follow(ctx context.Context, id string, after int) (Run, error) {
 	if after == FromNow {
 		run, _, err := r.Get(ctx, id, 0, 0)
 		if err != nil {
@@ -169,9 +178,8 @@ func (r *Runs) Wait(ctx context.Context, id string, after int, patience time.Dur
 		if err != nil || run.Status.Ended() || ctx.Err() != nil {
 			return run, err
 		}
-		// The run may well outlast an outage, and its caller needs its id to go on.
 		if err := r.awaitChange(ctx, id, after); err != nil && !errors.Is(err, ctx.Err()) {
-			return run, fault.New(fault.CodeOf(err), "%w The run is not lost: ask again with the run_id %s.", err, id)
+			return run, err
 		}
 	}
 }

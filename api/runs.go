@@ -133,7 +133,7 @@ func (s *Server) registerRuns() {
 	register(s, wait, s.waitForRun)
 	register(s, operation{
 		id: "agent_status", method: http.MethodGet, path: "/v1/runs", group: "agents", readOnly: true, structured: true, off: off,
-		description: "Show a run, or list the recent ones.",
+		description: "Show a run, or list the recent ones.", unoffered: []string{"limit"},
 	}, s.runStatus)
 	register(s, operation{
 		id: "agent_history", method: http.MethodGet, path: "/v1/runs/{run_id}", readOnly: true, off: off,

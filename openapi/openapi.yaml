@@ -2190,6 +2190,8 @@ paths:
         toolset: agents
         readOnly: true
         structured: true
+        unoffered:
+          - limit
   /v1/runs/automation:
     post:
       description: Have a sub-agent turn a web task into a tested script.

@@ -34,7 +34,7 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		request.Body, _ = request.GetBody()
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request) //nolint:gosec // The operator sets the address.
 	if err != nil {
 		return nil, err
 	}
