@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs lint cross generate check-generated baseline dist bench soak
+.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench soak
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -23,6 +23,10 @@ test-needs: tests/node_modules
 %/node_modules: %/package-lock.json
 	npm ci --no-audit --no-fund --prefix $*
 	@touch $@
+
+eval: ## Give your model a dozen jobs with known answers
+	@.ci/ensure browser
+	go run ./tests/eval $(ARGS)
 
 lint: ## Check the Go and the JavaScript
 	go vet ./...
