@@ -96,23 +96,27 @@ func shapeCode(pre *html.Node) {
 // shapeTable turns a table that only lays a page out into plain blocks. In a
 // table of data it flattens the cells, since a cell in Markdown is one line.
 func shapeTable(table *html.Node) {
-	var cells, spanned, rows, width, widest int
+	var cells, spanned, rows, width, widest, paragraphs int
+	hasHeaders := false
 	for node := range table.Descendants() {
 		switch node.DataAtom {
 		case atom.Table, atom.Pre, atom.H1, atom.H2:
 			rename(table, atom.Div)
 			return
+		case atom.P, atom.Li, atom.Br:
+			paragraphs++
 		case atom.Tr:
 			rows, width = rows+1, 0
 		case atom.Td, atom.Th:
 			across, down := span(node, "colspan"), span(node, "rowspan")
 			cells, spanned, width = cells+1, spanned+across*down, width+across
-			widest = max(widest, width)
+			widest, hasHeaders = max(widest, width), hasHeaders || node.DataAtom == atom.Th
 		}
 	}
 	// Markdown spells out each cell of the grid, filled or not.
 	tooSparse := max(spanned, rows*widest) > 10*cells+widestSpan
-	if attr(table, "role") == "presentation" || cells <= 1 || tooSparse {
+	isLayout := attr(table, "role") == "presentation" || !hasHeaders && (cells <= 1 || paragraphs > 2*cells)
+	if isLayout || tooSparse {
 		rename(table, atom.Div)
 		return
 	}

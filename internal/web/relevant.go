@@ -15,7 +15,7 @@ const (
 	// relevantChars is the room for passages when the caller names none.
 	relevantChars = 4000
 	// A passage must score this share of the best one.
-	relevantShare = 0.4
+	relevantShare = 0.5
 	mostTerms     = 32
 
 	// BM25's usual constants.
@@ -75,22 +75,27 @@ func choose(blocks []block, ranked []int, room int) (chosen map[int]bool, left i
 		return true
 	}
 	for _, i := range ranked {
-		if !take(i) {
+		if !chosen[i] && (left > 0 || !take(i)) {
 			left++
 			continue
 		}
-		// A term, a question or a lead-in means little without what follows it.
-		if next := i + 1; next < len(blocks) && blocks[next].under == blocks[i].under && introduces(blocks[i].text, blocks[next].text) {
-			take(next)
+		if i > 0 && blocks[i-1].introduces(blocks[i]) {
+			take(i - 1)
+		}
+		if i+1 < len(blocks) && blocks[i].introduces(blocks[i+1]) {
+			take(i + 1)
 		}
 	}
 	return chosen, left
 }
 
-func introduces(text, next string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, "* "))
-	isLabel := len(text) < 300 && !strings.Contains(text, "\n") && !strings.ContainsRune(".!。", last)
-	return isLabel || last == ':' || strings.HasPrefix(next, "```")
+// introduces reports whether b is a term, a question or a lead-in, which means
+// little apart from the next block.
+func (b block) introduces(next block) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(b.text, "* "))
+	isLabel := len(b.text) < 300 && !strings.Contains(b.text, "\n") && !strings.ContainsRune(".!。", last)
+	leadsToCode := strings.HasPrefix(next.text, "```") && !strings.HasPrefix(b.text, "```")
+	return b.under == next.under && (isLabel || last == ':' || leadsToCode)
 }
 
 func assemble(blocks []block, chosen map[int]bool) string {

@@ -7,8 +7,8 @@ import (
 	"spyglass/internal/passage"
 )
 
-// blockChars is the most that one match brings along.
-const blockChars = 1200
+// The most that one match brings along. The rows of a table have little to do with each other.
+const blockChars, rowsChars = 1200, 400
 
 var headingLine = regexp.MustCompile(`^(#{1,6}) \S`)
 
@@ -71,10 +71,10 @@ func splitBlocks(markdown string) (blocks []block, headings []*heading) {
 
 // pieces cuts a long block. Each piece of a table repeats its head, and each piece of code its fences.
 func pieces(text string) (all []string) {
-	var head, tail string
+	head, tail, size := "", "", blockChars
 	if lines := strings.SplitAfterN(text, "\n", 3); len(text) > blockChars && len(lines) == 3 && len(lines[0])+len(lines[1]) < blockChars {
 		if strings.HasPrefix(lines[0], "|") {
-			head = lines[0] + lines[1]
+			head, size = lines[0]+lines[1], rowsChars
 		} else if strings.HasPrefix(lines[0], "```") {
 			head, tail = lines[0], "\n"+lines[0][:len(lines[0])-len(strings.TrimLeft(lines[0], "`"))]
 		}
@@ -82,7 +82,9 @@ func pieces(text string) (all []string) {
 	text = strings.TrimSuffix(text[len(head):], tail)
 	for text != "" {
 		// Cut counts all that remains, so it is shown only what can matter.
-		part, _ := passage.Cut(text[:min(len(text), 5*blockChars)], blockChars, "")
+		window := text[:min(len(text), 5*blockChars)]
+		firstLine, _, _ := strings.Cut(window, "\n")
+		part, _ := passage.Cut(window, min(max(size, 2*len(firstLine)), blockChars), "")
 		all, text = append(all, head+strings.TrimRight(part.Text, "\n")+tail), text[len(part.Text):]
 	}
 	return all
