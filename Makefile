@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench soak
+.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -64,3 +64,7 @@ bench: build tests/node_modules tests/bench/node_modules ## Compare with the pee
 soak: ## Wear a server out, on Linux; ARGS=-help lists the flags
 	@.ci/ensure browser
 	go run ./tests/soak $(ARGS)
+
+check-container: ## Drive a page under compose.yaml's limits, on Linux, with no Docker engine
+	@.ci/ensure browser bubblewrap
+	go run ./tests/container
