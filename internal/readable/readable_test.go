@@ -116,18 +116,3 @@ func TestAPageWithTooManyTagsIsCutAndSaysSo(t *testing.T) {
 		t.Errorf("got %.200q", got)
 	}
 }
-
-func BenchmarkHTML(b *testing.B) {
-	for _, sections := range []int{100, 1000} {
-		page := fmt.Sprintf(around, strings.Repeat(`<h2>Heading</h2>`+prose("story", 5)+`<ul><li><a href="/x">link</a></ul><table><tr><th>a<th>b<tr><td>1<td>2</table>`, sections))
-		b.Run(fmt.Sprint(sections), func(b *testing.B) {
-			b.ReportAllocs()
-			b.SetBytes(int64(len(page)))
-			for b.Loop() {
-				if _, err := HTML(page, nil, false); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

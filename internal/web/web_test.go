@@ -1,0 +1,137 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/egress"
+	"spyglass/internal/fault"
+)
+
+func TestParseURL(t *testing.T) {
+	for address, want := range map[string]string{
+		"example.com": "https://example.com", " example.com:8443/a b?q=c d ": "https://example.com:8443/a%20b?q=c%20d", "//example.com": "https://example.com",
+		"localhost:3000": "http://localhost:3000", "localhost.example": "https://localhost.example", "HTTP://example.com": "http://example.com",
+		"javascript:alert(1)": "javascript:alert(1)", "": "", "http://": "", "two words": "", "https://example.com/\r\nX": "",
+	} {
+		if got, err := parseURL(address); err == nil && got.String() != want || err != nil && want != "" {
+			t.Errorf("%q: got %v, %v", address, got, err)
+		}
+	}
+}
+
+func TestRegions(t *testing.T) {
+	for region, want := range map[string]string{
+		"de": "de-DE de-de", "JP": "ja-JP jp-jp", "uk": "en-GB uk-en", "us-en": "en-US us-en", "en-us": "en-US us-en", "fr-CA": "fr-CA ca-fr", "ca-fr": "fr-CA ca-fr", "wt-wt": " wt-wt",
+	} {
+		q, err := Search{Query: "tea", Region: region}.check()
+		if got := q.locale() + " " + duckDuckGoRegion(q); err != nil || got != want {
+			t.Errorf("%s: got %q, %v", region, got, err)
+		}
+	}
+}
+
+func TestIsShell(t *testing.T) {
+	notice := strings.Repeat("We ship worldwide. ", 10)
+	for _, c := range []struct {
+		source, markdown string
+		want             bool
+	}{
+		{`<div id="x"></div><script src="app.js"></script>`, "", true},
+		{`<meta http-equiv="refresh" content="0; url=/new">`, "Moved", true},
+		{`<p>…</p><div id="root"> </div><script></script>`, notice, true},
+		{`<p>…</p><script></script>`, notice, false},
+		{`<p>Short, and all there is.</p>`, "Short, and all there is.", false},
+		{`<div id="root"></div><script></script>`, strings.Repeat(notice, 5), false},
+	} {
+		if isShell(c.source, c.markdown) != c.want {
+			t.Errorf("%s with %d bytes of text: want %v", c.source, len(c.markdown), c.want)
+		}
+	}
+}
+
+func TestKeepRelevant(t *testing.T) {
+	rows := strings.Repeat("| other | a row about something else |\n", 100)
+	for _, c := range []struct{ name, markdown, query, keeps, drops string }{
+		{"a term stays with its definition", "strip(chars)\n\nRemoves spaces.\n\njoin(parts)\n\nGlues strings together.", "glue", "join(parts)\n\nGlues", "strip"},
+		{"a row keeps its table's head", "| Code | Meaning |\n|---|---|\n" + rows + "| 418 | teapot |\n" + rows, "teapot", "| Code | Meaning |\n|---|---|\n", rows},
+		{"a comment in code is no heading", "## Shell\n\n```\n# not a heading\n```\n\nOther.\n\nThen reboot.", "reboot", "## Shell\n\nThen reboot.", "heading"},
+		{"a heading finds its section", "## Refunds\n\nWithin a month.\n\n## Delivery\n\nBy bicycle.", "refund", "Within a month.", "bicycle"},
+		{"a script without spaces", "東京は日本の首都です。\n\n大阪では食べ物が有名。", "首都", "東京", "大阪"},
+	} {
+		var page Page
+		page.Text = c.markdown
+		if page.keepRelevant(c.query, 0); !strings.Contains(page.Text, c.keeps) || strings.Contains(page.Text, c.drops) {
+			t.Errorf("%s: got %q", c.name, page.Text)
+		}
+	}
+}
+
+func TestTheCacheIsBoundedInSizeAndAge(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		kept := newCache[int](time.Minute, 2*entryOverhead)
+		has := func(key string) bool { _, found := kept.get(key); return found }
+		for _, key := range []string{"a", "b", "c"} {
+			kept.put(key, 0, 0)
+		}
+		if has("a") || !has("b") || !has("c") {
+			t.Errorf("when full it holds %v", kept.entries)
+		}
+		time.Sleep(time.Minute + 1)
+		if has("c") || kept.bytes != 0 {
+			t.Errorf("after its lifetime it holds %v", kept.entries)
+		}
+	})
+}
+
+func TestTooManyWaitingSearchesAreRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e, outcomes := &engine{}, make(chan error)
+		const fitting = int(longestQueue/engineSpacing) + 1
+		for range fitting + 1 {
+			go func() { outcomes <- e.awaitTurn(context.Background()) }()
+		}
+		refused := 0
+		for range fitting + 1 {
+			if fault.CodeOf(<-outcomes) == fault.Busy {
+				refused++
+			}
+		}
+		if refused != 1 {
+			t.Errorf("%d were refused", refused)
+		}
+	})
+}
+
+// BenchmarkFetch shows how time and memory grow with a page: the second is ten times the first.
+func BenchmarkFetch(b *testing.B) {
+	const section = `<h2>Heading</h2><p>A sentence of the page, with <a href="/x">a link</a>, that is long enough to be taken for prose.</p>` +
+		`<ul><li>One<li>Two</ul><pre>code()</pre><table><tr><th>a<th>b<tr><td>1<td>2</table>`
+	client, err := New(Options{Guard: egress.New(egress.Policy{AllowPrivate: true}, new(activity.Stream)), Timeout: time.Minute, MaxBytes: 20_000_000})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, sections := range []int{2000, 20_000} {
+		page := []byte(strings.Repeat(section, sections))
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			_, _ = w.Write(page)
+		}))
+		b.Run(fmt.Sprintf("%dkB", len(page)/1000), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := client.Fetch(b.Context(), Fetch{URL: site.URL}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+		site.Close()
+	}
+}
