@@ -22,16 +22,20 @@ func (p *parts) wireJobs(*api.Options) (err error) {
 }
 
 func (p *parts) wireBatches(options *api.Options) error {
-	batches := script.NewBatches(options.Scripts, p.jobs, p.settings.Script.BatchMaxConcurrent)
-	p.metrics.Gauge("batch_items_unfinished", "Items of script batches that are queued or running, on any worker. NaN while the database is down.", func() float64 {
-		count, err := batches.Unfinished(context.Background())
+	options.Batches = script.NewBatches(options.Scripts, p.jobs, p.settings.Script.BatchMaxConcurrent)
+	p.storedGauge("batch_items_unfinished", "Items of script batches that are queued or running, on any worker.", options.Batches.Unfinished)
+	return nil
+}
+
+// storedGauge reports a count from the database, which all who share it see alike.
+func (p *parts) storedGauge(name, help string, count func(context.Context) (int, error)) {
+	p.metrics.Gauge(name, help+" NaN while the database is down.", func() float64 {
+		counted, err := count(context.Background())
 		if err != nil {
 			return math.NaN()
 		}
-		return float64(count)
+		return float64(counted)
 	})
-	options.Batches = batches
-	return nil
 }
 
 // workAlone lets a command that found no server do its own jobs, and finish any older

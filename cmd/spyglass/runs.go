@@ -46,6 +46,7 @@ func (p *parts) wireRuns(options *api.Options) error {
 		return err
 	}
 	p.runs = agent.New(runs, p.jobs, p.client, p.stream)
+	p.storedGauge("run_queue_depth", "Agent runs that wait for their turn.", func(ctx context.Context) (int, error) { return p.jobs.Waiting(ctx, "run") })
 	// A server that leaves runs to workers needs no model of its own.
 	if runs.Model != nil || s.MaxConcurrent == 0 && p.settings.DatabaseURL != "" {
 		options.Runs = p.runs

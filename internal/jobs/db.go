@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"spyglass/internal/activity"
@@ -42,13 +43,18 @@ type DB struct {
 	opening sync.Mutex
 	opened  *connection
 
+	// held has the River id of each job at work here, which this process never takes for lost.
+	held sync.Map
+
 	committed signal
 	added     signal
 
 	// stopping ends when no job may begin, and halted when those that run must end.
 	stopping, halted context.Context
 	stop, halt       context.CancelFunc
-	tending          sync.WaitGroup
+	// resting is set while River may be stopping for lack of jobs.
+	resting atomic.Bool
+	tending sync.WaitGroup
 }
 
 // New checks the options, and touches no database.

@@ -78,7 +78,9 @@ func (j *Job) whileHeld(ctx context.Context, write func(*Tx) error, hold string)
 func (db *DB) work(riverCtx context.Context, fetched *river.Job[ticket]) error {
 	queue := db.queues[fetched.Queue]
 	job := &Job{ID: fetched.Args.ID, db: db, riverID: fetched.ID}
-	if db.stopping.Err() != nil {
+	db.held.Store(job.riverID, true)
+	defer db.held.Delete(job.riverID)
+	if db.stopping.Err() != nil || db.resting.Load() {
 		return job.Finish(riverCtx, func(tx *Tx) error { return queue.Add(tx, job.ID) })
 	}
 	// The first heartbeat claims the job, and fails if it was cancelled on its way here.

@@ -134,6 +134,9 @@ func TestCancelReachesAnotherProcess(t *testing.T) {
 		<-worker.began
 		server.add("queued")
 		server.add("next")
+		if waiting, err := server.Waiting(t.Context(), "chore"); waiting != 2 {
+			t.Errorf("%d wait, %v", waiting, err)
+		}
 		if server.cancel("queued") || !server.cancel("running") {
 			t.Error("Cancel is wrong about which job is running")
 		}
@@ -255,4 +258,30 @@ func TestBadAddressKeepsItsPassword(t *testing.T) {
 	if err == nil || strings.Contains(err.Error(), "hunter") || !strings.Contains(err.Error(), "SPYGLASS_DATABASE_URL") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestJobsArriveWhileRiverRestsAndWakes(t *testing.T) {
+	const heartbeat = 2 * time.Millisecond
+	p := start(t, jobs.Options{File: filepath.Join(t.TempDir(), "spyglass.db"), Heartbeat: heartbeat}, 1, atOnce)
+	for i := range 40 {
+		time.Sleep(time.Duration(i) * heartbeat / 2) // Sweeps over the moment at which River is stopped.
+		p.add(fmt.Sprint(i))
+		p.expect(fmt.Sprint(i), "done")
+	}
+}
+
+func TestLongJobThatBeatsIsLeftAlone(t *testing.T) {
+	jobstest.OnBoth(t, func(t *testing.T, options jobs.Options) {
+		options.Heartbeat = 200 * time.Millisecond
+		release := make(chan struct{})
+		server := start(t, options, 0, nil)
+		start(t, options, 1, until(release))
+		server.add("chore")
+		must(t, server.Wait(t.Context(), func(tx *jobs.Tx) (longEnough bool, err error) {
+			err = tx.QueryRow(`SELECT beats > 12 FROM unfinished`).Scan(&longEnough)
+			return longEnough, err
+		}))
+		close(release)
+		server.expect("chore", "done")
+	})
 }

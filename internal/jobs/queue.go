@@ -68,3 +68,14 @@ func (q *Queue) Cancel(tx *Tx, id string) (running bool, err error) {
 	}
 	return running, tx.Exec(`DELETE FROM unfinished WHERE kind = $1 AND id = $2 AND beats = 0`, q.kind.Name, id)
 }
+
+// Waiting counts the jobs of a kind that no process has begun.
+func (db *DB) Waiting(ctx context.Context, kind string) (count int, err error) {
+	if !db.Exists() {
+		return 0, nil
+	}
+	err = db.Read(ctx, func(tx *Tx) error {
+		return tx.QueryRow(`SELECT COUNT(*) FROM unfinished WHERE kind = $1 AND beats = 0`, kind).Scan(&count)
+	})
+	return count, err
+}

@@ -10,8 +10,9 @@ import (
 const (
 	// A job is lost when this many looks in a row, a heartbeat apart, find no new beat.
 	// Counting looks needs no shared clock, and an outage counts against nobody.
-	missedBeats   = 6
-	pruneInterval = 10 * time.Minute
+	missedBeats      = 6
+	roundsBeforeRest = 5
+	pruneInterval    = 10 * time.Minute
 )
 
 // pulse is a job as one look found it.
@@ -26,6 +27,7 @@ func (p *pulse) columns() []any { return []any{&p.kind, &p.id, &p.riverID, &p.be
 type tender struct {
 	db             *DB
 	working, down  bool
+	idleRounds     int
 	looked, pruned time.Time
 	silent         map[pulse]int
 }
@@ -50,7 +52,7 @@ func (db *DB) tend() {
 }
 
 func (t *tender) round(ctx context.Context) error {
-	if err := t.startWorking(ctx); err != nil {
+	if err := t.followDemand(ctx); err != nil {
 		return err
 	}
 	if time.Since(t.looked) >= t.db.heartbeat {
@@ -79,25 +81,37 @@ func (t *tender) report(err error) {
 	t.down = err != nil
 }
 
-// startWorking starts River once there is a job for it, as its polling costs CPU.
-// A shared database's next job may come from anywhere, so there it starts at once.
-func (t *tender) startWorking(ctx context.Context) error {
-	if t.working || !t.db.takesJobs() {
+// followDemand runs River only while there are jobs, as its polling costs 3% of a
+// core. A shared database's next job may come from anywhere, so there it always runs.
+func (t *tender) followDemand(ctx context.Context) error {
+	if !t.db.takesJobs() {
 		return nil
 	}
-	var waiting bool
+	_, shared := t.db.engine.(postgresServer)
+	if t.idleRounds >= roundsBeforeRest {
+		// From before the look, so that no job can begin unseen and hold up the stop.
+		t.db.resting.Store(true)
+		defer t.db.resting.Store(false)
+	}
+	var wanted bool
 	err := t.db.Read(ctx, func(tx *Tx) error {
-		return tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM unfinished)`).Scan(&waiting)
+		return tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM unfinished)`).Scan(&wanted)
 	})
-	if _, shared := t.db.engine.(postgresServer); err != nil || !waiting && !shared {
-		return err
+	switch {
+	case err != nil:
+	case wanted || shared:
+		t.idleRounds = 0
+		if err := t.db.current().river.Start(context.WithoutCancel(ctx)); err != nil { // It may be running already.
+			return t.db.engine.unavailable(err)
+		}
+		t.working = true
+	case t.idleRounds >= roundsBeforeRest:
+		t.idleRounds, t.working = 0, false
+		return t.db.current().river.Stop(ctx)
+	case t.working:
+		t.idleRounds++
 	}
-	if err := t.db.current().river.Start(context.WithoutCancel(ctx)); err != nil {
-		return t.db.engine.unavailable(err)
-	}
-	t.working = true
-	t.db.log(slog.LevelInfo, "taking jobs")
-	return nil
+	return err
 }
 
 func (db *DB) takesJobs() bool {
@@ -124,6 +138,9 @@ func (t *tender) findLost(ctx context.Context) error {
 	}
 	silent := make(map[pulse]int, len(taken))
 	for _, job := range taken {
+		if _, here := t.db.held.Load(job.riverID); here {
+			continue
+		}
 		silent[job] = t.silent[job] + 1
 		if queue, known := t.db.queues[job.kind]; known && silent[job] > missedBeats {
 			err = errors.Join(err, t.settle(ctx, queue, job))

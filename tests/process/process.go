@@ -68,3 +68,16 @@ func (p ID) MemoryMB() float64 {
 }
 
 func (p ID) path(name string) string { return fmt.Sprintf("/proc/%d/%s", p, name) }
+
+// CPUSeconds is what the process has used, with those of its children that have ended.
+func (p ID) CPUSeconds() (seconds float64) {
+	const ticksPerSecond = 100
+	stat, _ := os.ReadFile(p.path("stat"))
+	if _, rest, alive := strings.Cut(string(stat), ") "); alive {
+		for _, field := range strings.Fields(rest)[11:15] { // utime, stime, cutime and cstime
+			ticks, _ := strconv.ParseFloat(field, 64)
+			seconds += ticks / ticksPerSecond
+		}
+	}
+	return seconds
+}

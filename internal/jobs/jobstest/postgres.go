@@ -76,7 +76,7 @@ func (p *Postgres) run(program string, args ...string) {
 
 func (p *Postgres) command(line ...string) {
 	p.tb.Helper()
-	command := exec.CommandContext(context.Background(), line[0], line[1:]...) //nolint:gosec // The test's own arguments.
+	command := exec.CommandContext(context.Background(), line[0], line[1:]...)
 	command.Dir = p.dir
 	if output, err := command.CombinedOutput(); err != nil {
 		log, _ := os.ReadFile(filepath.Join(p.dir, "log"))
