@@ -127,13 +127,14 @@ func removeMember(object *hujson.Object, i int) {
 	removed, trailingComma := object.Members[i], hasTrailingComma(object)
 	object.Members = slices.Delete(object.Members, i, i+1)
 	following := &object.AfterExtra
-	if i < len(object.Members) {
+	switch {
+	case i < len(object.Members):
 		following = &object.Members[i].Name.BeforeExtra
-	} else if i > 0 && !trailingComma {
+	case i > 0 && !trailingComma:
 		last := &object.Members[i-1].Value
 		removed.Name.BeforeExtra = slices.Concat(last.AfterExtra, removed.Name.BeforeExtra)
 		last.AfterExtra = nil
-	} else if i > 0 && !hasTrailingComma(object) {
+	case i > 0 && !hasTrailingComma(object):
 		object.Members[i-1].Value.AfterExtra = hujson.Extra{}
 	}
 	*following = joinExtra(removed.Name.BeforeExtra, joinExtra(removed.Value.AfterExtra, *following))
