@@ -36,15 +36,13 @@ func skim(page string) (seen skimmed, short bool) {
 		switch token := tokens.Token(); token.Type {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			inside = token.DataAtom
-			seen.hasFields = seen.hasFields || isField(token)
-			for _, attr := range token.Attr {
-				if inside == atom.Script && attr.Key == "src" {
-					scripts.WriteString(attr.Val + " ")
-				} else if attr.Key == "id" || attr.Key == "class" || attr.Key == "src" {
-					elements.WriteString(attr.Val + " ")
-				}
-				seen.invisible = seen.invisible || attr.Key == "data-size" && attr.Val == "invisible" || strings.Contains(attr.Val, "size=invisible")
+			if inside == atom.Script {
+				writeNames(&scripts, token)
+			} else {
+				writeNames(&elements, token)
 			}
+			seen.hasFields = seen.hasFields || isField(token)
+			seen.invisible = seen.invisible || slices.ContainsFunc(token.Attr, marksInvisible)
 		case html.TextToken:
 			if inside == atom.Script {
 				scripts.WriteString(token.Data)
@@ -62,6 +60,18 @@ func skim(page string) (seen skimmed, short bool) {
 	seen.text = strings.ToLower(strings.ReplaceAll(text.String(), "’", "'"))
 	seen.elements, seen.scripts = strings.ToLower(elements.String()), strings.ToLower(scripts.String())
 	return seen, true
+}
+
+func writeNames(to *strings.Builder, token html.Token) {
+	for _, attr := range token.Attr {
+		if attr.Key == "id" || attr.Key == "class" || attr.Key == "src" {
+			to.WriteString(attr.Val + " ")
+		}
+	}
+}
+
+func marksInvisible(attr html.Attribute) bool {
+	return attr.Key == "data-size" && attr.Val == "invisible" || strings.Contains(attr.Val, "size=invisible")
 }
 
 func isField(token html.Token) bool {

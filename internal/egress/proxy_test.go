@@ -155,25 +155,30 @@ func socksUpstream(t *testing.T, site string, targets chan<- string) string {
 	return listener.Addr().String()
 }
 
+// behind is a guard that can dial nothing but its upstream proxy.
+func behind(t *testing.T, address string, allowPrivate bool) *http.Transport {
+	t.Helper()
+	upstream, err := ParseUpstream(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	network := &fakeNetwork{answers: map[string][]string{"site.test": {publicAddress}, "inside.test": {"10.0.0.5"}}}
+	network.connect = func(ctx context.Context, to string) (net.Conn, error) {
+		if to != upstream.Host {
+			return nil, fmt.Errorf("%s was dialed directly", to)
+		}
+		return new(net.Dialer).DialContext(ctx, "tcp", to)
+	}
+	return &http.Transport{DialContext: network.guard(Policy{Upstream: upstream, AllowPrivate: allowPrivate}).DialContext}
+}
+
 func TestAnUpstreamProxyStandsBehindTheGuard(t *testing.T) {
 	for scheme, start := range map[string]upstream{"http": httpUpstream, "socks5": socksUpstream} {
 		t.Run(scheme, func(t *testing.T) {
 			targets := make(chan string, 10)
 			address := start(t, startSite(t).Listener.Addr().String(), targets)
 			fetch := func(login string, allowPrivate bool, host string) (string, error) {
-				network := &fakeNetwork{answers: map[string][]string{"site.test": {publicAddress}, "inside.test": {"10.0.0.5"}}}
-				network.connect = func(ctx context.Context, to string) (net.Conn, error) {
-					if to != address {
-						return nil, fmt.Errorf("%s was dialed directly", to)
-					}
-					return new(net.Dialer).DialContext(ctx, "tcp", to)
-				}
-				upstream, err := ParseUpstream(scheme + "://" + login + "@" + address)
-				if err != nil {
-					t.Fatal(err)
-				}
-				g := network.guard(Policy{Upstream: upstream, AllowPrivate: allowPrivate})
-				return get(t, &http.Transport{DialContext: g.DialContext}, "http://"+host)
+				return get(t, behind(t, scheme+"://"+login+"@"+address, allowPrivate), "http://"+host)
 			}
 
 			_, err := fetch("user:p%40ss", false, "inside.test")

@@ -76,9 +76,10 @@ func resolveLinks(content *html.Node, base *url.URL) {
 		return target.String()
 	}
 	visit := func(node *html.Node) verdict {
-		if node.DataAtom == atom.A {
+		switch node.DataAtom {
+		case atom.A:
 			node.Attr = []html.Attribute{{Key: "href", Val: resolve(attr(node, "href"))}}
-		} else if node.DataAtom == atom.Img {
+		case atom.Img:
 			source, alt := resolve(dom.GetAttributeOr(node, "data-src", attr(node, "src"))), strings.TrimSpace(attr(node, "alt"))
 			node.Attr = []html.Attribute{{Key: "src", Val: source}, {Key: "alt", Val: alt}}
 			return dropIf(source == "" || alt == "")

@@ -47,7 +47,8 @@ var cueOf, frame, articleClutter, comments = func() (cueOf map[string]cues, fram
 
 func (c cues) each() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; c != 0 && yield(bits.TrailingZeros64(uint64(c))); c &= c - 1 {
+		for rest := uint64(c); rest != 0 && yield(bits.TrailingZeros64(rest)); {
+			rest &= rest - 1
 		}
 	}
 }
@@ -69,14 +70,14 @@ func cuesOf(node *html.Node) cues {
 }
 
 func isContentDespiteTag(node *html.Node, role string) bool {
-	switch {
-	case node.DataAtom == atom.Button: // The title of an accordion's panel.
+	switch node.DataAtom {
+	case atom.Button: // The title of an accordion's panel.
 		return attr(node, "aria-expanded") != "" || attr(node, "aria-controls") != "" || isHeading(node.Parent)
-	case node.DataAtom == atom.Header:
+	case atom.Header:
 		return is(node.Parent, atom.Section, atom.Article, atom.Main) && hasChild(node, isHeading)
-	case node.DataAtom == atom.Footer:
+	case atom.Footer:
 		return node.Parent.DataAtom == atom.Blockquote
-	case node.DataAtom == atom.Aside:
+	case atom.Aside:
 		return role == "note" || strings.HasPrefix(role, "doc-") || strings.Contains(attr(node, "class"), "note")
 	}
 	return false

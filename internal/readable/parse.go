@@ -2,6 +2,7 @@ package readable
 
 import (
 	"errors"
+	"math"
 	"runtime/metrics"
 	"strings"
 	"time"
@@ -16,26 +17,31 @@ const (
 
 	// HTML's error recovery copies unclosed elements into each later paragraph, so
 	// a small page can ask for a huge tree. These are far above what a sound one takes.
-	parseMemory = 768 << 20
+	nodesPerTag = 12
+	bytesPerTag = 600
+	spareBytes  = 192 << 20 // The heap is shared with other work.
 	parseTime   = 15 * time.Second
-	parseStep   = 4096
+
+	parseStep = 1024
 )
 
 var errTangled = errors.New("the parser's budget is spent")
 
 // parse builds the tree of page's first mostTags tags, and reports whether there were more.
 func parse(page string) (root *html.Node, cut bool, err error) {
-	if cut = strings.Count(page, "<") > mostTags; cut {
+	tags := strings.Count(page, "<")
+	if cut = tags > mostTags; cut {
 		end := 0
 		for range mostTags {
 			end += strings.IndexByte(page[end:], '<') + 1
 		}
-		page = page[:end-1]
+		page, tags = page[:end-1], mostTags
 	}
-	source := &budgeted{page: strings.NewReader(page), memory: heapBytes() + parseMemory, deadline: time.Now().Add(parseTime)}
+	memory := heapBytes() + int64(spareBytes+tags*bytesPerTag+4*len(page))
+	source := &budgeted{page: strings.NewReader(page), memory: memory, deadline: time.Now().Add(parseTime)}
 	// With scripting off, what a site offers in <noscript> is parsed as content.
 	root, err = html.ParseWithOptions(source, html.ParseOptionEnableScripting(false))
-	if errors.Is(err, errTangled) {
+	if errors.Is(err, errTangled) || err == nil && hasMoreNodes(root, (tags+1)*nodesPerTag) {
 		return nil, false, fault.New(fault.Unreadable, "The HTML has too many unclosed or stray tags to be read. Read its source instead.")
 	} else if err != nil {
 		return nil, false, fault.New(fault.Unreadable, "The HTML is nested more than 512 elements deep. Read its source instead, or take a snapshot of it in the browser.")
@@ -43,10 +49,19 @@ func parse(page string) (root *html.Node, cut bool, err error) {
 	return root, cut, nil
 }
 
+func hasMoreNodes(root *html.Node, most int) bool {
+	for range root.Descendants() {
+		if most--; most < 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // budgeted feeds the parser in small steps, which is the only way to stop it.
 type budgeted struct {
 	page     *strings.Reader
-	memory   uint64
+	memory   int64
 	deadline time.Time
 }
 
@@ -57,8 +72,8 @@ func (b *budgeted) Read(into []byte) (int, error) {
 	return b.page.Read(into[:min(len(into), parseStep)])
 }
 
-func heapBytes() uint64 {
+func heapBytes() int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	return int64(sample[0].Value.Uint64() & math.MaxInt64)
 }

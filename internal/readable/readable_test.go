@@ -110,6 +110,16 @@ func TestNestingBeyondReason(t *testing.T) {
 	}
 }
 
+func TestUnclosedTagsCannotMultiply(t *testing.T) {
+	var page strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&page, "<b id=%d>", i)
+	}
+	if _, err := HTML("<p>"+page.String()+strings.Repeat("<p>x", 100), nil, false); fault.CodeOf(err) != fault.Unreadable {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAPageWithTooManyTagsIsCutAndSaysSo(t *testing.T) {
 	got := read(t, "<p>start</p>"+strings.Repeat("</html>", mostTags)+"<p>end</p>", false).Markdown
 	if !strings.HasPrefix(got, "start\n\n[The page was cut here") {

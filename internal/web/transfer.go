@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
@@ -88,9 +89,7 @@ func (c *Client) send(ctx context.Context, out outgoing) (*received, error) {
 		"Accept-Language": {"en-US,en;q=0.9"},
 		"Accept-Encoding": {"gzip, deflate, br, zstd"},
 	}
-	for name, values := range out.header {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, out.header)
 
 	// Some sites set a cookie and redirect to see it. It lasts for this transfer alone.
 	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
