@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -223,5 +224,20 @@ func BenchmarkCallInProcess(b *testing.B) {
 		if _, err := p.client.Call(b.Context(), "probe", map[string]any{"count": "2"}); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestTheShortSpecificationGivesTheSameTools(t *testing.T) {
+	s := newServer(Options{Stream: new(activity.Stream)})
+	s.describeAll = true
+	s.registerAll()
+	s.routeSpecification()
+	short, err := s.client.Operations(t.Context())
+	whole, _ := openapi.NewClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.RawQuery = ""
+		s.ServeHTTP(w, r)
+	})).Operations(t.Context())
+	if err != nil || !reflect.DeepEqual(short, whole) {
+		t.Errorf("%d operations differ from the %d of the whole specification: %v", len(short), len(whole), err)
 	}
 }

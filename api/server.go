@@ -4,7 +4,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"strings"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"spyglass/agent"
-	"spyglass/api/reference"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/readable"
@@ -144,16 +142,3 @@ func (s *Server) untilStop(ctx context.Context) (_ context.Context, done func())
 
 // EndStreams ends the requests that would otherwise go on for ever, so that the HTTP server can stop.
 func (s *Server) EndStreams() { s.stop() }
-
-func (s *Server) routeSpecification() {
-	specification := sync.OnceValues(func() ([]byte, error) { return json.Marshal(s.huma.OpenAPI()) })
-	s.router.Get("/docs", reference.Page(s.huma.OpenAPI()))
-	s.router.Get("/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
-		data, err := specification()
-		if err != nil {
-			writeError(w, err)
-			return
-		}
-		writeBody(w, http.StatusOK, "application/json", data)
-	})
-}

@@ -121,7 +121,7 @@ func (c *Client) load(ctx context.Context) (*catalog, error) {
 	if c.catalog != nil {
 		return c.catalog, nil
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.baseURL+"/openapi.json", http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.baseURL+"/openapi.json?replies=false", http.NoBody)
 	if err != nil {
 		return nil, c.unavailable(ctx, err)
 	}

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"spyglass/tests/harness"
+	"spyglass/tests/scripted"
 )
 
 // everyTransport runs a test on a server with each kind of MCP client.
@@ -142,4 +143,27 @@ func TestMCPOnAPipelineAnswersEveryLine(t *testing.T) {
 	if outcome.ExitCode != 0 {
 		t.Errorf("it ended with %d: %s", outcome.ExitCode, outcome.Stderr)
 	}
+}
+
+func TestMCPProgressArrivesBeforeTheResult(t *testing.T) {
+	model := scripted.Start(scripted.Options{})
+	t.Cleanup(model.Close)
+	everyTransport(t, harness.Settings{"AGENT_LLM_URL": model.URL}, func(t *testing.T, _ *harness.Server, client *harness.MCP) {
+		last := scripted.Finish("Done.")
+		last.Hold = scripted.NewHold()
+		model.Play(t.Name(), scripted.Call("note", "text", "Halfway."), last)
+		go func() {
+			if message := <-client.Progress; !strings.Contains(message, "step 1: note") {
+				t.Errorf("the progress is %q", message)
+			}
+			last.Hold.Release()
+		}()
+		params := &sdk.CallToolParams{Name: "agent_run", Arguments: harness.Args{"task": t.Name()}}
+		params.SetProgressToken("steps")
+		result, err := client.CallTool(t.Context(), params)
+		if err != nil {
+			t.Fatal(err)
+		}
+		harness.Contains(t, result.Content[0].(*sdk.TextContent).Text, "Done.")
+	})
 }

@@ -35,10 +35,8 @@ type Field struct{ Name, In, Type, Notes string }
 func Groups(specification *huma.OpenAPI) []Group {
 	byTag := map[string][]Operation{}
 	for _, item := range specification.Paths {
-		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
-			if op != nil {
-				byTag[op.Tags[0]] = append(byTag[op.Tags[0]], describe(op, schemas{specification.Components.Schemas}))
-			}
+		for _, op := range Operations(item) {
+			byTag[op.Tags[0]] = append(byTag[op.Tags[0]], describe(op, schemas{specification.Components.Schemas}))
 		}
 	}
 	var groups []Group
@@ -49,6 +47,12 @@ func Groups(specification *huma.OpenAPI) []Group {
 		}
 	}
 	return groups
+}
+
+// Operations lists the operations of one path.
+func Operations(item *huma.PathItem) []*huma.Operation {
+	return slices.DeleteFunc([]*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete},
+		func(op *huma.Operation) bool { return op == nil })
 }
 
 func describe(op *huma.Operation, s schemas) Operation {
