@@ -21,12 +21,11 @@ const mostComplaints = 5
 func invalidRequest(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
 	c := callFrom(ctx.Context())
 	var sentences []string
-	for _, err := range errs {
+	for _, err := range errs[:min(len(errs), mostComplaints)] {
 		sentences = append(sentences, c.complaint(ctx.Operation(), status, err))
 	}
 	slices.Sort(sentences)
-	sentences = slices.Compact(sentences)
-	detail := strings.Join(sentences[:min(len(sentences), mostComplaints)], " ")
+	detail := strings.Join(slices.Compact(sentences), " ")
 	c.problem = newProblem(status, fault.InvalidArgument, cmp.Or(detail, message))
 	return c.problem
 }

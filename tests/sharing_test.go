@@ -68,6 +68,19 @@ func TestAClientTakesOverWhenTheServerGoes(t *testing.T) {
 	}
 }
 
+func TestACallCutOffByACrashIsNotRepeated(t *testing.T) {
+	server := harness.Start(t, harness.Settings{"LOG_LEVEL": "debug"})
+	bridge := harness.Stdio(t, server.Settings)
+	bridge.Call("script_save", harness.Args{"name": "spin", "source": "async function run() { for (;;) {} }"})
+	go func() {
+		awaitOutput(t, server, "script_run started")
+		server.Kill()
+	}()
+	text, _ := bridge.Try("script_run", harness.Args{"name": "spin"})
+	harness.Contains(t, text, "unavailable", "may or may not have had its effect")
+	harness.Contains(t, bridge.Call("script_list", nil), "spin")
+}
+
 func TestABridgeFollowsARestartedServer(t *testing.T) {
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": "before"})
 	bridge := harness.Stdio(t, server.Settings)

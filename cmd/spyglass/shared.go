@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
+	"spyglass/internal/fault"
 	"spyglass/mcp"
 	"spyglass/openapi"
 )
@@ -52,8 +54,17 @@ func (s *sharedServer) Call(ctx context.Context, name string, arguments map[stri
 			return nil, err
 		}
 		result, err := client.Call(ctx, name, arguments)
-		// A call that never arrived is safe to send again. One that did may have had its effect.
-		if failure, ok := errors.AsType[*net.OpError](err); !ok || failure.Op != "dial" || retried {
+		failure, _ := errors.AsType[*net.OpError](err)
+		switch {
+		case failure != nil && failure.Op == "dial":
+			// A call that never arrived is safe to send again.
+			if retried {
+				return nil, err
+			}
+		case failure != nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, &openapi.Problem{Code: string(fault.Unavailable), Detail: "the shared server stopped during this call, " +
+				"which may or may not have had its effect. The next call gets a new server, with no tabs open."}
+		default:
 			return result, err
 		}
 	}
