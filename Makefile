@@ -3,7 +3,7 @@
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
 help: ## List the targets
-	@awk -F ':.*## ' 'NF == 2 { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./spyglass
 	CGO_ENABLED=0 go build -o spyglass ./cmd/spyglass
