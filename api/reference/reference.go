@@ -31,6 +31,16 @@ type Operation struct {
 // Field is an argument or a part of a reply. One inside another has a name such as tabs[].url.
 type Field struct{ Name, In, Type, Notes string }
 
+// Many tools have these, and leave them unexplained to save a model's tokens.
+var commonArguments = map[string]string{
+	"ref":        "An element's ref from a snapshot, such as e5.",
+	"selector":   `CSS, text=Sign in, or role=button[name="Sign in"].`,
+	"max_chars":  "Where the text is cut.",
+	"cursor":     "Continues a reply that was cut.",
+	"limit":      "How many to list.",
+	"timeout_ms": "How long to wait.",
+}
+
 // Groups returns the groups that have operations, in the specification's order.
 func Groups(specification *huma.OpenAPI) []Group {
 	byTag := map[string][]Operation{}
@@ -126,6 +136,8 @@ func (s schemas) field(name, in string, schema *huma.Schema, required bool) Fiel
 	}
 	if schema.Description != "" {
 		notes = append(notes, strings.TrimSuffix(schema.Description, ".")+".")
+	} else if meaning := commonArguments[name]; meaning != "" && in != "" {
+		notes = append(notes, meaning)
 	}
 	if choices := cmp.Or(schema.Items, schema).Enum; choices != nil {
 		notes = append(notes, "One of: "+strings.ReplaceAll(strings.Trim(fmt.Sprint(choices), "[]"), " ", ", ")+".")
