@@ -1,0 +1,128 @@
+// Package devtools speaks the DevTools protocol to one browser.
+//
+// The session manager of mafredri/cdp uses the old nested protocol, which can't
+// reach cross-site frames, and its event streams are unordered among
+// themselves. So this package multiplexes flat sessions itself, and delivers
+// events in order: when a command returns, every earlier event has been handled.
+package devtools
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/mafredri/cdp/protocol/target"
+	"github.com/mafredri/cdp/rpcc"
+)
+
+// ErrDetached fails the commands of a session whose target or browser is gone.
+var ErrDetached = errors.New("the browser closed the connection")
+
+// Tracer sees each message: a "command", a "result" or an "event".
+type Tracer func(owner, kind, method string, payload json.RawMessage)
+
+// Conn is the connection to a browser.
+type Conn struct {
+	// Root is the session with the browser itself.
+	Root *Session
+
+	transport Transport
+	trace     Tracer
+	done      chan struct{}
+	writing   sync.Mutex
+
+	mu       sync.Mutex
+	sessions map[target.SessionID]*Session
+}
+
+type message struct {
+	ID        uint64              `json:"id,omitempty"`
+	SessionID target.SessionID    `json:"sessionId,omitempty"`
+	Method    string              `json:"method,omitempty"`
+	Params    json.RawMessage     `json:"params,omitempty"`
+	Result    json.RawMessage     `json:"result,omitempty"`
+	Error     *rpcc.ResponseError `json:"error,omitempty"`
+}
+
+// Open starts reading from the browser. The handlers get its own events.
+func Open(transport Transport, handlers Handlers, trace Tracer) *Conn {
+	c := &Conn{transport: transport, trace: trace, done: make(chan struct{}), sessions: map[target.SessionID]*Session{}}
+	c.Root = c.Attach("", "", func(*Session) Handlers { return handlers })
+	go c.read()
+	return c
+}
+
+// Attach takes up a session that the browser has announced. The owner names it in traces.
+func (c *Conn) Attach(id target.SessionID, owner string, handlers func(*Session) Handlers) *Session {
+	s := newSession(c, id, owner)
+	s.handlers = handlers(s)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions == nil {
+		s.end()
+	} else {
+		c.sessions[id] = s
+	}
+	return s
+}
+
+// Detach fails a session's commands, waiting and future. A crashed renderer would never answer them.
+func (c *Conn) Detach(id target.SessionID) {
+	c.mu.Lock()
+	s := c.sessions[id]
+	delete(c.sessions, id)
+	c.mu.Unlock()
+	if s != nil {
+		s.end()
+	}
+}
+
+// Done is closed when the connection has ended.
+func (c *Conn) Done() <-chan struct{} { return c.done }
+
+// Close ends the connection.
+func (c *Conn) Close() error { return c.transport.Close() }
+
+func (c *Conn) read() {
+	defer c.end()
+	for {
+		data, err := c.transport.Read()
+		if err != nil {
+			return
+		}
+		var m message
+		if json.Unmarshal(data, &m) != nil {
+			continue
+		}
+		c.mu.Lock()
+		s := c.sessions[m.SessionID]
+		c.mu.Unlock()
+		if s != nil {
+			s.receive(&m)
+		}
+	}
+}
+
+func (c *Conn) end() {
+	c.mu.Lock()
+	sessions := c.sessions
+	c.sessions = nil
+	c.mu.Unlock()
+	close(c.done)
+	for _, s := range sessions {
+		s.end()
+	}
+}
+
+func (c *Conn) write(m *message) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	if c.transport.Write(data) != nil {
+		return ErrDetached
+	}
+	return nil
+}

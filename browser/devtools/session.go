@@ -1,0 +1,162 @@
+package devtools
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+
+	"github.com/mafredri/cdp"
+	"github.com/mafredri/cdp/protocol/target"
+	"github.com/mafredri/cdp/rpcc"
+)
+
+// Handlers maps an event's method to its handler. Handlers run on the
+// connection's one reader, so they may Post but must never wait.
+type Handlers map[string]func(json.RawMessage)
+
+// On adapts a handler of a typed event.
+func On[Event any](handle func(*Event)) func(json.RawMessage) {
+	return func(params json.RawMessage) {
+		var event Event
+		// A field whose type a newer browser has changed is skipped, and the rest still decode.
+		_ = json.Unmarshal(params, &event)
+		handle(&event)
+	}
+}
+
+// Session is the conversation with one target: the browser, a tab, a frame or a worker.
+type Session struct {
+	*cdp.Client
+	ID target.SessionID
+
+	conn     *Conn
+	owner    string
+	handlers Handlers
+	replies  chan *rpcc.Response
+	ended    chan struct{}
+	end      func()
+
+	mu      sync.Mutex
+	lastID  uint64
+	pending map[uint64]*Pending
+}
+
+// Pending is a command that was sent, and whose answer may be waited for.
+type Pending struct {
+	session *Session
+	method  string
+	// typedID is the id that the typed client knows the command by, if it sent it.
+	typedID uint64
+	done    chan struct{}
+	result  json.RawMessage
+	err     error
+}
+
+func newSession(conn *Conn, id target.SessionID, owner string) *Session {
+	s := &Session{
+		ID: id, conn: conn, owner: owner,
+		replies: make(chan *rpcc.Response), ended: make(chan struct{}), pending: map[uint64]*Pending{},
+	}
+	s.end = sync.OnceFunc(func() { close(s.ended) })
+	// Dialling can't fail: the dialer only hands over this session.
+	rpc, _ := rpcc.Dial("",
+		rpcc.WithDialer(func(context.Context, string) (io.ReadWriteCloser, error) { return codec{session: s}, nil }),
+		rpcc.WithCodec(func(io.ReadWriter) rpcc.Codec { return codec{session: s} }))
+	s.Client = cdp.NewClient(rpc)
+	return s
+}
+
+// Post sends a command without waiting for its answer. Commands arrive in the
+// order they were posted, which saves round trips, and is the only way to set
+// up a paused popup: that answers nothing until it runs.
+func (s *Session) Post(method string, args any) *Pending {
+	p := &Pending{session: s, method: method, done: make(chan struct{})}
+	if p.err = s.send(p, args); p.err != nil {
+		close(p.done)
+	}
+	return p
+}
+
+// Wait decodes the answer into result, which may be nil.
+func (p *Pending) Wait(ctx context.Context, result any) error {
+	select {
+	case <-p.done:
+	case <-p.session.ended:
+		return ErrDetached
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if p.err != nil || result == nil {
+		return p.err
+	}
+	return json.Unmarshal(p.result, result)
+}
+
+func (s *Session) send(p *Pending, args any) (err error) {
+	m := message{SessionID: s.ID, Method: p.method}
+	if args != nil {
+		if m.Params, err = json.Marshal(args); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	s.lastID++
+	m.ID = s.lastID
+	s.pending[m.ID] = p
+	s.mu.Unlock()
+	s.conn.trace(s.owner, "command", m.Method, m.Params)
+	return s.conn.write(&m)
+}
+
+func (s *Session) receive(m *message) {
+	if m.Method != "" {
+		s.conn.trace(s.owner, "event", m.Method, m.Params)
+		if handle := s.handlers[m.Method]; handle != nil {
+			handle(m.Params)
+		}
+		return
+	}
+	s.mu.Lock()
+	p := s.pending[m.ID]
+	delete(s.pending, m.ID)
+	s.mu.Unlock()
+	if p == nil {
+		return
+	}
+	s.conn.trace(s.owner, "result", p.method, m.Result)
+	if p.typedID != 0 {
+		select {
+		case s.replies <- &rpcc.Response{ID: p.typedID, Result: m.Result, Error: m.Error}:
+		case <-s.ended:
+		}
+		return
+	}
+	p.result = m.Result
+	if m.Error != nil {
+		p.err = m.Error
+	}
+	close(p.done)
+}
+
+// codec carries the typed client's commands over the session.
+type codec struct {
+	io.ReadWriter // rpcc wants one, and never uses it.
+	session       *Session
+}
+
+func (c codec) WriteRequest(r *rpcc.Request) error {
+	return c.session.send(&Pending{method: r.Method, typedID: r.ID}, r.Args)
+}
+
+func (c codec) ReadResponse(r *rpcc.Response) error {
+	select {
+	case reply := <-c.session.replies:
+		*r = *reply
+		return nil
+	case <-c.session.ended:
+		return ErrDetached
+	}
+}
+
+func (codec) Close() error { return nil }
