@@ -1,0 +1,53 @@
+package chromium
+
+import "strings"
+
+// nowhere is where Chromium's own services are sent. The port is one that it refuses to connect to.
+const nowhere = "http://127.0.0.1:1"
+
+var disabledFeatures = []string{
+	// Browser UI that costs a renderer process each.
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "WebUIReloadButton",
+	"SpareRendererForSitePerProcess",
+	// Services that call Google unprompted.
+	"NetworkTimeServiceQuerying", "OptimizationHints", "AutofillServerCommunication", "Translate", "MediaRouter",
+	"AimEnabled", "PreconnectToSearch",
+	// An http address must open as it was given, and input must reach a page that has only just appeared.
+	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding",
+}
+
+func (o Options) flags(profile string) []string {
+	flags := []string{
+		"--remote-debugging-pipe", "--user-data-dir=" + profile, "--no-startup-window",
+		"--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
+		"--password-store=basic", "--use-mock-keychain", "--mute-audio", "--deny-permission-prompts",
+		"--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-default-apps",
+		"--disable-breakpad", "--disable-hang-monitor", "--disable-prompt-on-repost", "--hide-crash-restore-bubble",
+		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--allow-pre-commit-input",
+		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+		"--disable-features=" + strings.Join(disabledFeatures, ","),
+		"--window-size=1440,900",
+
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-domain-reliability",
+		"--gaia-url=" + nowhere, "--gcm-checkin-url=" + nowhere, "--component-updater=url-source=" + nowhere,
+
+		// Loopback, DNS, QUIC and WebRTC would each go round the guard otherwise.
+		"--proxy-server=" + o.Proxy, "--proxy-bypass-list=<-loopback>",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic",
+		"--force-webrtc-ip-handling-policy", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	}
+	if o.Profile != "" {
+		// This keeps the cookies that have no expiry, as most logins are. The tabs are forgotten before each start.
+		flags = append(flags, "--restore-last-session")
+	}
+	if o.Headless {
+		flags = append(flags, "--headless", "--screen-info={1920x1080 workAreaBottom=40}")
+	}
+	if o.Stealth {
+		flags = append(flags, "--disable-blink-features=AutomationControlled")
+	}
+	if !o.Sandbox {
+		flags = append(flags, "--no-sandbox")
+	}
+	return flags
+}

@@ -1,0 +1,136 @@
+package chromium
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"spyglass/browser/devtools"
+	"spyglass/internal/fault"
+)
+
+const (
+	// timeToExit is how long a browser gets to write its profile.
+	timeToExit = 10 * time.Second
+	// exitProfileInUse is Chromium's exit code when another browser has its profile.
+	exitProfileInUse = 21
+)
+
+// Options say how to start a browser.
+type Options struct {
+	Executable string
+	// Profile is the folder to keep logins in. Without one, nothing is stored.
+	Profile string
+	// Proxy gets all of the browser's traffic.
+	Proxy                      string
+	Headless, Sandbox, Stealth bool
+}
+
+// Process is a running browser. It exits when its transport closes, so it can't outlive this process.
+type Process struct {
+	Transport devtools.Transport
+
+	cmd     *exec.Cmd
+	profile *profile
+	stderr  tail
+	exited  chan struct{}
+}
+
+// Start starts a browser, without waiting for it to answer.
+func Start(o Options) (*Process, error) {
+	executable, err := Find(o.Executable)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := leaseProfile(o.Profile)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{profile: profile, exited: make(chan struct{})}
+	p.cmd = exec.Command(executable, o.flags(profile.dir)...) //nolint:gosec,noctx // The operator chose it, and it outlives the request.
+	p.cmd.Stderr = &p.stderr
+	p.cmd.WaitDelay = 100 * time.Millisecond // Its crash handler keeps stderr open.
+	if err := p.start(); err != nil {
+		return nil, fault.New(fault.BrowserCrashed, "%s could not be started: %w. Check SPYGLASS_BROWSER_EXECUTABLE.",
+			executable, errors.Join(err, profile.release()))
+	}
+	go func() {
+		_ = p.cmd.Wait() // WhyItExited reads the status.
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *Process) start() error {
+	commands, toBrowser, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer commands.Close()
+	fromBrowser, answers, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, toBrowser.Close())
+	}
+	defer answers.Close()
+	p.Transport = devtools.Pipe(fromBrowser, toBrowser)
+	if err = handOver(p.cmd, commands, answers); err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		return errors.Join(err, p.Transport.Close())
+	}
+	return nil
+}
+
+// Stop ends the browser and gives up its profile.
+func (p *Process) Stop() error {
+	_ = p.Transport.Close() // It may be closed already.
+	if !p.profile.throwaway {
+		select {
+		case <-p.exited:
+		case <-time.After(timeToExit):
+		}
+	}
+	kill(p.cmd.Process)
+	<-p.exited
+	return p.profile.release()
+}
+
+// WhyItExited explains a browser that never answered. Call it after Stop.
+func (p *Process) WhyItExited() error {
+	said := p.stderr.String()
+	advice := "Run `spyglass doctor`, or set SPYGLASS_BROWSER_EXECUTABLE to another browser."
+	switch lower := strings.ToLower(said); {
+	case p.cmd.ProcessState.ExitCode() == exitProfileInUse || strings.Contains(lower, "existing browser session"):
+		return inUse(p.profile.dir)
+	case strings.Contains(lower, "sandbox"):
+		advice = "Allow user namespaces on this machine, or set SPYGLASS_BROWSER_SANDBOX=false."
+	case strings.Contains(lower, "$display"):
+		advice = "There is no display: set DISPLAY, or SPYGLASS_BROWSER_HEADLESS=true."
+	}
+	return fault.New(fault.BrowserCrashed, "The browser stopped as it started (%s), saying %q. %s", p.cmd.ProcessState, said, advice)
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 1000
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, data...)
+	t.data = t.data[max(0, len(t.data)-kept):]
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(string(t.data))
+}
