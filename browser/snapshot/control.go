@@ -1,0 +1,99 @@
+package snapshot
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"spyglass/internal/secret"
+)
+
+var fieldRoles = []string{"textbox", "searchbox", "combobox", "spinbutton", "slider", "date", "editable", "color", "file"}
+
+// Control is an element that a model can name by its ref.
+type Control struct {
+	// ID is the element's number within its document.
+	ID      int      `json:"id"`
+	Ref     string   `json:"-"`
+	Role    string   `json:"role"`
+	Name    string   `json:"name"`
+	Value   string   `json:"value"`
+	Secret  bool     `json:"secret"`
+	States  []string `json:"states"`
+	Options []string `json:"options"`
+	// Holds is set when what is inside it follows, in tokens of its own.
+	Holds bool `json:"holds"`
+	// Row is a hash of the text around it.
+	Row int `json:"row"`
+}
+
+// IsField reports whether the control holds a value.
+func (c *Control) IsField() bool { return slices.Contains(fieldRoles, c.Role) }
+
+// ShownValue is the value, or what stands for a password.
+func (c *Control) ShownValue() string {
+	if c.Secret {
+		return secret.Hidden
+	}
+	return c.Value
+}
+
+// Controls lists the controls among some tokens.
+func Controls(tokens []Token) (controls []*Control) {
+	for _, token := range tokens {
+		if token.Control != nil {
+			controls = append(controls, token.Control)
+		}
+	}
+	return controls
+}
+
+// Label names the control: its role, name and ref.
+func (c *Control) Label() string {
+	// An element outside the snapshot may have any role that its page makes up.
+	role := Escape(c.Role)
+	if c.Name == "" {
+		return role + " " + c.Ref
+	}
+	return role + " " + Quote(c.Name) + " " + c.Ref
+}
+
+// String is the control as a snapshot shows it.
+func (c *Control) String() string {
+	text := c.Label()
+	if c.Role == "link" {
+		text = "[" + Escape(c.Name) + "](" + c.Ref + ")"
+	}
+	switch {
+	case c.Secret:
+		text += " = " + secret.Hidden
+	case c.Value != "":
+		text += " = " + Quote(c.Value)
+	}
+	for _, state := range c.States {
+		text += " " + state
+	}
+	if len(c.Options) > 0 {
+		text += " of: " + Escape(strings.Join(c.Options, " | "))
+	}
+	return text
+}
+
+// Quote puts a page's text in quotes, on one line.
+func Quote(text string) string {
+	return breakRefs(strconv.Quote(strings.Map(legible, text)))
+}
+
+func (c *Control) plainText() string {
+	switch {
+	case c.Holds:
+		return ""
+	case c.IsField():
+		return " " + c.Name + " " + c.Value + " "
+	case c.Value != "":
+		return c.Value
+	case c.Role == "link":
+		return c.Name
+	}
+	return " " + c.Name + " "
+}

@@ -1,0 +1,69 @@
+package snapshot
+
+import (
+	"strings"
+)
+
+var cellEdges = strings.NewReplacer(" \t ", "\t", " \t", "\t", "\t ", "\t")
+
+// PlainText is what a person reads on a page, with no refs, roles or escapes.
+func PlainText(tokens []Token) string {
+	var lines []string
+	var current strings.Builder
+	var open []Kind
+	rows, code := 0, 0
+	endLine := func() {
+		text := strings.Join(strings.FieldsFunc(current.String(), func(r rune) bool { return r == ' ' || r == '\n' }), " ")
+		if code > 0 {
+			text = current.String()
+		}
+		if text = strings.Trim(cellEdges.Replace(text), "\t\n"); strings.TrimSpace(text) != "" {
+			lines = append(lines, text)
+		}
+		current.Reset()
+	}
+	count := func(kind Kind, step int) {
+		switch kind {
+		case Row:
+			endLine()
+			rows += step
+		case Code:
+			endLine()
+			code += step
+		case Cell:
+			if step > 0 && rows > 0 {
+				current.WriteByte('\t')
+			}
+		default:
+		}
+	}
+	for _, token := range tokens {
+		switch token.Kind {
+		case Prose:
+			text := strings.Map(legible, token.Text)
+			if code == 0 {
+				text = strings.ReplaceAll(text, "\t", " ")
+			}
+			current.WriteString(text)
+		case Widget:
+			current.WriteString(token.Control.plainText())
+		case BlockEdge, LineBreak:
+			if rows > 0 {
+				current.WriteByte(' ')
+			} else {
+				endLine()
+			}
+		case Image, ScrolledTo:
+		case End:
+			if last := len(open) - 1; last >= 0 {
+				count(open[last], -1)
+				open = open[:last]
+			}
+		default:
+			open = append(open, token.Kind)
+			count(token.Kind, 1)
+		}
+	}
+	endLine()
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,248 @@
+package snapshot
+
+import (
+	"strconv"
+	"strings"
+)
+
+// line is a line of the snapshot, with what the passes need to know about it.
+type line struct {
+	indent, marker, body string
+	// region tells lines of one nav or menu from those of the next.
+	region                                  int
+	heading, linksOnly, modal, isScrolledTo bool
+}
+
+// renderer folds tokens into lines.
+type renderer struct {
+	lines []line
+	open  []Token
+
+	current  line
+	body     strings.Builder
+	hasProse bool
+	// spaced is whether a space is due before the next word.
+	spaced bool
+
+	regions, rows, cells, indents, modals int
+	inCode                                bool
+}
+
+// Render lays out a captured page.
+func Render(tokens []Token) *Page {
+	var r renderer
+	for _, token := range tokens {
+		r.take(token)
+	}
+	r.endLine()
+	return newPage(joinLinks(modalFirst(r.lines)))
+}
+
+func (r *renderer) take(token Token) {
+	switch token.Kind {
+	case Prose:
+		r.prose(token.Text)
+	case Widget:
+		r.control(token.Control)
+	case Image:
+		r.word("img "+Quote(token.Text), true)
+	case BlockEdge:
+		r.edge()
+	case LineBreak:
+		if r.inCode {
+			r.prose("\n")
+		} else {
+			r.edge()
+		}
+	case ScrolledTo:
+		r.current.isScrolledTo = true
+	case End:
+		if last := len(r.open) - 1; last >= 0 {
+			token, r.open = r.open[last], r.open[:last]
+			r.leave(token)
+		}
+	default:
+		r.open = append(r.open, token)
+		r.enter(token)
+	}
+}
+
+func (r *renderer) enter(token Token) {
+	switch {
+	case token.Kind == Dialog || token.Kind == Frame:
+		r.enterBox(token)
+	case token.Kind == Row:
+		r.edge()
+		r.rows++
+	case r.rows > 0:
+		// A row is one line, whatever its cells hold.
+		if token.Kind == Cell {
+			r.word("|", true)
+			r.cells++
+		}
+	case token.Kind == Code:
+		r.endLine()
+		r.add("```")
+		r.inCode = true
+	case token.Kind == Heading:
+		r.endLine()
+		r.current.marker, r.current.heading = strings.Repeat("#", min(max(token.Number, 1), 6))+" ", true
+	case token.Kind == Item && r.current.marker == "" && token.Number > 0:
+		r.current.marker = strconv.Itoa(token.Number) + ". "
+	case token.Kind == Item && r.current.marker == "":
+		r.current.marker = bullet
+	case token.Kind == Region:
+		r.endLine()
+		r.regions++
+		r.current.marker = token.Text + ": "
+	}
+}
+
+func (r *renderer) enterBox(token Token) {
+	r.endLine()
+	title := "frame"
+	if token.Kind == Dialog {
+		title = "dialog"
+		r.modals += token.Number
+	}
+	if token.Text != "" {
+		title += " " + Quote(token.Text)
+	}
+	r.add(title + ":")
+	r.indents++
+}
+
+func (r *renderer) leave(token Token) {
+	switch {
+	case token.Kind == Dialog || token.Kind == Frame:
+		r.leaveBox(token)
+	case token.Kind == Row:
+		if r.rows--; r.rows == 0 {
+			r.endRow()
+		}
+	case r.rows > 0 || token.Kind == Cell:
+	case token.Kind == Code:
+		r.endLine()
+		r.inCode = false
+		r.add("```")
+	default:
+		r.endLine()
+		r.current.marker, r.current.heading = "", false
+		if token.Kind == Region {
+			r.regions++
+		}
+	}
+}
+
+func (r *renderer) leaveBox(token Token) {
+	r.endLine()
+	r.indents--
+	if last := len(r.lines) - 1; r.lines[last].indent == r.indent() {
+		r.lines = r.lines[:last] // Nothing followed its title.
+	}
+	if token.Kind == Dialog {
+		r.modals -= token.Number
+	}
+}
+
+func (r *renderer) endRow() {
+	if r.cells > 0 {
+		r.word("|", true)
+	}
+	if strings.Trim(r.body.String(), "| ") == "" {
+		r.body.Reset()
+	}
+	r.cells = 0
+	r.endLine()
+}
+
+func (r *renderer) prose(text string) {
+	text = strings.Map(legible, text)
+	if r.inCode {
+		r.code(text)
+		return
+	}
+	r.spaced = r.spaced || strings.TrimLeft(text, " \t\n") != text
+	escape := Escape
+	if r.body.Len() == 0 {
+		escape = EscapeLine
+	}
+	words := escape(text)
+	if words == "" {
+		return
+	}
+	r.word(words, false)
+	r.spaced = strings.TrimRight(text, " \t\n") != text
+}
+
+func (r *renderer) code(text string) {
+	for piece := range strings.Lines(text) {
+		if r.body.Len() == 0 && reservedInCode.MatchString(piece) {
+			r.body.WriteByte('\\')
+		}
+		content, ended := strings.CutSuffix(piece, "\n")
+		r.body.WriteString(breakRefs(content))
+		r.hasProse = true
+		if ended {
+			r.add(strings.TrimRight(r.body.String(), " \t"))
+		}
+	}
+}
+
+func (r *renderer) control(c *Control) {
+	if c.Role == "link" {
+		hadProse := r.hasProse
+		r.word(c.String(), len(c.States) > 0 || c.Value != "")
+		r.hasProse = hadProse
+		return
+	}
+	if c.IsField() && r.hasRef() {
+		r.edge()
+	}
+	r.word(c.String(), true)
+	if c.IsField() {
+		r.edge()
+	}
+}
+
+func (r *renderer) hasRef() bool {
+	for range refsIn(r.body.String()) {
+		return true
+	}
+	return false
+}
+
+// word adds to the line. One that stands apart has a space on both sides.
+func (r *renderer) word(text string, apart bool) {
+	if (r.spaced || apart) && r.body.Len() > 0 {
+		r.body.WriteByte(' ')
+	}
+	r.body.WriteString(text)
+	r.spaced, r.hasProse = apart, true
+}
+
+// edge is where a block starts or ends.
+func (r *renderer) edge() {
+	if r.rows > 0 {
+		r.spaced = true
+	} else {
+		r.endLine()
+	}
+}
+
+func (r *renderer) endLine() {
+	if r.body.Len() > 0 {
+		r.current.linksOnly = !r.hasProse && !r.current.heading
+		r.add(r.body.String())
+	}
+}
+
+func (r *renderer) add(body string) {
+	l := r.current
+	l.body, l.indent, l.region, l.modal = body, r.indent(), r.regions, r.modals > 0
+	r.lines = append(r.lines, l)
+	r.current, r.hasProse, r.spaced = line{}, false, false
+	r.body.Reset()
+}
+
+func (r *renderer) indent() string { return strings.Repeat("  ", min(r.indents, 8)) }

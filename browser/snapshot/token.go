@@ -1,0 +1,38 @@
+// Package snapshot turns what was captured of a page into the text that a model
+// reads, and tells how two such texts differ. It needs no browser.
+package snapshot
+
+// Token is one step of a walk through the rendered page. The list is flat, and
+// its keys are short, because a large page has hundreds of thousands.
+type Token struct {
+	Kind    Kind     `json:"k"`
+	Text    string   `json:"t"`
+	Number  int      `json:"n"`
+	Control *Control `json:"c"`
+}
+
+// Kind is what a token stands for.
+type Kind string
+
+// The kinds that stand alone.
+const (
+	Prose      Kind = "t"
+	Widget     Kind = "c"
+	Image      Kind = "im"
+	BlockEdge  Kind = "br"
+	LineBreak  Kind = "nl"
+	ScrolledTo Kind = "at"
+)
+
+// The kinds that open a structure, which lasts until its End.
+const (
+	Heading Kind = "h"  // Number is its level.
+	Item    Kind = "li" // Number is its place in an ordered list.
+	Row     Kind = "tr"
+	Cell    Kind = "td"
+	Code    Kind = "pre"
+	Region  Kind = "rg"  // Text is its role.
+	Dialog  Kind = "dlg" // Number is 1 when it is modal.
+	Frame   Kind = "fr"  // Number is its element's id.
+	End     Kind = "end"
+)
