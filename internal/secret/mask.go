@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"html"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -14,23 +15,29 @@ import (
 // Hidden stands where a secret was.
 const Hidden = "(hidden)"
 
-const (
-	// Hiding a shorter value wherever it occurs would garble ordinary text.
-	shortestHidden = 4
-	mostRemembered = 1024
-)
+// Shortest is the length of the shortest value that a mask hides. Hiding a shorter one wherever it occurs would garble ordinary text.
+const Shortest = 4
+
+const mostRemembered = 1024
 
 // Mask hides the values that it was given, wherever they occur in a text.
 // The zero value is ready to use, and safe for concurrent use.
 type Mask struct {
 	mu       sync.RWMutex
-	forms    []string
+	pinned   []string
+	recent   []string
 	replacer *strings.Replacer
 }
 
 // Add remembers a value, with the spellings that it takes in a URL, JSON and HTML.
-func (m *Mask) Add(value string) {
-	if len(value) < shortestHidden {
+// The oldest are forgotten in the end, since pages can supply any number.
+func (m *Mask) Add(value string) { m.remember(&m.recent, value) }
+
+// Pin is Add for a value that is never forgotten.
+func (m *Mask) Pin(value string) { m.remember(&m.pinned, value) }
+
+func (m *Mask) remember(forms *[]string, value string) {
+	if len(value) < Shortest {
 		return
 	}
 	quoted, _ := json.Marshal(value)
@@ -39,15 +46,15 @@ func (m *Mask) Add(value string) {
 	for _, form := range []string{
 		value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1]),
 	} {
-		if !slices.Contains(m.forms, form) {
-			m.forms = append(m.forms, form)
+		if !slices.Contains(*forms, form) {
+			*forms = append(*forms, form)
 		}
 	}
-	m.forms = m.forms[max(0, len(m.forms)-mostRemembered):]
+	m.recent = m.recent[max(0, len(m.recent)-mostRemembered):]
 
 	// The longest goes first, or a secret that starts with another would keep its tail.
 	var pairs []string
-	for _, form := range slices.SortedFunc(slices.Values(m.forms), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+	for _, form := range slices.SortedFunc(slices.Values(slices.Concat(m.pinned, m.recent)), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		pairs = append(pairs, form, Hidden)
 	}
 	m.replacer = strings.NewReplacer(pairs...)
@@ -62,4 +69,44 @@ func (m *Mask) Text(text string) string {
 		return text
 	}
 	return replacer.Replace(text)
+}
+
+// Apply hides the remembered values in every plain string that a pointer leads to.
+func (m *Mask) Apply(pointer any) {
+	m.mu.RLock()
+	replacer := m.replacer
+	m.mu.RUnlock()
+	if replacer != nil {
+		replaceStrings(reflect.ValueOf(pointer), replacer)
+	}
+}
+
+func replaceStrings(v reflect.Value, replacer *strings.Replacer) {
+	replaced := func(v reflect.Value) reflect.Value {
+		settable := reflect.New(v.Type()).Elem()
+		settable.Set(v)
+		replaceStrings(settable, replacer)
+		return settable
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.Pointer:
+		replaceStrings(v.Elem(), replacer)
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			replaceStrings(v.Field(i), replacer)
+		}
+	case !v.CanSet():
+	case v.Type() == reflect.TypeFor[string]():
+		v.SetString(replacer.Replace(v.String()))
+	case kind == reflect.Interface && !v.IsNil():
+		v.Set(replaced(v.Elem()))
+	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
+		for i := range v.Len() {
+			replaceStrings(v.Index(i), replacer)
+		}
+	case kind == reflect.Map:
+		for _, key := range v.MapKeys() {
+			v.SetMapIndex(key, replaced(v.MapIndex(key)))
+		}
+	}
 }
