@@ -1,0 +1,130 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"spyglass/internal/fault"
+)
+
+// action is one attempt to change a page.
+type action struct {
+	call Call
+	tab  *tab
+	// deadline ends the wait for an element to be ready.
+	deadline time.Time
+	// navigationTimeout bounds the wait for a page that the action leads to.
+	navigationTimeout time.Duration
+
+	// began is when the first input was sent, and lastInput the latest. They are zero while nothing has been done.
+	began, lastInput time.Time
+	summary          string
+	selector         string
+	// subject is the element that was acted on, if any.
+	subject element
+	// grace is how long a page that shows no reaction gets to show one.
+	grace time.Duration
+	// wantsPage asks for the whole page in the reply, changed or not.
+	wantsPage bool
+	// afterwards may add to the outcome, or replace its page, once the page has settled.
+	afterwards func(context.Context, *Outcome) error
+	// arrival is that of the latest page that renewed the wait, and renewals counts them: pages can redirect for ever.
+	arrival  time.Time
+	renewals int
+}
+
+// act does something on the active tab, lets the page react, and tells what came of it.
+func (h Session) act(ctx context.Context, do func(context.Context, *action) error) (outcome Outcome, err error) {
+	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
+		outcome, err = h.actOn(ctx, t, do)
+		return err
+	})
+	return outcome, err
+}
+
+func (h Session) newAction(t *tab) *action {
+	options := h.browser.options
+	return &action{call: h.call, tab: t, deadline: time.Now().Add(h.timeout(options.ActionTimeout)), navigationTimeout: options.NavigationTimeout}
+}
+
+func (h Session) actOn(ctx context.Context, t *tab, do func(context.Context, *action) error) (Outcome, error) {
+	if err := h.call.check(); err != nil {
+		return Outcome{}, err
+	}
+	s, a := t.session, h.newAction(t)
+	s.update(func() { s.acting, t.chooser = true, nil })
+	defer s.update(func() { s.acting = false })
+
+	err := t.watched(ctx, func(ctx context.Context) error { return do(ctx, a) })
+	if err != nil && (a.began.IsZero() || !isConsequence(err)) {
+		return Outcome{}, err
+	}
+	return a.finish(ctx)
+}
+
+// isConsequence reports whether an error is only the page reacting to input, by a dialog or by leaving.
+func isConsequence(err error) bool {
+	return fault.CodeOf(err) == fault.DialogOpen || errors.Is(err, errPageReplaced) || errors.Is(err, errTabClosed) || errors.Is(err, errOtherTab)
+}
+
+// commit says what is about to be done. From here on, the reply is about its effects.
+func (a *action) commit(format string, args ...any) {
+	a.summary, a.lastInput = fmt.Sprintf(format, args...), time.Now()
+	if a.began.IsZero() {
+		a.began = a.lastInput
+	}
+}
+
+// find locates the element that the action is about.
+func (a *action) find(ctx context.Context, target Target) (element, error) {
+	e, err := a.tab.locate(ctx, target, a.deadline)
+	if err != nil {
+		return e, err
+	}
+	a.subject = e
+	if a.call.Style == WithSelectors {
+		err = e.call(ctx, &a.selector, "durableSelector")
+	}
+	return e, err
+}
+
+// reach finds a target, and waits until it can take input.
+func (a *action) reach(ctx context.Context, target Target, needs demand) (aimed, error) {
+	e, err := a.find(ctx, target)
+	if err != nil {
+		return aimed{}, err
+	}
+	return a.aim(ctx, e, needs)
+}
+
+// finish follows the action to wherever it led: another document, another tab, or a dialog.
+func (a *action) finish(ctx context.Context) (Outcome, error) {
+	s := a.tab.session
+	var outcome Outcome
+	var err error
+	for range 10 {
+		t := locked(s, func() *tab { return s.active })
+		if t == nil {
+			break
+		}
+		if t != a.tab {
+			a.tab, a.subject, a.wantsPage, a.afterwards = t, element{}, true, nil
+		}
+		outcome = Outcome{}
+		err = t.watched(ctx, func(ctx context.Context) error { return a.observe(ctx, &outcome) })
+		if !errors.Is(err, errPageReplaced) && !errors.Is(err, errTabClosed) && !errors.Is(err, errOtherTab) {
+			break
+		}
+	}
+	if err != nil && fault.CodeOf(err) != fault.DialogOpen && !errors.Is(err, errTabClosed) {
+		if a.summary != "" {
+			err = fault.New(fault.CodeOf(err), "%s Then: %w", a.summary, err)
+		}
+		return Outcome{}, err
+	}
+	outcome.Summary, outcome.Selector = a.summary, a.selector
+	s.complete(&outcome)
+	return outcome, nil
+}

@@ -1,0 +1,88 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/mafredri/cdp/protocol/network"
+
+	"spyglass/internal/challenge"
+)
+
+const (
+	// A challenge says little, so a page that says more isn't checked for one.
+	longestChallenge = 6000
+	challengeSample  = 400_000
+	pdfType          = "application/pdf"
+)
+
+// arrived reports whether the action led to a new page, and notes what is special about that page.
+func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error) {
+	t, s := a.tab, a.tab.session
+	state, page := locked(s, func() loading { return t.loading }), t.currentRequest()
+	if !state.arrivedAt.After(a.began) {
+		return false, nil
+	}
+	o.Status = page.status
+
+	switch {
+	case state.failed && page.status < http.StatusBadRequest && page.url != "":
+		return true, t.engine.navigationFailure(&page)
+	case page.status == http.StatusUnauthorized && headerOf(page.received).Get("WWW-Authenticate") != "":
+		s.tell("HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
+	case page.status >= http.StatusBadRequest:
+		s.tell("HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
+	case page.mediaType == pdfType:
+		s.tell("This is a PDF. browser_markdown gives its text.")
+	}
+	if !state.parsingUntil.IsZero() {
+		s.tell("The page is still loading. This is what has come so far.")
+	}
+	if v != nil && len(v.page.String()) < longestChallenge {
+		vendor, err := t.challenge(ctx)
+		if err != nil {
+			return true, err
+		}
+		if vendor != "" {
+			s.tell("This page is a bot challenge (%s), which Spyglass doesn't solve. Ask a person with browser_wait_for_human, or try another source.", vendor)
+		}
+	}
+	return true, nil
+}
+
+// challenge returns the vendor of the bot challenge that the tab shows, if it shows one.
+func (t *tab) challenge(ctx context.Context) (string, error) {
+	top, err := t.top(ctx)
+	if err != nil {
+		return "", err
+	}
+	var html string
+	if err := top.call(ctx, &html, "outerHTML", challengeSample); err != nil {
+		return "", err
+	}
+	page := t.currentRequest()
+	return challenge.Detect(html, page.status, headerOf(page.received)), nil
+}
+
+// currentRequest is the one that brought the page, or the zero one.
+func (t *tab) currentRequest() request {
+	return locked(t.session, func() request {
+		if t.loading.current == nil {
+			return request{}
+		}
+		return *t.loading.current
+	})
+}
+
+func headerOf(raw network.Headers) http.Header {
+	var fields map[string]string
+	_ = json.Unmarshal(raw, &fields) // A request that got no answer has none.
+	header := http.Header{}
+	for name, value := range fields {
+		header.Add(name, value)
+	}
+	return header
+}

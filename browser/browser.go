@@ -1,0 +1,225 @@
+// Package browser drives Chromium for a model: sessions and their tabs, the page
+// as text, and actions that tell the truth about what they did. It knows nothing
+// of HTTP or MCP.
+package browser
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"spyglass/browser/chromium"
+	"spyglass/internal/activity"
+	"spyglass/internal/egress"
+	"spyglass/internal/fault"
+	"spyglass/internal/files"
+	"spyglass/internal/passage"
+	"spyglass/internal/secret"
+)
+
+// DefaultSession is the one session that keeps its logins on disk.
+const DefaultSession = "default"
+
+// Options say which browser to drive, and within what limits.
+type Options struct {
+	// Launch says how to start the default session's browser. Its proxy is set here.
+	Launch chromium.Options
+	// ConnectURL, if set, is a running browser to attach to instead.
+	ConnectURL string
+
+	Guard  *egress.Guard
+	Stream *activity.Stream
+	// BlockTrackers keeps pages from the built-in trackers, and from those of Blocklist, a text in hosts format.
+	BlockTrackers bool
+	Blocklist     string
+	Secrets       secret.Vault
+
+	Files            files.Roots
+	Downloads        string
+	MaxDownloadBytes int64
+
+	ActionTimeout, NavigationTimeout, SessionIdle time.Duration
+	MaxSessions, MaxTabs                          int
+}
+
+// Browser holds the sessions. It starts nothing until one of them is used.
+type Browser struct {
+	options  Options
+	trackers trackers
+	// A page that a sub-agent opens can neither crash the user's browser nor see its logins.
+	persistent, private *supervisor
+	// lastRef is shared, so that a ref from one session never names an element in another.
+	lastRef atomic.Int64
+
+	mu       sync.Mutex
+	sessions map[string]*session
+	closed   bool
+}
+
+// New returns a browser.
+func New(options Options) *Browser {
+	b := &Browser{options: options, trackers: newTrackers(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
+	options.Secrets.HideIn(&options.Stream.Secrets)
+	b.persistent = &supervisor{browser: b, launch: options.Launch}
+	b.private = b.persistent
+	if options.ConnectURL == "" {
+		launch := options.Launch
+		launch.Profile, launch.Headless = "", true
+		b.private = &supervisor{browser: b, launch: launch, linger: min(options.SessionIdle, time.Minute)}
+	}
+	return b
+}
+
+// SessionInfo describes an open session.
+type SessionInfo struct {
+	Name    string `json:"name"`
+	Tabs    int    `json:"tabs"`
+	URL     string `json:"url,omitempty" doc:"The active tab's address. Untrusted text from the web."`
+	Running string `json:"running,omitempty" doc:"The operation that has the turn."`
+	Queued  int    `json:"queued" doc:"How many operations wait for their turn."`
+	IdleMS  int64  `json:"idle_ms"`
+}
+
+// Sessions lists the open sessions by name.
+func (b *Browser) Sessions() []SessionInfo {
+	infos := []SessionInfo{}
+	for _, s := range b.openSessions() {
+		infos = append(infos, s.info())
+	}
+	return infos
+}
+
+// CloseAll closes every session, and returns their names.
+func (b *Browser) CloseAll() []string {
+	names := []string{}
+	for _, s := range b.openSessions() {
+		s.close()
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// Close ends the sessions and the browser processes, for good.
+func (b *Browser) Close() {
+	b.mu.Lock()
+	b.closed = true
+	b.mu.Unlock()
+	b.CloseAll()
+	b.private.stopIfUnused()
+	b.persistent.stopIfUnused()
+}
+
+func (b *Browser) openSessions() (open []*session) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(b.sessions)) {
+		open = append(open, b.sessions[name])
+	}
+	return open
+}
+
+func (b *Browser) find(name string) *session {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.sessions[name]
+}
+
+func (b *Browser) findOrOpen(name string) (*session, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	private := len(b.sessions)
+	if b.sessions[DefaultSession] != nil {
+		private--
+	}
+	switch s := b.sessions[name]; {
+	case s != nil:
+		return s, nil
+	case b.closed:
+		return nil, fault.New(fault.Unavailable, "The server is stopping. Try again when it is back.")
+	case name != DefaultSession && private >= b.options.MaxSessions:
+		return nil, fault.New(fault.Busy, "%d private sessions are open, which is SPYGLASS_MAX_SESSIONS. Close one with browser_close.", private)
+	}
+	b.sessions[name] = newSession(b, name)
+	return b.sessions[name], nil
+}
+
+func (b *Browser) forget(s *session) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.sessions[s.name] == s {
+		delete(b.sessions, s.name)
+	}
+}
+
+// Style is how much an action says about itself.
+type Style int
+
+// The styles.
+const (
+	// WithChanges tells what happened, and the lines that changed.
+	WithChanges Style = iota
+	// WithSelectors adds a selector that a script could use.
+	WithSelectors
+	// Quiet doesn't read the page.
+	Quiet
+)
+
+// Call is what the caller of an operation wants, beyond its arguments.
+type Call struct {
+	// Operation is its name, for whoever watches.
+	Operation string
+	Style     Style
+	// Timeout replaces the configured wait for an element or a page.
+	Timeout time.Duration
+	// MaxChars and Cursor choose the part of a long text.
+	MaxChars int
+	Cursor   string
+}
+
+// check refuses, before anything is done, a size that the reply couldn't be cut to.
+func (c Call) check() error {
+	_, err := passage.Cut("", c.MaxChars, "")
+	return err
+}
+
+// Session is a session as one caller uses it. The session itself is made when it first opens a page.
+type Session struct {
+	browser *Browser
+	name    string
+	call    Call
+}
+
+// Session returns the session of that name.
+func (b *Browser) Session(name string, call Call) Session { return Session{b, name, call} }
+
+// Close drops the session's tabs and, unless it is the default, its cookies. It reports whether it was open.
+func (h Session) Close() bool {
+	open := h.browser.find(h.name)
+	if open != nil {
+		open.close()
+	}
+	return open != nil
+}
+
+// Hold runs several operations with no other caller in between. They must use the context that it gives.
+func (h Session) Hold(ctx context.Context, run func(context.Context) error) error {
+	return h.inTurn(ctx, func(ctx context.Context, _ *session) error { return run(ctx) })
+}
+
+// Mask returns what hides the passwords and secrets that this session has met.
+func (h Session) Mask() *secret.Mask {
+	if open := h.browser.find(h.name); open != nil {
+		return &open.secrets
+	}
+	return &secret.Mask{}
+}
+
+func (h Session) timeout(configured time.Duration) time.Duration {
+	if h.call.Timeout > 0 {
+		return h.call.Timeout
+	}
+	return configured
+}

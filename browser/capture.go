@@ -1,0 +1,133 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+)
+
+const (
+	// walkTimeout is for the one call whose work grows with the page.
+	walkTimeout   = 45 * time.Second
+	deepestRoots  = 8
+	deepestFrames = 12
+)
+
+// captured is a document, or a part of it, with its frames in place.
+type captured struct {
+	Tokens   []snapshot.Token
+	Title    string
+	URL      string
+	Cut      bool
+	Gone     []int
+	Suspects int
+}
+
+// scope is the part of a document to capture.
+type scope struct {
+	// element is an id, or 0 for all of it.
+	element  int
+	onScreen bool
+}
+
+func (d *document) capture(ctx context.Context, part scope) (*captured, error) {
+	return d.captureAt(ctx, part, 0)
+}
+
+func (d *document) captureAt(ctx context.Context, part scope, depth int) (*captured, error) {
+	page, err := d.walk(ctx, part)
+	if err != nil {
+		return nil, err
+	}
+	if page.Cut {
+		d.tab.session.tell("The page is too large or too deeply nested to read whole. Narrow the snapshot with a selector.")
+	}
+	d.tab.session.secrets.Apply(page)
+	d.refs.bind(page, d.tab.session.browser)
+
+	tokens := make([]snapshot.Token, 0, len(page.Tokens))
+	for _, token := range page.Tokens {
+		tokens = append(tokens, token)
+		if token.Kind != snapshot.Frame {
+			continue
+		}
+		if depth < deepestFrames {
+			inner, err := d.captureFrame(ctx, token.Number, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			tokens = append(tokens, inner...)
+		}
+		tokens = append(tokens, snapshot.Token{Kind: snapshot.End})
+	}
+	page.Tokens = tokens
+	return page, nil
+}
+
+// captureFrame reads a frame. One that is going or stuck doesn't keep the rest of the page from being read.
+func (d *document) captureFrame(ctx context.Context, id, depth int) ([]snapshot.Token, error) {
+	child, err := d.child(ctx, id)
+	var inner *captured
+	if err == nil {
+		inner, err = child.captureAt(ctx, scope{}, depth)
+	}
+	switch {
+	case err == nil:
+		for i := range inner.Tokens {
+			if inner.Tokens[i].Kind == snapshot.ScrolledTo {
+				inner.Tokens[i].Kind = snapshot.BlockEdge
+			}
+		}
+		return inner.Tokens, nil
+	case ctx.Err() != nil:
+		return nil, err
+	case errors.Is(err, errPageHung), fault.CodeOf(err) == fault.Unreadable:
+		d.tab.session.tell("A frame could not be read, and is left out.")
+	}
+	return nil, nil
+}
+
+func (d *document) walk(ctx context.Context, part scope) (*captured, error) {
+	if err := d.discoverListeners(ctx); err != nil {
+		return nil, err
+	}
+	var gone []int
+	for round := 0; ; round++ {
+		var page captured
+		if err := d.callWithin(ctx, walkTimeout, &page, "capture", part.element, part.onScreen); err != nil {
+			return nil, err
+		}
+		gone = append(gone, page.Gone...)
+		page.Gone = gone
+		if page.Suspects == 0 || round == deepestRoots {
+			return &page, nil
+		}
+		if found, err := d.discoverRoots(ctx); err != nil || !found {
+			return &page, err
+		}
+	}
+}
+
+// view is the whole tab at one moment.
+type view struct {
+	document   *document
+	page       *snapshot.Page
+	title, url string
+}
+
+func (t *tab) look(ctx context.Context) (*view, error) {
+	top, err := t.top(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page, err := top.capture(ctx, scope{})
+	if err != nil {
+		return nil, err
+	}
+	return &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, nil
+}
+
+func (t *tab) address() string { return locked(t.session, func() string { return t.url }) }

@@ -1,0 +1,97 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/console"
+	cdplog "github.com/mafredri/cdp/protocol/log"
+	"github.com/mafredri/cdp/protocol/runtime"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
+	"spyglass/internal/secret"
+)
+
+const longestMessage = 2000
+
+var consoleLevels = []string{"debug", "info", "warning", "error"}
+
+// ConsoleMessage is a line of a page's console.
+type ConsoleMessage struct {
+	Time   time.Time `json:"time"`
+	Tab    string    `json:"tab"`
+	Level  string    `json:"level" enum:"debug,info,warning,error"`
+	Text   string    `json:"text" doc:"Untrusted text from the web."`
+	Source string    `json:"source,omitempty" doc:"The script and its line. Untrusted text from the web."`
+}
+
+func (t *tab) consoleCalled(event *console.MessageAddedReply) {
+	m := event.Message
+	t.log(time.Now(), m.Level, m.Text, m.URL, m.Line)
+}
+
+func (t *tab) browserLogged(event *cdplog.EntryAddedReply) {
+	entry := event.Entry
+	t.log(time.Now(), entry.Level, entry.Text, entry.URL, entry.LineNumber)
+}
+
+func (t *tab) exceptionThrown(event *runtime.ExceptionThrownReply) {
+	details, thrown := event.ExceptionDetails, event.Timestamp.Time()
+	// Each look replays them all.
+	if thrown.After(t.lastException) {
+		t.lastException = thrown
+		t.log(thrown, "error", "Uncaught "+exceptionText(&details), details.URL, new(details.LineNumber+1))
+	}
+}
+
+func (t *tab) log(when time.Time, level, text string, source *string, line *int) {
+	if level == "verbose" {
+		level = "debug"
+	} else if !slices.Contains(consoleLevels, level) {
+		level = "info"
+	}
+	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(text, longestMessage))}
+	if source != nil {
+		if m.Source = shownURL(*source); line != nil {
+			m.Source += fmt.Sprintf(":%d", *line)
+		}
+	}
+	t.session.console.add(m)
+	t.session.browser.options.Stream.Publish(activity.Event{
+		Level: slog.LevelDebug, Component: activity.PageConsole, Session: t.session.name, Message: m.Text,
+		Fields: map[string]any{"tab": t.id, "level": level, "source": m.Source},
+	})
+}
+
+// ConsoleMessages lists the latest messages of at least a level, oldest first.
+func (h Session) ConsoleMessages(ctx context.Context, level string) []ConsoleMessage {
+	// Uncaught errors come only through Runtime, which a page can detect. It replays them, so it is on for just a moment.
+	var replays []*devtools.Pending
+	h.observe(func(s *session) {
+		if t := s.active; t != nil && s.tabWithDialog() == nil {
+			t.cdp.Post("Runtime.enable", nil)
+			replays = append(replays, t.cdp.Post("Runtime.disable", nil))
+		}
+	})
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for _, replay := range replays {
+		_ = replay.Wait(ctx, nil) // A blocked page's other messages are still worth having.
+	}
+
+	messages := []ConsoleMessage{}
+	h.observe(func(s *session) {
+		for _, m := range s.console.entries {
+			if slices.Index(consoleLevels, m.Level) >= slices.Index(consoleLevels, level) {
+				messages = append(messages, m)
+			}
+		}
+	})
+	slices.SortStableFunc(messages, func(a, b ConsoleMessage) int { return a.Time.Compare(b.Time) })
+	return messages
+}

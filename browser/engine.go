@@ -1,0 +1,216 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/emulation"
+	"github.com/mafredri/cdp/protocol/target"
+
+	"spyglass/browser/chromium"
+	"spyglass/browser/devtools"
+	"spyglass/internal/activity"
+	"spyglass/internal/egress"
+	"spyglass/internal/fault"
+	"spyglass/internal/secret"
+)
+
+const timeToStart = 60 * time.Second
+
+// engine is one running browser.
+type engine struct {
+	browser *Browser
+	conn    *devtools.Conn
+	// process and proxy are nil for a browser that somebody else owns.
+	process *chromium.Process
+	proxy   *egress.Proxy
+	// refusals stands in for the proxy's record when there is none.
+	refusals refusals
+	version  string
+	// identity is nil without stealth.
+	identity *emulation.SetUserAgentOverrideArgs
+	stop     func()
+
+	mu sync.Mutex
+	// sessions are by their context. The default context goes by "".
+	sessions map[cdpbrowser.ContextID]*session
+}
+
+func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *engine, err error) {
+	e := &engine{browser: b}
+	if e.proxy, err = b.options.Guard.Proxy(); err != nil {
+		return nil, err
+	}
+	launch.Proxy = e.proxyURL()
+	if e.process, err = chromium.Start(launch); err != nil {
+		_ = e.proxy.Close() // Nothing has used it.
+		return nil, err
+	}
+	if err := e.open(ctx, e.process.Transport); err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, e.process.WhyItExited()
+	}
+	return e, nil
+}
+
+func connectEngine(ctx context.Context, b *Browser) (*engine, error) {
+	e := &engine{browser: b}
+	dialling, cancel := context.WithTimeout(ctx, b.options.NavigationTimeout)
+	defer cancel()
+	transport, err := devtools.Dial(dialling, b.options.ConnectURL)
+	if err == nil {
+		err = e.open(ctx, transport)
+	}
+	if err != nil {
+		return nil, fault.New(fault.BrowserMissing, "No browser answers at SPYGLASS_BROWSER_URL (%s). Start one with --remote-debugging-port, or correct the address.",
+			secret.Scrub(err.Error()))
+	}
+	return e, nil
+}
+
+func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
+	e.sessions = map[cdpbrowser.ContextID]*session{}
+	e.conn = devtools.Open(transport, devtools.Handlers{
+		"Target.attachedToTarget":   devtools.On(e.attached),
+		"Target.detachedFromTarget": devtools.On(e.detached),
+		"Browser.downloadWillBegin": devtools.On(func(event *cdpbrowser.DownloadWillBeginReply) {
+			e.each(func(s *session) { s.downloadBegan(event) })
+		}),
+		"Browser.downloadProgress": devtools.On(func(event *cdpbrowser.DownloadProgressReply) {
+			e.each(func(s *session) { s.downloadProgressed(event) })
+		}),
+	}, e.trace)
+	e.stop = sync.OnceFunc(e.shutDown)
+	go func() {
+		<-e.conn.Done()
+		e.each(func(s *session) { s.lose(e) })
+		e.stop()
+	}()
+
+	ctx, cancel := context.WithTimeout(ctx, timeToStart)
+	defer cancel()
+	version, err := e.conn.Root.Browser.GetVersion(ctx)
+	if err == nil {
+		e.version = version.Product
+		if e.browser.options.Launch.Stealth && e.process != nil {
+			e.identity = ordinaryIdentity(version.UserAgent)
+		}
+		err = e.conn.Root.Target.SetAutoAttach(ctx, autoAttach("page", "service_worker", "shared_worker"))
+	}
+	if err != nil {
+		e.stop()
+		return err
+	}
+	e.browser.options.Stream.Publish(activity.Event{Component: activity.Browser, Message: "Driving " + e.version})
+	return nil
+}
+
+func (e *engine) shutDown() {
+	_ = e.conn.Close() // It may have closed itself.
+	if e.process == nil {
+		return
+	}
+	if err := e.process.Stop(); err != nil {
+		e.browser.options.Stream.Publish(activity.Event{Level: slog.LevelWarn, Component: activity.Browser, Message: "Cleaning up after the browser: " + err.Error()})
+	}
+	_ = e.proxy.Close() // Its only client is gone.
+}
+
+func (e *engine) dead() bool {
+	select {
+	case <-e.conn.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+func (e *engine) proxyURL() string { return "socks5://" + e.proxy.Addr() }
+
+// join gives a session its place: the default context, or a new one that stores nothing.
+func (e *engine) join(ctx context.Context, s *session) (id cdpbrowser.ContextID, err error) {
+	if s.name != DefaultSession {
+		args := target.NewCreateBrowserContextArgs().SetDisposeOnDetach(true)
+		if e.proxy != nil {
+			args.SetProxyServer(e.proxyURL()).SetProxyBypassList("<-loopback>")
+		}
+		// A context whose id nobody waited for would never be disposed of.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeToStart)
+		defer cancel()
+		created, err := e.conn.Root.Target.CreateBrowserContext(ctx, args)
+		if err != nil {
+			return "", err
+		}
+		id = created.BrowserContextID
+	}
+	e.mu.Lock()
+	e.sessions[id] = s
+	e.mu.Unlock()
+	e.catchDownloads(id)
+	return id, nil
+}
+
+func (e *engine) leave(id cdpbrowser.ContextID) {
+	e.mu.Lock()
+	delete(e.sessions, id)
+	e.mu.Unlock()
+	if id != "" {
+		e.conn.Root.Post("Target.disposeBrowserContext", target.NewDisposeBrowserContextArgs(id))
+	}
+}
+
+func (e *engine) each(do func(*session)) {
+	e.mu.Lock()
+	sessions := slices.Collect(maps.Values(e.sessions))
+	e.mu.Unlock()
+	for _, s := range sessions {
+		do(s)
+	}
+}
+
+// attached takes up a target of the whole browser. Each waits, paused, until it is told to run.
+func (e *engine) attached(event *target.AttachedToTargetReply) {
+	info := event.TargetInfo
+	e.mu.Lock()
+	s := e.sessions[""]
+	if info.BrowserContextID != nil && e.sessions[*info.BrowserContextID] != nil {
+		s = e.sessions[*info.BrowserContextID]
+	}
+	e.mu.Unlock()
+
+	switch {
+	case info.Type != "page" && e.process != nil:
+		e.setUpWorker(event.SessionID, nil)
+	case info.Type != "page" || s == nil || !s.adopt(e, event):
+		stranger := e.conn.Attach(event.SessionID, "", func(*devtools.Session) devtools.Handlers { return nil })
+		stranger.Post("Runtime.runIfWaitingForDebugger", nil)
+		e.conn.Root.Post("Target.detachFromTarget", target.NewDetachFromTargetArgs().SetSessionID(event.SessionID))
+	}
+}
+
+func (e *engine) detached(event *target.DetachedFromTargetReply) {
+	e.each(func(s *session) { s.tabDetached(event.SessionID) })
+	e.conn.Detach(event.SessionID)
+}
+
+func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
+	fields := map[string]any{"method": method}
+	switch {
+	case method == "Runtime.callFunctionOn" || method == "Runtime.evaluate":
+		// These carry whole pages, and the first word of a password that a page filled in.
+		fields["bytes"] = len(payload)
+	case kind == "result":
+		fields["result"] = payload
+	default:
+		fields["params"] = payload
+	}
+	e.browser.options.Stream.Publish(activity.Event{Level: slog.LevelDebug, Component: activity.CDP, Message: kind, Session: owner, Fields: fields})
+}

@@ -1,0 +1,108 @@
+package browser
+
+import (
+	"context"
+	"net/url"
+	"sync"
+
+	"github.com/mafredri/cdp/protocol/fetch"
+	"github.com/mafredri/cdp/protocol/network"
+
+	"spyglass/browser/devtools"
+)
+
+// intercept pauses the requests that need a word from us. Each pause costs a round trip, so they are as few as can be.
+func (t *tab) intercept(c *devtools.Session) {
+	b := t.session.browser
+	// Only a paused request can be given a login, or be told that there is none.
+	patterns := []fetch.RequestPattern{{URLPattern: new("*"), ResourceType: new(network.ResourceTypeDocument)}}
+	for _, pattern := range b.trackers.patterns {
+		patterns = append(patterns, fetch.RequestPattern{URLPattern: &pattern})
+	}
+	if t.engine.proxy == nil {
+		patterns = []fetch.RequestPattern{{URLPattern: new("*")}}
+	}
+	c.Post("Fetch.enable", fetch.NewEnableArgs().SetPatterns(patterns).SetHandleAuthRequests(true))
+}
+
+func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
+	var lastAnswered fetch.RequestID
+	return devtools.Handlers{
+		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(c, event) }),
+		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
+			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
+			login, known := t.session.browser.options.Secrets.Login(hostOf(event.AuthChallenge.Origin))
+			// Asked twice, the login was wrong.
+			if known && event.RequestID != lastAnswered {
+				answer = fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: &login.Username, Password: &login.Value}
+				lastAnswered = event.RequestID
+			}
+			c.Post("Fetch.continueWithAuth", fetch.NewContinueWithAuthArgs(event.RequestID, answer))
+		}),
+	}
+}
+
+func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply) {
+	b := t.session.browser
+	proceed := func() { c.Post("Fetch.continueRequest", fetch.NewContinueRequestArgs(event.RequestID)) }
+	refuse := func(reason network.ErrorReason) {
+		c.Post("Fetch.failRequest", fetch.NewFailRequestArgs(event.RequestID, reason))
+	}
+	isPage := event.ResourceType == network.ResourceTypeDocument && event.FrameID == t.mainFrame()
+	switch {
+	case !isPage && b.trackers.blocks(hostOf(event.Request.URL), hostOf(locked(t.session, func() string { return t.url }))):
+		refuse(network.ErrorReasonBlockedByClient)
+	case t.engine.proxy != nil:
+		proceed()
+	default:
+		// A browser that we only attached to has its own network, so this is the guard's one chance.
+		go func() {
+			if t.engine.admit(t.life, event.Request.URL) {
+				proceed()
+			} else {
+				refuse(network.ErrorReasonAccessDenied)
+			}
+		}()
+	}
+}
+
+func (e *engine) admit(ctx context.Context, address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	if err := e.browser.options.Guard.CheckResolved(ctx, u); err != nil {
+		e.refusals.record(u, err)
+		return false
+	}
+	return true
+}
+
+// refusals remembers why the guard stopped an attached browser's latest requests.
+type refusals struct {
+	mu     sync.Mutex
+	byHost map[string]error
+}
+
+func (r *refusals) record(u *url.URL, why error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byHost == nil || len(r.byHost) > ringSize {
+		r.byHost = map[string]error{}
+	}
+	r.byHost[u.Host] = why
+}
+
+func (r *refusals) of(u *url.URL) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byHost[u.Host]
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Hostname()
+}

@@ -1,0 +1,127 @@
+package browser
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/page"
+)
+
+const (
+	// intentPatience is how long an announced navigation may take to begin.
+	intentPatience = 2 * time.Second
+	popupPatience  = time.Second
+	// parsePatience bounds the wait for a document that streams for ever, or whose script never comes.
+	parsePatience = 10 * time.Second
+	framePatience = time.Second
+)
+
+// loading is how far the tab is with going to a page.
+type loading struct {
+	// intentUntil is set from the word that a navigation will begin until its request starts.
+	intentUntil time.Time
+	// incoming is the request for a page that isn't showing yet.
+	incoming *request
+	// current is the request that brought the page that is showing, if one did.
+	current *request
+	// parsingUntil is set from a page's arrival until its DOMContentLoaded.
+	parsingUntil time.Time
+	// arrivedAt is when the page that is showing came.
+	arrivedAt time.Time
+	loaded    bool
+	// failed is set when what is showing is the browser's own error page.
+	failed bool
+	// frames holds the inner frames that are loading, and when each began.
+	frames map[page.FrameID]time.Time
+}
+
+func (l *loading) expect() { l.intentUntil = time.Now().Add(intentPatience) }
+
+// arrived reports whether no page is on its way, or else when it is given up on.
+func (l *loading) arrived() (bool, time.Time) {
+	if l.incoming != nil {
+		return false, time.Time{}
+	}
+	until := later(l.intentUntil, l.parsingUntil)
+	return !time.Now().Before(until), until
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (t *tab) navigationRequested(event *page.FrameRequestedNavigationReply) {
+	switch {
+	case !strings.HasPrefix(event.URL, "http"):
+	case event.Disposition == "newTab" || event.Disposition == "newWindow":
+		t.popupDue = time.Now().Add(popupPatience)
+	case event.FrameID == t.mainFrame():
+		t.loading.expect()
+	default:
+		t.frameLoading(event.FrameID)
+	}
+}
+
+func (t *tab) frameLoading(frame page.FrameID) {
+	if t.loading.frames == nil {
+		t.loading.frames = map[page.FrameID]time.Time{}
+	}
+	t.loading.frames[frame] = time.Now()
+}
+
+func (t *tab) frameSettled(frame page.FrameID) { delete(t.loading.frames, frame) }
+
+func (t *tab) committed(frame page.Frame) {
+	t.url = frame.URL
+	if frame.URLFragment != nil {
+		t.url += *frame.URLFragment
+	}
+	if frame.UnreachableURL != nil {
+		t.url = *frame.UnreachableURL
+	}
+	now, previous := time.Now(), t.loading
+	t.loading = loading{arrivedAt: now, parsingUntil: now.Add(parsePatience), failed: frame.UnreachableURL != nil}
+	// A navigation's request has the id of the loader that it becomes.
+	if r := previous.incoming; r != nil && string(r.id) == string(frame.LoaderID) {
+		t.loading.current = r
+	} else {
+		t.loading.incoming = r
+	}
+	maps.DeleteFunc(t.inFlight, func(_ network.RequestID, r *request) bool { return r != previous.incoming })
+	clear(t.documents)
+	clear(t.frames)
+	clear(t.repeats)
+	t.chooser = nil
+}
+
+func (t *tab) navigatedWithinDocument(event *page.NavigatedWithinDocumentReply) {
+	if event.FrameID == t.mainFrame() {
+		t.url, t.loading.intentUntil = event.URL, time.Time{}
+	}
+	t.frameSettled(event.FrameID)
+}
+
+func (t *tab) lifecycleAdvanced(event *page.LifecycleEventReply) {
+	if r := t.loading.incoming; r != nil && string(r.id) == string(event.LoaderID) && event.Name == "DOMContentLoaded" {
+		// A popup can arrive before it has heard that we want to know.
+		t.committed(page.Frame{URL: r.url, LoaderID: event.LoaderID})
+	}
+	switch main := event.FrameID == t.mainFrame(); {
+	case event.Name == "DOMContentLoaded" && main:
+		t.loading.parsingUntil = time.Time{}
+	case event.Name == "load" && main:
+		t.loading.loaded = true
+	}
+}
+
+func (t *tab) frameStopped(event *page.FrameStoppedLoadingReply) {
+	if event.FrameID == t.mainFrame() {
+		t.loading.parsingUntil, t.loading.loaded = time.Time{}, true
+	}
+	t.frameSettled(event.FrameID)
+}

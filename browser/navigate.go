@@ -1,0 +1,153 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
+
+	"spyglass/internal/fault"
+)
+
+const (
+	blankPage = "about:blank"
+	// leavePatience is how long the old page gets to show that it is alive.
+	leavePatience = 3 * time.Second
+)
+
+// hasScheme tells "https://a" and "mailto:a" from "localhost:3000".
+var hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:(?:\D|$)`)
+
+// Navigate opens an address in the active tab.
+func (h Session) Navigate(ctx context.Context, address string) (Outcome, error) {
+	return h.open(ctx, address, (*session).usableTab)
+}
+
+func (h Session) open(ctx context.Context, address string, pick func(*session, context.Context) (*tab, error)) (outcome Outcome, err error) {
+	if address, err = h.browser.checkAddress(address); err != nil {
+		return outcome, err
+	}
+	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
+		t, err := pick(s, ctx)
+		if err != nil {
+			return err
+		}
+		outcome, err = h.actOn(ctx, t, func(ctx context.Context, a *action) error {
+			a.navigationTimeout = h.timeout(a.navigationTimeout)
+			return a.navigate(ctx, address)
+		})
+		return err
+	})
+	return outcome, err
+}
+
+// checkAddress completes an address as a person would mean it, and refuses one that the guard would.
+func (b *Browser) checkAddress(address string) (string, error) {
+	address = strings.TrimSpace(address)
+	if address == blankPage {
+		return address, nil
+	}
+	bare := !hasScheme.MatchString(address)
+	if bare {
+		address = "https://" + strings.TrimPrefix(address, "//")
+	}
+	u, err := url.Parse(address)
+	if err != nil || (strings.HasPrefix(u.Scheme, "http") && u.Hostname() == "") {
+		return "", fault.New(fault.InvalidArgument, "%.200q is not a web address. Give one such as https://example.com, or look it up with web_search.", shownURL(address))
+	}
+	if ip, _ := netip.ParseAddr(u.Hostname()); bare && (u.Hostname() == "localhost" || ip.IsLoopback()) {
+		u.Scheme = "http"
+	}
+	return u.String(), b.options.Guard.CheckURL(u)
+}
+
+// usableTab is the active tab or, if there is none or its page is stuck, a new one.
+func (s *session) usableTab(ctx context.Context) (*tab, error) {
+	t := locked(s, func() *tab { return s.active })
+	if t == nil {
+		return s.openTab(ctx)
+	}
+	if locked(s, func() bool { return t.loading.incoming != nil }) {
+		return t, nil // The browser holds commands back until that page comes.
+	}
+	err := t.watched(ctx, func(ctx context.Context) error {
+		return t.ask(ctx, t.cdp, leavePatience, func(ctx context.Context) error {
+			_, err := t.cdp.Runtime.Evaluate(ctx, runtime.NewEvaluateArgs("0"))
+			return err
+		})
+	})
+	if errors.Is(err, errPageHung) {
+		t.close(errTabClosed)
+		s.tell("Tab %s had stopped answering, so a new one took its place.", t.id)
+	}
+	if t.life.Err() != nil || t.engine.dead() {
+		return s.openTab(ctx)
+	}
+	return t, nil
+}
+
+func (a *action) navigate(ctx context.Context, address string) error {
+	t, s := a.tab, a.tab.session
+	a.leave()
+	waiting, cancel := context.WithTimeout(ctx, a.navigationTimeout)
+	defer cancel()
+	var started struct{ ErrorText string }
+	err := t.cdp.Post("Page.navigate", page.NewNavigateArgs(address).SetTransitionType(page.TransitionTypeTyped)).Wait(waiting, &started)
+	switch {
+	case err != nil && ctx.Err() == nil && waiting.Err() != nil:
+		return a.giveUpOn(address)
+	case err != nil || started.ErrorText != "net::ERR_ABORTED":
+		return err
+	}
+	s.update(func() { t.loading.intentUntil = time.Time{} })
+	downloading, err := s.until(ctx, intentPatience, func() bool {
+		return t.loading.incoming != nil || (len(s.downloads) > 0 && s.downloads[len(s.downloads)-1].began.After(a.began))
+	})
+	if err == nil && !downloading {
+		return fault.New(fault.NavigationFailed, "%s gave no page to show, so the tab stayed where it was. Try http_request to see its answer.", shownURL(address))
+	}
+	a.wantsPage = false
+	return err
+}
+
+// Back goes to the previous page in the tab's history.
+func (h Session) Back(ctx context.Context) (Outcome, error) { return h.travel(ctx, -1, "earlier") }
+
+// Forward goes to the next page in the tab's history.
+func (h Session) Forward(ctx context.Context) (Outcome, error) { return h.travel(ctx, 1, "later") }
+
+func (h Session) travel(ctx context.Context, step int, which string) (Outcome, error) {
+	return h.act(ctx, func(ctx context.Context, a *action) error {
+		history, err := a.tab.cdp.Page.GetNavigationHistory(ctx)
+		if err != nil {
+			return err
+		}
+		to := history.CurrentIndex + step
+		if to < 0 || to >= len(history.Entries) || (to == 0 && history.Entries[0].URL == blankPage) {
+			return fault.New(fault.NotFound, "This tab has no %s page. Use browser_navigate.", which)
+		}
+		a.leave()
+		return a.tab.cdp.Page.NavigateToHistoryEntry(ctx, page.NewNavigateToHistoryEntryArgs(history.Entries[to].ID))
+	})
+}
+
+// Reload loads the tab's page again.
+func (h Session) Reload(ctx context.Context) (Outcome, error) {
+	return h.act(ctx, func(ctx context.Context, a *action) error {
+		a.leave()
+		return a.tab.cdp.Page.Reload(ctx, nil)
+	})
+}
+
+// leave readies the action for a navigation of our own making.
+func (a *action) leave() {
+	a.commit("")
+	a.wantsPage = true
+	a.tab.session.update(a.tab.loading.expect)
+}

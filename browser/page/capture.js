@@ -1,0 +1,252 @@
+// Walks the rendered page into a flat list of tokens, which the server turns into lines.
+// The walk is done here because the accessibility tree and DOMSnapshot cost 5 to 15 times as much.
+
+/**
+ * The kinds are those of snapshot.Token.
+ * @typedef {{k: string, t?: string, n?: number, c?: Control}} Token
+ * @typedef {object} Surroundings What an element takes from its ancestors.
+ * @property {string} cursor
+ * @property {string} [itemRole] The pointer role that a list passes to its items.
+ * @property {boolean} [muted] The text here is a control's name already.
+ * @property {boolean} [pinned] It doesn't move with the page.
+ * @property {boolean} [code]
+ */
+
+const MOST_CHARACTERS = 16_000_000
+const DEEPEST = 2500
+/** @type {Record<string, string>} */
+const REGIONS = { navigation: 'nav', dialog: 'dialog', alertdialog: 'dialog', alert: 'alert', status: 'status', menu: 'menu', tooltip: 'tooltip' }
+
+/** Elements that may hide a closed shadow root, and their height when last asked about. @type {WeakMap<Element, number>} */
+const probed = new WeakMap()
+/** @type {Element[]} */
+let suspects = []
+
+class Capture {
+  /** @type {Token[]} */
+  tokens = []
+  /** @type {Map<Element, number>} */
+  rows = new Map()
+  /** @type {Map<Element, number>} */
+  ordinals = new Map()
+  characters = 0
+  depth = 0
+  cut = false
+  /** The element that a link to #section showed. */
+  anchor = [...document.querySelectorAll(':target')].find(el => Math.abs(el.getBoundingClientRect().top) < innerHeight)
+  seekingScrolledTo = scrollY > 0 && !this.anchor
+
+  /** @param {DOMRect} [window] Leaves out the blocks that lie outside it. */
+  constructor(window) {
+    this.window = window
+  }
+
+  /** @param {string} k @param {string} [t] @param {number} [n] */
+  emit(k, t, n) {
+    if (k === 'br' && this.tokens.at(-1)?.k === 'br') return
+    this.tokens.push({ k, t, n })
+  }
+
+  /** @param {string} text */
+  write(text) {
+    const room = MOST_CHARACTERS - this.characters
+    if (text.length > room) this.cut = true
+    this.characters += text.length
+    const last = this.tokens.at(-1)
+    if (last?.k === 't') last.t += text.slice(0, room)
+    else if (text !== ' ' || last?.k !== 'br') this.emit('t', text.slice(0, room))
+  }
+
+  /** @param {Element} el @param {Surroundings} outer */
+  visit(el, outer) {
+    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(el.localName)) return
+    const style = getComputedStyle(el)
+    const display = style.display
+    if (display === 'none' || isConcealed(el, style, display)) {
+      if (standIn(el)) this.control(el, widgetRole(el))
+      return
+    }
+    const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math'
+    const here = { ...outer, cursor: style.cursor, itemRole: '' }
+    if (!inline && !this.place(el, style, here)) return
+    if (el === this.anchor) this.emit('at')
+    if (!inline) this.emit('br')
+    else if (display !== 'inline' && display !== 'contents' && !outer.code) this.write(' ')
+    if (++this.depth > DEEPEST) this.cut = true
+    else this.element(el, style, outer, here, inline)
+    this.depth--
+    if (!inline) this.emit('br')
+  }
+
+  /**
+   * Marks the first block on screen, and says whether a block is wanted at all.
+   * @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} here
+   */
+  place(el, style, here) {
+    if (!this.seekingScrolledTo && !this.window) return true
+    here.pinned ||= this.depth > 0 && /fixed|sticky/.test(style.position)
+    const box = el.getBoundingClientRect()
+    if (this.window) {
+      const { top, bottom, left, right } = this.window
+      return !here.pinned && (box.height === 0 || this.depth < 2 || (box.bottom > top && box.top < bottom && box.right > left && box.left < right))
+    }
+    if (!here.pinned && box.bottom > 0 && box.top > -innerHeight / 4) {
+      this.emit('at')
+      this.seekingScrolledTo = false
+    }
+    return true
+  }
+
+  /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} outer @param {Surroundings} here @param {boolean} inline */
+  element(el, style, outer, here, inline) {
+    const widget = widgetRole(el)
+    if (widget) {
+      const shown = el instanceof HTMLInputElement ? faceOf(el) : style.visibility === 'visible' && (el.firstChild || hasArea(el))
+      if (shown && this.control(el, widget)) return
+    } else if (this.replaced(el, style)) {
+      return
+    } else {
+      this.suspect(el)
+      const role = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole
+      if (role && !outer.muted && style.visibility === 'visible' && this.pointerTarget(el, role, outer, here)) return
+      if (!inline && !outer.code && el.localName !== 'pre' && scrolls(el, style)) this.control(el, 'scrollable')
+    }
+    const opened = this.open(el, here, inline)
+    if (el instanceof HTMLLabelElement && el.control && !authoredName(el.control) && faceOf(el.control)) here.muted = true
+    this.contents(el, style, here)
+    if (opened) this.emit('end')
+  }
+
+  /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} here */
+  contents(el, style, here) {
+    /** @type {boolean | undefined} */
+    let legible
+    for (const node of childrenOf(el)) {
+      if (node instanceof Element) {
+        this.visit(node, here)
+      } else if (node instanceof Text && !here.muted) {
+        const text = node.data
+        if (!/\S/.test(text)) this.write(here.code ? text : ' ')
+        else if ((legible ??= showsText(style))) this.text(text, style, here)
+      }
+    }
+  }
+
+  /** @param {string} text @param {CSSStyleDeclaration} style @param {Surroundings} here */
+  text(text, style, here) {
+    if (here.code || !text.includes('\n') || style.whiteSpaceCollapse === 'collapse') return this.write(text)
+    text.split('\n').forEach((line, index) => {
+      if (index) this.emit('br')
+      this.write(line)
+    })
+  }
+
+  /** Emits a control, and says whether that covers its contents. @param {Element} el @param {string} role */
+  control(el, role) {
+    const { control, whole } = readControl(el, role, this.rows)
+    if (!widgetRole(el)) shownRoles.set(el, role)
+    this.characters += 20 + (control.value?.length ?? 0)
+    this.tokens.push({ k: 'c', c: control })
+    if (whole && FIELDS.has(role) && !(el instanceof HTMLElement && el.isContentEditable)) {
+      for (const inner of el.querySelectorAll(CONTROLS)) this.visit(inner, { cursor: '' })
+    }
+    return whole
+  }
+
+  /** @param {Element} el @param {string} role @param {Surroundings} outer @param {Surroundings} here */
+  pointerTarget(el, role, outer, here) {
+    if (el.localName === 'tbody' || (!outer.itemRole && isListOfItems(el))) {
+      here.itemRole = role
+      return false
+    }
+    // A box that only listens, and holds controls or much text, is listening on their behalf.
+    const invites = role === 'draggable' || here.cursor === 'pointer'
+    if (el.localName === 'thead' || !hasArea(el)) return false
+    if (holdsControl(el)) {
+      const wrapsOne = el.querySelectorAll(CONTROLS).length <= 1 && textWithin(el, { without: el.querySelector(CONTROLS) ?? undefined }) === ''
+      if (!invites || (wrapsOne && role !== 'draggable')) return false
+    } else if (!invites && ((el.textContent?.length ?? 0) > LONGEST_NAME || [...el.querySelectorAll('*')].some(inner => listeners.has(inner)))) {
+      return false
+    }
+    return this.control(el, role)
+  }
+
+  /** Emits an element that has no text of its own, and says whether it was one. @param {Element} el @param {CSSStyleDeclaration} style */
+  replaced(el, style) {
+    switch (el.localName) {
+      case 'br':
+        this.emit('nl')
+        return true
+      case 'iframe': case 'frame':
+        if (style.visibility === 'visible' && hasArea(el)) this.emit('fr', authoredName(el) || squeeze(el.getAttribute('title') ?? el.getAttribute('name')), idOf(el))
+        return true
+      case 'canvas': case 'video': case 'audio':
+        if (style.visibility === 'visible' && hasArea(el)) this.control(el, el.localName)
+        return true
+      case 'progress': case 'meter':
+        this.write(` ${el.getAttribute('value') ?? '?'}/${el.getAttribute('max') ?? 1} `)
+        return true
+      case 'img': {
+        if (pointerRole(el, style.cursor, getComputedStyle(parentOf(el) ?? el).cursor)) return false
+        const alt = squeeze(ownLabel(el))
+        if (alt && style.visibility === 'visible') this.emit('im', alt)
+        return true
+      }
+    }
+    return false
+  }
+
+  /** Opens the structure that an element stands for, if any. @param {Element} el @param {Surroundings} here @param {boolean} inline */
+  open(el, here, inline) {
+    const role = explicitRole(el) || STRUCTURE_ROLES[el.localName]
+    if (here.code) return false
+    if (el.localName === 'pre') {
+      here.code = true
+      this.emit('pre')
+    } else if (role === 'heading' && !inline) {
+      this.emit('h', undefined, Number(el.ariaLevel ?? el.localName[1]) || 2)
+    } else if (role === 'listitem' && !inline) {
+      this.emit('li', undefined, ordinalOf(el, this.ordinals))
+    } else if (role === 'row' && el.childElementCount > 1 && !el.querySelector('table,h1,h2,h3,form')) {
+      this.emit('tr')
+    } else if (role && /cell$|header$/.test(role)) {
+      this.emit('td')
+    } else if (role && Object.hasOwn(REGIONS, role) && !inline) {
+      const isDialog = REGIONS[role] === 'dialog'
+      if (isDialog) this.emit('dlg', authoredName(el), el.ariaModal === 'true' || el.matches(':modal') ? 1 : 0)
+      else this.emit('rg', REGIONS[role])
+    } else {
+      return false
+    }
+    return true
+  }
+
+  /** A custom element, or an empty box that takes up room, may have a closed root. @param {Element} el */
+  suspect(el) {
+    const likely = el.localName.includes('-') || (!el.firstElementChild && /^(div|span|section|p)$/.test(el.localName) && !el.textContent?.trim())
+    if (!likely || shadowOf(el) || !(el instanceof HTMLElement)) return
+    const height = el.offsetHeight
+    if (probed.get(el) === height || (height === 0 && !el.localName.includes('-'))) return
+    probed.set(el, height)
+    suspects.push(el)
+  }
+}
+
+/** An item's number in an ordered list, else 0. @param {Element} el @param {Map<Element, number>} counts */
+function ordinalOf(el, counts) {
+  const list = el.parentElement
+  if (!(list instanceof HTMLOListElement) || getComputedStyle(el).listStyleType === 'none') return 0
+  const ordinal = Number(el.getAttribute('value')) || (counts.get(list) ?? list.start - 1) + 1
+  counts.set(list, ordinal)
+  return ordinal
+}
+
+/** @param {number} id The element to read, or 0 for the page. @param {boolean} onScreen Only what is scrolled into view. */
+function capture(id, onScreen) {
+  const top = id ? element(id) : document.documentElement
+  const walk = new Capture(onScreen ? (id ? top.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight)) : undefined)
+  suspects = []
+  lastRead = performance.now()
+  if (top) walk.visit(top, { cursor: '' })
+  return { tokens: walk.tokens, cut: walk.cut, gone: sweep(), suspects: suspects.length, title: document.title, url: location.href }
+}

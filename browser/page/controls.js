@@ -1,0 +1,125 @@
+// What is said about one control.
+
+/**
+ * @typedef {object} Control
+ * @property {number} id
+ * @property {string} role
+ * @property {string} [name]
+ * @property {string} [value]
+ * @property {boolean} [secret] Its value is a password.
+ * @property {string[]} [states]
+ * @property {string[]} [options]
+ * @property {boolean} [holds] What is inside it follows.
+ * @property {number} [row] A hash of the text around it.
+ */
+
+const LONGEST_NAME = 300
+const CONTAINER_NAME = 60
+const OPTIONS_SHOWN = 12
+
+/** The role that each element without one was last shown in. @type {WeakMap<Element, string>} */
+const shownRoles = new WeakMap()
+
+/**
+ * @param {Element} el @param {string} role @param {Map<Element, number>} rows
+ * @returns {{control: Control, whole: boolean}} `whole` when the control says all that is inside it.
+ */
+function readControl(el, role, rows) {
+  const name = nameOf(el, role)
+  const isField = FIELDS.has(role) || el instanceof HTMLInputElement
+  const whole = isField || (role !== 'scrollable' && name.length <= LONGEST_NAME && !holdsControl(el))
+  /** @type {Control} */
+  const control = { id: idOf(el), role, name: shorten(name, whole ? LONGEST_NAME : CONTAINER_NAME), row: rowOf(el, rows) }
+  const states = statesOf(el, role)
+  if (states.length) control.states = states
+  if (!whole) control.holds = true
+  if (isField) {
+    readValue(el, control)
+  } else if (whole && (el.hasAttribute('aria-label') || el.hasAttribute('aria-labelledby') || el.querySelector('[aria-label],[aria-hidden]'))) {
+    const seen = textWithin(el)
+    if (/[\p{L}\p{N}]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase())) control.value = seen
+  }
+  return { control, whole }
+}
+
+/** One element as a snapshot would show it, whether or not it is a control. @param {Element} el */
+function describe(el) {
+  const role = widgetRole(el) || shownRoles.get(el)
+  if (role) return readControl(el, role, new Map()).control
+  return { id: idOf(el), role: roleOf(el) || el.localName, name: shorten(authoredName(el) || textWithin(el), CONTAINER_NAME) }
+}
+
+/** @param {Element} el @param {Control} control */
+function readValue(el, control) {
+  if (TOGGLES.has(control.role) || control.role === 'button') return
+  const value = valueOf(el)
+  if (isPassword(el)) control.secret = value !== ''
+  else if (value !== control.name || 'value' in el) control.value = value
+  if (el instanceof HTMLSelectElement) {
+    control.options = [...el.options].slice(0, OPTIONS_SHOWN).filter(option => !option.hidden).map(option => squeeze(option.label))
+    if (el.length > OPTIONS_SHOWN) control.options.push(`… ${el.length - OPTIONS_SHOWN} more`)
+  }
+}
+
+/** @param {Element} el @returns {string} */
+function valueOf(el) {
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => squeeze(option.label)).join(', ')
+  if (el instanceof HTMLInputElement && el.files) return [...el.files].map(file => file.name).join(', ')
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value
+  if (el instanceof HTMLElement && el.isContentEditable) return el.innerText.replace(/\n+/g, '\n').replace(/\u00a0/g, ' ').trim()
+  return el.ariaValueText ?? el.ariaValueNow ?? textWithin(el)
+}
+
+/** @param {Element} el @param {string} role */
+function statesOf(el, role) {
+  const states = []
+  if (role === 'scrollable') return [scrollPosition(el)]
+  if (TOGGLES.has(role)) states.push({ true: 'checked', false: 'unchecked', mixed: 'mixed' }[`${isChecked(el)}`])
+  if (el.localName === 'summary') states.push(el.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed')
+  else if (el.ariaExpanded) states.push(el.ariaExpanded === 'true' ? 'expanded' : 'collapsed')
+  if (el.ariaSelected === 'true' && !TOGGLES.has(role)) states.push('selected')
+  if (el.ariaPressed === 'true') states.push('pressed')
+  if (el.ariaCurrent && el.ariaCurrent !== 'false') states.push('current')
+  if (role === 'link' ? el.ariaDisabled === 'true' : isDisabled(el)) states.push('disabled')
+  if (!FIELDS.has(role) && !TOGGLES.has(role)) return states
+  if (el.hasAttribute('required') || el.ariaRequired === 'true') states.push('required')
+  if (el.hasAttribute('readonly') || el.ariaReadOnly === 'true') states.push('readonly')
+  if (el.hasAttribute('multiple')) states.push('multiple')
+  if (el.ariaInvalid === 'true' || el.matches(':user-invalid')) states.push('invalid')
+  if (role === 'date' && el.getAttribute('type') !== 'date') states.push(/** @type {HTMLInputElement} */ (el).type)
+  if (role === 'slider') states.push(`${Number(el.getAttribute('min') ?? el.ariaValueMin ?? 0)}..${Number(el.getAttribute('max') ?? el.ariaValueMax ?? 100)}`)
+  return states
+}
+
+/** @param {Element} el */
+function scrollPosition(el) {
+  if (el.scrollHeight <= el.clientHeight + 8) return 'sideways'
+  if (el.scrollTop + el.clientHeight >= el.scrollHeight - 2) return 'at the bottom'
+  return el.scrollTop > 0 ? 'more above and below' : 'more below'
+}
+
+/**
+ * Tells one row's "Remove" from another's: the row that holds a control, or else the nearest box with more text than its own.
+ * @param {Element} el @param {Map<Element, number>} rows
+ */
+function rowOf(el, rows) {
+  const own = el.textContent?.trim().length ?? 0
+  let row = parentOf(el)
+  for (let climbed = 0; row && row !== document.body && climbed < 6; row = parentOf(row), climbed++) {
+    let hash = rows.get(row)
+    if (hash !== undefined) return hash
+    if (row.matches('td,[role=cell],[role=gridcell]')) continue
+    const text = row.textContent?.trim() ?? ''
+    if (!row.matches('tr,li,[role=row],[role=listitem]') && (text.length <= own || holdsOnlyButtons(row))) continue
+    hash = 0
+    for (const character of text.slice(0, 300)) hash = (hash * 31 + character.charCodeAt(0)) % 999983
+    rows.set(row, hash)
+    return hash
+  }
+  return 0
+}
+
+/** @param {Element} el */
+function holdsOnlyButtons(el) {
+  return el.childElementCount <= 6 && [...el.childNodes].every(child => (child instanceof Element ? child.matches(CONTROLS) : !child.nodeValue?.trim()))
+}

@@ -1,0 +1,28 @@
+// The server's way in.
+
+/** @param {number} id */
+const describeId = id => describe(element(id))
+
+/** Takes the nodes that the server found, which a script can't. @param {boolean} listening They listen for the pointer. @param {Node[]} nodes */
+function learn(listening, ...nodes) {
+  for (const node of nodes) {
+    adoptRoots(node)
+    if (listening) listeners.add(node)
+  }
+}
+
+/** Runs one of this folder's functions. The answer is a JSON text, which crosses the protocol much faster than an object. @param {Function} run @param {unknown[]} args */
+async function answer(run, args) {
+  observe(document)
+  let reply
+  try {
+    reply = { value: await run(...args) }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    reply = { code: error.code, detail: error.message }
+  }
+  return JSON.stringify({ ...reply, passwords: newPasswords() })
+}
+
+const takeSuspects = () => suspects.splice(0)
+const isShowing = (/** @type {number} */ id) => faceOf(element(id)) !== undefined

@@ -1,0 +1,95 @@
+// Accessible names, with fallbacks for the controls that have none.
+
+/**
+ * The text inside an element. A name also takes what only a screen reader would get.
+ * @param {Element} top @param {{asName?: boolean, without?: Element, evenHidden?: boolean}} [how]
+ */
+function textWithin(top, { asName = false, without, evenHidden = false } = {}) {
+  let text = ''
+  /** @param {Element} parent @param {CSSStyleDeclaration} parentStyle */
+  const gather = (parent, parentStyle) => {
+    for (const node of childrenOf(parent)) {
+      if (node instanceof Text) {
+        if (evenHidden || (asName ? parentStyle.visibility === 'visible' : showsText(parentStyle))) text += node.data
+        continue
+      }
+      if (!(node instanceof Element) || node === without || UNRENDERED.has(node.localName) || node.matches('select,textarea')) continue
+      const style = getComputedStyle(node)
+      const display = style.display
+      if (!evenHidden && display === 'none') continue
+      if (asName ? node.ariaHidden === 'true' : isConcealed(node, style, display)) continue
+      const gap = (display === 'inline' || display === 'contents') && node.localName !== 'br' ? '' : ' '
+      const own = asName && ownLabel(node)
+      if (own) {
+        text += ` ${own} `
+      } else {
+        text += gap
+        gather(node, style)
+        text += gap
+      }
+    }
+  }
+  gather(top, getComputedStyle(top))
+  return squeeze(text)
+}
+
+/** @param {Element} el */
+function ownLabel(el) {
+  return el.getAttribute('aria-label') || el.getAttribute('alt') || (el.localName === 'svg' ? el.querySelector('title')?.textContent : '')
+}
+
+/** @param {Element} el @param {string} attribute */
+function referencedBy(el, attribute) {
+  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode())
+  return (el.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap(id => root.getElementById(id) ?? [])
+}
+
+/** @param {Element} el @returns {Element[]} */
+const labelsOf = el => ('labels' in el && el.labels ? [.../** @type {NodeListOf<Element>} */ (el.labels)] : [])
+
+/** The name that the author gave by ARIA. @param {Element} el */
+function authoredName(el) {
+  const labels = referencedBy(el, 'aria-labelledby')
+  const text = labels.map(label => ownLabel(label) || textWithin(label, { asName: true, evenHidden: !label.checkVisibility() }))
+  return squeeze(text.join(' ')) || squeeze(el.getAttribute('aria-label'))
+}
+
+/** @param {Element} el @param {string} role */
+function nameOf(el, role) {
+  const authored = authoredName(el)
+  if (authored) return authored
+  // Finding a field's labels searches the document, so buttons and links don't ask.
+  if (el.localName !== 'button' && role !== 'link') {
+    const labelled = squeeze(labelsOf(el).map(label => textWithin(label, { asName: true, without: el })).join(' '))
+    if (labelled) return labelled
+  }
+  if (el instanceof HTMLInputElement && role === 'button') return squeeze(el.alt || el.value || el.title || el.type)
+  const content = FIELDS.has(role) || role === 'scrollable' ? '' : squeeze(el.getAttribute('alt')) || textWithin(el, { asName: true })
+  return content || fallbackName(el, role)
+}
+
+/** @param {Element} el @param {string} role */
+function fallbackName(el, role) {
+  for (const attribute of ['title', 'placeholder', 'aria-placeholder', 'data-placeholder']) {
+    const value = squeeze(el.getAttribute(attribute))
+    if (value) return value
+  }
+  if (role === 'scrollable') return ''
+  if (FIELDS.has(role) || TOGGLES.has(role)) return el.getAttribute('name') ?? ''
+  return textWithin(el) || squeeze(el.querySelector('[title]')?.getAttribute('title')) || iconName(el) || lastPathPart(el)
+}
+
+/** What an icon's class says it is, as in "fa-trash". @param {Element} el */
+function iconName(el) {
+  for (const part of [el, ...el.querySelectorAll('i,span,svg')].slice(0, 4)) {
+    const classes = part.getAttribute('class') ?? ''
+    const match = /\b(?:icon|fa|bi|mdi|glyphicon|lucide)-(?!solid|regular|fw|lg|sm)([a-z-]+)|\b(close|prev|next|menu|search|delete|remove|edit)\b/.exec(classes)
+    if (match) return match[1] ?? match[2]
+  }
+  return ''
+}
+
+/** @param {Element} el */
+function lastPathPart(el) {
+  return el instanceof HTMLAnchorElement ? shorten(el.pathname.split('/').findLast(Boolean) ?? el.hostname, 40) : ''
+}

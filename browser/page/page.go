@@ -1,0 +1,24 @@
+// Package page holds the JavaScript that runs inside pages, in an isolated world.
+package page
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+	"sync"
+)
+
+//go:embed *.js
+var files embed.FS
+
+// Script is the files as one script, whose top-level functions the server then calls by name.
+var Script = sync.OnceValue(func() string {
+	var script strings.Builder
+	names, _ := fs.Glob(files, "*.js") // Reading embedded files can't fail.
+	for _, name := range names {
+		source, _ := files.ReadFile(name)
+		script.Write(source)
+		script.WriteString(";\n")
+	}
+	return script.String()
+})

@@ -1,0 +1,189 @@
+// Finds where the pointer must go to hit an element, and checks that it did.
+
+/**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{point?: Point, problem?: string, cover?: Control, controls?: Control[]}} Aim
+ */
+
+/** @type {ScrollLogicalPosition[]} */
+const ALIGNMENTS = ['center', 'end', 'start']
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]
+
+/** The points of an element that are on screen: a wrapped link has several boxes. @param {Element} el @returns {Point[]} */
+function pointsOn(el) {
+  let boxes = [...el.getClientRects()].filter(box => box.width && box.height)
+  if (!boxes.length) {
+    const contents = document.createRange()
+    contents.selectNodeContents(el)
+    boxes = [...contents.getClientRects()]
+  }
+  return boxes.slice(0, 4).flatMap(box => {
+    const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth)
+    const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight)
+    return right > left && bottom > top ? SPOTS.map(([x, y]) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y })) : []
+  })
+}
+
+/** Whether the pointer on `hit` operates `el`, and not some control inside or around it. @param {Element} el @param {Element} face @param {Element | null} hit */
+function operates(el, face, hit) {
+  for (const outer of upFrom(hit)) {
+    if (outer === el || outer === face || (outer instanceof HTMLLabelElement && outer.control === el)) return true
+    if (outer.matches(CONTROLS) && (face !== el || widgetRole(el) || shownRoles.has(el)) && !FIELDS.has(widgetRole(el))) return false
+  }
+  // A widget draws its placeholder, or its chosen value, over its field.
+  const role = widgetRole(el)
+  const wrapper = [...upFrom(el)][3]
+  if (!hit || !wrapper || !(FIELDS.has(role) || TOGGLES.has(role)) || hit.closest(CONTROLS)) return false
+  return encloses(wrapper, hit) && wrapper.getBoundingClientRect().height < 120 && getComputedStyle(hit).position !== 'fixed'
+}
+
+/** @param {Element} el */
+async function isStill(el) {
+  const animated = transitions().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && encloses(effect.target, el))
+  if (!animated && performance.now() - lastStir > 20) return true
+  await nextFrame()
+  const before = JSON.stringify(el.getBoundingClientRect())
+  await nextFrame()
+  return before === JSON.stringify(el.getBoundingClientRect())
+}
+
+/**
+ * Scrolls an element into view and returns a point that hits it, or what is in the way.
+ * @param {number} id @param {boolean} mustBeEnabled @param {boolean} mustBeStill @returns {Promise<Aim>}
+ */
+async function aim(id, mustBeEnabled, mustBeStill) {
+  const el = element(id)
+  const face = faceOf(el)
+  if (!face) return { problem: 'is not visible' }
+  if (mustBeEnabled && isDisabled(el)) return { problem: 'is disabled' }
+  if (mustBeStill && !(await isStill(face))) return { problem: 'keeps moving' }
+  const hittingPoint = () => pointsOn(face).find(({ x, y }) => operates(el, face, elementAt(x, y)))
+
+  const box = face.getBoundingClientRect()
+  let point = box.top >= 0 && box.bottom <= innerHeight ? hittingPoint() : undefined
+  for (const block of ALIGNMENTS) {
+    if (point) break
+    face.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' })
+    point = hittingPoint()
+  }
+  // Bars at both the top and the bottom leave only a band between them.
+  for (let step = 0; !point && step < 9; step++) {
+    scrollBy({ top: -innerHeight / 10, behavior: 'instant' })
+    point = hittingPoint()
+  }
+  if (point) return { point }
+  face.scrollIntoView({ block: 'center', behavior: 'instant' })
+  const [middle] = pointsOn(face)
+  const hit = middle && elementAt(middle.x, middle.y)
+  if (!hit) return { problem: 'is off screen, where scrolling does not reach' }
+  return encloses(hit, el) && !el.closest('[inert]') && !document.querySelector(':modal') ? { problem: 'does not take the pointer' } : coverAt(hit)
+}
+
+/** Names what is in the way, with the controls that might dismiss it. @param {Element} hit @returns {Aim} */
+function coverAt(hit) {
+  const cover = [...upFrom(hit)].find(el => /fixed|sticky/.test(getComputedStyle(el).position)) ?? hit
+  /** @param {Element} el */
+  const controlsIn = el => descendantsOf(el).filter(inner => (widgetRole(inner) || shownRoles.has(inner)) && faceOf(inner))
+  // A bare backdrop belongs to the dialog beside it.
+  const dialog = descendantsOf(document.documentElement).findLast(el => /dialog$/.test(roleOf(el)) && isVisible(el))
+  const shown = controlsIn(cover).length || !dialog ? cover : dialog
+  return { cover: describe(shown), controls: controlsIn(shown).slice(0, 8).map(describe) }
+}
+
+/**
+ * Turns a point in a frame into one in this document, scrolling until nothing covers it.
+ * @param {number} id The frame's element. @param {Point} inner @returns {Aim}
+ */
+function aimThroughFrame(id, inner) {
+  const frame = element(id)
+  const locate = () => {
+    const { x, y, scale } = frameOrigin(id)
+    return { x: x + inner.x * scale, y: y + inner.y * scale }
+  }
+  let point = locate()
+  for (const height of [0.5, 0.75, 0.25]) {
+    if (elementAt(point.x, point.y) === frame) break
+    frame.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' })
+    scrollBy({ top: locate().y - innerHeight * height, behavior: 'instant' })
+    point = locate()
+  }
+  const hit = elementAt(point.x, point.y)
+  if (hit === frame) return { point }
+  return hit ? coverAt(hit) : { problem: 'is off screen, where scrolling does not reach' }
+}
+
+/** Where a frame's own viewport starts, inside its border and padding. @param {number} id */
+function frameOrigin(id) {
+  const frame = element(id)
+  const box = frame.getBoundingClientRect(), style = getComputedStyle(frame)
+  const scale = box.width / frame.offsetWidth || 1
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+  }
+}
+
+/** @type {{el: Element, face: Element, verdict: '' | 'hit' | 'missed'} | undefined} */
+let guard
+
+/** The page may shift between aiming and pressing. A press that lands elsewhere is swallowed, so that it can be tried again. @param {number} id */
+function guardPress(id) {
+  const el = element(id)
+  const mine = (guard = { el, face: faceOf(el) ?? el, verdict: '' })
+  // A press that never comes must not leave a person's later one to be swallowed.
+  setTimeout(() => guard === mine && guard.verdict === '' && pressVerdict(), 3000)
+}
+
+function pressVerdict() {
+  const verdict = guard?.verdict ?? ''
+  guard = undefined
+  return verdict
+}
+
+for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']) {
+  addEventListener(type, event => {
+    if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return
+    guard.verdict ||= !guard.el.isConnected || !operates(guard.el, guard.face, elementAt(event.clientX, event.clientY)) ? 'missed' : 'hit'
+    if (guard.verdict === 'hit') return
+    event.preventDefault()
+    event.stopImmediatePropagation()
+  }, true)
+}
+
+/** @type {Point | undefined} */
+let pointerSeenAt
+addEventListener('pointermove', event => {
+  if (event.isTrusted) pointerSeenAt = { x: event.clientX, y: event.clientY }
+}, true)
+
+/** The browser routes input to a frame by where it last drew it, which lags behind a scroll. @param {Point} point */
+async function pointerReached(point) {
+  if (pointerSeenAt && Math.hypot(pointerSeenAt.x - point.x, pointerSeenAt.y - point.y) < 3) return true
+  await nextFrame()
+  return false
+}
+
+/** An element's box in this document's viewport. @param {number} id @param {boolean} reveal */
+function boxOf(id, reveal) {
+  const el = faceOf(element(id)) ?? element(id)
+  if (reveal) el.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' })
+  const { x, y, width, height } = el.getBoundingClientRect()
+  return { x, y, width, height }
+}
+
+/** @param {Point} point */
+function describeAt({ x, y }) {
+  const hit = elementAt(x, y)
+  if (!hit) throw new Fault('invalid_argument', `${x}, ${y} is outside the window, which is ${innerWidth} by ${innerHeight}. Scroll first, or use a ref.`)
+  return describe([...upFrom(hit)].find(el => widgetRole(el) || shownRoles.has(el)) ?? hit)
+}
+
+/** Where the controls that are on screen and uncovered are. */
+function controlsOnScreen() {
+  return [...elements].flatMap(([id, held]) => {
+    const el = held.deref()
+    const face = el && pointsOn(el).length + labelsOf(el).length > 0 && faceOf(el)
+    return face && pointsOn(face).some(({ x, y }) => operates(el, face, elementAt(x, y))) ? [{ id, ...boxOf(id, false) }] : []
+  })
+}

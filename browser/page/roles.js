@@ -1,0 +1,88 @@
+// Which elements are controls, and of what kind.
+
+const WIDGETS = new Set([
+  'button', 'link', 'checkbox', 'radio', 'switch', 'tab', 'option', 'treeitem', 'menuitem', 'menuitemcheckbox',
+  'menuitemradio', 'textbox', 'searchbox', 'combobox', 'spinbutton', 'slider',
+])
+const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider', 'date', 'editable', 'color', 'file'])
+const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio'])
+
+/** @type {Record<string, string>} */
+const INPUT_ROLES = {
+  button: 'button', submit: 'button', reset: 'button', image: 'button', checkbox: 'checkbox', radio: 'radio',
+  range: 'slider', number: 'spinbutton', search: 'searchbox', file: 'file', color: 'color', hidden: '',
+  date: 'date', time: 'date', 'datetime-local': 'date', month: 'date', week: 'date',
+}
+
+/** @type {Record<string, string>} */
+const STRUCTURE_ROLES = {
+  h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading', li: 'listitem', ul: 'list',
+  ol: 'list', table: 'table', tr: 'row', td: 'cell', th: 'columnheader', nav: 'navigation', dialog: 'dialog', img: 'img',
+  main: 'main', form: 'form', article: 'article', output: 'status', p: 'paragraph', option: 'option', progress: 'progressbar',
+  meter: 'meter',
+}
+
+const CONTROLS = `a[href],button,input:not([type=hidden]),select,textarea,summary,iframe,[contenteditable],${[...WIDGETS].map(role => `[role=${role}]`)}`
+
+/** Elements that listen for the pointer, which the server finds for us. @type {WeakSet<Node>} */
+const listeners = new WeakSet()
+
+/** @param {Element} el */
+const explicitRole = el => el.getAttribute('role')?.trim().split(' ')[0] ?? ''
+
+/** The role of an element that its markup makes a control. @param {Element} el @returns {string} */
+function widgetRole(el) {
+  const explicit = explicitRole(el)
+  // The older combobox pattern puts the role on a wrapper of the real field.
+  if (WIDGETS.has(explicit)) return explicit === 'combobox' && !el.hasAttribute('tabindex') && el.querySelector('input') ? '' : explicit
+  switch (el.localName) {
+    case 'a': return el.hasAttribute('href') ? 'link' : ''
+    case 'button': case 'summary': return 'button'
+    case 'select': return 'combobox'
+    case 'textarea': return 'textbox'
+    case 'input': return INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? 'textbox'
+  }
+  const editable = el.hasAttribute('contenteditable') ? /** @type {HTMLElement} */ (el).isContentEditable : el === document.body && document.designMode === 'on'
+  return editable ? 'editable' : ''
+}
+
+/** @param {Element} el */
+const roleOf = el => widgetRole(el) || explicitRole(el) || STRUCTURE_ROLES[el.localName] || ''
+
+/**
+ * How an element without a role invites the pointer, if it does.
+ * @param {Element} el @param {string} cursor @param {string} outerCursor
+ */
+function pointerRole(el, cursor, outerCursor) {
+  if (el === document.body || el === document.documentElement) return ''
+  const ownCursor = cursor === outerCursor ? '' : cursor
+  if (el.getAttribute('draggable') === 'true' || ownCursor === 'grab' || ownCursor === 'move') return 'draggable'
+  if (el instanceof HTMLLabelElement && el.control) return ''
+  return ownCursor === 'pointer' || listeners.has(el) ? 'clickable' : ''
+}
+
+/** A list that takes the pointer does so for its items. @param {Element} el */
+function isListOfItems(el) {
+  if (/^(ul|ol|table|tbody)$/.test(el.localName)) return true
+  const first = el.firstElementChild
+  if (!first?.classList.length || el.childElementCount < 2) return false
+  return childElements(el).every(child => child.localName === first.localName && child.classList[0] === first.classList[0])
+}
+
+/** @param {Element} el @returns {boolean} */
+function holdsControl(el) {
+  if (!el.firstElementChild && !shadowOf(el) && el.localName !== 'slot') return false
+  return childrenOf(el).some(child => child instanceof Element && ((child.matches(CONTROLS) && child.checkVisibility()) || holdsControl(child)))
+}
+
+/** @param {Element} el */
+function isDisabled(el) {
+  return el.matches(':disabled') || el.closest('[aria-disabled=true]') !== null
+}
+
+/** @param {Element} el @returns {boolean | 'mixed'} */
+function isChecked(el) {
+  if (el instanceof HTMLInputElement) return el.indeterminate ? 'mixed' : el.checked
+  const state = el.ariaChecked ?? el.ariaPressed ?? el.ariaSelected
+  return state === 'mixed' ? state : state === 'true'
+}

@@ -1,0 +1,45 @@
+// Scrolling, of the page or of a region in it.
+
+/** The region that scrolls for an element or, without one, for the page. @param {number} id @returns {Element} */
+function scrollerFor(id) {
+  const page = document.scrollingElement ?? document.documentElement
+  /** @param {Element} el */
+  const canScroll = el => scrolls(el, getComputedStyle(el))
+  if (id) return [...upFrom(element(id))].find(canScroll) ?? page
+  // An app's page, or an open dialog, often stays put while its largest region scrolls.
+  const middle = [...upFrom(elementAt(innerWidth / 2, innerHeight / 2))]
+  const inDialog = middle.some(el => /dialog$/.test(roleOf(el)))
+  if (!inDialog && (page.scrollHeight > page.clientHeight + 8 || page.scrollWidth > page.clientWidth + 8)) return page
+  const regions = descendantsOf(document.documentElement).filter(el => el.scrollHeight > el.clientHeight + 8 && canScroll(el) && isVisible(el))
+  return middle.find(canScroll) ?? regions.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page
+}
+
+/** @param {number} id @param {string} direction Empty brings the element into view. @param {number} pixels 0 is most of a screen. */
+function scrollOn(id, direction, pixels) {
+  const region = scrollerFor(id)
+  const before = [region.scrollLeft, region.scrollTop]
+  const down = pixels || region.clientHeight * 0.9, right = pixels || region.clientWidth * 0.9
+  /** @type {Record<string, [number, number]>} */
+  const moves = { down: [0, down], up: [0, -down], right: [right, 0], left: [-right, 0], top: [0, -region.scrollHeight], bottom: [0, region.scrollHeight] }
+  if (!direction && region !== element(id)) {
+    element(id).scrollIntoView({ block: 'center', behavior: 'instant' })
+  } else {
+    const [left, top] = moves[direction || 'down']
+    region.scrollBy({ left, top, behavior: 'instant' })
+  }
+  return {
+    region: region === document.scrollingElement ? 0 : idOf(region),
+    moved: before[0] !== region.scrollLeft || before[1] !== region.scrollTop,
+    above: Math.round(region.scrollTop),
+    below: Math.max(0, Math.round(region.scrollHeight - region.clientHeight - region.scrollTop)),
+  }
+}
+
+/** The window and the whole page, both from the window's corner. */
+function pageSizes() {
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement
+  return {
+    window: { x: 0, y: 0, width: innerWidth, height: innerHeight },
+    page: { x: -scrollX, y: -scrollY, width: scrollWidth, height: scrollHeight },
+  }
+}

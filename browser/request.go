@@ -1,0 +1,208 @@
+package browser
+
+import (
+	"fmt"
+	"log/slog"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/internal/secret"
+)
+
+const (
+	longestURL   = 2000
+	mostInFlight = 2000
+	// streamPatience is how long a body may trickle before it counts as a stream.
+	streamPatience = 500 * time.Millisecond
+	// picturePatience lets quick images arrive, and with them the load event that some pages draw on.
+	picturePatience = 100 * time.Millisecond
+)
+
+// cacheBuster matches the timestamps and random numbers that make each poll's address differ.
+var cacheBuster = regexp.MustCompile(`\d{6,}`)
+
+// request is one of a page's requests. The session's lock guards it.
+type request struct {
+	number      int
+	id          network.RequestID
+	cdp         *devtools.Session
+	tab         string
+	kind        network.ResourceType
+	method, url string
+	hasBody     bool
+	// repeated is set when the page has asked for the same address again and again.
+	repeated bool
+
+	started, answered, ended time.Time
+	status                   int
+	mediaType                string
+	sent, received           network.Headers
+	// failure is the browser's name for what went wrong, such as net::ERR_CONNECTION_RESET.
+	failure string
+}
+
+func (r *request) fetchesData() bool {
+	return r.kind == network.ResourceTypeXHR || r.kind == network.ResourceTypeFetch
+}
+
+// holdsUntil says how long a reply should wait for the request. The zero time means not at all.
+func (r *request) holdsUntil(deadline time.Time, pageLoaded bool) time.Time {
+	switch {
+	case r.mediaType == "text/event-stream":
+		return time.Time{}
+	case r.fetchesData() && !r.answered.IsZero():
+		return r.answered.Add(streamPatience)
+	case r.fetchesData(), r.kind == network.ResourceTypeScript, r.kind == network.ResourceTypeStylesheet:
+		return deadline
+	case !pageLoaded && (r.kind == network.ResourceTypeImage || r.kind == network.ResourceTypeFont):
+		return r.started.Add(picturePatience)
+	}
+	return time.Time{}
+}
+
+func (r *request) String() string { return r.method + " " + snapshot.Shorten(shownURL(r.url), 120) }
+
+// shownURL is an address as a reply may show it.
+func shownURL(address string) string {
+	return snapshot.Shorten(strings.Join(strings.Fields(secret.Scrub(address)), "%20"), 500)
+}
+
+func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSentReply) {
+	if !strings.HasPrefix(event.Request.URL, "http") {
+		return
+	}
+	if earlier := t.inFlight[event.RequestID]; earlier != nil && event.RedirectResponse != nil {
+		earlier.answer(event.RedirectResponse)
+		t.requestEnded(earlier)
+	}
+	s := t.session
+	r := &request{
+		number: s.requests.total + 1, id: event.RequestID, cdp: c, tab: t.id, kind: event.Type, started: time.Now(),
+		method: event.Request.Method, url: event.Request.URL, sent: event.Request.Headers, hasBody: event.Request.HasPostData != nil,
+	}
+	if len(r.url) > longestURL {
+		r.url = strings.Clone(r.url[:longestURL])
+	}
+	s.requests.add(r)
+	if len(t.inFlight) < mostInFlight || r.kind == network.ResourceTypeDocument {
+		t.inFlight[r.id] = r
+	}
+
+	switch {
+	case r.fetchesData():
+		if len(t.repeats) > mostInFlight {
+			clear(t.repeats)
+		}
+		address := r.method + cacheBuster.ReplaceAllString(r.url, "")
+		t.repeats[address]++
+		r.repeated = t.repeats[address] > 2
+	case r.kind != network.ResourceTypeDocument || event.FrameID == nil:
+	case *event.FrameID == t.mainFrame():
+		t.loading.incoming, t.loading.intentUntil = r, time.Time{}
+	default:
+		t.frameLoading(*event.FrameID)
+	}
+}
+
+func (r *request) answer(response *network.Response) {
+	r.answered, r.status, r.mediaType, r.received = time.Now(), response.Status, response.MimeType, response.Headers
+}
+
+func (t *tab) responseReceived(event *network.ResponseReceivedReply) {
+	if r := t.inFlight[event.RequestID]; r != nil {
+		r.answer(&event.Response)
+	}
+}
+
+func (t *tab) requestFinished(event *network.LoadingFinishedReply) {
+	if r := t.inFlight[event.RequestID]; r != nil {
+		t.requestEnded(r)
+	}
+}
+
+func (t *tab) requestFailed(event *network.LoadingFailedReply) {
+	r := t.inFlight[event.RequestID]
+	if r == nil {
+		return
+	}
+	r.failure = event.ErrorText
+	t.requestEnded(r)
+	switch {
+	case r != t.loading.incoming:
+		if refusal := t.engine.refusalOf(r); refusal != nil {
+			t.session.notice("A request of the page's was refused. %s", refusal)
+		}
+	case r.failure == "net::ERR_ABORTED":
+		// No error page follows: it was a download, had no content, or gave way to another.
+		t.loading.incoming = nil
+	}
+}
+
+func (t *tab) requestEnded(r *request) {
+	r.ended = time.Now()
+	delete(t.inFlight, r.id)
+	t.session.browser.options.Stream.Publish(activity.Event{
+		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.method + " " + r.url,
+		Fields: map[string]any{"tab": t.id, "type": r.kind, "status": r.status, "failure": r.failure, "duration_ms": r.ended.Sub(r.started).Milliseconds()},
+	})
+}
+
+// refusalOf returns the guard's reason, if it was the guard that failed a request.
+func (e *engine) refusalOf(r *request) error {
+	if err := e.connectionFailure(r); fault.CodeOf(err) == fault.Blocked {
+		return err
+	}
+	return nil
+}
+
+// connectionFailure asks the guard what went wrong, since the browser only knows that its proxy gave it no connection.
+func (e *engine) connectionFailure(r *request) error {
+	address, err := url.Parse(r.url)
+	switch {
+	case err != nil:
+		return nil //nolint:nilerr // The guard never saw such an address.
+	case e.proxy != nil && strings.Contains(r.failure, "SOCKS"):
+		return e.proxy.Failure(address)
+	case e.proxy == nil && strings.Contains(r.failure, "ERR_ACCESS_DENIED"):
+		return e.refusals.of(address)
+	}
+	return nil
+}
+
+// navigationFailure says in words why a page didn't come.
+func (e *engine) navigationFailure(r *request) error {
+	cause := e.connectionFailure(r)
+	if fault.CodeOf(cause) == fault.Blocked {
+		return cause
+	}
+	if cause == nil {
+		cause = fmt.Errorf("%s (%s)", inWords(r.failure), strings.TrimPrefix(r.failure, "net::"))
+	}
+	return fault.New(fault.NavigationFailed, "%s could not be opened: %s.", shownURL(r.url), strings.TrimSuffix(cause.Error(), "."))
+}
+
+func inWords(failure string) string {
+	for _, known := range [][2]string{
+		{"ERR_CERT_", "its certificate can't be trusted. Check the address; the site's owner must mend the certificate"},
+		{"ERR_SSL_", "no secure connection could be made. If the site has no TLS, give its address with http://"},
+		{"TOO_MANY_REDIRECTS", "it redirects in a loop. Clearing its cookies may help"},
+		{"NAME_NOT_RESOLVED", "the host is unknown. Check its spelling"},
+		{"CONNECTION_REFUSED", "the connection was refused. Check the port, and that the server runs"},
+		{"UNSAFE_PORT", "browsers refuse that port, as another protocol's. Serve the page on another"},
+		{"TIMED_OUT", "the server didn't answer in time. Try again later"},
+		{"EMPTY_RESPONSE", "the server hung up without answering. Try again later"},
+	} {
+		if strings.Contains(failure, known[0]) {
+			return known[1]
+		}
+	}
+	return "the request failed. Check the address, and try again"
+}

@@ -1,0 +1,174 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+	"image/png"
+
+	"github.com/mafredri/cdp/protocol/page"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
+
+	"spyglass/internal/fault"
+)
+
+const (
+	// tallestShot is as much as a graphics card's texture holds, and more than a model can read.
+	tallestShot = 16_000
+	jpegQuality = 80
+)
+
+// Shot says what a screenshot shows.
+type Shot struct {
+	Target
+	FullPage, ShowRefs bool
+	// Format is png or jpeg.
+	Format string
+}
+
+// Picture is a screenshot.
+type Picture struct {
+	Data []byte
+	// Cut is set when the page is larger than a picture may be.
+	Cut bool
+}
+
+// Screenshot pictures the window, the whole page or an element.
+func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
+	return read(ctx, h, func(ctx context.Context, t *tab) (picture Picture, err error) {
+		area, scrolled, err := t.areaOf(ctx, shot)
+		if err != nil {
+			return picture, err
+		}
+		if picture.Cut = area.Height > tallestShot || area.Width > tallestShot; picture.Cut {
+			area.Width, area.Height = min(area.Width, tallestShot), min(area.Height, tallestShot)
+		}
+		args := page.NewCaptureScreenshotArgs().SetFormat(shot.Format)
+		if shot.Format == "jpeg" {
+			args.SetQuality(jpegQuality)
+		}
+		if shot.FullPage || shot.isSet() {
+			args.SetCaptureBeyondViewport(true).SetClip(page.Viewport{X: area.X + scrolled.X, Y: area.Y + scrolled.Y, Width: area.Width, Height: area.Height, Scale: 1})
+		}
+		var labels []label
+		if shot.ShowRefs {
+			if labels, err = t.labels(ctx); err != nil {
+				return picture, err
+			}
+		}
+		t.cdp.Post("Page.bringToFront", nil)
+		err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
+			taken, err := t.cdp.Page.CaptureScreenshot(ctx, args)
+			if err == nil {
+				picture.Data = taken.Data
+			}
+			return err
+		})
+		if err == nil && shot.ShowRefs {
+			picture.Data, err = drawLabels(picture.Data, area, labels)
+		}
+		return picture, err
+	})
+}
+
+// areaOf returns what a shot covers, from the viewport's corner, and how far that is from the page's.
+func (t *tab) areaOf(ctx context.Context, shot Shot) (area box, scrolled Point, err error) {
+	e, err := t.within(ctx, shot.Target)
+	if err != nil {
+		return area, scrolled, err
+	}
+	if shot.isSet() {
+		if area, err = e.box(ctx, true); err == nil && (area.Width < 1 || area.Height < 1) {
+			err = fault.New(fault.NotActionable, "%s is not visible, so there is nothing to picture.", e.Label())
+		}
+		if err != nil {
+			return area, scrolled, err
+		}
+	}
+	top, err := t.top(ctx)
+	if err != nil {
+		return area, scrolled, err
+	}
+	var sizes struct{ Window, Page box }
+	if err := top.call(ctx, &sizes, "pageSizes"); err != nil {
+		return area, scrolled, err
+	}
+	switch {
+	case shot.isSet():
+	case shot.FullPage:
+		area = sizes.Page
+	default:
+		area = sizes.Window
+	}
+	return area, Point{-sizes.Page.X, -sizes.Page.Y}, nil
+}
+
+type label struct {
+	ref string
+	box
+}
+
+// labels places the refs of the controls that are on screen.
+func (t *tab) labels(ctx context.Context) (labels []label, err error) {
+	if _, err := t.look(ctx); err != nil {
+		return nil, err
+	}
+	err = t.everyDocument(ctx, func(d *document) error {
+		var controls []struct {
+			ID int
+			box
+		}
+		if err := d.call(ctx, &controls, "controlsOnScreen"); err != nil {
+			return err
+		}
+		for _, c := range controls {
+			if known := d.refs.byID[c.ID]; known != nil {
+				place, err := d.inViewport(ctx, c.box)
+				if err != nil {
+					return err
+				}
+				known.shown = known.now
+				labels = append(labels, label{known.name, place})
+			}
+		}
+		return nil
+	})
+	return labels, err
+}
+
+// drawLabels draws on the picture, so that the page never sees them.
+func drawLabels(data []byte, area box, labels []label) ([]byte, error) {
+	shot, format, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	canvas := image.NewRGBA(shot.Bounds())
+	draw.Draw(canvas, canvas.Rect, shot, image.Point{}, draw.Src)
+	scale := float64(canvas.Rect.Dx()) / area.Width
+	ink, face := image.NewUniform(color.RGBA{R: 200, B: 90, A: 255}), basicfont.Face7x13
+	for _, l := range labels {
+		x, y := int((l.X-area.X)*scale), int((l.Y-area.Y)*scale)
+		frame := image.Rect(x, y, x+int(l.Width*scale), y+int(l.Height*scale))
+		tag := image.Rect(0, 0, len(l.ref)*face.Advance+4, face.Height).Add(image.Pt(x, max(y-face.Height, 0)))
+		for _, part := range []image.Rectangle{
+			tag, image.Rect(x, y, frame.Max.X, y+1), image.Rect(x, frame.Max.Y-1, frame.Max.X, frame.Max.Y),
+			image.Rect(x, y, x+1, frame.Max.Y), image.Rect(frame.Max.X-1, y, frame.Max.X, frame.Max.Y),
+		} {
+			draw.Draw(canvas, part, ink, image.Point{}, draw.Src)
+		}
+		pen := font.Drawer{Dst: canvas, Src: image.White, Face: face, Dot: fixed.P(tag.Min.X+2, tag.Min.Y+face.Ascent)}
+		pen.DrawString(l.ref)
+	}
+	var out bytes.Buffer
+	if format == "jpeg" {
+		err = jpeg.Encode(&out, canvas, &jpeg.Options{Quality: jpegQuality})
+	} else {
+		err = png.Encode(&out, canvas)
+	}
+	return out.Bytes(), err
+}

@@ -1,0 +1,99 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"spyglass/browser/snapshot"
+)
+
+// mostLoads is how often "bottom" lets an endless list load more.
+const mostLoads = 10
+
+type scrollPosition struct {
+	// Region is the id of the element that scrolled, or 0 for the page.
+	Region       int
+	Moved        bool
+	Above, Below int
+}
+
+// Scroll scrolls the page or a region, or an element into view, and shows what is then on screen.
+func (h Session) Scroll(ctx context.Context, target Target, direction string, pixels int) (Outcome, error) {
+	if !target.isSet() || pixels != 0 {
+		direction = cmp.Or(direction, "down")
+	}
+	return h.act(ctx, func(ctx context.Context, a *action) (err error) {
+		var e element
+		if target.isSet() {
+			e, err = a.find(ctx, target)
+		} else {
+			e, err = a.tab.within(ctx, target)
+		}
+		if err != nil {
+			return err
+		}
+		a.commit("Scrolled.")
+		var at scrollPosition
+		if err := e.call(ctx, &at, "scrollOn", direction, pixels); err != nil {
+			return err
+		}
+		endless := false
+		if direction == "bottom" {
+			if endless, err = a.followEndless(ctx, e, &at); err != nil {
+				return err
+			}
+		}
+		a.summary = at.describe(direction, endless)
+		a.afterwards = func(ctx context.Context, o *Outcome) error {
+			if at.Moved || direction == "" {
+				return a.showOnScreen(ctx, e.document, at.Region, o)
+			}
+			return nil
+		}
+		return nil
+	})
+}
+
+// followEndless scrolls on for as long as more comes, and reports whether there is more still.
+func (a *action) followEndless(ctx context.Context, e element, at *scrollPosition) (bool, error) {
+	for range mostLoads {
+		var next scrollPosition
+		err := a.tab.poll(ctx, time.Now().Add(reactionGrace), func() (bool, error) {
+			if _, err := a.settle(ctx, time.Now().Add(settleLimit)); err != nil {
+				return false, err
+			}
+			a.lastInput = time.Now()
+			err := e.call(ctx, &next, "scrollOn", "bottom", 0)
+			return next.Moved, err
+		})
+		if err != nil || !next.Moved {
+			return false, ignoreStale(err)
+		}
+		*at = next
+	}
+	return true, nil
+}
+
+func (p scrollPosition) describe(direction string, endless bool) string {
+	switch {
+	case endless:
+		return fmt.Sprintf("Scrolled down while more loaded %d times, and there may be more. Scroll again to go on.", mostLoads)
+	case !p.Moved && direction != "":
+		return "It scrolls no further that way."
+	case p.Below == 0 && p.Above > 0:
+		return "Scrolled to the bottom. In view:"
+	}
+	return fmt.Sprintf("Scrolled: %d px are above and %d below. In view:", p.Above, p.Below)
+}
+
+func (a *action) showOnScreen(ctx context.Context, d *document, region int, o *Outcome) error {
+	page, err := d.capture(ctx, scope{element: region, onScreen: true})
+	if err != nil {
+		return ignoreStale(err)
+	}
+	o.Page, _, err = snapshot.Render(page.Tokens).Part(a.call.MaxChars, "")
+	a.tab.markShown(o.Page)
+	return err
+}

@@ -1,0 +1,60 @@
+package browser
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"spyglass/internal/fault"
+)
+
+var (
+	refForm  = regexp.MustCompile(`^@?e\d+$`)
+	roleForm = regexp.MustCompile(`(?s)^([a-z]+)\s*(?:\[\s*name\s*=\s*(.*?)\s*\])?$`)
+)
+
+// selector is a parsed selector, as the page's script takes it.
+type selector struct {
+	Kind  string  `json:"kind"`
+	Value string  `json:"value"`
+	Name  *string `json:"name,omitempty"`
+	Exact bool    `json:"exact"`
+}
+
+func parseSelector(text string) (selector, error) {
+	text = strings.TrimSpace(text)
+	kind, rest, _ := strings.Cut(text, "=")
+	rest = strings.TrimSpace(rest)
+	var parsed selector
+	switch kind {
+	case "text":
+		value, quoted := unquote(rest)
+		parsed = selector{Kind: kind, Value: strings.Join(strings.Fields(value), " "), Exact: quoted}
+	case "role":
+		if match := roleForm.FindStringSubmatch(rest); match != nil {
+			parsed = selector{Kind: kind, Value: match[1]}
+			if name, _ := unquote(match[2]); match[2] != "" {
+				parsed.Name = &name
+			}
+		}
+	case "css":
+		parsed = selector{Kind: kind, Value: rest}
+	default:
+		parsed = selector{Kind: "css", Value: text}
+	}
+	if parsed.Value == "" {
+		return parsed, fault.New(fault.InvalidArgument, `%.200q is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`, text)
+	}
+	return parsed, nil
+}
+
+func unquote(text string) (_ string, wasQuoted bool) {
+	if len(text) < 2 || text[0] != text[len(text)-1] || !strings.ContainsRune(`"'`, rune(text[0])) {
+		return text, false
+	}
+	var unescaped string
+	if json.Unmarshal([]byte(text), &unescaped) == nil {
+		return unescaped, true
+	}
+	return text[1 : len(text)-1], true
+}

@@ -1,0 +1,244 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
+	"github.com/mafredri/cdp/protocol/emulation"
+
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+	"spyglass/internal/secret"
+)
+
+const mostNotices = 12
+
+var errSessionClosed = fault.New(fault.Cancelled, "The session was closed. Navigate to start it again.")
+
+// session is one browsing identity: its cookies, its tabs and its queue.
+type session struct {
+	browser *Browser
+	name    string
+	secrets secret.Mask
+	// life ends when the session is closed.
+	life context.Context //nolint:containedctx // Closing the session cancels its operations.
+	end  context.CancelCauseFunc
+	turn chan struct{}
+
+	// mu guards the rest, and all that the browser's events change in the session's tabs.
+	mu sync.Mutex
+	// changed is closed, and replaced, whenever that state changes.
+	changed chan struct{}
+
+	queued   int
+	running  string
+	lastUsed time.Time
+	expiry   *time.Timer
+
+	engine    *engine
+	contextID cdpbrowser.ContextID
+	viewport  *emulation.SetDeviceMetricsOverrideArgs
+
+	tabs    []*tab
+	active  *tab
+	lastTab int
+	// opening is set while a tab of our own making is on its way.
+	opening bool
+	// acting is set while an action runs, so that the tab it opens becomes the active one.
+	acting bool
+
+	// notices wait for the next reply.
+	notices   []string
+	requests  ring[*request]
+	console   ring[ConsoleMessage]
+	downloads []*download
+	// origins are those that pages were opened on, whose storage an export looks at.
+	origins []string
+}
+
+func newSession(b *Browser, name string) *session {
+	s := &session{browser: b, name: name, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
+	s.life, s.end = context.WithCancelCause(context.Background())
+	b.options.Secrets.HideIn(&s.secrets)
+	s.publish(activity.SessionOpened, "Session opened", nil)
+	return s
+}
+
+func (s *session) supervisor() *supervisor {
+	if s.name == DefaultSession {
+		return s.browser.persistent
+	}
+	return s.browser.private
+}
+
+// start returns the session's engine, which it starts or joins if need be.
+func (s *session) start(ctx context.Context) (*engine, error) {
+	s.mu.Lock()
+	e := s.engine
+	s.mu.Unlock()
+	if e != nil && !e.dead() {
+		return e, nil
+	}
+	s.lose(e)
+	e, err := s.supervisor().acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, err := e.join(ctx, s)
+	if err != nil {
+		s.supervisor().release()
+		return nil, err
+	}
+	s.update(func() { s.engine, s.contextID = e, id })
+	if s.life.Err() != nil {
+		s.release() // It was closed meanwhile.
+		return nil, errSessionClosed
+	}
+	return e, nil
+}
+
+// lose is what is left to do when the browser has died.
+func (s *session) lose(e *engine) {
+	s.mu.Lock()
+	if e == nil || s.engine != e {
+		s.mu.Unlock()
+		return
+	}
+	s.engine = nil
+	s.dropTabs(errBrowserCrashed)
+	lost := "tabs and cookies"
+	if s.name == DefaultSession {
+		lost = "tabs"
+	}
+	s.notice("The browser stopped and had to be restarted, so this session's %s were reset.", lost)
+	s.mu.Unlock()
+	s.supervisor().release()
+}
+
+func (s *session) close() {
+	s.mu.Lock()
+	first := s.life.Err() == nil
+	s.end(errSessionClosed)
+	if s.expiry != nil {
+		s.expiry.Stop()
+	}
+	s.mu.Unlock()
+	if first {
+		s.browser.forget(s)
+		s.release()
+		s.publish(activity.SessionClosed, "Session closed", nil)
+	}
+}
+
+func (s *session) release() {
+	s.mu.Lock()
+	e, tabs := s.engine, slices.Clone(s.tabs)
+	s.engine = nil
+	s.dropTabs(errSessionClosed)
+	s.mu.Unlock()
+	if e == nil {
+		return
+	}
+	if s.contextID == "" && e.process == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
+		defer cancel()
+		for _, t := range tabs {
+			_ = t.closeTarget().Wait(ctx, nil) // The tab may be gone already.
+		}
+	}
+	e.leave(s.contextID)
+	s.supervisor().release()
+}
+
+// update changes the session's state, and wakes whoever waits on it.
+func (s *session) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	s.wake()
+}
+
+func (s *session) wake() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// await waits until check, which runs under the lock, reports done. A check
+// that time alone will satisfy says when to try again. It returns false at the deadline.
+func (s *session) await(ctx context.Context, deadline time.Time, check func() (done bool, again time.Time)) (bool, error) {
+	for {
+		s.mu.Lock()
+		done, again := check()
+		changed := s.changed
+		s.mu.Unlock()
+		if done || !time.Now().Before(deadline) {
+			return done, nil
+		}
+		if again.IsZero() || again.After(deadline) {
+			again = deadline
+		}
+		select {
+		case <-changed:
+		case <-time.After(time.Until(again)):
+		case <-ctx.Done():
+			return false, ctx.Err()
+		}
+	}
+}
+
+// until is await for a condition that only an event can satisfy.
+func (s *session) until(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	return s.await(ctx, time.Now().Add(limit), func() (bool, time.Time) { return done(), time.Time{} })
+}
+
+// locked reads the session's state.
+func locked[T any](s *session, read func() T) T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return read()
+}
+
+// notice queues something for the next reply to tell. The lock must be held.
+func (s *session) notice(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); len(s.notices) < mostNotices && !slices.Contains(s.notices, text) {
+		s.notices = append(s.notices, text)
+	}
+}
+
+// tell is notice for a caller that doesn't hold the lock.
+func (s *session) tell(format string, args ...any) { s.update(func() { s.notice(format, args...) }) }
+
+func (s *session) takeNotices() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	notices := s.notices
+	s.notices = nil
+	return notices
+}
+
+// hide keeps a password out of this session's replies, and out of every log.
+func (s *session) hide(password string) {
+	s.secrets.Add(password)
+	s.browser.options.Stream.Secrets.Add(password)
+}
+
+func (s *session) publish(kind activity.Kind, message string, fields map[string]any) {
+	s.browser.options.Stream.Publish(activity.Event{Component: activity.Browser, Kind: kind, Message: message, Session: s.name, Fields: fields})
+}
+
+func (s *session) info() SessionInfo {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info := SessionInfo{Name: s.name, Tabs: len(s.tabs), Running: s.running, Queued: s.queued}
+	if s.running == "" {
+		info.IdleMS = time.Since(s.lastUsed).Milliseconds()
+	}
+	if s.active != nil {
+		info.URL = s.secrets.Text(secret.Scrub(s.active.url))
+	}
+	return info
+}

@@ -1,0 +1,216 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+)
+
+const (
+	// settleLimit is how long a reply waits for a page that is there to stop working.
+	settleLimit = 2 * time.Second
+	// calm is how long the DOM must have been unchanged.
+	calm = 16 * time.Millisecond
+	// A request that starts this soon after input is the input's doing, even if the page also polls that address.
+	promptly     = 50 * time.Millisecond
+	mostRenewals = 10
+)
+
+var errOtherTab = errors.New("another tab became the active one")
+
+// observe waits for the page's reaction, and describes it.
+func (a *action) observe(ctx context.Context, outcome *Outcome) error {
+	t := a.tab
+	deadline, err := a.settle(ctx, time.Now().Add(settleLimit))
+	if err != nil {
+		return err
+	}
+	var v *view
+	for a.call.Style != Quiet {
+		if v, err = t.look(ctx); err != nil {
+			return err
+		}
+		stirred, err := a.awaitMore(ctx, v, deadline)
+		if err != nil {
+			return err
+		}
+		if !stirred {
+			break
+		}
+		if deadline, err = a.settle(ctx, deadline); err != nil {
+			return err
+		}
+	}
+	return a.report(ctx, outcome, v)
+}
+
+// settle waits for the navigation and the requests that the action started, and then for a quiet DOM. It returns the deadline, which a new page renews.
+func (a *action) settle(ctx context.Context, deadline time.Time) (time.Time, error) {
+	t, s := a.tab, a.tab.session
+	for {
+		if err := a.awaitPage(ctx); err != nil {
+			return deadline, err
+		}
+		if arrived := locked(s, func() time.Time { return t.loading.arrivedAt }); arrived.After(a.arrival) && arrived.After(a.began) && a.renewals < mostRenewals {
+			a.arrival, a.renewals, deadline = arrived, a.renewals+1, time.Now().Add(settleLimit)
+		}
+		if _, err := s.await(ctx, deadline, func() (bool, time.Time) {
+			until := a.workingUntil(deadline)
+			arrived, _ := t.loading.arrived()
+			return !time.Now().Before(until) || !arrived || s.active != t, until
+		}); err != nil {
+			return deadline, err
+		}
+
+		quietFrom := time.Now()
+		if locked(s, func() bool { arrived, _ := t.loading.arrived(); return arrived && s.active == t }) {
+			if err := a.awaitQuiet(ctx, deadline); err != nil && !errors.Is(err, errPageReplaced) {
+				return deadline, err
+			}
+		}
+		s.mu.Lock()
+		arrived, _ := t.loading.arrived()
+		stirred, elsewhere := a.stirredSince(quietFrom, deadline), s.active != t
+		s.mu.Unlock()
+		switch {
+		case elsewhere:
+			return deadline, errOtherTab
+		case !stirred, (arrived || a.renewals == mostRenewals) && !time.Now().Before(deadline):
+			return deadline, nil
+		}
+	}
+}
+
+func (a *action) awaitPage(ctx context.Context) error {
+	t, s := a.tab, a.tab.session
+	deadline := later(a.lastInput, time.Now()).Add(a.navigationTimeout)
+	arrived, err := s.await(ctx, deadline, func() (bool, time.Time) {
+		arrived, again := t.loading.arrived()
+		return arrived || s.active != t, again
+	})
+	if err != nil || arrived {
+		return err
+	}
+	if incoming := locked(s, func() *request { return t.loading.incoming }); incoming != nil {
+		return a.giveUpOn(incoming.url)
+	}
+	return nil
+}
+
+func (a *action) giveUpOn(address string) error {
+	a.tab.cdp.Post("Page.stopLoading", nil)
+	return fault.New(fault.Timeout, "%s did not answer within %s. Try again, or raise timeout_ms.", shownURL(address), a.navigationTimeout)
+}
+
+// awaitQuiet asks the page, and the frame that was acted in.
+func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
+	top, err := a.tab.top(ctx)
+	if err != nil {
+		return err
+	}
+	documents := []*document{top}
+	if d := a.subject.document; d != nil && d.parent != nil {
+		documents = append(documents, d)
+	}
+	for _, d := range documents {
+		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), time.Until(deadline).Milliseconds()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// started reports whether a request is the action's doing, and not a poll.
+func (a *action) started(r *request) bool {
+	return r.tab == a.tab.id && r.started.After(a.began) && (!r.repeated || r.started.Sub(a.lastInput).Abs() < promptly)
+}
+
+// workingUntil says how long the page's present work holds the reply. The session's lock must be held.
+func (a *action) workingUntil(deadline time.Time) time.Time {
+	t := a.tab
+	until := t.popupDue
+	for _, r := range t.inFlight {
+		if a.started(r) {
+			until = later(until, r.holdsUntil(deadline, t.loading.loaded))
+		}
+	}
+	for _, began := range t.loading.frames {
+		if began.After(a.began) {
+			until = later(until, began.Add(framePatience))
+		}
+	}
+	for _, d := range t.session.downloads {
+		if d.State == downloading && d.began.After(a.began) {
+			until = deadline
+		}
+	}
+	return until
+}
+
+// stirredSince reports whether the page has work in hand, or has finished some whose effect may be yet to show. The session's lock must be held.
+func (a *action) stirredSince(moment, deadline time.Time) bool {
+	t := a.tab
+	if arrived, _ := t.loading.arrived(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.workingUntil(deadline)) {
+		return true
+	}
+	return slices.ContainsFunc(t.session.requests.entries, func(r *request) bool {
+		return r.ended.After(moment) && a.started(r) && !r.holdsUntil(deadline, true).IsZero()
+	})
+}
+
+// awaitMore gives time to a page that is blank, says that it is busy, or has yet to react. Timers can't be
+// seen from outside the page's own world, so this is all that tells of a debounce. It reports whether anything stirred.
+func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bool, error) {
+	t, s := a.tab, a.tab.session
+	until := a.lastInput.Add(a.grace)
+	if v.document != t.shownDocument {
+		until = time.Time{}
+		if text := v.page.String(); snapshot.LooksBusy(text) || (text == "" && v.document.mayYetDraw(ctx)) {
+			until = deadline
+		}
+	} else if news := a.reactions(v); snapshot.LooksBusy(strings.Join(news, "\n")) {
+		until = deadline
+	} else if len(news) > 0 || v.url != t.shownURL || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
+		return false, nil
+	}
+	since := time.Now()
+	if !since.Before(until) || !since.Before(deadline) {
+		return false, nil
+	}
+
+	// Whichever stirs first, the network or the DOM, ends the wait for the other.
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		if stirred, _ := s.until(waiting, time.Until(until), func() bool { return s.active != t || a.stirredSince(since, deadline) }); stirred {
+			stop()
+		}
+	}()
+	watched := v.document
+	if d := a.subject.document; d != nil && v.document == t.shownDocument {
+		watched = d
+	}
+	var changed bool
+	err := watched.call(waiting, &changed, "nextChange", time.Until(until).Milliseconds())
+	if ctx.Err() == nil && (waiting.Err() != nil || errors.Is(err, errPageReplaced)) {
+		return true, nil
+	}
+	return changed, err
+}
+
+// reactions are the changes, less a field's showing what was typed into it.
+func (a *action) reactions(v *view) []string {
+	return slices.DeleteFunc(snapshot.Changes(a.tab.shown, v.page), func(line string) bool {
+		return a.subject.Control != nil && a.subject.IsField() && strings.HasPrefix(line, "~") && slices.Contains(snapshot.Refs(line), a.subject.Ref)
+	})
+}
+
+func (d *document) mayYetDraw(ctx context.Context) bool {
+	var scripted bool
+	return d.call(ctx, &scripted, "hasScripts") == nil && scripted
+}

@@ -1,0 +1,80 @@
+package browser
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mafredri/cdp/protocol/dom"
+	"github.com/mafredri/cdp/protocol/page"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+)
+
+// chooser is a file chooser that a page has asked for.
+type chooser struct {
+	cdp   *devtools.Session
+	event *page.FileChooserOpenedReply
+}
+
+// Upload gives files to a file input, or to the chooser that an element opens.
+func (h Session) Upload(ctx context.Context, target Target, paths []string) (Outcome, error) {
+	files, names := make([]string, len(paths)), make([]string, len(paths))
+	for i, path := range paths {
+		var err error
+		if files[i], err = h.browser.options.Files.Resolve(path); err != nil {
+			return Outcome{}, err
+		}
+		names[i] = filepath.Base(path)
+	}
+	return h.act(ctx, func(ctx context.Context, a *action) error {
+		f, err := a.findField(ctx, target)
+		if err != nil {
+			return err
+		}
+		input, err := a.fileInput(ctx, f)
+		if err != nil {
+			return err
+		}
+		if len(files) > 1 && !input.multiple {
+			return fault.New(fault.InvalidArgument, "Nothing was attached: %s takes one file. Give one path.", f.Label())
+		}
+		a.commit("Attached %s to %s.", snapshot.Quote(strings.Join(names, ", ")), f.Label())
+		return a.send(ctx, input.cdp.Post("DOM.setFileInputFiles", dom.NewSetFileInputFilesArgs(files).SetBackendNodeID(input.node)))
+	})
+}
+
+type fileInput struct {
+	cdp      *devtools.Session
+	node     dom.BackendNodeID
+	multiple bool
+}
+
+func (a *action) fileInput(ctx context.Context, f field) (fileInput, error) {
+	t, s := a.tab, a.tab.session
+	if f.Kind == "file" {
+		if slices.Contains(f.States, "disabled") {
+			return fileInput{}, fault.New(fault.NotActionable, "Nothing was attached: %s is disabled.", f.Label())
+		}
+		node, err := f.document.node(ctx, f.ID)
+		return fileInput{f.document.cdp, node.BackendNodeID, f.Multiple}, err
+	}
+	if !s.unattended() {
+		f.document.cdp.Post("Page.setInterceptFileChooserDialog", page.NewSetInterceptFileChooserDialogArgs(true))
+		defer f.document.cdp.Post("Page.setInterceptFileChooserDialog", page.NewSetInterceptFileChooserDialogArgs(false))
+	}
+	if err := a.click(ctx, f.element, plainClick, "Clicked "+f.Label()+", and attached nothing."); err != nil {
+		return fileInput{}, err
+	}
+	var opened *chooser
+	if _, err := s.until(ctx, settleLimit, func() bool { opened, t.chooser = t.chooser, nil; return opened != nil }); err != nil {
+		return fileInput{}, err
+	}
+	if opened == nil || opened.event.BackendNodeID == nil {
+		return fileInput{}, fault.New(fault.NoEffect, "Clicked %s, but it opened no file chooser. Give the upload button, or the selector input[type=file].%s", f.Label(), t.news(ctx))
+	}
+	return fileInput{opened.cdp, *opened.event.BackendNodeID, opened.event.Mode == "selectMultiple"}, nil
+}
