@@ -14,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"spyglass/agent"
+	"spyglass/browser"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/readable"
@@ -27,7 +28,10 @@ type Options struct {
 	Version string
 	Stream  *activity.Stream
 	Access  Access
-	Scripts *script.Library
+	// Browser is nil when it is disabled.
+	Browser   *browser.Browser
+	AllowEval bool
+	Scripts   *script.Library
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
 	Web  *web.Client
@@ -42,6 +46,7 @@ type Options struct {
 // registerAll also runs with empty Options, for [Specification]: a registration
 // may use its part only inside the handler, and says with operation.off when it has none.
 func (s *Server) registerAll() {
+	s.registerBrowser()
 	s.registerStatus()
 	s.registerClients()
 	s.registerRuns()

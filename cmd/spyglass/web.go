@@ -39,9 +39,13 @@ func (p *parts) wireWeb(options *api.Options) (err error) {
 		engines = append(engines, web.Engine{Name: name, URL: addresses[name], Key: keys[name]})
 	}
 
+	var rendering web.Renderer
+	if options.Browser != nil {
+		rendering = renderer{options.Browser}
+	}
 	options.PDFs = readable.NewPDFReader(filepath.Join(p.settings.DataDir, "cache"))
 	options.Web, err = web.New(web.Options{
-		Guard: p.guard, PDFs: options.PDFs, Engines: engines,
+		Guard: p.guard, PDFs: options.PDFs, Renderer: rendering, Engines: engines,
 		Timeout: settings.Timeout, MaxBytes: settings.MaxBytes, MaxRedirects: settings.MaxRedirects, UserAgent: settings.UserAgent,
 	})
 	if err != nil {

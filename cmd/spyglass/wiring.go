@@ -72,6 +72,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
 		p.wireGuard,
+		p.wireBrowser,
 		p.wireWeb,
 		p.wireJobs,
 		p.wireScripts,

@@ -66,6 +66,7 @@ type Browser struct {
 	NavigationTimeout time.Duration `name:"NAVIGATION_TIMEOUT_MS" default:"30000" help:"How long a page may take to load."`
 	MaxSessions       int           `name:"MAX_SESSIONS" default:"32" help:"Sessions open at once."`
 	MaxTabs           int           `name:"MAX_TABS" default:"50" help:"Tabs in one session."`
+	MaxDownloadBytes  int           `name:"MAX_DOWNLOAD_BYTES" default:"500000000" help:"The largest file that a page may download."`
 	SessionIdle       time.Duration `name:"SESSION_IDLE_MS" default:"900000" help:"How long an unused named session is kept."`
 }
 

@@ -1,0 +1,129 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"spyglass/browser"
+	"spyglass/internal/fault"
+	"spyglass/openapi"
+)
+
+// These are embedded in inputs, and exported only because huma skips an embedded struct that isn't.
+type (
+	// InSession is the start of every browser operation's input.
+	InSession struct {
+		Session string `path:"session"`
+	}
+	// Target names an element in a body.
+	Target struct {
+		Ref      string `json:"ref,omitempty"`
+		Selector string `json:"selector,omitempty"`
+	}
+	// TargetQuery names an element in a query.
+	TargetQuery struct {
+		Ref      string `query:"ref"`
+		Selector string `query:"selector"`
+	}
+	// Limits bound an action: its wait, and the page text in its reply.
+	Limits struct {
+		TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
+		MaxChars  int `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
+	}
+	// PartQuery chooses the part of a long text.
+	PartQuery struct {
+		MaxChars int    `query:"max_chars" minimum:"1" maximum:"2000000"`
+		Cursor   string `query:"cursor"`
+	}
+)
+
+func (in InSession) sessionName() string     { return in.Session }
+func (t Target) target() browser.Target      { return browser.Target(t) }
+func (t TargetQuery) target() browser.Target { return browser.Target(t) }
+
+func (l Limits) limit(call *browser.Call) {
+	call.Timeout, call.MaxChars = time.Duration(l.TimeoutMS)*time.Millisecond, l.MaxChars
+}
+
+func (p PartQuery) limit(call *browser.Call) { call.MaxChars, call.Cursor = p.MaxChars, p.Cursor }
+
+type (
+	sessionInput interface{ sessionName() string }
+	limited      interface{ limit(*browser.Call) }
+)
+
+// withBody is the input of an operation that takes only a body.
+type withBody[B any] struct {
+	InSession
+	Body B
+}
+
+func (in withBody[B]) limit(call *browser.Call) {
+	if body, ok := any(in.Body).(limited); ok {
+		body.limit(call)
+	}
+}
+
+var replyStyles = map[openapi.ReplyStyle]browser.Style{
+	openapi.WithChanges: browser.WithChanges, openapi.WithSelectors: browser.WithSelectors, openapi.Quiet: browser.Quiet,
+}
+
+func (s *Server) registerBrowser() {
+	s.registerNavigation()
+	s.registerActions()
+	s.registerWaits()
+	s.registerTabs()
+}
+
+// browserOff is why the browser's operations are left out, if they are.
+func (s *Server) browserOff() error {
+	if s.options.Browser != nil {
+		return nil
+	}
+	return fault.New(fault.BrowserDisabled, "The browser is off: SPYGLASS_BROWSER_MODE is disabled. Use fetch_url or web_search.")
+}
+
+// inSession registers an operation on a session, at a path under the session's. No password that the session has met gets into its reply.
+func inSession[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Session, In) (Out, error)) {
+	op.path = "/v1/sessions/{session}" + op.path
+	if off := s.browserOff(); off != nil {
+		op.off = off
+	}
+	register(s, op, func(ctx context.Context, in *In) (Out, error) {
+		call := browser.Call{Operation: op.id, Style: replyStyles[openapi.CallerFrom(ctx).Replies]}
+		if limits, ok := any(in).(limited); ok {
+			limits.limit(&call)
+		}
+		session := s.options.Browser.Session((*in).sessionName(), call)
+		out, err := handler(ctx, session, *in)
+		mask := session.Mask()
+		if code := fault.CodeOf(err); code != fault.Internal {
+			return out, fault.New(code, "%s", mask.Text(err.Error()))
+		}
+		mask.Apply(&out)
+		return out, err
+	})
+}
+
+type outcomeReply struct {
+	browser.Outcome
+	reply
+}
+
+func tell(outcome browser.Outcome, err error) (outcomeReply, error) {
+	return outcomeReply{outcome, reply{Text: outcome.String()}}, err
+}
+
+// action registers an operation that does something to the page, and replies with what came of it.
+// Its limits work, but are rarely wanted, so they cost no tokens in its tool's schema unless it says otherwise.
+func action[B any](s *Server, op operation, do func(context.Context, browser.Session, B) (browser.Outcome, error)) {
+	op.method, op.group = http.MethodPost, cmp.Or(op.group, "core")
+	if op.unoffered == nil {
+		op.unoffered = []string{"timeout_ms", "max_chars"}
+	}
+	inSession(s, op, func(ctx context.Context, session browser.Session, in withBody[B]) (outcomeReply, error) {
+		return tell(do(ctx, session, in.Body))
+	})
+}

@@ -1,0 +1,152 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"spyglass/browser"
+	"spyglass/internal/fault"
+)
+
+type targetBody struct {
+	Target
+	Limits
+}
+
+type clickBody struct {
+	Target
+	X         *float64 `json:"x,omitempty"`
+	Y         *float64 `json:"y,omitempty"`
+	Button    string   `json:"button,omitempty" enum:"left,right,middle"`
+	Count     int      `json:"count,omitempty" minimum:"1" maximum:"3"`
+	Modifiers []string `json:"modifiers,omitempty"`
+	HoldMS    int      `json:"hold_ms,omitempty" minimum:"0" maximum:"30000"`
+	Limits
+}
+
+type fillBody struct {
+	Target
+	Value  string `json:"value"`
+	Submit bool   `json:"submit,omitempty" doc:"Then press Enter"`
+	Limits
+}
+
+type typeBody struct {
+	Target
+	Text   string `json:"text"`
+	Submit bool   `json:"submit,omitempty"`
+	Limits
+}
+
+type pressKeyBody struct {
+	Key string `json:"key"`
+	Target
+	Limits
+}
+
+type selectOptionBody struct {
+	Target
+	Values []string `json:"values" maxItems:"1000"`
+	Limits
+}
+
+type checkBody struct {
+	Target
+	Checked *bool `json:"checked,omitempty"`
+	Limits
+}
+
+type dragBody struct {
+	Target
+	ToRef      string `json:"to_ref,omitempty"`
+	ToSelector string `json:"to_selector,omitempty"`
+	Limits
+}
+
+type uploadBody struct {
+	Target
+	Paths []string `json:"paths" minItems:"1" maxItems:"100"`
+	Limits
+}
+
+type dialogBody struct {
+	Accept bool    `json:"accept"`
+	Text   *string `json:"text,omitempty" doc:"For a prompt"`
+	Limits
+}
+
+type scrollBody struct {
+	Target
+	Direction string `json:"direction,omitempty" enum:"down,up,left,right,top,bottom"`
+	Pixels    int    `json:"pixels,omitempty" minimum:"0"`
+	Limits
+}
+
+func (s *Server) registerActions() {
+	action(s, operation{id: "browser_click", path: "/click", delegable: true, description: "Click an element, or a point."}, click)
+
+	action(s, operation{
+		id: "browser_fill", path: "/fill", delegable: true, description: "Replace a field's value: text, date, colour, slider or editor.",
+	}, func(ctx context.Context, session browser.Session, in fillBody) (browser.Outcome, error) {
+		return session.Fill(ctx, in.target(), in.Value, in.Submit)
+	})
+	action(s, operation{
+		id: "browser_type", path: "/type", delegable: true, description: "Type key by key at the caret, as autocomplete fields need.",
+	}, func(ctx context.Context, session browser.Session, in typeBody) (browser.Outcome, error) {
+		return session.Type(ctx, in.target(), in.Text, in.Submit)
+	})
+	action(s, operation{
+		id: "browser_press_key", path: "/press-key", delegable: true, description: "Press a key, such as Enter, Escape or Control+a.",
+	}, func(ctx context.Context, session browser.Session, in pressKeyBody) (browser.Outcome, error) {
+		return session.PressKey(ctx, in.target(), in.Key)
+	})
+	action(s, operation{
+		id: "browser_select_option", path: "/select-option", delegable: true, description: "Choose options of a combobox, by label or value.",
+	}, func(ctx context.Context, session browser.Session, in selectOptionBody) (browser.Outcome, error) {
+		return session.SelectOption(ctx, in.target(), in.Values)
+	})
+	action(s, operation{
+		id: "browser_check", path: "/check", delegable: true, description: "Tick a checkbox, radio or switch; checked=false unticks.",
+	}, func(ctx context.Context, session browser.Session, in checkBody) (browser.Outcome, error) {
+		return session.Check(ctx, in.target(), in.Checked == nil || *in.Checked)
+	})
+	action(s, operation{
+		id: "browser_hover", path: "/hover", delegable: true, description: "Point at an element, to open its menu or tooltip.",
+	}, func(ctx context.Context, session browser.Session, in targetBody) (browser.Outcome, error) {
+		return session.Hover(ctx, in.target())
+	})
+	action(s, operation{
+		id: "browser_drag", path: "/drag", delegable: true, description: "Drag one element onto another.",
+	}, func(ctx context.Context, session browser.Session, in dragBody) (browser.Outcome, error) {
+		if in.ToRef == "" && in.ToSelector == "" {
+			return browser.Outcome{}, fault.New(fault.InvalidArgument, "Say where to drop it: give to_ref or to_selector.")
+		}
+		return session.Drag(ctx, in.target(), browser.Target{Ref: in.ToRef, Selector: in.ToSelector})
+	})
+	action(s, operation{
+		id: "browser_upload", path: "/upload", description: "Attach files to a file input, or to the button that opens one.",
+	}, func(ctx context.Context, session browser.Session, in uploadBody) (browser.Outcome, error) {
+		return session.Upload(ctx, in.target(), in.Paths)
+	})
+	action(s, operation{
+		id: "browser_dialog", path: "/dialog", delegable: true, description: "Answer an open alert, confirm or prompt.",
+	}, func(ctx context.Context, session browser.Session, in dialogBody) (browser.Outcome, error) {
+		return session.AnswerDialog(ctx, in.Accept, in.Text)
+	})
+	action(s, operation{
+		id: "browser_scroll", path: "/scroll", delegable: true, description: "Scroll the page or a region. bottom loads an endless list.",
+	}, func(ctx context.Context, session browser.Session, in scrollBody) (browser.Outcome, error) {
+		return session.Scroll(ctx, in.target(), in.Direction, in.Pixels)
+	})
+}
+
+func click(ctx context.Context, session browser.Session, in clickBody) (browser.Outcome, error) {
+	how := browser.Click{Target: in.target(), Button: in.Button, Count: in.Count, Modifiers: in.Modifiers, Hold: time.Duration(in.HoldMS) * time.Millisecond}
+	switch {
+	case in.X != nil && in.Y != nil:
+		how.At = &browser.Point{X: *in.X, Y: *in.Y}
+	case in.X != nil || in.Y != nil:
+		return browser.Outcome{}, fault.New(fault.InvalidArgument, "A point needs both x and y.")
+	}
+	return session.Click(ctx, how)
+}

@@ -1,0 +1,105 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"spyglass/browser"
+)
+
+type tabInput struct {
+	InSession
+	Tab string `path:"tab"`
+}
+
+type newTabBody struct {
+	URL string `json:"url,omitempty"`
+	Limits
+}
+
+type tabsReply struct {
+	Tabs []browser.TabInfo `json:"tabs"`
+	reply
+}
+
+type sessionsReply struct {
+	Sessions []browser.SessionInfo `json:"sessions"`
+	reply
+}
+
+type closedReply struct {
+	Closed []string `json:"closed" doc:"The sessions that were open, and now are not."`
+	reply
+}
+
+// listing is the text of a list: a line for each item, or words for none.
+func listing[T any](items []T, none string, line func(T) string) reply {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = line(item)
+	}
+	return reply{Text: cmp.Or(strings.Join(lines, "\n"), none)}
+}
+
+func (s *Server) registerTabs() {
+	inSession(s, operation{
+		id: "browser_tab_list", method: http.MethodGet, path: "/tabs", group: "tabs", readOnly: true, delegable: true, description: "List the open tabs.",
+	}, func(ctx context.Context, session browser.Session, _ InSession) (tabsReply, error) {
+		tabs, err := session.Tabs(ctx)
+		return tabsReply{tabs, listing(tabs, "No tab is open.", browser.TabInfo.String)}, err
+	})
+	action(s, operation{
+		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, description: "Open a new tab, and make it the active one.",
+	}, func(ctx context.Context, session browser.Session, in newTabBody) (browser.Outcome, error) {
+		return session.NewTab(ctx, in.URL)
+	})
+	inSession(s, operation{
+		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true,
+		description: "Make a tab, such as t2, the active one and read it.",
+	}, func(ctx context.Context, session browser.Session, in tabInput) (outcomeReply, error) {
+		return tell(session.SwitchTab(ctx, in.Tab))
+	})
+	inSession(s, operation{
+		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true, description: "Close a tab.",
+	}, func(ctx context.Context, session browser.Session, in tabInput) (outcomeReply, error) {
+		return tell(session.CloseTab(ctx, in.Tab))
+	})
+	s.registerSessions()
+}
+
+func (s *Server) registerSessions() {
+	inSession(s, operation{
+		id: "browser_close", method: http.MethodDelete, group: "tabs", destructive: true,
+		description: "Close a session and its tabs. Only default keeps its logins.",
+	}, func(_ context.Context, session browser.Session, in InSession) (closedReply, error) {
+		if !session.Close() {
+			return closed([]string{}), nil
+		}
+		return closed([]string{in.Session}), nil
+	})
+	register(s, operation{
+		id: "browser_close_all", method: http.MethodDelete, path: "/v1/sessions", group: "tabs", destructive: true, off: s.browserOff(),
+		description: "Close every session, other callers' too.",
+	}, func(context.Context, *struct{}) (closedReply, error) {
+		return closed(s.options.Browser.CloseAll()), nil
+	})
+	register(s, operation{
+		id: "browser_session_list", method: http.MethodGet, path: "/v1/sessions", group: "tabs", readOnly: true, off: s.browserOff(),
+		description: "List the open sessions.",
+	}, func(context.Context, *struct{}) (sessionsReply, error) {
+		sessions := s.options.Browser.Sessions()
+		return sessionsReply{sessions, listing(sessions, "No session is open.", func(info browser.SessionInfo) string {
+			return strings.TrimSpace(fmt.Sprintf("%s: tabs=%d %s %s", info.Name, info.Tabs, info.URL, info.Running))
+		})}, nil
+	})
+}
+
+func closed(names []string) closedReply {
+	if len(names) == 0 {
+		return closedReply{names, reply{Text: "No such session was open, so nothing was closed."}}
+	}
+	return closedReply{names, reply{Text: "Closed " + strings.Join(names, ", ") + "."}}
+}

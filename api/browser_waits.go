@@ -1,0 +1,58 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"spyglass/browser"
+	"spyglass/internal/fault"
+)
+
+type waitForBody struct {
+	Target
+	State       string `json:"state,omitempty" enum:"visible,hidden"`
+	URL         string `json:"url,omitempty"`
+	NetworkIdle bool   `json:"network_idle,omitempty"`
+	Limits
+}
+
+type waitForTextBody struct {
+	Text string `json:"text"`
+	Gone bool   `json:"gone,omitempty"`
+	Limits
+}
+
+type waitBody struct {
+	Seconds float64 `json:"seconds" minimum:"0" maximum:"300"`
+	Limits
+}
+
+func (s *Server) registerWaits() {
+	action(s, operation{
+		id: "browser_wait_for", path: "/wait-for", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		description: "Wait for an element, a part of the URL, or an idle network.",
+	}, waitFor)
+	action(s, operation{
+		id: "browser_wait_for_text", path: "/wait-for-text", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		description: "Wait until a text appears, or is gone.",
+	}, func(ctx context.Context, session browser.Session, in waitForTextBody) (browser.Outcome, error) {
+		return session.WaitForText(ctx, in.Text, in.Gone)
+	})
+	action(s, operation{
+		id: "browser_wait", path: "/wait", readOnly: true, delegable: true, description: "Pause, then tell what changed.",
+	}, func(ctx context.Context, session browser.Session, in waitBody) (browser.Outcome, error) {
+		return session.Wait(ctx, time.Duration(in.Seconds*float64(time.Second)))
+	})
+}
+
+func waitFor(ctx context.Context, session browser.Session, in waitForBody) (browser.Outcome, error) {
+	switch element, url := in.Target != (Target{}), in.URL != ""; {
+	case element && !url && !in.NetworkIdle:
+		return session.WaitFor(ctx, in.target(), in.State != "hidden")
+	case url && !element && !in.NetworkIdle:
+		return session.WaitForURL(ctx, in.URL)
+	case in.NetworkIdle && !element && !url:
+		return session.WaitForNetworkIdle(ctx)
+	}
+	return browser.Outcome{}, fault.New(fault.InvalidArgument, "Give exactly one thing to wait for: ref, selector, url or network_idle.")
+}

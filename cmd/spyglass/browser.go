@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"spyglass/api"
+	"spyglass/browser"
+	"spyglass/browser/chromium"
+	"spyglass/internal/egress"
+	"spyglass/internal/jsonfile"
+	"spyglass/internal/secret"
+	"spyglass/internal/web"
+)
+
+func (p *parts) wireBrowser(options *api.Options) (err error) {
+	settings := p.settings.Browser
+	if settings.Mode == "disabled" {
+		return nil
+	}
+	wanted := browser.Options{
+		Launch: chromium.Options{
+			Executable: settings.Executable, Profile: settings.UserDataDir,
+			Headless: settings.Headless, Sandbox: settings.Sandbox, Stealth: settings.Stealth,
+		},
+		Guard: p.guard, Stream: p.stream, BlockTrackers: settings.BlockTrackers,
+		Files: p.settings.Security.AllowedFileRoots, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
+		ActionTimeout: settings.ActionTimeout, NavigationTimeout: settings.NavigationTimeout, SessionIdle: settings.SessionIdle,
+		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs,
+	}
+	if settings.Mode == "connect" {
+		wanted.ConnectURL = settings.URL
+	}
+	if settings.BlocklistFile != "" {
+		if wanted.Blocklist, err = jsonfile.ReadText(settings.BlocklistFile); err != nil {
+			return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
+		}
+	}
+	if wanted.Secrets, err = readSecrets(p.settings.Security.SecretsFile); err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
+	}
+	options.Browser, options.AllowEval = browser.New(wanted), p.settings.Security.AllowEval
+	p.onClose = append(p.onClose, options.Browser.Close)
+	return nil
+}
+
+func readSecrets(path string) (secret.Vault, error) {
+	vault := secret.Vault{}
+	if path == "" {
+		return vault, nil
+	}
+	var entries map[string]struct {
+		Value    string   `json:"value"`
+		Username string   `json:"username"`
+		Domains  []string `json:"domains"`
+	}
+	if err := jsonfile.ReadStrict(path, &entries); err != nil {
+		return nil, err
+	}
+	for name, entry := range entries {
+		domains, err := egress.ParseDomains(entry.Domains)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: the domains of %s: %w", path, name, err)
+		case len(entry.Domains) == 0 || len(entry.Value) < secret.Shortest:
+			return nil, fmt.Errorf(`%s: %s needs a "value" of at least %d characters, and the "domains" that it may be typed on`, path, name, secret.Shortest)
+		}
+		vault[name] = secret.Secret{Value: entry.Value, Username: entry.Username, Allows: domains.Match}
+	}
+	return vault, nil
+}
+
+// renderer gives the web tools the browser.
+type renderer struct{ browser *browser.Browser }
+
+func (r renderer) Render(ctx context.Context, url, waitFor string) (web.Rendered, error) {
+	page, err := r.browser.Render(ctx, url, waitFor)
+	return web.Rendered(page), err
+}
