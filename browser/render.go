@@ -10,6 +10,10 @@ import (
 type Rendered struct {
 	URL, HTML string
 	Status    int
+	// Challenge is the vendor of a bot challenge that did not clear. HTML lacks the scripts and frames that tell.
+	Challenge string
+	// PDF is set in place of HTML when the page is one.
+	PDF []byte
 }
 
 // Render loads a page in a throwaway session. With waitFor, a selector, it also waits for that to show.
@@ -27,15 +31,20 @@ func (b *Browser) Render(ctx context.Context, address, waitFor string) (Rendered
 		return Rendered{}, err
 	}
 	return read(ctx, h, func(ctx context.Context, t *tab) (Rendered, error) {
+		if page := t.currentRequest(); page.mediaType == pdfType {
+			file, err := t.fetchAgain(ctx, page.url)
+			return Rendered{URL: t.address(), Status: page.status, PDF: file}, err
+		}
 		// Some challenges clear by themselves, given a moment.
-		err := t.poll(ctx, time.Now().Add(b.options.ActionTimeout), func() (bool, error) {
-			vendor, err := t.challenge(ctx)
+		var vendor string
+		err := t.poll(ctx, time.Now().Add(b.options.ActionTimeout), func() (cleared bool, err error) {
+			vendor, err = t.challenge(ctx)
 			return vendor == "", err
 		})
 		if err != nil {
 			return Rendered{}, err
 		}
 		source, err := t.source(ctx, Target{})
-		return Rendered{URL: t.address(), HTML: source.HTML, Status: t.currentRequest().status}, err
+		return Rendered{URL: t.address(), HTML: source.HTML, Status: t.currentRequest().status, Challenge: vendor}, err
 	})
 }

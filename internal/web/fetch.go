@@ -101,9 +101,7 @@ func (c *Client) load(ctx context.Context, address *url.URL, fetch Fetch) (Page,
 		if reply.cut != "" {
 			return Page{}, fault.New(fault.TooLarge, "%s A part of a PDF cannot be read: try again, or raise that limit.", reply.cut)
 		}
-		document, err := c.options.PDFs.Read(ctx, reply.body)
-		page.Title, page.Text = document.Title, document.Markdown
-		return page, err
+		return c.readPDF(ctx, page, reply.body)
 	case htmlKind:
 		return c.loadHTML(ctx, page, reply, fetch)
 	case textKind:
@@ -166,15 +164,24 @@ func (c *Client) render(ctx context.Context, address *url.URL, fetch Fetch) (Pag
 	if err != nil {
 		return Page{}, err
 	}
-	if vendor := challenge.Detect(rendered.HTML, rendered.Status, nil); vendor != "" {
+	if rendered.Challenge != "" {
 		return Page{}, fault.New(fault.Challenge,
-			"%s shows a bot challenge (%s), in a browser too. Use another source, or open it with browser_navigate and call browser_wait_for_human.", address.Host, vendor)
+			"%s shows a bot challenge (%s), in a browser too. Use another source, or open it with browser_navigate and call browser_wait_for_human.", address.Host, rendered.Challenge)
 	}
 	page := Page{URL: cmp.Or(rendered.URL, address.String()), Status: rendered.Status, Rendered: true}
+	if rendered.PDF != nil {
+		return c.readPDF(ctx, page, rendered.PDF)
+	}
 	if len(rendered.HTML) > c.options.MaxBytes {
 		rendered.HTML, page.Notes = rendered.HTML[:c.options.MaxBytes], []string{c.cutAtLimit()}
 	}
 	return c.extract(ctx, page, rendered.HTML, fetch.Full)
+}
+
+func (c *Client) readPDF(ctx context.Context, page Page, file []byte) (Page, error) {
+	document, err := c.options.PDFs.Read(ctx, file)
+	page.Title, page.Text = document.Title, document.Markdown
+	return page, err
 }
 
 func (c *Client) extract(ctx context.Context, page Page, source string, full bool) (Page, error) {

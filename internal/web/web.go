@@ -39,6 +39,10 @@ type Renderer interface {
 type Rendered struct {
 	URL, HTML string
 	Status    int
+	// Challenge is the vendor of a bot challenge that did not clear.
+	Challenge string
+	// PDF is set in place of HTML when the page is one.
+	PDF []byte
 }
 
 // Client is safe for concurrent use.
