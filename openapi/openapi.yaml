@@ -567,6 +567,75 @@ components:
         - more
         - text
       type: object
+    BrowserDialog:
+      additionalProperties: false
+      properties:
+        message:
+          description: Untrusted text from the web.
+          type: string
+        tab:
+          type: string
+        type:
+          enum:
+            - alert
+            - confirm
+            - prompt
+            - beforeunload
+          type: string
+      required:
+        - tab
+        - type
+        - message
+      type: object
+    BrowserSessionInfo:
+      additionalProperties: false
+      properties:
+        idle_ms:
+          format: int64
+          type: integer
+        name:
+          type: string
+        queued:
+          description: How many operations wait for their turn.
+          format: int64
+          type: integer
+        running:
+          description: The operation that has the turn.
+          type: string
+        tabs:
+          format: int64
+          type: integer
+        url:
+          description: The active tab's address. Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - tabs
+        - queued
+        - idle_ms
+      type: object
+    BrowserTabInfo:
+      additionalProperties: false
+      properties:
+        active:
+          type: boolean
+        dialog:
+          description: Whether a dialog is open in it.
+          type: boolean
+        id:
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - id
+        - url
+        - title
+        - active
+      type: object
     CapabilitiesReply:
       properties:
         model:
@@ -587,6 +656,70 @@ components:
         - toolsets
         - text
       type: object
+    CheckBody:
+      additionalProperties: false
+      properties:
+        checked:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    ClickBody:
+      additionalProperties: false
+      properties:
+        button:
+          enum:
+            - left
+            - right
+            - middle
+          type: string
+        count:
+          format: int64
+          maximum: 3
+          minimum: 1
+          type: integer
+        hold_ms:
+          format: int64
+          maximum: 30000
+          minimum: 0
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        modifiers:
+          items:
+            type: string
+          type: array
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      type: object
     ClientsReply:
       properties:
         clients:
@@ -598,6 +731,20 @@ components:
           type: string
       required:
         - clients
+        - text
+      type: object
+    ClosedReply:
+      properties:
+        closed:
+          description: The sessions that were open, and now are not.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - closed
         - text
       type: object
     ConnectedClient:
@@ -629,6 +776,74 @@ components:
         - connected_at
         - name
         - transport
+      type: object
+    DialogBody:
+      additionalProperties: false
+      properties:
+        accept:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          description: For a prompt
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - accept
+      type: object
+    DragBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        to_ref:
+          type: string
+        to_selector:
+          type: string
+      type: object
+    FillBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        submit:
+          description: Then press Enter
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        value:
+          type: string
+      required:
+        - value
       type: object
     HealthReply:
       properties:
@@ -701,6 +916,20 @@ components:
         - body
         - text
       type: object
+    Limits:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
     LogEntries:
       properties:
         entries:
@@ -765,6 +994,81 @@ components:
         - context_tokens
         - max_output_tokens
       type: object
+    NavigateBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      required:
+        - url
+      type: object
+    NewTabBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      type: object
+    OutcomeReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - changed
+        - text
+      type: object
     PastCall:
       additionalProperties: false
       properties:
@@ -806,6 +1110,28 @@ components:
         - duration_ms
         - status
         - summary
+      type: object
+    PressKeyBody:
+      additionalProperties: false
+      properties:
+        key:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - key
       type: object
     Problem:
       additionalProperties: false
@@ -1529,6 +1855,106 @@ components:
       required:
         - passed
       type: object
+    ScrollBody:
+      additionalProperties: false
+      properties:
+        direction:
+          enum:
+            - down
+            - up
+            - left
+            - right
+            - top
+            - bottom
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        pixels:
+          format: int64
+          minimum: 0
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    SelectOptionBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        values:
+          items:
+            type: string
+          maxItems: 1000
+          type: array
+      required:
+        - values
+      type: object
+    SessionsReply:
+      properties:
+        sessions:
+          items:
+            $ref: "#/components/schemas/BrowserSessionInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - sessions
+        - text
+      type: object
+    TabsReply:
+      properties:
+        tabs:
+          items:
+            $ref: "#/components/schemas/BrowserTabInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - tabs
+        - text
+      type: object
+    TargetBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
     Toolset:
       additionalProperties: false
       properties:
@@ -1541,6 +1967,124 @@ components:
       required:
         - name
         - tools
+      type: object
+    TypeBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        submit:
+          type: boolean
+        text:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
+      type: object
+    UploadBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        paths:
+          items:
+            type: string
+          maxItems: 100
+          minItems: 1
+          type: array
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - paths
+      type: object
+    WaitBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        seconds:
+          format: double
+          maximum: 300
+          minimum: 0
+          type: number
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - seconds
+      type: object
+    WaitForBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        network_idle:
+          type: boolean
+        ref:
+          type: string
+        selector:
+          type: string
+        state:
+          enum:
+            - visible
+            - hidden
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      type: object
+    WaitForTextBody:
+      additionalProperties: false
+      properties:
+        gone:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
       type: object
     WebPageReply:
       properties:
@@ -2642,6 +3186,1063 @@ paths:
       x-spyglass:
         toolset: scripts
         structured: true
+  /v1/sessions:
+    delete:
+      description: Close every session, other callers' too.
+      operationId: browser_close_all
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClosedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+    get:
+      description: List the open sessions.
+      operationId: browser_session_list
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SessionsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        readOnly: true
+  /v1/sessions/{session}:
+    delete:
+      description: Close a session and its tabs. Only default keeps its logins.
+      operationId: browser_close
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClosedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+  /v1/sessions/{session}/back:
+    post:
+      description: Go back one page.
+      operationId: browser_back
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/check:
+    post:
+      description: Tick a checkbox, radio or switch; checked=false unticks.
+      operationId: browser_check
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CheckBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/click:
+    post:
+      description: Click an element, or a point.
+      operationId: browser_click
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ClickBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/dialog:
+    post:
+      description: Answer an open alert, confirm or prompt.
+      operationId: browser_dialog
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DialogBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/drag:
+    post:
+      description: Drag one element onto another.
+      operationId: browser_drag
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DragBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/fill:
+    post:
+      description: "Replace a field's value: text, date, colour, slider or editor."
+      operationId: browser_fill
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/FillBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/forward:
+    post:
+      description: Go forward one page.
+      operationId: browser_forward
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/hover:
+    post:
+      description: Point at an element, to open its menu or tooltip.
+      operationId: browser_hover
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TargetBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/navigate:
+    post:
+      description: Open a URL. Replies with the page, each control with a ref such as e12.
+      operationId: browser_navigate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NavigateBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+  /v1/sessions/{session}/press-key:
+    post:
+      description: Press a key, such as Enter, Escape or Control+a.
+      operationId: browser_press_key
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PressKeyBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/reload:
+    post:
+      description: Reload the page.
+      operationId: browser_reload
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/screenshot:
+    get:
+      description: Picture the page or an element, when its looks matter. A snapshot is cheaper.
+      operationId: browser_screenshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: full_page
+          schema:
+            type: boolean
+        - explode: false
+          in: query
+          name: format
+          schema:
+            enum:
+              - png
+              - jpeg
+            type: string
+        - explode: false
+          in: query
+          name: show_refs
+          schema:
+            type: boolean
+      responses:
+        "200":
+          content:
+            image/jpeg:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            image/png:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/scroll:
+    post:
+      description: Scroll the page or a region. bottom loads an endless list.
+      operationId: browser_scroll
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScrollBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/select-option:
+    post:
+      description: Choose options of a combobox, by label or value.
+      operationId: browser_select_option
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SelectOptionBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/snapshot:
+    get:
+      description: Read the page, or one element, with refs. Actions already reply with what changed.
+      operationId: browser_snapshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: tab
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/tabs:
+    get:
+      description: List the open tabs.
+      operationId: browser_tab_list
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TabsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        readOnly: true
+        delegable: true
+    post:
+      description: Open a new tab, and make it the active one.
+      operationId: browser_tab_new
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewTabBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/tabs/{tab}:
+    delete:
+      description: Close a tab.
+      operationId: browser_tab_close
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: tab
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+        delegable: true
+  /v1/sessions/{session}/tabs/{tab}/activate:
+    post:
+      description: Make a tab, such as t2, the active one and read it.
+      operationId: browser_tab_switch
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: tab
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        delegable: true
+  /v1/sessions/{session}/type:
+    post:
+      description: Type key by key at the caret, as autocomplete fields need.
+      operationId: browser_type
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TypeBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/upload:
+    post:
+      description: Attach files to a file input, or to the button that opens one.
+      operationId: browser_upload
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/UploadBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/wait:
+    post:
+      description: Pause, then tell what changed.
+      operationId: browser_wait
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/wait-for:
+    post:
+      description: Wait for an element, a part of the URL, or an idle network.
+      operationId: browser_wait_for
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitForBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/wait-for-text:
+    post:
+      description: Wait until a text appears, or is gone.
+      operationId: browser_wait_for_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitForTextBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
   /v1/web/page:
     get:
       description: Read a page or PDF as Markdown, without a tab.

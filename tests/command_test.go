@@ -58,12 +58,13 @@ func TestHelpNeedsNoServer(t *testing.T) {
 
 func TestDoctor(t *testing.T) {
 	server := harness.Start(t, nil)
-	harness.Contains(t, printed(t, harness.Run(t, server.Settings, "doctor")), "running at "+server.URL, server.DataDir)
+	harness.Contains(t, printed(t, harness.Run(t, server.Settings, "doctor")), "running at "+server.URL, server.DataDir, "opened a tab")
 
 	for want, settings := range map[string]harness.Settings{
-		"FAIL  settings  SPYGLASS_MAX_TABS":  {"MAX_TABS": "lots"},
-		"FAIL  settings  SPYGLASS_HTTP_PROT": {"HTTP_PROT": "1"},
-		"FAIL  folders":                      {"SCRIPTS_DIR": settingsFile(t, "a file", 0o600)},
+		"FAIL  settings  SPYGLASS_MAX_TABS":           {"MAX_TABS": "lots"},
+		"FAIL  settings  SPYGLASS_HTTP_PROT":          {"HTTP_PROT": "1"},
+		"FAIL  browser   SPYGLASS_BROWSER_EXECUTABLE": {"BROWSER_EXECUTABLE": filepath.Join(t.TempDir(), "absent")},
+		"FAIL  folders": {"SCRIPTS_DIR": settingsFile(t, "a file", 0o600)},
 	} {
 		outcome := harness.Run(t, settings, "doctor")
 		failsWith(t, outcome, 1)

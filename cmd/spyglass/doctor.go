@@ -9,7 +9,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"spyglass/browser/chromium"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
@@ -39,6 +41,7 @@ func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
 	}{
 		{"settings", e.checkSettings},
 		{"folders", e.checkFolders},
+		{"browser", e.checkBrowser},
 		{"model", e.checkModel},
 		{"server", e.checkServer},
 	} {
@@ -116,4 +119,23 @@ func (e *examination) checkServer(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("running at %s as process %d", address.URL, address.PID), nil
+}
+
+// checkBrowser opens a tab in a private session, which leaves the profile to a server that may be using it.
+func (e *examination) checkBrowser(ctx context.Context) (string, error) {
+	settings, which := e.settings.Browser, "the browser at SPYGLASS_BROWSER_URL"
+	if settings.Mode == "disabled" {
+		return "disabled, so only search and fetch work", nil
+	}
+	if settings.Mode != "connect" {
+		var err error
+		if which, err = chromium.Find(settings.Executable); err != nil {
+			return "", err
+		}
+	}
+	started := time.Now()
+	if _, err := e.parts.client.Call(ctx, "browser_tab_new", map[string]any{"session": "doctor"}); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s opened a tab in %.1f s", which, time.Since(started).Seconds()), nil
 }
