@@ -9,6 +9,7 @@ import (
 
 	"spyglass/api"
 	"spyglass/tests/harness"
+	"spyglass/tests/site"
 )
 
 func developerTool(t *testing.T, args ...string) harness.Outcome {
@@ -41,4 +42,19 @@ func TestTheAPIOnlyGrows(t *testing.T) {
 	} {
 		harness.Contains(t, compare(strings.ReplaceAll(string(current), name, name+"_renamed")).Stdout, complaint)
 	}
+}
+
+func TestAGeneratedClientFillsInAForm(t *testing.T) {
+	module := t.TempDir()
+	if err := os.CopyFS(module, os.DirFS("testdata/generated-client")); err != nil {
+		t.Fatal(err)
+	}
+	printed(t, developerTool(t, "oapi-codegen", "-generate", "types,client", "-package", "main",
+		"-o", filepath.Join(module, "client.go"), "../openapi/openapi.yaml"))
+
+	server, shop := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"}), site.Start(t)
+	program := exec.Command("go", "run", ".", server.URL, shop.URL+"/task/form")
+	program.Dir = module
+	harness.Contains(t, printed(t, harness.Finish(t, program)),
+		"opened "+shop.URL+"/task/form", "a dead ref is stale_ref", "Received Zoë Example / zoe@example.com / store")
 }
