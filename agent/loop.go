@@ -16,7 +16,7 @@ import (
 
 const (
 	// The parts of the prompt, in percent, that these may take.
-	toolsShare  = 33
+	toolsShare  = 25
 	notesShare  = 22
 	recallShare = 15
 

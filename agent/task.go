@@ -13,6 +13,7 @@ import (
 var browsing = []string{
 	"browser_navigate", "browser_click", "browser_fill", "browser_snapshot", "browser_select_option", "web_search",
 	"browser_dialog", "browser_check", "browser_press_key", "browser_search", "fetch_url", "browser_scroll", "browser_back",
+	"browser_markdown", "browser_type", "browser_wait_for_text", "browser_hover", "browser_tab_list", "browser_tab_switch",
 }
 
 // task is a job whose result is text or JSON.

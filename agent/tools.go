@@ -59,7 +59,8 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 		if err := json.Unmarshal(tool.InputSchema, &schema); err != nil {
 			return toolbox{}, err
 		}
-		op := operation{Tool: tool, inSession: schema.Properties["session"] != nil, paged: schema.Properties["max_chars"] != nil}
+		takes := func(name string) bool { return schema.Properties[name] != nil || slices.Contains(tool.Unoffered, name) }
+		op := operation{Tool: tool, inSession: takes("session"), paged: takes("max_chars")}
 		// The run fills these in.
 		delete(schema.Properties, "session")
 		delete(schema.Properties, "max_chars")

@@ -76,7 +76,7 @@ func newCatalog(specification []byte) (*catalog, error) {
 			c.tools = append(c.tools, Tool{
 				Name: op.name, Description: d.Description, Group: d.Traits.Group, InputSchema: inputSchema,
 				ReadOnly: d.Traits.ReadOnly, Destructive: d.Traits.Destructive,
-				Delegable: d.Traits.Delegable, Structured: d.Traits.Structured,
+				Delegable: d.Traits.Delegable, Structured: d.Traits.Structured, Unoffered: d.Traits.Unoffered,
 			})
 		}
 	}

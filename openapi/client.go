@@ -31,6 +31,8 @@ type Tool struct {
 	Group string
 	// InputSchema has the path, query and body fields in one flat object.
 	InputSchema json.RawMessage
+	// Unoffered names the arguments that programs may pass, and models are not shown.
+	Unoffered   []string
 	ReadOnly    bool
 	Destructive bool
 	// Delegable tools may be called by runs and scripts.
