@@ -75,6 +75,7 @@ func (s *Server) registerBrowser() {
 	s.registerActions()
 	s.registerWaits()
 	s.registerTabs()
+	s.registerLive()
 }
 
 // browserOff is why the browser's operations are left out, if they are.

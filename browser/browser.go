@@ -57,6 +57,8 @@ type Browser struct {
 	mu       sync.Mutex
 	sessions map[string]*session
 	closed   bool
+	// lastFrames are those of tabs that closed while someone watched.
+	lastFrames []lastFrame
 }
 
 // New returns a browser.
@@ -75,12 +77,14 @@ func New(options Options) *Browser {
 
 // SessionInfo describes an open session.
 type SessionInfo struct {
-	Name    string `json:"name"`
-	Tabs    int    `json:"tabs"`
-	URL     string `json:"url,omitempty" doc:"The active tab's address. Untrusted text from the web."`
-	Running string `json:"running,omitempty" doc:"The operation that has the turn."`
-	Queued  int    `json:"queued" doc:"How many operations wait for their turn."`
-	IdleMS  int64  `json:"idle_ms"`
+	Name    string  `json:"name"`
+	Tabs    int     `json:"tabs"`
+	URL     string  `json:"url,omitempty" doc:"The active tab's address. Untrusted text from the web."`
+	Running string  `json:"running,omitempty" doc:"The operation that has the turn."`
+	Queued  int     `json:"queued" doc:"How many operations wait for their turn."`
+	IdleMS  int64   `json:"idle_ms"`
+	Handoff string  `json:"handoff,omitempty" doc:"What a person is asked to do, while browser_wait_for_human waits. Untrusted."`
+	Dialog  *Dialog `json:"dialog,omitempty" doc:"The dialog that blocks it."`
 }
 
 // Sessions lists the open sessions by name.

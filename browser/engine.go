@@ -202,6 +202,9 @@ func (e *engine) detached(event *target.DetachedFromTargetReply) {
 }
 
 func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
+	if causedByWatching(method) {
+		return
+	}
 	fields := map[string]any{"method": method}
 	switch {
 	case method == "Runtime.callFunctionOn" || method == "Runtime.evaluate":

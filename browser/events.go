@@ -97,6 +97,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Page.javascriptDialogOpening":  on(t, t.dialogOpened),
 		"Page.javascriptDialogClosed":   on(t, t.dialogClosed),
 		"Page.fileChooserOpened":        on(t, func(event *page.FileChooserOpenedReply) { t.chooser = &chooser{c, event} }),
+		"Page.screencastFrame":          on(t, t.frameCaptured),
 		"Input.dragIntercepted":         on(t, func(event *input.DragInterceptedReply) { t.dragged = &event.Data }),
 		"Network.requestWillBeSent":     on(t, func(event *network.RequestWillBeSentReply) { t.requestStarted(c, event) }),
 		"Network.responseReceived":      on(t, t.responseReceived),

@@ -50,6 +50,8 @@ type session struct {
 	opening bool
 	// acting is set while an action runs, so that the tab it opens becomes the active one.
 	acting bool
+	// handoff is why a person is waited for, while one is.
+	handoff string
 
 	// notices wait for the next reply.
 	notices   []string
@@ -233,7 +235,10 @@ func (s *session) publish(kind activity.Kind, message string, fields map[string]
 func (s *session) info() SessionInfo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	info := SessionInfo{Name: s.name, Tabs: len(s.tabs), Running: s.running, Queued: s.queued}
+	info := SessionInfo{Name: s.name, Tabs: len(s.tabs), Running: s.running, Queued: s.queued, Handoff: s.secrets.Text(s.handoff)}
+	if t := s.tabWithDialog(); t != nil {
+		info.Dialog = &Dialog{Tab: t.id, Type: t.dialog.Type, Message: s.secrets.Text(t.dialog.Message)}
+	}
 	if s.running == "" {
 		info.IdleMS = time.Since(s.lastUsed).Milliseconds()
 	}

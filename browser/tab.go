@@ -60,7 +60,10 @@ type tab struct {
 	// popupDue is when a tab that the page has asked for is no longer waited for.
 	popupDue time.Time
 	// interrupt cuts short the operation that is using the tab.
-	interrupt context.CancelCauseFunc
+	interrupt  context.CancelCauseFunc
+	screencast screencast
+	// personTyped is set while a password field may hold something that a person typed.
+	personTyped bool
 
 	// The session's turn guards these: the page as the caller last heard of it.
 	shown         *snapshot.Page

@@ -53,9 +53,11 @@ const (
 	BrowserRestarted Kind = "browser.restarted"
 	RequestBlocked   Kind = "request.blocked" // host, reason
 	PointerUsed      Kind = "pointer.used"    // tab, x, y
-	RunChanged       Kind = "run.changed"     // kind, status
-	RunStepped       Kind = "run.stepped"     // step, tool
-	RunThinking      Kind = "run.thinking"    // step, text (a piece of the model's reasoning)
-	ModelReplied     Kind = "model.replied"   // prompt_tokens, completion_tokens, duration_ms
-	ScriptEnded      Kind = "script.ended"    // name, success, duration_ms
+	HandoffStarted   Kind = "handoff.started" // reason
+	HandoffEnded     Kind = "handoff.ended"
+	RunChanged       Kind = "run.changed"   // kind, status
+	RunStepped       Kind = "run.stepped"   // step, tool
+	RunThinking      Kind = "run.thinking"  // step, text (a piece of the model's reasoning)
+	ModelReplied     Kind = "model.replied" // prompt_tokens, completion_tokens, duration_ms
+	ScriptEnded      Kind = "script.ended"  // name, success, duration_ms
 )

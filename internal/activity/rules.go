@@ -25,8 +25,6 @@ const (
 	hideAll
 )
 
-const shortestRemembered = 4
-
 var (
 	typingOperations = []string{"browser_fill", "browser_type", "browser_fill_form", "browser_press_key"}
 	// What these are given is never checked against a password field.
@@ -89,7 +87,7 @@ func (r rule) forMember(name string, value gjson.Result) rule {
 			return showAll
 		}
 		return hideAll
-	case r == hideShortTyping && len(value.String()) >= shortestRemembered:
+	case r == hideShortTyping && len(value.String()) >= secret.Shortest:
 		return r
 	default:
 		return hideAll
