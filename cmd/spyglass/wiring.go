@@ -19,6 +19,7 @@ import (
 	"spyglass/internal/metrics"
 	"spyglass/mcp"
 	"spyglass/openapi"
+	"spyglass/views"
 )
 
 // parts is a whole Spyglass in this process. It opens no port: see [server].
@@ -88,6 +89,9 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	p.api = api.New(options)
 	p.api.Handle("/mcp", mcp.NewHandler(p.client, mcpOptions(settings, p.stream), settings.HTTP.MaxBodyBytes))
 	p.api.Handle("/metrics", p.metrics)
+	dashboard := views.New(p.client)
+	p.api.Handle("/", dashboard)
+	p.api.Handle("/ui/*", dashboard)
 	return p, nil
 }
 
