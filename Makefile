@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench soak check-container
+.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -60,6 +60,10 @@ dist: ## Write archives and checksums for SYSTEMS to dist/
 bench: build tests/node_modules tests/bench/node_modules ## Compare with the peers, on Linux; ARGS=-help lists the flags
 	@.ci/ensure browser python-docs postgres-docs
 	go run ./tests/bench -spyglass spyglass $(ARGS)
+
+bench-cluster: ## Measure workers on PostgreSQL, on Linux; ONLY=Failures, Speedup or Cost picks one
+	@.ci/ensure browser postgres
+	go test ./tests -run '^$$' -bench 'Cluster$(ONLY)' -benchtime 1x -timeout 2h
 
 soak: ## Wear a server out, on Linux; ARGS=-help lists the flags
 	@.ci/ensure browser
