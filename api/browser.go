@@ -32,11 +32,6 @@ type (
 		TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
 		MaxChars  int `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
 	}
-	// PartQuery chooses the part of a long text.
-	PartQuery struct {
-		MaxChars int    `query:"max_chars" minimum:"1" maximum:"2000000"`
-		Cursor   string `query:"cursor"`
-	}
 )
 
 func (in InSession) sessionName() string     { return in.Session }
@@ -74,8 +69,15 @@ func (s *Server) registerBrowser() {
 	s.registerNavigation()
 	s.registerActions()
 	s.registerWaits()
+	s.registerContent()
+	s.registerLists()
+	s.registerForms()
+	s.registerSteps()
 	s.registerTabs()
 	s.registerLive()
+	s.registerState()
+	s.registerDebug()
+	s.registerCapture()
 }
 
 // browserOff is why the browser's operations are left out, if they are.
@@ -91,6 +93,10 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 	op.path = "/v1/sessions/{session}" + op.path
 	if off := s.browserOff(); off != nil {
 		op.off = off
+	}
+	// A batch has no place for an image, and doesn't nest.
+	if op.group != "" && op.produces == nil && op.id != "browser_batch" {
+		s.steps[op.id] = op
 	}
 	register(s, op, func(ctx context.Context, in *In) (Out, error) {
 		call := browser.Call{Operation: op.id, Style: replyStyles[openapi.CallerFrom(ctx).Replies]}

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -33,15 +32,6 @@ type sessionsReply struct {
 type closedReply struct {
 	Closed []string `json:"closed" doc:"The sessions that were open, and now are not."`
 	reply
-}
-
-// listing is the text of a list: a line for each item, or words for none.
-func listing[T any](items []T, none string, line func(T) string) reply {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = line(item)
-	}
-	return reply{Text: cmp.Or(strings.Join(lines, "\n"), none)}
 }
 
 func (s *Server) registerTabs() {

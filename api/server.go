@@ -17,6 +17,7 @@ import (
 	"spyglass/browser"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/internal/files"
 	"spyglass/internal/readable"
 	"spyglass/internal/web"
 	"spyglass/openapi"
@@ -31,6 +32,7 @@ type Options struct {
 	// Browser is nil when it is disabled.
 	Browser   *browser.Browser
 	AllowEval bool
+	Files     files.Roots
 	Scripts   *script.Library
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
@@ -70,6 +72,9 @@ type Server struct {
 	// describeAll keeps the operations that are off in the specification.
 	describeAll bool
 
+	// steps are the operations that a batch may call.
+	steps map[string]operation
+
 	lastCall atomic.Uint64
 	clients  clientList
 	stopping context.Context
@@ -86,7 +91,7 @@ func New(options Options) *Server {
 
 func newServer(options Options) *Server {
 	configureHuma()
-	s := &Server{options: options, router: chi.NewRouter()}
+	s := &Server{options: options, router: chi.NewRouter(), steps: map[string]operation{}}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.huma = humachi.New(s.router, huma.Config{
 		OpenAPI:                      newSpecification(),

@@ -15,7 +15,13 @@ type Point struct {
 	Y float64 `json:"y"`
 }
 
-type box struct{ X, Y, Width, Height float64 }
+// Box is a rectangle in a viewport.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
 
 // aimed is a point that hits an element.
 type aimed struct {
@@ -104,22 +110,22 @@ func (e element) obstacle(in *document, report aimReport) error {
 }
 
 // box is where the element is in the tab's viewport.
-func (e element) box(ctx context.Context, reveal bool) (b box, err error) {
+func (e element) box(ctx context.Context, reveal bool) (b Box, err error) {
 	if err := e.call(ctx, &b, "boxOf", reveal); err != nil {
 		return b, err
 	}
 	return e.document.inViewport(ctx, b)
 }
 
-func (d *document) inViewport(ctx context.Context, b box) (box, error) {
+func (d *document) inViewport(ctx context.Context, b Box) (Box, error) {
 	for ; d.parent != nil; d = d.parent {
 		var origin struct{ X, Y, Scale float64 }
 		if err := d.parent.call(ctx, &origin, "frameOrigin", d.owner); err != nil {
 			return b, err
 		}
-		b = box{origin.X + b.X*origin.Scale, origin.Y + b.Y*origin.Scale, b.Width * origin.Scale, b.Height * origin.Scale}
+		b = Box{origin.X + b.X*origin.Scale, origin.Y + b.Y*origin.Scale, b.Width * origin.Scale, b.Height * origin.Scale}
 	}
 	return b, nil
 }
 
-func (b box) centre() Point { return Point{math.Round(b.X + b.Width/2), math.Round(b.Y + b.Height/2)} }
+func (b Box) centre() Point { return Point{math.Round(b.X + b.Width/2), math.Round(b.Y + b.Height/2)} }

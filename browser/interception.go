@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 	"sync"
 
@@ -50,7 +51,11 @@ func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply
 	}
 	isPage := event.ResourceType == network.ResourceTypeDocument && event.FrameID == t.mainFrame()
 	switch {
-	case !isPage && b.trackers.blocks(hostOf(event.Request.URL), hostOf(locked(t.session, func() string { return t.url }))):
+	case locked(t.session, func() bool { return t.offline }):
+		// Naming an icon keeps the browser from asking the site for one.
+		c.Post("Fetch.fulfillRequest", fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetBody([]byte(`<!doctype html><link rel=icon href="data:,">`)).
+			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
+	case !isPage && b.trackers.blocks(hostOf(event.Request.URL), hostOf(t.address())):
 		refuse(network.ErrorReasonBlockedByClient)
 	case t.engine.proxy != nil:
 		proceed()

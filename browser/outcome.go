@@ -117,7 +117,7 @@ func (a *action) noteRequests() {
 			pending = append(pending, r.String())
 		case r.fetchesData() && r.status >= http.StatusBadRequest:
 			failed = append(failed, fmt.Sprintf("%s got HTTP %d", r, r.status))
-		case r.fetchesData() && r.failure != "" && !strings.Contains(r.failure, "ABORTED") && !strings.Contains(r.failure, "BLOCKED_BY_CLIENT") && t.engine.refusalOf(r) == nil:
+		case r.fetchesData() && r.failure != "" && !strings.Contains(r.failure, "ABORTED") && !strings.Contains(r.failure, "BLOCKED_BY_CLIENT") && !r.refused:
 			failed = append(failed, fmt.Sprintf("%s failed", r))
 		}
 	}
@@ -144,7 +144,7 @@ func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 	o.headed = whole || v.url != t.shownURL
 	if !whole {
 		changes := strings.Join(snapshot.Changes(t.shown, v.page), "\n")
-		if whole = len(changes) > len(v.page.String()); !whole {
+		if whole = len(changes) > max(len(v.page.String()), briefChars/4); !whole {
 			part, err := passage.Cut(changes, cmp.Or(maxChars, passage.DefaultChars/2), "")
 			if err != nil {
 				return err

@@ -1,9 +1,7 @@
 package browser
 
 import (
-	"fmt"
 	"log/slog"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -47,6 +45,8 @@ type request struct {
 	sent, received           network.Headers
 	// failure is the browser's name for what went wrong, such as net::ERR_CONNECTION_RESET.
 	failure string
+	// refused is set when it was the guard that failed it.
+	refused bool
 }
 
 func (r *request) fetchesData() bool {
@@ -91,7 +91,9 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 	if len(r.url) > longestURL {
 		r.url = strings.Clone(r.url[:longestURL])
 	}
-	s.requests.add(r)
+	if !t.offline {
+		s.requests.add(r)
+	}
 	if len(t.inFlight) < mostInFlight || r.kind == network.ResourceTypeDocument {
 		t.inFlight[r.id] = r
 	}
@@ -135,12 +137,11 @@ func (t *tab) requestFailed(event *network.LoadingFailedReply) {
 	}
 	r.failure = event.ErrorText
 	t.requestEnded(r)
-	switch {
-	case r != t.loading.incoming:
-		if refusal := t.engine.refusalOf(r); refusal != nil {
-			t.session.notice("A request of the page's was refused. %s", refusal)
-		}
-	case r.failure == "net::ERR_ABORTED":
+	cause := t.engine.connectionFailure(r)
+	switch r.refused = fault.CodeOf(cause) == fault.Blocked; {
+	case r.refused && r != t.loading.incoming:
+		t.session.notice("A request of the page's was refused: %s", cause)
+	case r.failure == "net::ERR_ABORTED" && r == t.loading.incoming:
 		// No error page follows: it was a download, had no content, or gave way to another.
 		t.loading.incoming = nil
 	}
@@ -153,56 +154,4 @@ func (t *tab) requestEnded(r *request) {
 		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.method + " " + r.url,
 		Fields: map[string]any{"tab": t.id, "type": r.kind, "status": r.status, "failure": r.failure, "duration_ms": r.ended.Sub(r.started).Milliseconds()},
 	})
-}
-
-// refusalOf returns the guard's reason, if it was the guard that failed a request.
-func (e *engine) refusalOf(r *request) error {
-	if err := e.connectionFailure(r); fault.CodeOf(err) == fault.Blocked {
-		return err
-	}
-	return nil
-}
-
-// connectionFailure asks the guard what went wrong, since the browser only knows that its proxy gave it no connection.
-func (e *engine) connectionFailure(r *request) error {
-	address, err := url.Parse(r.url)
-	switch {
-	case err != nil:
-		return nil //nolint:nilerr // The guard never saw such an address.
-	case e.proxy != nil && strings.Contains(r.failure, "SOCKS"):
-		return e.proxy.Failure(address)
-	case e.proxy == nil && strings.Contains(r.failure, "ERR_ACCESS_DENIED"):
-		return e.refusals.of(address)
-	}
-	return nil
-}
-
-// navigationFailure says in words why a page didn't come.
-func (e *engine) navigationFailure(r *request) error {
-	cause := e.connectionFailure(r)
-	if fault.CodeOf(cause) == fault.Blocked {
-		return cause
-	}
-	if cause == nil {
-		cause = fmt.Errorf("%s (%s)", inWords(r.failure), strings.TrimPrefix(r.failure, "net::"))
-	}
-	return fault.New(fault.NavigationFailed, "%s could not be opened: %s.", shownURL(r.url), strings.TrimSuffix(cause.Error(), "."))
-}
-
-func inWords(failure string) string {
-	for _, known := range [][2]string{
-		{"ERR_CERT_", "its certificate can't be trusted. Check the address; the site's owner must mend the certificate"},
-		{"ERR_SSL_", "no secure connection could be made. If the site has no TLS, give its address with http://"},
-		{"TOO_MANY_REDIRECTS", "it redirects in a loop. Clearing its cookies may help"},
-		{"NAME_NOT_RESOLVED", "the host is unknown. Check its spelling"},
-		{"CONNECTION_REFUSED", "the connection was refused. Check the port, and that the server runs"},
-		{"UNSAFE_PORT", "browsers refuse that port, as another protocol's. Serve the page on another"},
-		{"TIMED_OUT", "the server didn't answer in time. Try again later"},
-		{"EMPTY_RESPONSE", "the server hung up without answering. Try again later"},
-	} {
-		if strings.Contains(failure, known[0]) {
-			return known[1]
-		}
-	}
-	return "the request failed. Check the address, and try again"
 }

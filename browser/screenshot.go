@@ -77,7 +77,7 @@ func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 }
 
 // areaOf returns what a shot covers, from the viewport's corner, and how far that is from the page's.
-func (t *tab) areaOf(ctx context.Context, shot Shot) (area box, scrolled Point, err error) {
+func (t *tab) areaOf(ctx context.Context, shot Shot) (area Box, scrolled Point, err error) {
 	e, err := t.within(ctx, shot.Target)
 	if err != nil {
 		return area, scrolled, err
@@ -94,7 +94,7 @@ func (t *tab) areaOf(ctx context.Context, shot Shot) (area box, scrolled Point, 
 	if err != nil {
 		return area, scrolled, err
 	}
-	var sizes struct{ Window, Page box }
+	var sizes struct{ Window, Page Box }
 	if err := top.call(ctx, &sizes, "pageSizes"); err != nil {
 		return area, scrolled, err
 	}
@@ -110,7 +110,7 @@ func (t *tab) areaOf(ctx context.Context, shot Shot) (area box, scrolled Point, 
 
 type label struct {
 	ref string
-	box
+	Box
 }
 
 // labels places the refs of the controls that are on screen.
@@ -121,14 +121,14 @@ func (t *tab) labels(ctx context.Context) (labels []label, err error) {
 	err = t.everyDocument(ctx, func(d *document) error {
 		var controls []struct {
 			ID int
-			box
+			Box
 		}
 		if err := d.call(ctx, &controls, "controlsOnScreen"); err != nil {
 			return err
 		}
 		for _, c := range controls {
 			if known := d.refs.byID[c.ID]; known != nil {
-				place, err := d.inViewport(ctx, c.box)
+				place, err := d.inViewport(ctx, c.Box)
 				if err != nil {
 					return err
 				}
@@ -142,7 +142,7 @@ func (t *tab) labels(ctx context.Context) (labels []label, err error) {
 }
 
 // drawLabels draws on the picture, so that the page never sees them.
-func drawLabels(data []byte, area box, labels []label) ([]byte, error) {
+func drawLabels(data []byte, area Box, labels []label) ([]byte, error) {
 	shot, format, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err

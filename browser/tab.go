@@ -52,6 +52,8 @@ type tab struct {
 	inFlight     map[network.RequestID]*request
 	// repeats counts the requests for each address, to tell polling from work.
 	repeats map[string]int
+	// offline is set for a tab whose every request gets an empty page.
+	offline bool
 	dialog  *Dialog
 	chooser *chooser
 	dragged *dragData

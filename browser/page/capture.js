@@ -148,7 +148,8 @@ class Capture {
     this.characters += 20 + (control.value?.length ?? 0)
     this.tokens.push({ k: 'c', c: control })
     if (whole && FIELDS.has(role) && !(el instanceof HTMLElement && el.isContentEditable)) {
-      for (const inner of el.querySelectorAll(CONTROLS)) this.visit(inner, { cursor: '' })
+      // A custom list holds its tags' buttons and its search field, and often repeats its own name.
+      for (const inner of el.querySelectorAll(CONTROLS)) if (isVisible(inner) && nameOf(inner, widgetRole(inner)) !== control.name) this.visit(inner, { cursor: '' })
     }
     return whole
   }

@@ -22,3 +22,8 @@ var Script = sync.OnceValue(func() string {
 	}
 	return script.String()
 })
+
+// FinishValue is the one function that runs in the page's own world, on the value of a caller's expression.
+//
+//go:embed own/finish.js
+var FinishValue string

@@ -25,11 +25,22 @@ func Changes(before, after *Page) []string {
 		return nil
 	}
 	old, now := linesOf(before.text), linesOf(after.text)
-	var report changeList
+	var hunks []hunk
+	report := changeList{left: map[string]bool{}, came: map[string]bool{}}
 	from, to := 0, 0
 	for _, kept := range append(commonLines(old, now), pair{len(old), len(now)}) {
-		report.hunk(old[from:kept.old], now[to:kept.now])
+		if h := (hunk{old: old[from:kept.old], now: now[to:kept.now]}); len(h.old)+len(h.now) > 0 {
+			if kept.now < len(now) {
+				h.next = now[kept.now]
+			}
+			hunks = append(hunks, h)
+			addFirstRefs(report.left, h.old)
+			addFirstRefs(report.came, h.now)
+		}
 		from, to = kept.old+1, kept.now+1
+	}
+	for _, h := range hunks {
+		report.add(h)
 	}
 	if more := report.removed - mostRemovedShown; more > 0 {
 		report.lines = append(report.lines, fmt.Sprintf("- and %d more lines", more))
@@ -41,32 +52,54 @@ func linesOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
+// hunk is a stretch of lines that took the place of another.
+type hunk struct {
+	old, now []string
+	// next is the unchanged line that follows.
+	next string
+}
+
 type changeList struct {
 	lines   []string
 	removed int
+	// left and came hold the refs that start the old and the new lines of all hunks.
+	left, came map[string]bool
 }
 
-// hunk reports a stretch of lines that took the place of another.
-func (c *changeList) hunk(old, now []string) {
-	oldRefs, nowRefs := firstRefs(old), firstRefs(now)
+func (c *changeList) add(h hunk) {
+	wasHere := map[string]bool{}
+	addFirstRefs(wasHere, h.old)
 	replacesInPlace := func(i int) bool {
-		return len(old) == len(now) && firstRef(old[i]) == "" && firstRef(now[i]) == ""
+		return len(h.old) == len(h.now) && firstRef(h.old[i]) == "" && firstRef(h.now[i]) == ""
 	}
-	for i, line := range old {
-		if nowRefs[firstRef(line)] || replacesInPlace(i) {
+	for i, line := range h.old {
+		if c.came[firstRef(line)] || replacesInPlace(i) {
 			continue
 		}
 		if c.removed++; c.removed <= mostRemovedShown {
 			c.lines = append(c.lines, "- "+Shorten(withoutRefs(strings.TrimSpace(line)), longestRemovedLine))
 		}
 	}
-	for i, line := range now {
-		sign := "+ "
-		if oldRefs[firstRef(line)] || replacesInPlace(i) {
-			sign = "~ "
+	for i, line := range h.now {
+		switch ref := firstRef(line); {
+		case wasHere[ref] || replacesInPlace(i):
+			line = "~ " + line
+		case !c.left[ref]:
+			line = "+ " + line
+		case i == len(h.now)-1 && h.next != "":
+			line = "~ " + line + " (moved above: " + Shorten(withoutRefs(strings.TrimSpace(h.next)), 40) + ")"
+		default:
+			line = "~ " + line + " (moved)"
 		}
-		c.lines = append(c.lines, sign+line)
+		c.lines = append(c.lines, line)
 	}
+}
+
+func addFirstRefs(refs map[string]bool, lines []string) {
+	for _, line := range lines {
+		refs[firstRef(line)] = true
+	}
+	delete(refs, "")
 }
 
 func firstRef(line string) string {
@@ -74,15 +107,6 @@ func firstRef(line string) string {
 		return line[start:end]
 	}
 	return ""
-}
-
-func firstRefs(lines []string) map[string]bool {
-	refs := map[string]bool{}
-	for _, line := range lines {
-		refs[firstRef(line)] = true
-	}
-	delete(refs, "")
-	return refs
 }
 
 type pair struct{ old, now int }

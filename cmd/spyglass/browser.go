@@ -40,7 +40,7 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 	if wanted.Secrets, err = readSecrets(p.settings.Security.SecretsFile); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
 	}
-	options.Browser, options.AllowEval = browser.New(wanted), p.settings.Security.AllowEval
+	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval
 	p.onClose = append(p.onClose, options.Browser.Close)
 	return nil
 }

@@ -1,0 +1,149 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"spyglass/browser"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/passage"
+	"spyglass/internal/readable"
+)
+
+type partInput struct {
+	InSession
+	TargetQuery
+	PartQuery
+}
+
+type markdownInput struct {
+	InSession
+	TargetQuery
+	Full bool `query:"full" doc:"Keep menus"`
+	PartQuery
+}
+
+type attributeInput struct {
+	InSession
+	TargetQuery
+	Name string `query:"name" required:"true"`
+}
+
+type countInput struct {
+	InSession
+	Selector string `query:"selector" required:"true"`
+}
+
+type searchInput struct {
+	InSession
+	Query string `query:"query" required:"true" maxLength:"1000"`
+	Regex bool   `query:"regex"`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"20"`
+}
+
+type markdownReply struct {
+	URL      string `json:"url" doc:"Untrusted text from the web."`
+	Title    string `json:"title" doc:"Untrusted text from the web."`
+	Markdown string `json:"markdown" doc:"Untrusted text from the web."`
+	Continued
+	reply
+}
+
+type textReply struct {
+	Content string `json:"content" doc:"Untrusted text from the web."`
+	Continued
+	reply
+}
+
+type htmlReply struct {
+	HTML string `json:"html" doc:"Untrusted text from the web."`
+	Continued
+	reply
+}
+
+type attributeReply struct {
+	Value *string `json:"value" doc:"Null when there is no such attribute. Untrusted text from the web."`
+	reply
+}
+
+type countReply struct {
+	Count   int `json:"count"`
+	Visible int `json:"visible"`
+	reply
+}
+
+type searchReply struct {
+	Matches []snapshot.Match `json:"matches"`
+	Total   int              `json:"total"`
+	reply
+}
+
+// reading registers an operation of the content group.
+func reading[In sessionInput, Out replier](s *Server, id, path, description string, handler func(context.Context, browser.Session, In) (Out, error)) {
+	inSession(s, operation{id: id, method: http.MethodGet, path: path, group: "content", readOnly: true, delegable: true, description: description}, handler)
+}
+
+func (s *Server) registerContent() {
+	reading(s, "browser_markdown", "/markdown", "Read the main content as Markdown with real URLs, or a PDF's text.", s.markdown)
+	reading(s, "browser_search", "/search", "Find a text in a long page. Each match has refs, and a snapshot cursor.", search)
+
+	reading(s, "browser_get_text", "/text", "Get the plain text of the page or an element.",
+		func(ctx context.Context, session browser.Session, in partInput) (out textReply, err error) {
+			out.Content, out.Continued, out.reply, err = in.cut(session.Text(ctx, in.target()))
+			return out, err
+		})
+	reading(s, "browser_get_html", "/html", "Get the HTML of the page or an element, to write selectors.",
+		func(ctx context.Context, session browser.Session, in partInput) (out htmlReply, err error) {
+			out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
+			return out, err
+		})
+	reading(s, "browser_get_attribute", "/attribute", "Get an element's attribute, such as href.",
+		func(ctx context.Context, session browser.Session, in attributeInput) (attributeReply, error) {
+			value, err := session.Attribute(ctx, in.target(), in.Name)
+			if value == nil {
+				return attributeReply{nil, reply{Text: "It has no such attribute."}}, err
+			}
+			*value = snapshot.Shorten(*value, passage.MostChars)
+			return attributeReply{value, reply{Text: snapshot.Quote(snapshot.Shorten(*value, passage.DefaultChars))}}, err
+		})
+	reading(s, "browser_count", "/count", "Count the elements that match a selector.",
+		func(ctx context.Context, session browser.Session, in countInput) (countReply, error) {
+			total, visible, err := session.Count(ctx, in.Selector)
+			return countReply{total, visible, say("Matches: %d. Visible: %d.", total, visible)}, err
+		})
+}
+
+func (s *Server) markdown(ctx context.Context, session browser.Session, in markdownInput) (out markdownReply, err error) {
+	source, err := session.Source(ctx, in.target())
+	if err != nil {
+		return out, err
+	}
+	var document readable.Document
+	if source.PDF != nil {
+		document, err = s.options.PDFs.Read(ctx, source.PDF)
+	} else {
+		base, _ := url.Parse(source.URL) // The links are absolute already.
+		document, err = readable.HTML(source.HTML, cmp.Or(base, &url.URL{}), in.Full || in.TargetQuery != TargetQuery{})
+	}
+	out.URL, out.Title = source.URL, cmp.Or(source.Title, document.Title)
+	out.Markdown, out.Continued, out.reply, err = in.cut(document.Markdown, err)
+	out.Text = strings.TrimPrefix(snapshot.EscapeLine(out.Title)+" · "+out.URL, " · ") + "\n" + out.Text
+	return out, err
+}
+
+func search(ctx context.Context, session browser.Session, in searchInput) (searchReply, error) {
+	matches, total, err := session.Search(ctx, in.Query, in.Regex, in.Limit)
+	under := ""
+	text := listing(matches, "Nothing on the page matches.", func(m snapshot.Match) (heading string) {
+		if m.Heading != under && !strings.HasPrefix(m.Context, "#") {
+			heading = m.Heading + "\n"
+		}
+		under = m.Heading
+		return fmt.Sprintf("%s%s %s", heading, m.Cursor, m.Context)
+	})
+	return searchReply{matches, total, text.ofTotal(len(matches), total)}, err
+}

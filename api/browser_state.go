@@ -1,0 +1,188 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"spyglass/browser"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+	"spyglass/internal/jsonfile"
+)
+
+type cookiesInput struct {
+	InSession
+	URL   string `query:"url"`
+	Limit int    `query:"limit" minimum:"1" maximum:"10000" default:"100"`
+}
+
+type cookieBody struct {
+	Name     string  `json:"name"`
+	Value    string  `json:"value"`
+	URL      string  `json:"url,omitempty"`
+	Domain   string  `json:"domain,omitempty"`
+	Path     string  `json:"path,omitempty"`
+	Expires  float64 `json:"expires,omitempty" doc:"Unix time"`
+	HTTPOnly bool    `json:"http_only,omitempty"`
+	Secure   *bool   `json:"secure,omitempty"`
+	SameSite string  `json:"same_site,omitempty" enum:"Strict,Lax,None"`
+}
+
+type clearCookiesInput struct {
+	InSession
+	Domain string `query:"domain"`
+}
+
+type exportStateBody struct {
+	Path string `json:"path,omitempty"`
+}
+
+type importStateBody struct {
+	// Playwright adds fields of its own over time, so this isn't held to a schema.
+	State map[string]any `json:"state,omitempty"`
+	Path  string         `json:"path,omitempty"`
+}
+
+type storageBody struct {
+	Area   string  `json:"area" enum:"local,session"`
+	Action string  `json:"action" enum:"get,set,remove,clear"`
+	Key    *string `json:"key,omitempty"`
+	Value  *string `json:"value,omitempty"`
+	Part
+}
+
+type doneReply struct{ reply }
+
+type cookiesReply struct {
+	Cookies []browser.Cookie `json:"cookies"`
+	Total   int              `json:"total"`
+	reply
+}
+
+type clearedReply struct {
+	Cleared int `json:"cleared"`
+	reply
+}
+
+type stateReply struct {
+	State *browser.State `json:"state,omitempty" doc:"Unless it was saved to a file."`
+	Path  string         `json:"path,omitempty"`
+	reply
+}
+
+type storageReply struct {
+	Items []browser.Item `json:"items" doc:"Those that were read, set or removed."`
+	Continued
+	reply
+}
+
+func (s *Server) registerState() {
+	inSession(s, operation{
+		id: "browser_get_cookies", method: http.MethodGet, path: "/cookies", group: "state", readOnly: true, description: "List cookies, with their values.",
+	}, func(ctx context.Context, session browser.Session, in cookiesInput) (cookiesReply, error) {
+		all, err := session.Cookies(ctx, in.URL)
+		shown := first(all, in.Limit)
+		return cookiesReply{shown, len(all), listing(shown, "There are no cookies.", func(c browser.Cookie) string {
+			return fmt.Sprintf("%s%s %s=%s", c.Domain, c.Path, c.Name, c.Value)
+		}).ofTotal(len(shown), len(all))}, err
+	})
+	inSession(s, operation{
+		id: "browser_set_cookie", method: http.MethodPost, path: "/cookies", group: "state", destructive: true, description: "Set a cookie for a url or a domain.",
+	}, setCookie)
+	inSession(s, operation{
+		id: "browser_clear_cookies", method: http.MethodDelete, path: "/cookies", group: "state", destructive: true, description: "Delete all cookies, or a domain's.",
+	}, func(ctx context.Context, session browser.Session, in clearCookiesInput) (clearedReply, error) {
+		count, err := session.ClearCookies(ctx, in.Domain)
+		return clearedReply{count, say("Cookies deleted: %d.", count)}, err
+	})
+	inSession(s, operation{
+		id: "browser_storage_state", method: http.MethodPost, path: "/storage-state/export", group: "state", destructive: true,
+		description: "Export the logins in Playwright's format, to a file if path is given.",
+	}, s.exportState)
+	inSession(s, operation{
+		id: "browser_set_storage_state", method: http.MethodPut, path: "/storage-state", group: "state", destructive: true,
+		description: "Load logins in Playwright's format, from state or a file.",
+	}, s.importState)
+	inSession(s, operation{
+		id: "browser_storage", method: http.MethodPost, path: "/storage", group: "state", destructive: true, unoffered: []string{"max_chars"},
+		description: "Read or change the page's local or session storage.",
+	}, useStorage)
+}
+
+func setCookie(ctx context.Context, session browser.Session, in withBody[cookieBody]) (doneReply, error) {
+	c := in.Body
+	cookie := browser.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite}
+	if u, err := url.Parse(c.URL); err == nil {
+		cookie.Domain, cookie.Secure = cmp.Or(c.Domain, u.Hostname()), u.Scheme == "https"
+	}
+	if c.Secure != nil {
+		cookie.Secure = *c.Secure
+	}
+	return doneReply{say("Set the cookie %s for %s.", cookie.Name, cookie.Domain)}, session.SetCookie(ctx, cookie)
+}
+
+func (s *Server) exportState(ctx context.Context, session browser.Session, in withBody[exportStateBody]) (out stateReply, err error) {
+	state, err := session.State(ctx)
+	if err != nil {
+		return out, err
+	}
+	if in.Body.Path == "" {
+		session.Mask().Apply(&state)
+	}
+	encoded, err := encode(state)
+	if err != nil || in.Body.Path == "" {
+		return stateReply{State: &state, reply: reply{Text: string(encoded)}}, err
+	}
+	out.Path, err = s.options.Files.WriteFile(in.Body.Path, encoded)
+	out.reply = say("Saved %s to %s", stateSize(state), out.Path)
+	return out, err
+}
+
+func (s *Server) importState(ctx context.Context, session browser.Session, in withBody[importStateBody]) (doneReply, error) {
+	var state browser.State
+	var err error
+	switch given := in.Body; {
+	case (given.State == nil) == (given.Path == ""):
+		return doneReply{}, fault.New(fault.InvalidArgument, "Give either state or path.")
+	case given.Path != "":
+		if given.Path, err = s.options.Files.Resolve(given.Path); err != nil {
+			return doneReply{}, err
+		}
+		err = jsonfile.Read(given.Path, &state)
+	default:
+		encoded, _ := json.Marshal(given.State) // It came from JSON.
+		err = json.Unmarshal(encoded, &state)
+	}
+	if err == nil && state.Cookies == nil && state.Origins == nil {
+		err = errors.New("it has neither cookies nor origins")
+	}
+	if err != nil {
+		return doneReply{}, fault.New(fault.InvalidArgument, "Nothing was set. That is not a storage state: %w.", err)
+	}
+	return doneReply{say("Loaded %s. Reload any open page to use them.", stateSize(state))}, session.SetState(ctx, state)
+}
+
+func stateSize(state browser.State) string {
+	return fmt.Sprintf("the logins (cookies: %d, origins: %d)", len(state.Cookies), len(state.Origins))
+}
+
+func useStorage(ctx context.Context, session browser.Session, in withBody[storageBody]) (out storageReply, err error) {
+	out.Items, err = session.Storage(ctx, in.Body.Area, in.Body.Action, in.Body.Key, in.Body.Value)
+	text := listing(out.Items, "There is no such item.", func(item browser.Item) string {
+		switch name := snapshot.Quote(item.Name); in.Body.Action {
+		case "get":
+			return name + " = " + snapshot.Quote(item.Value)
+		case "set":
+			return "Set " + name + "."
+		default:
+			return "Removed " + name + "."
+		}
+	})
+	_, out.Continued, out.reply, err = PartQuery(in.Body.Part).cut(text.Text, err)
+	return out, err
+}

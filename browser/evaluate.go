@@ -1,0 +1,168 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/dom"
+	cdppage "github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/runtime"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/page"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+)
+
+// Evaluate runs an expression, or a function that gets the target, in the page's own world. It returns the value as JSON would.
+func (h Session) Evaluate(ctx context.Context, target Target, expression string) (value any, err error) {
+	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
+		return t.watched(ctx, func(ctx context.Context) error {
+			if err := t.refuseNearSecrets(ctx); err != nil {
+				return err
+			}
+			e, err := t.within(ctx, target)
+			if err != nil {
+				return err
+			}
+			value, err = e.evaluate(ctx, expression, h.timeout(answerTimeout))
+			if err == nil && locked(t.session, func() bool { return t.loading.incoming == nil }) {
+				// Asking a document anything also learns its passwords, which the value may hold.
+				err = ignoreStale(t.everyDocument(ctx, func(*document) error { return nil }))
+			}
+			return err
+		})
+	})
+	return value, err
+}
+
+// refuseNearSecrets keeps page JavaScript from a secret's sites, where it could read the secret back in a form that no mask knows.
+// Any tab counts, since a page can reach its openers and its popups.
+func (t *tab) refuseNearSecrets(ctx context.Context) error {
+	s := t.session
+	vault := s.browser.options.Secrets
+	if len(vault) == 0 {
+		return nil
+	}
+	conversations := locked(s, func() (all []*devtools.Session) {
+		for _, other := range s.tabs {
+			all = slices.AppendSeq(append(all, other.cdp), maps.Values(other.remoteFrames))
+		}
+		return all
+	})
+	var check func(cdppage.FrameTree) error
+	check = func(tree cdppage.FrameTree) error {
+		if host := hostOf(tree.Frame.SecurityOrigin); len(vault.NamesFor(host)) > 0 {
+			return fault.New(fault.Forbidden, "Page JavaScript is refused while %s is open, since SPYGLASS_SECRETS_FILE has a secret for it. Use the other tools.", host)
+		}
+		for _, child := range tree.ChildFrames {
+			if err := check(child); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, c := range conversations {
+		if err := t.ask(ctx, c, answerTimeout, func(ctx context.Context) error {
+			frames, err := c.Page.GetFrameTree(ctx)
+			if err != nil {
+				return err
+			}
+			return check(frames.FrameTree)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e element) evaluate(ctx context.Context, expression string, limit time.Duration) (value any, err error) {
+	d := e.document
+	var node dom.Node
+	if e.ID != 0 {
+		if node, err = d.node(ctx, e.ID); err != nil {
+			return nil, err
+		}
+	}
+	defer d.releaseScratch()
+	err = d.ask(ctx, limit, func(ctx context.Context) error {
+		result, element, err := d.runInPage(ctx, expression, node.BackendNodeID)
+		if err != nil {
+			return err
+		}
+		text, err := d.finishValue(ctx, result, element)
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(cmp.Or(text, "null")), &value)
+	})
+	switch {
+	case errors.Is(err, errPageHung):
+		return nil, fault.New(fault.Timeout, "The script did not finish within %s, and was stopped. Raise timeout_ms if it needs longer.", limit)
+	case errors.Is(err, errPageReplaced):
+		return nil, fault.New(fault.EvaluationFailed, "The page was replaced before the script gave its value. Take a snapshot to see the new one.")
+	}
+	return value, err
+}
+
+// runInPage returns the expression's value and, if there is a node, that as an argument.
+func (d *document) runInPage(ctx context.Context, expression string, node dom.BackendNodeID) (value runtime.RemoteObject, element []runtime.CallArgument, err error) {
+	if node == 0 {
+		// This mode allows await, and declaring a name again.
+		result, err := d.cdp.Runtime.Evaluate(ctx, runtime.NewEvaluateArgs(expression).SetReplMode(true).SetUserGesture(true).SetObjectGroup(scratch))
+		if err != nil {
+			return value, nil, err
+		}
+		return result.Result, nil, thrown(result.ExceptionDetails)
+	}
+	resolved, err := d.cdp.DOM.ResolveNode(ctx, dom.NewResolveNodeArgs().SetBackendNodeID(node).SetObjectGroup(scratch))
+	if err != nil {
+		return value, nil, err
+	}
+	element = []runtime.CallArgument{{ObjectID: resolved.Object.ObjectID}}
+	// Only a call on the element runs in its frame. Running the caller's text is the point here.
+	source := "function (element) { return (" + strings.TrimRight(expression, "; \n") + "\n) }"
+	result, err := d.cdp.Runtime.CallFunctionOn(ctx,
+		runtime.NewCallFunctionOnArgs(source).SetObjectID(*resolved.Object.ObjectID).SetArguments(element).SetUserGesture(true).SetObjectGroup(scratch))
+	if err != nil {
+		return value, nil, err
+	}
+	return result.Result, element, thrown(result.ExceptionDetails)
+}
+
+// finishValue calls a value that is a function, awaits one that is a promise, and gives the result as a JSON text. Undefined has none.
+func (d *document) finishValue(ctx context.Context, value runtime.RemoteObject, element []runtime.CallArgument) (text string, err error) {
+	if value.UnserializableValue != nil {
+		return `"` + string(*value.UnserializableValue) + `"`, nil // NaN, an infinity or a BigInt.
+	}
+	if value.ObjectID == nil {
+		return string(value.Value), nil
+	}
+	result, err := d.cdp.Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(page.FinishValue).
+		SetObjectID(*value.ObjectID).SetArguments(element).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(scratch))
+	if err != nil {
+		return "", err
+	}
+	if result.ExceptionDetails != nil || result.Result.Value == nil {
+		return "", thrown(result.ExceptionDetails)
+	}
+	err = json.Unmarshal(result.Result.Value, &text)
+	return text, err
+}
+
+func thrown(details *runtime.ExceptionDetails) error {
+	if details == nil {
+		return nil
+	}
+	text, advice := snapshot.Shorten(exceptionText(details), 1000), "Correct the script."
+	if strings.Contains(text, "Illegal return") {
+		advice = "Wrap statements in a function: () => { …; return value }."
+	}
+	return fault.New(fault.EvaluationFailed, "The script threw %s. %s", snapshot.Quote(text), advice)
+}

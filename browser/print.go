@@ -1,0 +1,63 @@
+package browser
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/emulation"
+	"github.com/mafredri/cdp/protocol/page"
+
+	"spyglass/internal/fault"
+)
+
+// Paper sizes, in inches.
+var papers = map[string][2]float64{
+	"a3": {11.69, 16.54}, "a4": {8.27, 11.69}, "a5": {5.83, 8.27}, "letter": {8.5, 11}, "legal": {8.5, 14}, "tabloid": {11, 17},
+}
+
+// Print saves the page as a PDF inside the file roots, and returns its path and size. Without a path, it is named after the site and the time.
+func (h Session) Print(ctx context.Context, path, paper string, landscape bool) (saved string, size int, err error) {
+	inches, known := papers[strings.ToLower(paper)]
+	if !known {
+		return "", 0, fault.New(fault.InvalidArgument, "%.20q is not a paper size. Use A3, A4, A5, Letter, Legal or Tabloid.", paper)
+	}
+	args := page.NewPrintToPDFArgs().SetPaperWidth(inches[0]).SetPaperHeight(inches[1]).SetLandscape(landscape).SetPrintBackground(true)
+	file, err := read(ctx, h, func(ctx context.Context, t *tab) (file []byte, err error) {
+		if path == "" {
+			path = safeName(hostOf(t.address())+time.Now().Format("-20060102-150405.000")) + ".pdf"
+		}
+		err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
+			printed, err := t.cdp.Page.PrintToPDF(ctx, args)
+			if err == nil {
+				file = printed.Data
+			}
+			return err
+		})
+		return file, err
+	})
+	if err == nil {
+		saved, err = h.browser.options.Files.WriteFile(path, file)
+	}
+	return saved, len(file), err
+}
+
+// SetViewport sets the size of the session's tabs, and of those to come.
+func (h Session) SetViewport(ctx context.Context, width, height int, scale float64) (outcome Outcome, err error) {
+	metrics := emulation.NewSetDeviceMetricsOverrideArgs(width, height, scale, false)
+	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
+		a := h.newAction(nil)
+		a.commit("The viewport is now %d by %d.", width, height)
+		s.update(func() {
+			s.viewport, a.tab = metrics, s.active
+			for _, t := range s.tabs {
+				t.cdp.Post("Emulation.setDeviceMetricsOverride", metrics)
+			}
+		})
+		if outcome.Summary = a.summary; a.tab != nil {
+			outcome, err = a.finish(ctx)
+		}
+		return err
+	})
+	return outcome, err
+}

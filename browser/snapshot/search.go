@@ -1,0 +1,61 @@
+package snapshot
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"spyglass/internal/passage"
+)
+
+// surroundings is how many bytes of a long line stand on each side of a match.
+const surroundings = 150
+
+var linkBrackets = strings.NewReplacer("[", "", "]", "")
+
+// Match is a line that has what was looked for.
+type Match struct {
+	Context string `json:"context" doc:"The match in its line, with refs. Untrusted text from the web."`
+	Heading string `json:"heading,omitempty" doc:"The heading above it. Untrusted text from the web."`
+	Cursor  string `json:"cursor" doc:"Starts a snapshot there."`
+}
+
+// Search returns the first matches, and how many there are. Several that share their context count as one.
+func (p *Page) Search(pattern *regexp.Regexp, limit int) (found []Match, total int) {
+	found = []Match{}
+	offset, headings, under := 0, p.headings, ""
+	for line := range strings.Lines(p.text) {
+		if len(headings) > 0 && headings[0].offset == offset {
+			under, headings = Shorten(withoutRefs(headings[0].text), 70), headings[1:]
+		}
+		hits := pattern.FindAllStringIndex(line, -1)
+		// A phrase may run through a link.
+		if plain := withoutRefs(line); hits == nil && plain != line && pattern.MatchString(linkBrackets.Replace(plain)) {
+			hits = [][]int{{0, len(line)}}
+		}
+		shownTo := -1
+		for _, hit := range hits {
+			if hit[1] <= shownTo {
+				continue
+			}
+			from, to := wordEdge(line, hit[0]-surroundings, -1), wordEdge(line, min(hit[1], hit[0]+4*surroundings)+surroundings, 1)
+			if shownTo, total = to, total+1; len(found) < limit {
+				found = append(found, Match{Context: strings.TrimSpace(line[from:to]), Heading: under, Cursor: passage.CursorAt(offset + from)})
+			}
+		}
+		offset += len(line)
+	}
+	return found, total
+}
+
+// wordEdge moves a place out of the word, and so the ref or the character, that it is in.
+func wordEdge(line string, at, step int) int {
+	const longestWord = 20
+	at = min(max(at, 0), len(line))
+	for moved := 0; at > 0 && at < len(line); at, moved = at+step, moved+1 {
+		if inWord := moved < longestWord && isWordByte(line[at]) && isWordByte(line[at-1]); !inWord && utf8.RuneStart(line[at]) {
+			break
+		}
+	}
+	return at
+}
