@@ -30,6 +30,7 @@ var (
 	operations = flag.Int64("operations", 20_000, "operations in all")
 	killEvery  = flag.Int64("kill-every", 500, "operations between kills; 0 for none")
 	seed       = flag.Uint64("seed", 1, "seeds each session's choice of operations")
+	skip       = flag.String("skip", "", "moves to leave out, such as screenshot,script, to narrow a fault down")
 	limit      = flag.Duration("limit", time.Hour, "the longest that the work may take")
 )
 
@@ -59,6 +60,7 @@ func main() {
 		if *sessions < 1 || flag.NArg() > 0 {
 			t.Fatalf("soak takes only flags, and one session or more. See -help")
 		}
+		moves = slices.DeleteFunc(moves, func(m move) bool { return slices.Contains(strings.Split(*skip, ","), m.name) })
 		// A browser that outlives the one that started it must still be counted, and ended.
 		if err := process.AdoptOrphans(); err != nil {
 			t.Fatalf("%v", err)
