@@ -93,6 +93,10 @@ func (a *adapter) receive(next sdk.MethodHandler) sdk.MethodHandler {
 			// Only after initialize has the client a name.
 			client := describeClient(req, via)
 			a.presence.notice(a.api, req, client, via)
+			// Its arguments and result are in the operation's own entry, where passwords are known.
+			if call, ok := req.(*sdk.CallToolRequest); ok && call.Params != nil {
+				fields["tool"] = call.Params.Name
+			}
 			fields["client"], fields["duration_ms"] = client.name, time.Since(started).Milliseconds()
 			a.options.Stream.Publish(activity.Event{Level: level, Component: activity.MCP, Message: method, Fields: fields})
 		}()

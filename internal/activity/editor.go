@@ -175,7 +175,7 @@ func (e *editor) masked(text string) string {
 	return secret.Scrub(e.secrets.Text(text))
 }
 
-func (e *editor) hides(r rule) bool { return e.secrets != nil && r == hideAll }
+func (e *editor) hides(r rule) bool { return e.secrets != nil && r >= showTarget }
 
 func (e *editor) name(name string) {
 	e.separate()

@@ -30,6 +30,8 @@ func TestEntryHides(t *testing.T) {
 		"a known password":    {operation("browser_fill", "", `{"ref":"e1","value":"hunter2"}`, `{"text":"typed hunter2"}`), "hunter2", "e1"},
 		"a short value":       {operation("browser_fill_form", "", `{"fields":[{"value":"x7z"},{"value":"Lisbon"}]}`, ``), "x7z", "Lisbon"},
 		"a failed fill":       {operation("browser_fill", fault.StaleRef, `{"ref":"e1","value":"unseen"}`, ``), "unseen", "stale_ref"},
+		"a misnamed value":    {operation("browser_fill_form", fault.InvalidArgument, `{"fields":[{"ref":"e1","input":"unseen"},"unseen"]}`, ``), "unseen", "e1"},
+		"cookies in a batch":  {operation("browser_batch", "", `{"steps":[{"tool":"get_cookies"}]}`, `{"text":"1. sid=unseen"}`), "unseen", "get_cookies"},
 		"a single key":        {operation("browser_press_key", "", `{"key":"Shift+Q"}`, ``), "Q", "key"},
 		"no named key":        {operation("browser_press_key", "", `{"key":"Tab"}`, ``), "hidden", "Tab"},
 		"a batch":             {operation("browser_batch", "", `{"steps":[{"arguments":{"text":"unseen"},"tool":"browser_type"}]}`, ``), "unseen", "browser_type"},

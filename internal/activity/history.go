@@ -23,7 +23,7 @@ type Call struct {
 	DurationMS                               float64 `json:"duration_ms"`
 	Status                                   int
 	Request, Reply                           json.RawMessage
-	// Summary is the first line of the reply's text, or of the reason for a failure.
+	// Summary is the first line that is no notice in the reply's text, or in the reason for a failure.
 	Summary string
 }
 
@@ -69,7 +69,10 @@ func readCall(entry Entry) Call {
 	call := Call{Ended: entry.Time, Session: entry.Session}
 	_ = json.Unmarshal(entry.Fields, &call) // The editor writes only valid JSON.
 	text := cmp.Or(gjson.GetBytes(call.Reply, "text").Str, gjson.GetBytes(call.Reply, "detail").Str)
-	line, _, _ := strings.Cut(text, "\n")
-	call.Summary = fmt.Sprintf("%.200s", line)
+	for line := range strings.Lines(text) {
+		if call.Summary = fmt.Sprintf("%.200s", strings.TrimSpace(line)); !strings.HasPrefix(line, "! ") {
+			break
+		}
+	}
 	return call
 }

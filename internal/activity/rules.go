@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ const (
 	// hideTyping is for text that may turn out to be a password, and for the
 	// values of cookies and storage.
 	hideTyping
+	// showTarget is for typing that failed, perhaps for giving its text under a wrong name.
+	showTarget
 	// hideAll is for a credential itself.
 	hideAll
 )
@@ -49,16 +52,28 @@ func fieldRule(event Event, field string) rule {
 		code, failed := event.Fields["code"]
 		return requestRule(operation, event.Kind == OperationEnded && (!failed || plain(code) == ""))
 	case "reply", "result", "params":
+		if request, _ := event.Fields["request"].(json.RawMessage); operation == "browser_batch" && readsState(request) {
+			return hideAll
+		}
 		if slices.Contains(stateOperations, operation) || strings.HasPrefix(method, "Input.") ||
-			strings.Contains(method, "Cookie") || method == "Page.handleJavaScriptDialog" {
+			strings.Contains(method, "Cookie") || strings.HasPrefix(method, "DOMStorage.") || method == "Page.handleJavaScriptDialog" {
 			return hideTyping
 		}
 	}
 	return showAll
 }
 
+// readsState reports whether a batch may have a step that gives out cookies or storage. Its reply repeats theirs.
+func readsState(batch []byte) bool {
+	return slices.ContainsFunc(gjson.GetBytes(batch, "steps.#.tool").Array(), func(tool gjson.Result) bool {
+		return strings.Contains(tool.Str, "cookie") || strings.Contains(tool.Str, "storage")
+	})
+}
+
 func requestRule(operation string, succeeded bool) rule {
 	switch {
+	case !succeeded && slices.Contains(typingOperations, operation):
+		return showTarget
 	case !succeeded, slices.Contains(blindOperations, operation), slices.Contains(stateOperations, operation):
 		return hideTyping
 	case slices.Contains(typingOperations, operation):
@@ -72,6 +87,12 @@ func requestRule(operation string, succeeded bool) rule {
 func (r rule) forMember(name string, value gjson.Result) rule {
 	switch {
 	case r == hideAll, slices.Contains(opaqueMembers, name):
+		return hideAll
+	case r == showTarget && (name == "ref" || name == "selector"):
+		return showAll
+	case r == showTarget && name == "fields" && value.IsArray():
+		return r
+	case r == showTarget && (name != "key" || !isCommandKey(value.Str)):
 		return hideAll
 	case secret.IsCredential(name):
 		if value.IsObject() {

@@ -63,17 +63,17 @@ function caption() {
 export function placement() {
   const box = canvas.getBoundingClientRect();
   const scale = Math.min(box.width / view.width, box.height / view.height);
-  return { box, scale, left: (box.width - view.width * scale) / 2, top: (box.height - view.height * scale) / 2 };
+  return { box, scale, left: (box.width - view.width * scale) / 2 };
 }
 
 /** @param {{ x: number, y: number }} point in the page's CSS pixels */
 export function mark({ x, y }) {
   if (canvas.hidden || view.paused) return;
-  const { scale, left, top } = placement();
+  const { scale, left } = placement();
   const ring = document.createElement('span');
   ring.className = 'mark';
   ring.style.left = `${left + x * scale}px`;
-  ring.style.top = `${top + y * scale}px`;
+  ring.style.top = `${y * scale}px`;
   ring.onanimationend = () => ring.remove();
   byId('screen').append(ring);
 }

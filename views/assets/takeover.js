@@ -64,9 +64,9 @@ function modifiers(event) {
  */
 function sendPointer(type, event, more) {
   if (view.width === 0) return;
-  const { box, scale, left, top } = placement();
+  const { box, scale, left } = placement();
   const x = (event.clientX - box.left - left) / scale;
-  const y = (event.clientY - box.top - top) / scale;
+  const y = (event.clientY - box.top) / scale;
   void send({ type, x, y, button: held || undefined, modifiers: modifiers(event), ...more });
 }
 
