@@ -469,6 +469,20 @@ components:
           minimum: 0
           type: integer
       type: object
+    AttributeReply:
+      properties:
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Null when there is no such attribute. Untrusted text from the web.
+          type:
+            - string
+            - "null"
+      required:
+        - value
+        - text
+      type: object
     BatchListReply:
       properties:
         batches:
@@ -567,6 +581,104 @@ components:
         - more
         - text
       type: object
+    BatchStep:
+      additionalProperties: false
+      properties:
+        arguments:
+          additionalProperties: {}
+          type: object
+        tool:
+          type: string
+      required:
+        - tool
+      type: object
+    BrowserBox:
+      additionalProperties: false
+      properties:
+        height:
+          format: double
+          type: number
+        width:
+          format: double
+          type: number
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - x
+        - "y"
+        - width
+        - height
+      type: object
+    BrowserConsoleMessage:
+      additionalProperties: false
+      properties:
+        level:
+          enum:
+            - debug
+            - info
+            - warning
+            - error
+          type: string
+        source:
+          description: The script and its line. Untrusted text from the web.
+          type: string
+        tab:
+          type: string
+        text:
+          description: Untrusted text from the web.
+          type: string
+        time:
+          format: date-time
+          type: string
+      required:
+        - time
+        - tab
+        - level
+        - text
+      type: object
+    BrowserCookie:
+      additionalProperties: false
+      properties:
+        domain:
+          type: string
+        expires:
+          description: Seconds since 1970, or -1 for one that lasts as long as the session.
+          format: double
+          type: number
+        httpOnly:
+          type: boolean
+        name:
+          type: string
+        partitionKey:
+          description: The site that a partitioned cookie is kept for.
+          type: string
+        path:
+          type: string
+        sameSite:
+          enum:
+            - Strict
+            - Lax
+            - None
+          type: string
+        secure:
+          type: boolean
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - value
+        - domain
+        - path
+        - expires
+        - httpOnly
+        - secure
+        - sameSite
+      type: object
     BrowserDialog:
       additionalProperties: false
       properties:
@@ -587,9 +699,261 @@ components:
         - type
         - message
       type: object
+    BrowserElement:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        ref:
+          type: string
+        role:
+          type: string
+        states:
+          items:
+            type: string
+          type: array
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - ref
+        - role
+        - name
+      type: object
+    BrowserExchange:
+      additionalProperties: false
+      properties:
+        request_body:
+          description: Untrusted text from the web.
+          type: string
+        request_headers:
+          additionalProperties:
+            type: string
+          type: object
+        response_body:
+          description: Untrusted text from the web, or in brackets why there is none.
+          type: string
+        response_headers:
+          additionalProperties:
+            type: string
+          description: Untrusted text from the web.
+          type: object
+      required:
+        - request_headers
+        - response_headers
+      type: object
+    BrowserForm:
+      additionalProperties: false
+      properties:
+        action:
+          description: Where it is sent. Fields outside any form have none. Untrusted text from the web.
+          type: string
+        buttons:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        fields:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        method:
+          type: string
+        name:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - fields
+        - buttons
+      type: object
+    BrowserFrame:
+      additionalProperties: false
+      properties:
+        depth:
+          format: int64
+          type: integer
+        ref:
+          description: Its element. The page itself has none.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - depth
+      type: object
+    BrowserInput:
+      additionalProperties: false
+      properties:
+        button:
+          description: The button that changes or, for a move, is held.
+          enum:
+            - left
+            - middle
+            - right
+          type: string
+        code:
+          maxLength: 40
+          type: string
+        count:
+          description: 2 for the second click of a double click.
+          format: int64
+          maximum: 1000
+          minimum: 0
+          type: integer
+        delta_x:
+          format: double
+          type: number
+        delta_y:
+          format: double
+          type: number
+        key:
+          description: As in a KeyboardEvent, like code and key_code.
+          maxLength: 40
+          type: string
+        key_code:
+          format: int64
+          maximum: 255
+          minimum: 0
+          type: integer
+        modifiers:
+          items:
+            enum:
+              - Alt
+              - Control
+              - Meta
+              - Shift
+            type: string
+          maxItems: 4
+          type: array
+        text:
+          description: What it types, or a prompt's answer.
+          type: string
+        type:
+          description: text is pasted or composed; accept and dismiss answer a dialog.
+          enum:
+            - move
+            - down
+            - up
+            - wheel
+            - keydown
+            - keyup
+            - text
+            - accept
+            - dismiss
+          type: string
+        x:
+          description: In the page's CSS pixels.
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - type
+      type: object
+    BrowserItem:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - value
+      type: object
+    BrowserLink:
+      additionalProperties: false
+      properties:
+        ref:
+          type: string
+        text:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - text
+        - url
+        - ref
+      type: object
+    BrowserOption:
+      additionalProperties: false
+      properties:
+        disabled:
+          type: boolean
+        label:
+          description: Untrusted text from the web.
+          type: string
+        selected:
+          type: boolean
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - label
+        - value
+      type: object
+    BrowserOrigin:
+      additionalProperties: false
+      properties:
+        localStorage:
+          items:
+            $ref: "#/components/schemas/BrowserItem"
+          type: array
+        origin:
+          type: string
+      required:
+        - origin
+        - localStorage
+      type: object
+    BrowserRequest:
+      additionalProperties: false
+      properties:
+        duration_ms:
+          format: int64
+          type: integer
+        failure:
+          type: string
+        id:
+          format: int64
+          type: integer
+        method:
+          type: string
+        status:
+          format: int64
+          type: integer
+        tab:
+          type: string
+        type:
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - id
+        - tab
+        - type
+        - method
+        - url
+      type: object
     BrowserSessionInfo:
       additionalProperties: false
       properties:
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that blocks it.
+        handoff:
+          description: What a person is asked to do, while browser_wait_for_human waits. Untrusted.
+          type: string
         idle_ms:
           format: int64
           type: integer
@@ -613,6 +977,21 @@ components:
         - tabs
         - queued
         - idle_ms
+      type: object
+    BrowserState:
+      additionalProperties: false
+      properties:
+        cookies:
+          items:
+            $ref: "#/components/schemas/BrowserCookie"
+          type: array
+        origins:
+          items:
+            $ref: "#/components/schemas/BrowserOrigin"
+          type: array
+      required:
+        - cookies
+        - origins
       type: object
     BrowserTabInfo:
       additionalProperties: false
@@ -675,6 +1054,18 @@ components:
           maximum: 600000
           minimum: 1
           type: integer
+      type: object
+    ClearedReply:
+      properties:
+        cleared:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - cleared
+        - text
       type: object
     ClickBody:
       additionalProperties: false
@@ -777,6 +1168,88 @@ components:
         - name
         - transport
       type: object
+    ConsoleReply:
+      properties:
+        messages:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/BrowserConsoleMessage"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - messages
+        - total
+        - text
+      type: object
+    CookieBody:
+      additionalProperties: false
+      properties:
+        domain:
+          type: string
+        expires:
+          description: Unix time
+          format: double
+          type: number
+        http_only:
+          type: boolean
+        name:
+          type: string
+        path:
+          type: string
+        same_site:
+          enum:
+            - Strict
+            - Lax
+            - None
+          type: string
+        secure:
+          type: boolean
+        url:
+          type: string
+        value:
+          type: string
+      required:
+        - name
+        - value
+      type: object
+    CookiesReply:
+      properties:
+        cookies:
+          items:
+            $ref: "#/components/schemas/BrowserCookie"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - cookies
+        - total
+        - text
+      type: object
+    CountReply:
+      properties:
+        count:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        visible:
+          format: int64
+          type: integer
+      required:
+        - count
+        - visible
+        - text
+      type: object
     DialogBody:
       additionalProperties: false
       properties:
@@ -797,6 +1270,55 @@ components:
           type: integer
       required:
         - accept
+      type: object
+    DoctorReply:
+      properties:
+        executable:
+          description: None in connect mode.
+          type: string
+        headless:
+          type: boolean
+        sandbox:
+          type: boolean
+        stealth:
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        version:
+          type: string
+      required:
+        - version
+        - headless
+        - sandbox
+        - stealth
+        - text
+      type: object
+    DoneReply:
+      properties:
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
+    DownloadsReply:
+      properties:
+        downloads:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/ServedDownload"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - downloads
+        - total
+        - text
       type: object
     DragBody:
       additionalProperties: false
@@ -819,6 +1341,112 @@ components:
           type: string
         to_selector:
           type: string
+      type: object
+    ElementsReply:
+      properties:
+        elements:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - elements
+        - total
+        - text
+      type: object
+    EvaluateBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        expression:
+          minLength: 1
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - expression
+      type: object
+    EvaluateReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Null for undefined. It is whole even when the text is cut. Untrusted text from the web.
+      required:
+        - value
+        - text
+      type: object
+    ExportStateBody:
+      additionalProperties: false
+      properties:
+        path:
+          type: string
+      type: object
+    ExtractBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        each:
+          description: "A selector: one record per match"
+          type: string
+        fields:
+          additionalProperties:
+            type: string
+          maxProperties: 100
+          type: object
+        limit:
+          format: int64
+          minimum: 1
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+      required:
+        - fields
+      type: object
+    ExtractReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        data:
+          description: An object or, with each, a list of them. A field that matched nothing is null. It is whole even when the text is cut. Untrusted text from the web.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          description: How many records there are, whatever the limit.
+          format: int64
+          type: integer
+      required:
+        - data
+        - total
+        - text
       type: object
     FillBody:
       additionalProperties: false
@@ -845,6 +1473,92 @@ components:
       required:
         - value
       type: object
+    FillFormBody:
+      additionalProperties: false
+      properties:
+        fields:
+          items:
+            $ref: "#/components/schemas/FormEntry"
+          maxItems: 200
+          minItems: 1
+          type: array
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        submit:
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - fields
+      type: object
+    FormEntry:
+      additionalProperties: false
+      properties:
+        ref:
+          type: string
+        selector:
+          type: string
+        value:
+          type: string
+      required:
+        - value
+      type: object
+    FormsReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        forms:
+          items:
+            $ref: "#/components/schemas/BrowserForm"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - forms
+        - text
+      type: object
+    FramesReply:
+      properties:
+        frames:
+          items:
+            $ref: "#/components/schemas/BrowserFrame"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - frames
+        - text
+      type: object
+    HandoffBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        reason:
+          description: What they should do.
+          maxLength: 2000
+          minLength: 1
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - reason
+      type: object
     HealthReply:
       properties:
         ok:
@@ -857,6 +1571,21 @@ components:
       required:
         - ok
         - version
+        - text
+      type: object
+    HtmlReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        html:
+          description: Untrusted text from the web.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - html
         - text
       type: object
     HttpRequestArguments:
@@ -916,6 +1645,84 @@ components:
         - body
         - text
       type: object
+    ImportStateBody:
+      additionalProperties: false
+      properties:
+        path:
+          type: string
+        state:
+          additionalProperties: {}
+          type: object
+      type: object
+    InputBody:
+      additionalProperties: false
+      properties:
+        events:
+          items:
+            $ref: "#/components/schemas/BrowserInput"
+          maxItems: 100
+          minItems: 1
+          type: array
+      required:
+        - events
+      type: object
+    InspectReply:
+      properties:
+        attributes:
+          additionalProperties:
+            type: string
+          description: Untrusted text from the web.
+          type: object
+        box:
+          $ref: "#/components/schemas/BrowserBox"
+          description: In the window, in CSS pixels.
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        name:
+          description: Untrusted text from the web.
+          type: string
+        options:
+          items:
+            $ref: "#/components/schemas/BrowserOption"
+          type: array
+        ref:
+          type: string
+        role:
+          type: string
+        selector:
+          description: Should still find it on another day.
+          type: string
+        states:
+          items:
+            type: string
+          type: array
+        styles:
+          additionalProperties:
+            type: string
+          type: object
+        tag:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Untrusted text from the web.
+          type: string
+        visible:
+          type: boolean
+      required:
+        - tag
+        - selector
+        - visible
+        - box
+        - attributes
+        - styles
+        - ref
+        - role
+        - name
+        - text
+      type: object
     Limits:
       additionalProperties: false
       properties:
@@ -929,6 +1736,23 @@ components:
           maximum: 600000
           minimum: 1
           type: integer
+      type: object
+    LinksReply:
+      properties:
+        links:
+          items:
+            $ref: "#/components/schemas/BrowserLink"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - links
+        - total
+        - text
       type: object
     LogEntries:
       properties:
@@ -969,6 +1793,29 @@ components:
       required:
         - name
         - transport
+      type: object
+    MarkdownReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        markdown:
+          description: Untrusted text from the web.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - markdown
+        - text
       type: object
     ModelInUse:
       additionalProperties: false
@@ -1011,6 +1858,30 @@ components:
           type: string
       required:
         - url
+      type: object
+    NetworkReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        exchange:
+          $ref: "#/components/schemas/BrowserExchange"
+          description: With id.
+        requests:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - requests
+        - total
+        - text
       type: object
     NewTabBody:
       additionalProperties: false
@@ -1110,6 +1981,35 @@ components:
         - duration_ms
         - status
         - summary
+      type: object
+    PdfBody:
+      additionalProperties: false
+      properties:
+        landscape:
+          type: boolean
+        paper:
+          description: A4, Letter…
+          type: string
+        path:
+          type: string
+      type: object
+    PdfReply:
+      properties:
+        path:
+          type: string
+        size:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        url:
+          description: Serves the file, if it is in the data folder.
+          type: string
+      required:
+        - path
+        - size
+        - text
       type: object
     PressKeyBody:
       additionalProperties: false
@@ -1886,6 +2786,23 @@ components:
           minimum: 1
           type: integer
       type: object
+    SearchReply:
+      properties:
+        matches:
+          items:
+            $ref: "#/components/schemas/SnapshotMatch"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - matches
+        - total
+        - text
+      type: object
     SelectOptionBody:
       additionalProperties: false
       properties:
@@ -1911,6 +2828,33 @@ components:
       required:
         - values
       type: object
+    ServedDownload:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web, made safe for a file's name.
+          type: string
+        path:
+          description: Where it is, once completed.
+          type: string
+        size:
+          format: int64
+          type: integer
+        state:
+          enum:
+            - downloading
+            - completed
+            - failed
+            - too_large
+          type: string
+        url:
+          description: Serves the file, once completed.
+          type: string
+      required:
+        - name
+        - size
+        - state
+      type: object
     SessionsReply:
       properties:
         sessions:
@@ -1922,6 +2866,112 @@ components:
           type: string
       required:
         - sessions
+        - text
+      type: object
+    SnapshotMatch:
+      additionalProperties: false
+      properties:
+        context:
+          description: The match in its line, with refs. Untrusted text from the web.
+          type: string
+        cursor:
+          description: Starts a snapshot there.
+          type: string
+        heading:
+          description: The heading above it. Untrusted text from the web.
+          type: string
+      required:
+        - context
+        - cursor
+      type: object
+    StateReply:
+      properties:
+        path:
+          type: string
+        state:
+          $ref: "#/components/schemas/BrowserState"
+          description: Unless it was saved to a file.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
+    StepsBody:
+      additionalProperties: false
+      properties:
+        confirm:
+          description: Allow steps that close or clear
+          type: boolean
+        steps:
+          items:
+            $ref: "#/components/schemas/BatchStep"
+          maxItems: 50
+          minItems: 1
+          type: array
+      required:
+        - steps
+      type: object
+    StepsReply:
+      properties:
+        results:
+          description: Each step's own reply, in order. Untrusted text from the web.
+          items:
+            additionalProperties: {}
+            type: object
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - results
+        - text
+      type: object
+    StorageBody:
+      additionalProperties: false
+      properties:
+        action:
+          enum:
+            - get
+            - set
+            - remove
+            - clear
+          type: string
+        area:
+          enum:
+            - local
+            - session
+          type: string
+        cursor:
+          type: string
+        key:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        value:
+          type: string
+      required:
+        - area
+        - action
+      type: object
+    StorageReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        items:
+          description: Those that were read, set or removed.
+          items:
+            $ref: "#/components/schemas/BrowserItem"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - items
         - text
       type: object
     TabsReply:
@@ -1954,6 +3004,21 @@ components:
           maximum: 600000
           minimum: 1
           type: integer
+      type: object
+    TextReply:
+      properties:
+        content:
+          description: Untrusted text from the web.
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - content
+        - text
       type: object
     Toolset:
       additionalProperties: false
@@ -2017,6 +3082,28 @@ components:
           type: integer
       required:
         - paths
+      type: object
+    ViewportBody:
+      additionalProperties: false
+      properties:
+        height:
+          format: int64
+          maximum: 4320
+          minimum: 100
+          type: integer
+        scale:
+          format: double
+          maximum: 4
+          minimum: 0.25
+          type: number
+        width:
+          format: int64
+          maximum: 7680
+          minimum: 100
+          type: integer
+      required:
+        - width
+        - height
       type: object
     WaitBody:
       additionalProperties: false
@@ -2517,6 +3604,31 @@ paths:
       tags:
         - server
       x-spyglass: {}
+  /v1/doctor:
+    get:
+      description: Check that the browser starts, when its tools fail.
+      operationId: browser_doctor
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoctorReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
   /v1/events:
     get:
       description: Follow what the server does. Each message is an Entry that has a kind. A reader that falls behind misses some.
@@ -3266,6 +4378,54 @@ paths:
       x-spyglass:
         toolset: tabs
         destructive: true
+  /v1/sessions/{session}/attribute:
+    get:
+      description: Get an element's attribute, such as href.
+      operationId: browser_get_attribute
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AttributeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
   /v1/sessions/{session}/back:
     post:
       description: Go back one page.
@@ -3305,6 +4465,43 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/batch:
+    post:
+      description: Run several browser tools in one call, stopping at a failure.
+      operationId: browser_batch
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/StepsBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StepsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        delegable: true
   /v1/sessions/{session}/check:
     post:
       description: Tick a checkbox, radio or switch; checked=false unticks.
@@ -3383,6 +4580,210 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/console:
+    get:
+      description: List console messages and uncaught errors, from a level up.
+      operationId: browser_console_messages
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: level
+          schema:
+            enum:
+              - debug
+              - info
+              - warning
+              - error
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ConsoleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
+  /v1/sessions/{session}/cookies:
+    delete:
+      description: Delete all cookies, or a domain's.
+      operationId: browser_clear_cookies
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: domain
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClearedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+    get:
+      description: List cookies, with their values.
+      operationId: browser_get_cookies
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: url
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CookiesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        readOnly: true
+    post:
+      description: Set a cookie for a url or a domain.
+      operationId: browser_set_cookie
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CookieBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/count:
+    get:
+      description: Count the elements that match a selector.
+      operationId: browser_count
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CountReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
   /v1/sessions/{session}/dialog:
     post:
       description: Answer an open alert, confirm or prompt.
@@ -3423,6 +4824,46 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/downloads:
+    get:
+      description: List downloaded files, with their paths.
+      operationId: browser_downloads
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DownloadsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        readOnly: true
   /v1/sessions/{session}/drag:
     post:
       description: Drag one element onto another.
@@ -3461,6 +4902,132 @@ paths:
         delegable: true
         unoffered:
           - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/elements:
+    get:
+      description: List only the controls, with refs.
+      operationId: browser_interactive_elements
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 200
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ElementsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/evaluate:
+    post:
+      description: "Run JavaScript in the page: an expression, or a function of the element."
+      operationId: browser_evaluate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EvaluateBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EvaluateReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        delegable: true
+        unoffered:
+          - max_chars
+          - timeout_ms
+  /v1/sessions/{session}/extract:
+    post:
+      description: "Get data as JSON by selectors: fields={\"title\":\"h1\",\"links[]\":\"a@href\"}."
+      operationId: browser_extract
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExtractBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ExtractReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+        unoffered:
           - max_chars
   /v1/sessions/{session}/fill:
     post:
@@ -3502,6 +5069,93 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/fill-form:
+    post:
+      description: Fill several fields of any kind in one call. A checkbox takes "true" or "false".
+      operationId: browser_fill_form
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/FillFormBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/forms:
+    get:
+      description: List the forms, with their fields and refs.
+      operationId: browser_detect_forms
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FormsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/forward:
     post:
       description: Go forward one page.
@@ -3541,6 +5195,105 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/frames:
+    get:
+      description: List the page's frames and their URLs.
+      operationId: browser_frames
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FramesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/handoff:
+    post:
+      description: Wait while a person signs in or passes a challenge, in Spyglass's dashboard.
+      operationId: browser_wait_for_human
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/HandoffBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/handoff/done:
+    post:
+      description: Tell a waiting browser_wait_for_human that the person is done.
+      operationId: browser_handoff_done
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/sessions/{session}/hover:
     post:
       description: Point at an element, to open its menu or tooltip.
@@ -3580,6 +5333,308 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/html:
+    get:
+      description: Get the HTML of the page or an element, to write selectors.
+      operationId: browser_get_html
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HtmlReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/input:
+    post:
+      description: Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.
+      operationId: browser_input
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InputBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/sessions/{session}/inspect:
+    get:
+      description: Get an element's attributes, box, styles, options and a durable selector.
+      operationId: browser_inspect
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: styles
+          schema:
+            items:
+              type: string
+            maxItems: 100
+            type: array
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InspectReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/links:
+    get:
+      description: List links with their URLs.
+      operationId: browser_links
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: contains
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LinksReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/live:
+    get:
+      description: Watch the active tab. Each message has jpeg (base64), the page's width and height, and ended once the tab is gone. Frames are captured only while someone watches.
+      operationId: browser_live
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            text/event-stream:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/sessions/{session}/markdown:
+    get:
+      description: Read the main content as Markdown with real URLs, or a PDF's text.
+      operationId: browser_markdown
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - description: Keep menus
+          explode: false
+          in: query
+          name: full
+          schema:
+            description: Keep menus
+            type: boolean
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MarkdownReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
   /v1/sessions/{session}/navigate:
     post:
       description: Open a URL. Replies with the page, each control with a ref such as e12.
@@ -3619,6 +5674,109 @@ paths:
         delegable: true
         unoffered:
           - timeout_ms
+  /v1/sessions/{session}/network:
+    get:
+      description: List the pages' requests, or show one by id with its headers and body.
+      operationId: browser_network_requests
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: contains
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: id
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NetworkReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/pdf:
+    post:
+      description: Save the page as a PDF file.
+      operationId: browser_pdf
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PdfBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PdfReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        destructive: true
   /v1/sessions/{session}/press-key:
     post:
       description: Press a key, such as Enter, Escape or Control+a.
@@ -3801,6 +5959,59 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/search:
+    get:
+      description: Find a text in a long page. Each match has refs, and a snapshot cursor.
+      operationId: browser_search
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: query
+          required: true
+          schema:
+            maxLength: 1000
+            type: string
+        - explode: false
+          in: query
+          name: regex
+          schema:
+            type: boolean
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SearchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
   /v1/sessions/{session}/select-option:
     post:
       description: Choose options of a combobox, by label or value.
@@ -3901,6 +6112,117 @@ paths:
         toolset: core
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/storage:
+    post:
+      description: Read or change the page's local or session storage.
+      operationId: browser_storage
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/StorageBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StorageReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/storage-state:
+    put:
+      description: Load logins in Playwright's format, from state or a file.
+      operationId: browser_set_storage_state
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ImportStateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/storage-state/export:
+    post:
+      description: Export the logins in Playwright's format, to a file if path is given.
+      operationId: browser_storage_state
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExportStateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StateReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
   /v1/sessions/{session}/tabs:
     get:
       description: List the open tabs.
@@ -4044,6 +6366,61 @@ paths:
       x-spyglass:
         toolset: tabs
         delegable: true
+  /v1/sessions/{session}/text:
+    get:
+      description: Get the plain text of the page or an element.
+      operationId: browser_get_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TextReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
   /v1/sessions/{session}/type:
     post:
       description: Type key by key at the caret, as autocomplete fields need.
@@ -4123,6 +6500,42 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+  /v1/sessions/{session}/viewport:
+    put:
+      description: Resize the window, as for a phone's layout.
+      operationId: browser_set_viewport
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ViewportBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
   /v1/sessions/{session}/wait:
     post:
       description: Pause, then tell what changed.

@@ -469,6 +469,552 @@ components:
           minimum: 0
           type: integer
       type: object
+    AttributeReply:
+      properties:
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Null when there is no such attribute. Untrusted text from the web.
+          type:
+            - string
+            - "null"
+      required:
+        - value
+        - text
+      type: object
+    BatchListReply:
+      properties:
+        batches:
+          items:
+            $ref: "#/components/schemas/ScriptBatch"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - batches
+        - text
+      type: object
+    BatchReply:
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began. Later saves don't change the batch.
+          format: int64
+          type: integer
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
+        - text
+      type: object
+    BatchResultsReply:
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/ScriptItem"
+          type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - items
+        - more
+        - text
+      type: object
+    BatchStep:
+      additionalProperties: false
+      properties:
+        arguments:
+          additionalProperties: {}
+          type: object
+        tool:
+          type: string
+      required:
+        - tool
+      type: object
+    BrowserBox:
+      additionalProperties: false
+      properties:
+        height:
+          format: double
+          type: number
+        width:
+          format: double
+          type: number
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - x
+        - "y"
+        - width
+        - height
+      type: object
+    BrowserConsoleMessage:
+      additionalProperties: false
+      properties:
+        level:
+          enum:
+            - debug
+            - info
+            - warning
+            - error
+          type: string
+        source:
+          description: The script and its line. Untrusted text from the web.
+          type: string
+        tab:
+          type: string
+        text:
+          description: Untrusted text from the web.
+          type: string
+        time:
+          format: date-time
+          type: string
+      required:
+        - time
+        - tab
+        - level
+        - text
+      type: object
+    BrowserCookie:
+      additionalProperties: false
+      properties:
+        domain:
+          type: string
+        expires:
+          description: Seconds since 1970, or -1 for one that lasts as long as the session.
+          format: double
+          type: number
+        httpOnly:
+          type: boolean
+        name:
+          type: string
+        partitionKey:
+          description: The site that a partitioned cookie is kept for.
+          type: string
+        path:
+          type: string
+        sameSite:
+          enum:
+            - Strict
+            - Lax
+            - None
+          type: string
+        secure:
+          type: boolean
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - value
+        - domain
+        - path
+        - expires
+        - httpOnly
+        - secure
+        - sameSite
+      type: object
+    BrowserDialog:
+      additionalProperties: false
+      properties:
+        message:
+          description: Untrusted text from the web.
+          type: string
+        tab:
+          type: string
+        type:
+          enum:
+            - alert
+            - confirm
+            - prompt
+            - beforeunload
+          type: string
+      required:
+        - tab
+        - type
+        - message
+      type: object
+    BrowserElement:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        ref:
+          type: string
+        role:
+          type: string
+        states:
+          items:
+            type: string
+          type: array
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - ref
+        - role
+        - name
+      type: object
+    BrowserExchange:
+      additionalProperties: false
+      properties:
+        request_body:
+          description: Untrusted text from the web.
+          type: string
+        request_headers:
+          additionalProperties:
+            type: string
+          type: object
+        response_body:
+          description: Untrusted text from the web, or in brackets why there is none.
+          type: string
+        response_headers:
+          additionalProperties:
+            type: string
+          description: Untrusted text from the web.
+          type: object
+      required:
+        - request_headers
+        - response_headers
+      type: object
+    BrowserForm:
+      additionalProperties: false
+      properties:
+        action:
+          description: Where it is sent. Fields outside any form have none. Untrusted text from the web.
+          type: string
+        buttons:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        fields:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        method:
+          type: string
+        name:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - fields
+        - buttons
+      type: object
+    BrowserFrame:
+      additionalProperties: false
+      properties:
+        depth:
+          format: int64
+          type: integer
+        ref:
+          description: Its element. The page itself has none.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - depth
+      type: object
+    BrowserInput:
+      additionalProperties: false
+      properties:
+        button:
+          description: The button that changes or, for a move, is held.
+          enum:
+            - left
+            - middle
+            - right
+          type: string
+        code:
+          maxLength: 40
+          type: string
+        count:
+          description: 2 for the second click of a double click.
+          format: int64
+          maximum: 1000
+          minimum: 0
+          type: integer
+        delta_x:
+          format: double
+          type: number
+        delta_y:
+          format: double
+          type: number
+        key:
+          description: As in a KeyboardEvent, like code and key_code.
+          maxLength: 40
+          type: string
+        key_code:
+          format: int64
+          maximum: 255
+          minimum: 0
+          type: integer
+        modifiers:
+          items:
+            enum:
+              - Alt
+              - Control
+              - Meta
+              - Shift
+            type: string
+          maxItems: 4
+          type: array
+        text:
+          description: What it types, or a prompt's answer.
+          type: string
+        type:
+          description: text is pasted or composed; accept and dismiss answer a dialog.
+          enum:
+            - move
+            - down
+            - up
+            - wheel
+            - keydown
+            - keyup
+            - text
+            - accept
+            - dismiss
+          type: string
+        x:
+          description: In the page's CSS pixels.
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - type
+      type: object
+    BrowserItem:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - value
+      type: object
+    BrowserLink:
+      additionalProperties: false
+      properties:
+        ref:
+          type: string
+        text:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - text
+        - url
+        - ref
+      type: object
+    BrowserOption:
+      additionalProperties: false
+      properties:
+        disabled:
+          type: boolean
+        label:
+          description: Untrusted text from the web.
+          type: string
+        selected:
+          type: boolean
+        value:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - label
+        - value
+      type: object
+    BrowserOrigin:
+      additionalProperties: false
+      properties:
+        localStorage:
+          items:
+            $ref: "#/components/schemas/BrowserItem"
+          type: array
+        origin:
+          type: string
+      required:
+        - origin
+        - localStorage
+      type: object
+    BrowserRequest:
+      additionalProperties: false
+      properties:
+        duration_ms:
+          format: int64
+          type: integer
+        failure:
+          type: string
+        id:
+          format: int64
+          type: integer
+        method:
+          type: string
+        status:
+          format: int64
+          type: integer
+        tab:
+          type: string
+        type:
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - id
+        - tab
+        - type
+        - method
+        - url
+      type: object
+    BrowserSessionInfo:
+      additionalProperties: false
+      properties:
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that blocks it.
+        handoff:
+          description: What a person is asked to do, while browser_wait_for_human waits. Untrusted.
+          type: string
+        idle_ms:
+          format: int64
+          type: integer
+        name:
+          type: string
+        queued:
+          description: How many operations wait for their turn.
+          format: int64
+          type: integer
+        running:
+          description: The operation that has the turn.
+          type: string
+        tabs:
+          format: int64
+          type: integer
+        url:
+          description: The active tab's address. Untrusted text from the web.
+          type: string
+      required:
+        - name
+        - tabs
+        - queued
+        - idle_ms
+      type: object
+    BrowserState:
+      additionalProperties: false
+      properties:
+        cookies:
+          items:
+            $ref: "#/components/schemas/BrowserCookie"
+          type: array
+        origins:
+          items:
+            $ref: "#/components/schemas/BrowserOrigin"
+          type: array
+      required:
+        - cookies
+        - origins
+      type: object
+    BrowserTabInfo:
+      additionalProperties: false
+      properties:
+        active:
+          type: boolean
+        dialog:
+          description: Whether a dialog is open in it.
+          type: boolean
+        id:
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - id
+        - url
+        - title
+        - active
+      type: object
     CapabilitiesReply:
       properties:
         model:
@@ -489,6 +1035,82 @@ components:
         - toolsets
         - text
       type: object
+    CheckBody:
+      additionalProperties: false
+      properties:
+        checked:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    ClearedReply:
+      properties:
+        cleared:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - cleared
+        - text
+      type: object
+    ClickBody:
+      additionalProperties: false
+      properties:
+        button:
+          enum:
+            - left
+            - right
+            - middle
+          type: string
+        count:
+          format: int64
+          maximum: 3
+          minimum: 1
+          type: integer
+        hold_ms:
+          format: int64
+          maximum: 30000
+          minimum: 0
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        modifiers:
+          items:
+            type: string
+          type: array
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      type: object
     ClientsReply:
       properties:
         clients:
@@ -500,6 +1122,20 @@ components:
           type: string
       required:
         - clients
+        - text
+      type: object
+    ClosedReply:
+      properties:
+        closed:
+          description: The sessions that were open, and now are not.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - closed
         - text
       type: object
     ConnectedClient:
@@ -532,6 +1168,397 @@ components:
         - name
         - transport
       type: object
+    ConsoleReply:
+      properties:
+        messages:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/BrowserConsoleMessage"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - messages
+        - total
+        - text
+      type: object
+    CookieBody:
+      additionalProperties: false
+      properties:
+        domain:
+          type: string
+        expires:
+          description: Unix time
+          format: double
+          type: number
+        http_only:
+          type: boolean
+        name:
+          type: string
+        path:
+          type: string
+        same_site:
+          enum:
+            - Strict
+            - Lax
+            - None
+          type: string
+        secure:
+          type: boolean
+        url:
+          type: string
+        value:
+          type: string
+      required:
+        - name
+        - value
+      type: object
+    CookiesReply:
+      properties:
+        cookies:
+          items:
+            $ref: "#/components/schemas/BrowserCookie"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - cookies
+        - total
+        - text
+      type: object
+    CountReply:
+      properties:
+        count:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        visible:
+          format: int64
+          type: integer
+      required:
+        - count
+        - visible
+        - text
+      type: object
+    DialogBody:
+      additionalProperties: false
+      properties:
+        accept:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          description: For a prompt
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - accept
+      type: object
+    DoctorReply:
+      properties:
+        executable:
+          description: None in connect mode.
+          type: string
+        headless:
+          type: boolean
+        sandbox:
+          type: boolean
+        stealth:
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        version:
+          type: string
+      required:
+        - version
+        - headless
+        - sandbox
+        - stealth
+        - text
+      type: object
+    DoneReply:
+      properties:
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
+    DownloadsReply:
+      properties:
+        downloads:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/ServedDownload"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - downloads
+        - total
+        - text
+      type: object
+    DragBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        to_ref:
+          type: string
+        to_selector:
+          type: string
+      type: object
+    ElementsReply:
+      properties:
+        elements:
+          items:
+            $ref: "#/components/schemas/BrowserElement"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - elements
+        - total
+        - text
+      type: object
+    EvaluateBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        expression:
+          minLength: 1
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - expression
+      type: object
+    EvaluateReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Null for undefined. It is whole even when the text is cut. Untrusted text from the web.
+      required:
+        - value
+        - text
+      type: object
+    ExportStateBody:
+      additionalProperties: false
+      properties:
+        path:
+          type: string
+      type: object
+    ExtractBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        each:
+          description: "A selector: one record per match"
+          type: string
+        fields:
+          additionalProperties:
+            type: string
+          maxProperties: 100
+          type: object
+        limit:
+          format: int64
+          minimum: 1
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+      required:
+        - fields
+      type: object
+    ExtractReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        data:
+          description: An object or, with each, a list of them. A field that matched nothing is null. It is whole even when the text is cut. Untrusted text from the web.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          description: How many records there are, whatever the limit.
+          format: int64
+          type: integer
+      required:
+        - data
+        - total
+        - text
+      type: object
+    FillBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        submit:
+          description: Then press Enter
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        value:
+          type: string
+      required:
+        - value
+      type: object
+    FillFormBody:
+      additionalProperties: false
+      properties:
+        fields:
+          items:
+            $ref: "#/components/schemas/FormEntry"
+          maxItems: 200
+          minItems: 1
+          type: array
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        submit:
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - fields
+      type: object
+    FormEntry:
+      additionalProperties: false
+      properties:
+        ref:
+          type: string
+        selector:
+          type: string
+        value:
+          type: string
+      required:
+        - value
+      type: object
+    FormsReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        forms:
+          items:
+            $ref: "#/components/schemas/BrowserForm"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - forms
+        - text
+      type: object
+    FramesReply:
+      properties:
+        frames:
+          items:
+            $ref: "#/components/schemas/BrowserFrame"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - frames
+        - text
+      type: object
+    HandoffBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        reason:
+          description: What they should do.
+          maxLength: 2000
+          minLength: 1
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - reason
+      type: object
     HealthReply:
       properties:
         ok:
@@ -544,6 +1571,21 @@ components:
       required:
         - ok
         - version
+        - text
+      type: object
+    HtmlReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        html:
+          description: Untrusted text from the web.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - html
         - text
       type: object
     HttpRequestArguments:
@@ -603,6 +1645,115 @@ components:
         - body
         - text
       type: object
+    ImportStateBody:
+      additionalProperties: false
+      properties:
+        path:
+          type: string
+        state:
+          additionalProperties: {}
+          type: object
+      type: object
+    InputBody:
+      additionalProperties: false
+      properties:
+        events:
+          items:
+            $ref: "#/components/schemas/BrowserInput"
+          maxItems: 100
+          minItems: 1
+          type: array
+      required:
+        - events
+      type: object
+    InspectReply:
+      properties:
+        attributes:
+          additionalProperties:
+            type: string
+          description: Untrusted text from the web.
+          type: object
+        box:
+          $ref: "#/components/schemas/BrowserBox"
+          description: In the window, in CSS pixels.
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        name:
+          description: Untrusted text from the web.
+          type: string
+        options:
+          items:
+            $ref: "#/components/schemas/BrowserOption"
+          type: array
+        ref:
+          type: string
+        role:
+          type: string
+        selector:
+          description: Should still find it on another day.
+          type: string
+        states:
+          items:
+            type: string
+          type: array
+        styles:
+          additionalProperties:
+            type: string
+          type: object
+        tag:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        value:
+          description: Untrusted text from the web.
+          type: string
+        visible:
+          type: boolean
+      required:
+        - tag
+        - selector
+        - visible
+        - box
+        - attributes
+        - styles
+        - ref
+        - role
+        - name
+        - text
+      type: object
+    Limits:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    LinksReply:
+      properties:
+        links:
+          items:
+            $ref: "#/components/schemas/BrowserLink"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - links
+        - total
+        - text
+      type: object
     LogEntries:
       properties:
         entries:
@@ -643,6 +1794,29 @@ components:
         - name
         - transport
       type: object
+    MarkdownReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        markdown:
+          description: Untrusted text from the web.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - markdown
+        - text
+      type: object
     ModelInUse:
       additionalProperties: false
       properties:
@@ -666,6 +1840,105 @@ components:
         - source
         - context_tokens
         - max_output_tokens
+      type: object
+    NavigateBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      required:
+        - url
+      type: object
+    NetworkReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        exchange:
+          $ref: "#/components/schemas/BrowserExchange"
+          description: With id.
+        requests:
+          description: The latest, oldest first.
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - requests
+        - total
+        - text
+      type: object
+    NewTabBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      type: object
+    OutcomeReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - changed
+        - text
       type: object
     PastCall:
       additionalProperties: false
@@ -708,6 +1981,57 @@ components:
         - duration_ms
         - status
         - summary
+      type: object
+    PdfBody:
+      additionalProperties: false
+      properties:
+        landscape:
+          type: boolean
+        paper:
+          description: A4, Letter…
+          type: string
+        path:
+          type: string
+      type: object
+    PdfReply:
+      properties:
+        path:
+          type: string
+        size:
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        url:
+          description: Serves the file, if it is in the data folder.
+          type: string
+      required:
+        - path
+        - size
+        - text
+      type: object
+    PressKeyBody:
+      additionalProperties: false
+      properties:
+        key:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - key
       type: object
     Problem:
       additionalProperties: false
@@ -1083,6 +2407,140 @@ components:
         - text
         - text
       type: object
+    ScriptBatch:
+      additionalProperties: false
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began. Later saves don't change the batch.
+          format: int64
+          type: integer
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
+      type: object
+    ScriptBatchStartArguments:
+      additionalProperties: false
+      properties:
+        concurrency:
+          default: 4
+          description: The most items that run at once, over all workers.
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        params:
+          description: A set of parameters for each run, up to 10,000. All are checked before any runs.
+          items:
+            additionalProperties: {}
+            type: object
+          type: array
+        retries:
+          description: How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat.
+          format: int64
+          maximum: 10
+          minimum: 0
+          type: integer
+      required:
+        - params
+      type: object
+    ScriptItem:
+      additionalProperties: false
+      properties:
+        attempts:
+          description: How many runs of it have ended.
+          format: int64
+          type: integer
+        code:
+          description: "Why it failed: an error's code, or interrupted when its worker died or was stopped."
+          type: string
+        duration_ms:
+          format: int64
+          type: integer
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        item:
+          description: Its place in the input, from 1.
+          format: int64
+          type: integer
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        params:
+          additionalProperties: {}
+          type: object
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+      required:
+        - item
+        - params
+        - status
+        - attempts
+      type: object
     ScriptListReply:
       properties:
         scripts:
@@ -1297,6 +2755,271 @@ components:
       required:
         - passed
       type: object
+    ScrollBody:
+      additionalProperties: false
+      properties:
+        direction:
+          enum:
+            - down
+            - up
+            - left
+            - right
+            - top
+            - bottom
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        pixels:
+          format: int64
+          minimum: 0
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    SearchReply:
+      properties:
+        matches:
+          items:
+            $ref: "#/components/schemas/SnapshotMatch"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+      required:
+        - matches
+        - total
+        - text
+      type: object
+    SelectOptionBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        values:
+          items:
+            type: string
+          maxItems: 1000
+          type: array
+      required:
+        - values
+      type: object
+    ServedDownload:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web, made safe for a file's name.
+          type: string
+        path:
+          description: Where it is, once completed.
+          type: string
+        size:
+          format: int64
+          type: integer
+        state:
+          enum:
+            - downloading
+            - completed
+            - failed
+            - too_large
+          type: string
+        url:
+          description: Serves the file, once completed.
+          type: string
+      required:
+        - name
+        - size
+        - state
+      type: object
+    SessionsReply:
+      properties:
+        sessions:
+          items:
+            $ref: "#/components/schemas/BrowserSessionInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - sessions
+        - text
+      type: object
+    SnapshotMatch:
+      additionalProperties: false
+      properties:
+        context:
+          description: The match in its line, with refs. Untrusted text from the web.
+          type: string
+        cursor:
+          description: Starts a snapshot there.
+          type: string
+        heading:
+          description: The heading above it. Untrusted text from the web.
+          type: string
+      required:
+        - context
+        - cursor
+      type: object
+    StateReply:
+      properties:
+        path:
+          type: string
+        state:
+          $ref: "#/components/schemas/BrowserState"
+          description: Unless it was saved to a file.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
+    StepsBody:
+      additionalProperties: false
+      properties:
+        confirm:
+          description: Allow steps that close or clear
+          type: boolean
+        steps:
+          items:
+            $ref: "#/components/schemas/BatchStep"
+          maxItems: 50
+          minItems: 1
+          type: array
+      required:
+        - steps
+      type: object
+    StepsReply:
+      properties:
+        results:
+          description: Each step's own reply, in order. Untrusted text from the web.
+          items:
+            additionalProperties: {}
+            type: object
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - results
+        - text
+      type: object
+    StorageBody:
+      additionalProperties: false
+      properties:
+        action:
+          enum:
+            - get
+            - set
+            - remove
+            - clear
+          type: string
+        area:
+          enum:
+            - local
+            - session
+          type: string
+        cursor:
+          type: string
+        key:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        value:
+          type: string
+      required:
+        - area
+        - action
+      type: object
+    StorageReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        items:
+          description: Those that were read, set or removed.
+          items:
+            $ref: "#/components/schemas/BrowserItem"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - items
+        - text
+      type: object
+    TabsReply:
+      properties:
+        tabs:
+          items:
+            $ref: "#/components/schemas/BrowserTabInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - tabs
+        - text
+      type: object
+    TargetBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    TextReply:
+      properties:
+        content:
+          description: Untrusted text from the web.
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - content
+        - text
+      type: object
     Toolset:
       additionalProperties: false
       properties:
@@ -1309,6 +3032,146 @@ components:
       required:
         - name
         - tools
+      type: object
+    TypeBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        submit:
+          type: boolean
+        text:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
+      type: object
+    UploadBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        paths:
+          items:
+            type: string
+          maxItems: 100
+          minItems: 1
+          type: array
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - paths
+      type: object
+    ViewportBody:
+      additionalProperties: false
+      properties:
+        height:
+          format: int64
+          maximum: 4320
+          minimum: 100
+          type: integer
+        scale:
+          format: double
+          maximum: 4
+          minimum: 0.25
+          type: number
+        width:
+          format: int64
+          maximum: 7680
+          minimum: 100
+          type: integer
+      required:
+        - width
+        - height
+      type: object
+    WaitBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        seconds:
+          format: double
+          maximum: 300
+          minimum: 0
+          type: number
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - seconds
+      type: object
+    WaitForBody:
+      additionalProperties: false
+      properties:
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        network_idle:
+          type: boolean
+        ref:
+          type: string
+        selector:
+          type: string
+        state:
+          enum:
+            - visible
+            - hidden
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          type: string
+      type: object
+    WaitForTextBody:
+      additionalProperties: false
+      properties:
+        gone:
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
       type: object
     WebPageReply:
       properties:
@@ -1497,6 +3360,174 @@ paths:
         - server
       x-spyglass:
         readOnly: true
+  /v1/batches:
+    get:
+      description: List the latest script batches, with their progress.
+      operationId: script_batch_list
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchListReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/batches/{batch_id}:
+    get:
+      description: Get a script batch's progress, or wait for its end.
+      operationId: script_batch_get
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+        - description: How long to wait for every item to end.
+          explode: false
+          in: query
+          name: wait_seconds
+          schema:
+            description: How long to wait for every item to end.
+            format: int64
+            maximum: 600
+            minimum: 0
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/batches/{batch_id}/cancel:
+    post:
+      description: Stop a script batch, keeping its results so far.
+      operationId: script_batch_cancel
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+  /v1/batches/{batch_id}/results:
+    get:
+      description: Read a script batch's items in input order, a page at a time.
+      operationId: script_batch_results
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+        - description: The last item of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last item of the page before.
+            format: int64
+            maximum: 10000
+            minimum: 0
+            type: integer
+        - description: A page also ends at about 1 MB.
+          explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            description: A page also ends at about 1 MB.
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: Only the items with this status.
+          explode: false
+          in: query
+          name: status
+          schema:
+            description: Only the items with this status.
+            enum:
+              - queued
+              - running
+              - completed
+              - failed
+              - cancelled
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchResultsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/capabilities:
     get:
       description: List what this server can do.
@@ -1573,6 +3604,31 @@ paths:
       tags:
         - server
       x-spyglass: {}
+  /v1/doctor:
+    get:
+      description: Check that the browser starts, when its tools fail.
+      operationId: browser_doctor
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoctorReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
   /v1/events:
     get:
       description: Follow what the server does. Each message is an Entry that has a kind. A reader that falls behind misses some.
@@ -1790,6 +3846,8 @@ paths:
         toolset: agents
         readOnly: true
         structured: true
+        unoffered:
+          - limit
   /v1/runs/automation:
     post:
       description: Have a sub-agent turn a web task into a tested script.
@@ -2169,6 +4227,41 @@ paths:
         unoffered:
           - overwrite
           - verification
+  /v1/scripts/{name}/batches:
+    post:
+      description: Queue a script to run once for each set of parameters.
+      operationId: script_batch_start
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptBatchStartArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/scripts/{name}/run:
     post:
       description: Run a saved script in a fresh session.
@@ -2205,6 +4298,2364 @@ paths:
       x-spyglass:
         toolset: scripts
         structured: true
+  /v1/sessions:
+    delete:
+      description: Close every session, other callers' too.
+      operationId: browser_close_all
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClosedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+    get:
+      description: List the open sessions.
+      operationId: browser_session_list
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SessionsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        readOnly: true
+  /v1/sessions/{session}:
+    delete:
+      description: Close a session and its tabs. Only default keeps its logins.
+      operationId: browser_close
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClosedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+  /v1/sessions/{session}/attribute:
+    get:
+      description: Get an element's attribute, such as href.
+      operationId: browser_get_attribute
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AttributeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/back:
+    post:
+      description: Go back one page.
+      operationId: browser_back
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/batch:
+    post:
+      description: Run several browser tools in one call, stopping at a failure.
+      operationId: browser_batch
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/StepsBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StepsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        delegable: true
+  /v1/sessions/{session}/check:
+    post:
+      description: Tick a checkbox, radio or switch; checked=false unticks.
+      operationId: browser_check
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CheckBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/click:
+    post:
+      description: Click an element, or a point.
+      operationId: browser_click
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ClickBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/console:
+    get:
+      description: List console messages and uncaught errors, from a level up.
+      operationId: browser_console_messages
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: level
+          schema:
+            enum:
+              - debug
+              - info
+              - warning
+              - error
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ConsoleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
+  /v1/sessions/{session}/cookies:
+    delete:
+      description: Delete all cookies, or a domain's.
+      operationId: browser_clear_cookies
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: domain
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClearedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+    get:
+      description: List cookies, with their values.
+      operationId: browser_get_cookies
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: url
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CookiesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        readOnly: true
+    post:
+      description: Set a cookie for a url or a domain.
+      operationId: browser_set_cookie
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CookieBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/count:
+    get:
+      description: Count the elements that match a selector.
+      operationId: browser_count
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CountReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/dialog:
+    post:
+      description: Answer an open alert, confirm or prompt.
+      operationId: browser_dialog
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DialogBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/downloads:
+    get:
+      description: List downloaded files, with their paths.
+      operationId: browser_downloads
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DownloadsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        readOnly: true
+  /v1/sessions/{session}/drag:
+    post:
+      description: Drag one element onto another.
+      operationId: browser_drag
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DragBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/elements:
+    get:
+      description: List only the controls, with refs.
+      operationId: browser_interactive_elements
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 200
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ElementsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/evaluate:
+    post:
+      description: "Run JavaScript in the page: an expression, or a function of the element."
+      operationId: browser_evaluate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EvaluateBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EvaluateReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        delegable: true
+        unoffered:
+          - max_chars
+          - timeout_ms
+  /v1/sessions/{session}/extract:
+    post:
+      description: "Get data as JSON by selectors: fields={\"title\":\"h1\",\"links[]\":\"a@href\"}."
+      operationId: browser_extract
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExtractBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ExtractReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/fill:
+    post:
+      description: "Replace a field's value: text, date, colour, slider or editor."
+      operationId: browser_fill
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/FillBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/fill-form:
+    post:
+      description: Fill several fields of any kind in one call. A checkbox takes "true" or "false".
+      operationId: browser_fill_form
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/FillFormBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/forms:
+    get:
+      description: List the forms, with their fields and refs.
+      operationId: browser_detect_forms
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FormsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - forms
+      x-spyglass:
+        toolset: forms
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/forward:
+    post:
+      description: Go forward one page.
+      operationId: browser_forward
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/frames:
+    get:
+      description: List the page's frames and their URLs.
+      operationId: browser_frames
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FramesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/handoff:
+    post:
+      description: Wait while a person signs in or passes a challenge, in Spyglass's dashboard.
+      operationId: browser_wait_for_human
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/HandoffBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/handoff/done:
+    post:
+      description: Tell a waiting browser_wait_for_human that the person is done.
+      operationId: browser_handoff_done
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/sessions/{session}/hover:
+    post:
+      description: Point at an element, to open its menu or tooltip.
+      operationId: browser_hover
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TargetBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/html:
+    get:
+      description: Get the HTML of the page or an element, to write selectors.
+      operationId: browser_get_html
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HtmlReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/input:
+    post:
+      description: Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.
+      operationId: browser_input
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/InputBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/sessions/{session}/inspect:
+    get:
+      description: Get an element's attributes, box, styles, options and a durable selector.
+      operationId: browser_inspect
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: styles
+          schema:
+            items:
+              type: string
+            maxItems: 100
+            type: array
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/InspectReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/links:
+    get:
+      description: List links with their URLs.
+      operationId: browser_links
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: contains
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LinksReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/live:
+    get:
+      description: Watch the active tab. Each message has jpeg (base64), the page's width and height, and ended once the tab is gone. Frames are captured only while someone watches.
+      operationId: browser_live
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            text/event-stream:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/sessions/{session}/markdown:
+    get:
+      description: Read the main content as Markdown with real URLs, or a PDF's text.
+      operationId: browser_markdown
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - description: Keep menus
+          explode: false
+          in: query
+          name: full
+          schema:
+            description: Keep menus
+            type: boolean
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MarkdownReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/navigate:
+    post:
+      description: Open a URL. Replies with the page, each control with a ref such as e12.
+      operationId: browser_navigate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NavigateBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+  /v1/sessions/{session}/network:
+    get:
+      description: List the pages' requests, or show one by id with its headers and body.
+      operationId: browser_network_requests
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: contains
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: id
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 50
+            format: int64
+            maximum: 500
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NetworkReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/pdf:
+    post:
+      description: Save the page as a PDF file.
+      operationId: browser_pdf
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PdfBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PdfReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        destructive: true
+  /v1/sessions/{session}/press-key:
+    post:
+      description: Press a key, such as Enter, Escape or Control+a.
+      operationId: browser_press_key
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PressKeyBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/reload:
+    post:
+      description: Reload the page.
+      operationId: browser_reload
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Limits"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/screenshot:
+    get:
+      description: Picture the page or an element, when its looks matter. A snapshot is cheaper.
+      operationId: browser_screenshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: full_page
+          schema:
+            type: boolean
+        - explode: false
+          in: query
+          name: format
+          schema:
+            enum:
+              - png
+              - jpeg
+            type: string
+        - explode: false
+          in: query
+          name: show_refs
+          schema:
+            type: boolean
+      responses:
+        "200":
+          content:
+            image/jpeg:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            image/png:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/scroll:
+    post:
+      description: Scroll the page or a region. bottom loads an endless list.
+      operationId: browser_scroll
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScrollBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/search:
+    get:
+      description: Find a text in a long page. Each match has refs, and a snapshot cursor.
+      operationId: browser_search
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: query
+          required: true
+          schema:
+            maxLength: 1000
+            type: string
+        - explode: false
+          in: query
+          name: regex
+          schema:
+            type: boolean
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SearchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/select-option:
+    post:
+      description: Choose options of a combobox, by label or value.
+      operationId: browser_select_option
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SelectOptionBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/snapshot:
+    get:
+      description: Read the page, or one element, with refs. Actions already reply with what changed.
+      operationId: browser_snapshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: tab
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/storage:
+    post:
+      description: Read or change the page's local or session storage.
+      operationId: browser_storage
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/StorageBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StorageReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/storage-state:
+    put:
+      description: Load logins in Playwright's format, from state or a file.
+      operationId: browser_set_storage_state
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ImportStateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/storage-state/export:
+    post:
+      description: Export the logins in Playwright's format, to a file if path is given.
+      operationId: browser_storage_state
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExportStateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StateReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/tabs:
+    get:
+      description: List the open tabs.
+      operationId: browser_tab_list
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TabsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        readOnly: true
+        delegable: true
+    post:
+      description: Open a new tab, and make it the active one.
+      operationId: browser_tab_new
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewTabBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/tabs/{tab}:
+    delete:
+      description: Close a tab.
+      operationId: browser_tab_close
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: tab
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        destructive: true
+        delegable: true
+  /v1/sessions/{session}/tabs/{tab}/activate:
+    post:
+      description: Make a tab, such as t2, the active one and read it.
+      operationId: browser_tab_switch
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: tab
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - tabs
+      x-spyglass:
+        toolset: tabs
+        delegable: true
+  /v1/sessions/{session}/text:
+    get:
+      description: Get the plain text of the page or an element.
+      operationId: browser_get_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: ref
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: selector
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TextReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - content
+      x-spyglass:
+        toolset: content
+        readOnly: true
+        delegable: true
+  /v1/sessions/{session}/type:
+    post:
+      description: Type key by key at the caret, as autocomplete fields need.
+      operationId: browser_type
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TypeBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/upload:
+    post:
+      description: Attach files to a file input, or to the button that opens one.
+      operationId: browser_upload
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/UploadBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/viewport:
+    put:
+      description: Resize the window, as for a phone's layout.
+      operationId: browser_set_viewport
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ViewportBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+  /v1/sessions/{session}/wait:
+    post:
+      description: Pause, then tell what changed.
+      operationId: browser_wait
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+  /v1/sessions/{session}/wait-for:
+    post:
+      description: Wait for an element, a part of the URL, or an idle network.
+      operationId: browser_wait_for
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitForBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
+  /v1/sessions/{session}/wait-for-text:
+    post:
+      description: Wait until a text appears, or is gone.
+      operationId: browser_wait_for_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WaitForTextBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        readOnly: true
+        delegable: true
+        unoffered:
+          - max_chars
   /v1/web/page:
     get:
       description: Read a page or PDF as Markdown, without a tab.
