@@ -38,7 +38,7 @@ type editor struct {
 }
 
 func (e *editor) field(name string, value any, r rule) {
-	r = r.forMember(name, gjson.Result{})
+	r = max(r, showAll.forMember(name, gjson.Result{}))
 	switch value := value.(type) {
 	case json.RawMessage:
 		e.document(value, r)

@@ -11,7 +11,7 @@ import (
 )
 
 // A rule says which members of a JSON value are hidden, at any depth. Those
-// with a credential's name always are.
+// with a credential's name always are. Each rule hides more than the one before.
 type rule int
 
 const (
