@@ -60,12 +60,12 @@ interface Browser {
   text(selector?: Selector): Promise<string>;
   attribute(selector: Selector, name: string): Promise<string | null>;
   count(selector: Selector): Promise<number>;
-  /** The links inside an element, or on the page. */
+  /** The links inside an element, or on the page. More than 10,000 is an error. */
   links(selector?: Selector, options?: { contains?: string }): Promise<Link[]>;
   /** An element, or the page's main content, as Markdown. */
   markdown(selector?: Selector, options?: { full?: boolean }): Promise<string>;
   /** Reads fields such as `{ title: 'h1', 'links[]': 'a@href' }`: one record for each match of `each`. */
-  extract<Fields extends Record<string, string>>(fields: Fields, options: { each: Selector }): Promise<Extracted<Fields>[]>;
+  extract<Fields extends Record<string, string>>(fields: Fields, options: { each: Selector; limit?: number }): Promise<Extracted<Fields>[]>;
   /** Reads fields such as `{ title: 'h1', 'links[]': 'a@href' }` from the whole page. */
   extract<Fields extends Record<string, string>>(fields: Fields): Promise<Extracted<Fields>>;
   /** Runs an expression or a function in the page. A function sees its arguments, and none of the script's variables. */

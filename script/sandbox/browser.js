@@ -6,17 +6,18 @@
  */
 
 /**
- * Follows the cursor of a bounded reply, as a script wants all of it.
+ * Follows the cursor of a bounded text, as a script wants all of it.
  * @param {Call} call @param {string} operation @param {object} args @param {string} field
  */
 function whole(call, operation, args, field) {
-  let reply = call(operation, args);
-  let all = reply[field];
-  while (reply.cursor) {
-    reply = call(operation, { ...args, cursor: reply.cursor });
-    all = all.concat(reply[field]);
-  }
-  return all;
+  let text = '';
+  let cursor;
+  do {
+    const reply = call(operation, { ...args, max_chars: 500_000, cursor });
+    text += reply[field];
+    cursor = reply.cursor;
+  } while (cursor);
+  return text;
 }
 
 /** @param {{url: string, title: string}} reply */
@@ -43,10 +44,14 @@ const methods = {
   text: (call, selector) => whole(call, 'browser_get_text', { selector }, 'content'),
   attribute: (call, selector, name) => call('browser_get_attribute', { selector, name }).value ?? null,
   count: (call, selector) => call('browser_count', { selector }).count,
-  links: (call, selector, options) =>
-    whole(call, 'browser_links', { ...options, selector }, 'links').map((/** @type {Link} */ { text, url }) => ({ text, url })),
+  links(call, selector, options) {
+    /** @type {{links: Link[], total: number}} */
+    const { links, total } = call('browser_links', { ...options, selector, limit: 10_000 });
+    if (total > links.length) throw new RangeError(`there are ${total} links, and browser.links gives ${links.length} at most. Narrow it with a selector.`);
+    return links.map(({ text, url }) => ({ text, url }));
+  },
   markdown: (call, selector, options) => whole(call, 'browser_markdown', { ...options, selector }, 'markdown'),
-  extract: (call, fields, options) => whole(call, 'browser_extract', { ...options, fields }, 'data'),
+  extract: (call, fields, options) => call('browser_extract', { ...options, fields }).data,
   evaluate(call, code, ...args) {
     const isCalled = typeof code === 'function' || args.length > 0;
     return call('browser_evaluate', { expression: isCalled ? `(${code})(...${JSON.stringify(args)})` : code }).value;
