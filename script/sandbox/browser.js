@@ -51,7 +51,12 @@ const methods = {
     return links.map(({ text, url }) => ({ text, url }));
   },
   markdown: (call, selector, options) => whole(call, 'browser_markdown', { ...options, selector }, 'markdown'),
-  extract: (call, fields, options) => call('browser_extract', { ...options, fields }).data,
+  extract(call, fields, options) {
+    const { data } = call('browser_extract', { ...options, fields });
+    // The reply's keys are sorted. The script's own order makes better columns.
+    const order = Object.fromEntries(Object.keys(fields).map((key) => [key.replace(/\[\]$/, ''), null]));
+    return Array.isArray(data) ? data.map((record) => ({ ...order, ...record })) : { ...order, ...data };
+  },
   evaluate(call, code, ...args) {
     const isCalled = typeof code === 'function' || args.length > 0;
     return call('browser_evaluate', { expression: isCalled ? `(${code})(...${JSON.stringify(args)})` : code }).value;
