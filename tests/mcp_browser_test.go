@@ -88,7 +88,10 @@ func TestPromptsAndInstructionsNameOnlyToolsOnOffer(t *testing.T) {
 	for query, prompts := range map[string]int{"": 4, "?toolsets=core": 3, "?toolsets=web": 1} {
 		client := server.MCP(harness.Revision2025, query)
 		texts := []string{client.InitializeResult().Instructions}
-		for prompt := range client.Prompts(t.Context(), nil) {
+		for prompt, err := range client.Prompts(t.Context(), nil) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			result, err := client.GetPrompt(t.Context(), &sdk.GetPromptParams{
 				Name: prompt.Name, Arguments: map[string]string{"url": "shop.test", "question": "Why?"},
 			})
