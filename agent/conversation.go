@@ -171,7 +171,7 @@ func (c *conversation) latest() (page *result, kept []*turn) {
 
 // cutLongest takes excess bytes, or half, off the longest result.
 func (c *conversation) cutLongest(excess int) bool {
-	const notice = "(Cut to fit your context. Ask for a smaller part.)"
+	const notice = "(Cut to fit your context. Read the page again to get it in parts.)"
 	longest := &result{}
 	for _, t := range c.turns {
 		for _, r := range t.results {
