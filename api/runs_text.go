@@ -41,10 +41,10 @@ func runHeadline(run agent.Run) string {
 		effort = strings.Replace(effort, "steps", "step", 1)
 	}
 	goOn := fmt.Sprintf("Call agent_wait with run_id %q for its result.", run.ID)
-	switch {
-	case run.Status == agent.Queued:
+	switch run.Status {
+	case agent.Queued:
 		return fmt.Sprintf("%s is queued. %s", run.ID, goOn)
-	case run.Status == agent.Running:
+	case agent.Running:
 		return fmt.Sprintf("%s is still running (%s). Latest step: %s\n%s", run.ID, effort, cmp.Or(run.LatestStep, "none yet"), goOn)
 	default:
 		return fmt.Sprintf("%s %s (%s).", run.ID, runOutcome(run), effort)
@@ -103,9 +103,9 @@ func runListText(runs []agent.Run) string {
 }
 
 func runHistoryText(run agent.Run, steps []agent.Step) string {
-	text := runText(run) + "\n"
+	lines := []string{runText(run), ""}
 	for _, step := range steps {
-		text += fmt.Sprintf("\n%d. %s", step.N, step.Summary())
+		lines = append(lines, fmt.Sprintf("%d. %s", step.N, step.Summary()))
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

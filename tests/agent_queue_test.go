@@ -41,7 +41,7 @@ func awaitSignal(t *testing.T, what string, signal <-chan struct{}) {
 // followRuns returns a function that reads the event stream up to a line that holds each of some texts.
 func followRuns(t *testing.T, server *harness.Server) (until func(...string)) {
 	t.Helper()
-	stream := server.Open(t.Context(), http.MethodGet, "/v1/events", "") //nolint:bodyclose // The cleanup closes it.
+	stream := server.Open(t.Context(), http.MethodGet, "/v1/events", "")
 	overdue := time.AfterFunc(harness.Patience, func() { stream.Body.Close() })
 	t.Cleanup(func() { overdue.Reset(0) })
 	lines := bufio.NewScanner(stream.Body)
