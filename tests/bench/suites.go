@@ -40,9 +40,14 @@ type figure struct {
 // manuals are Debian's python3.11-doc and postgresql-doc-15, by the path that the site serves each under.
 var manuals = map[string]string{"python": "/usr/share/doc/python3.11/html", "postgresql": "/usr/share/doc/postgresql-doc-15/html"}
 
-var readingPages = []string{
-	"python/index.html", "python/tutorial/controlflow.html", "python/library/functions.html",
-	"python/library/stdtypes.html", "postgresql/runtime-config-connection.html", "postgresql/functions-string.html",
+// readingPages each name some words from their end: leaving text out must not count as saving tokens.
+var readingPages = []struct{ path, ending string }{
+	{"python/index.html", "History and License of Python"},
+	{"python/tutorial/controlflow.html", "any changes the callee makes to it"},
+	{"python/library/functions.html", "the Unix-style end of line convention"},
+	{"python/library/stdtypes.html", "provide a singleton tuple"},
+	{"postgresql/runtime-config-connection.html", "different process model of that platform"},
+	{"postgresql/functions-string.html", "constructing dynamic SQL statements"},
 }
 
 // tasks gives each task a new server, so that none pays for another.
@@ -70,18 +75,21 @@ func (b *bench) reading(ctx context.Context, s server) ([]job, error) {
 	var jobs []job
 	err := b.warm(ctx, s, func(player *driver.Player) error {
 		for _, page := range readingPages {
-			if !b.only.MatchString(page) {
+			if !b.only.MatchString(page.path) {
 				continue
 			}
-			manual, file, _ := strings.Cut(page, "/")
+			manual, file, _ := strings.Cut(page.path, "/")
 			if _, err := os.Stat(path.Join(manuals[manual], file)); err != nil {
 				return fmt.Errorf("install Debian's python3.11-doc and postgresql-doc-15: %w", err)
 			}
 			player.Replies = nil
 			start := time.Now()
-			opened := player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/" + page})
+			opened := player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/" + page.path})
 			read := player.Perform(ctx, driver.Action{Verb: driver.ReadAll})
-			done := b.finish(page, start, player, errors.Join(failure(opened), failure(read)))
+			done := b.finish(page.path, start, player, errors.Join(failure(opened), failure(read)))
+			if done.Problem == "" && !strings.Contains(strings.Join(strings.Fields(read.Text), " "), page.ending) {
+				done.Problem = fmt.Sprintf("never saw %q, near the end of the page", page.ending)
+			}
 			// The figure is the size of the whole page, whatever part of it came with opening.
 			done.text = read.Text
 			jobs = append(jobs, done)

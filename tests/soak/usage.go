@@ -15,6 +15,8 @@ import (
 // usage is what the server holds.
 type usage struct {
 	goroutines, files, processes float64
+	// browsers are among the processes. At rest there are none.
+	browsers int
 	// heapMB is the heap's size at the next collection: about twice what the last one kept.
 	heapMB, memoryMB float64
 }
@@ -31,7 +33,7 @@ func (u usage) leaks(before usage) []string {
 	for name, leaked := range map[string]bool{
 		"goroutines": u.goroutines > before.goroutines+4,
 		"files":      u.files > before.files+4,
-		"processes":  u.processes > before.processes,
+		"processes":  u.processes > before.processes || u.browsers > 0,
 		"memory":     u.heapMB > before.heapMB+48,
 	} {
 		if leaked {
@@ -42,8 +44,8 @@ func (u usage) leaks(before usage) []string {
 }
 
 // atRest closes every session, and measures once nothing changes any more or,
-// given a baseline, once it is back there. An idle Go process collects its
-// garbage every two minutes, so that can take a while.
+// given a baseline, once it is back there. That takes a while: an unused browser
+// stops after a minute, and an idle Go process collects its garbage every two.
 func (s *soak) atRest(baseline *usage) usage {
 	s.server.Call("browser_close_all", nil)
 	http.DefaultClient.CloseIdleConnections()
@@ -51,7 +53,7 @@ func (s *soak) atRest(baseline *usage) usage {
 	for deadline := time.Now().Add(150 * time.Second); time.Now().Before(deadline) && pause(s.t.Context(), 2*time.Second); {
 		last := now
 		now = s.measure()
-		steady := now.goroutines == last.goroutines && now.files == last.files && now.processes == last.processes
+		steady := now.browsers == 0 && now.goroutines == last.goroutines && now.files == last.files && now.processes == last.processes
 		if steady && (baseline == nil || len(now.leaks(*baseline)) == 0) {
 			break
 		}
@@ -76,6 +78,9 @@ func (s *soak) measure() usage {
 		// The adopted that have died wait to be reaped, and have no command line.
 		if p.Command() != "" {
 			u.processes++
+		}
+		if p.IsBrowser() {
+			u.browsers++
 		}
 	}
 	return u

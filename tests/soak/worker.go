@@ -118,8 +118,8 @@ func (w *worker) call(ctx context.Context, name string, args harness.Args, wante
 	patient, cancel := context.WithTimeout(ctx, harness.Patience)
 	defer cancel()
 	text, code := w.send(patient, name, args)
-	if w.done.Add(1)%1000 == 0 {
-		w.t.Logf("%d operations", w.done.Load())
+	if done := w.done.Add(1); done%max(*operations/20, 100) == 0 {
+		w.t.Logf("%d operations", done)
 	}
 	switch {
 	case slices.ContainsFunc(ownerMark.FindAllString(text, -1), func(mark string) bool { return mark != w.mark }):
