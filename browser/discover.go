@@ -21,8 +21,11 @@ var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "point
 func (d *document) discoverListeners(ctx context.Context) error {
 	var found *domdebugger.GetEventListenersReply
 	err := d.ask(ctx, answerTimeout, func(ctx context.Context) (err error) {
-		// Without piercing, only our own world's listeners are reported.
-		found, err = d.cdp.DOMDebugger.GetEventListeners(ctx, domdebugger.NewGetEventListenersArgs(d.handle).SetDepth(-1).SetPierce(true))
+		handle, err := d.pageHandle(ctx)
+		if err != nil {
+			return err
+		}
+		found, err = d.cdp.DOMDebugger.GetEventListeners(ctx, domdebugger.NewGetEventListenersArgs(handle).SetDepth(-1).SetPierce(true))
 		return err
 	})
 	if err != nil {
@@ -45,6 +48,27 @@ func (d *document) discoverListeners(ctx context.Context) error {
 	}
 	d.listeners = known
 	return d.teach(ctx, fresh, true)
+}
+
+// pageHandle is the document in the page's own world. Asking for the page's listeners
+// through our world's handle can crash the renderer some seconds later.
+func (d *document) pageHandle(ctx context.Context) (runtime.RemoteObjectID, error) {
+	if d.inPage != "" {
+		return d.inPage, nil
+	}
+	self, err := d.cdp.DOM.DescribeNode(ctx, dom.NewDescribeNodeArgs().SetObjectID(d.handle))
+	if err != nil {
+		return "", err
+	}
+	resolved, err := d.cdp.DOM.ResolveNode(ctx, dom.NewResolveNodeArgs().SetBackendNodeID(self.Node.BackendNodeID))
+	if err != nil {
+		return "", err
+	}
+	if resolved.Object.ObjectID == nil {
+		return "", errPageReplaced
+	}
+	d.inPage = *resolved.Object.ObjectID
+	return d.inPage, nil
 }
 
 // discoverRoots looks behind the elements that the last walk suspected of a closed shadow root, and reports whether any had one.

@@ -32,6 +32,8 @@ type document struct {
 	world runtime.ExecutionContextID
 	// handle is the document in that world. Calls go through it, since another process reuses a world's number.
 	handle runtime.RemoteObjectID
+	// inPage is the same in the page's own world, once it has been needed.
+	inPage runtime.RemoteObjectID
 
 	// parent and owner say which element of which document shows this one.
 	parent *document
