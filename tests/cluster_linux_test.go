@@ -48,7 +48,7 @@ func BenchmarkClusterSpeedup(b *testing.B) {
 }
 
 func BenchmarkClusterCost(b *testing.B) {
-	const items, atOnce = 100, 20
+	const items, atOnce = 30, 10
 	c := startCluster(b)
 	worker := c.start(1, "worker")
 	c.timeBatch(3, 0)
@@ -61,7 +61,7 @@ func BenchmarkClusterCost(b *testing.B) {
 	worker.Stop()
 
 	worker = c.start(atOnce, "worker")
-	c.saveScript("await browser.wait(20)")
+	c.saveScript("for (;;) await browser.wait(10)")
 	c.startBatch(atOnce, 0, 0)
 	harness.Eventually(b, "every job to have its page", func() bool {
 		return strings.Count(worker.Output(), `"operation":"browser_navigate"`) == atOnce
