@@ -50,7 +50,7 @@ func newCluster(tb testing.TB) *cluster {
 			<-gate
 		}
 		w.Header().Set("Content-Type", "text/html")
-		fmt.Fprint(w, site.Shop(fmt.Sprint("Item ", n), fmt.Sprintf(`<p id="item">Item %d</p>`, n)))
+		fmt.Fprint(w, site.Shop("Item", fmt.Sprintf(`<p id="item">Item %d</p>`, n)))
 	})
 	return c
 }
@@ -65,7 +65,7 @@ func startCluster(tb testing.TB) *cluster {
 
 func (c *cluster) saveScript(onThePage string) {
 	c.server.Call("script_save", harness.Args{
-		"name": "item", "source": "async function run({ url }) { const page = await browser.call('browser_navigate', { url }); " + onThePage + "; return page.title.match(/Item \\d+/)[0] }",
+		"name": "item", "source": "async function run({ url }) { await browser.goto(url); " + onThePage + "; return browser.text('#item') }",
 		"parameters": []harness.Args{{"name": "url", "type": "string"}},
 	})
 }
