@@ -43,7 +43,7 @@ func (d *document) captureAt(ctx context.Context, part scope, depth int) (*captu
 		return nil, err
 	}
 	if page.Cut {
-		d.tab.session.tell("The page is too large or too deeply nested to read whole. Narrow the snapshot with a selector.")
+		d.tab.session.tell("The page is too large to read whole. Narrow the snapshot with a selector.")
 	}
 	d.tab.session.secrets.Apply(page)
 	d.refs.bind(page, d.tab.session.browser)

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -70,20 +71,6 @@ func (a *action) reveal(ctx context.Context, f field, value string) (element, er
 			return option != nil, err
 		})
 	}
-	search := func() error {
-		searchable, err := a.fieldToTypeIn(ctx, Target{})
-		if err != nil || searchable.Kind != textField || searchable.ReadOnly {
-			return nil //nolint:nilerr // With no search field, the options that are showing are all there are.
-		}
-		if err := searchable.focus(ctx, true); err != nil {
-			return err
-		}
-		if err := a.typeText(ctx, value); err != nil {
-			return err
-		}
-		return lookFor(settleLimit)
-	}
-
 	err := lookFor(0)
 	if err == nil && option == nil && !slices.Contains(f.States, "expanded") {
 		if err = a.click(ctx, f.element, plainClick, "Opened "+f.Label()+"."); err == nil {
@@ -91,14 +78,35 @@ func (a *action) reveal(ctx context.Context, f field, value string) (element, er
 		}
 	}
 	if err == nil && option == nil {
-		err = search()
-	}
-	if err == nil && option == nil {
-		err = f.call(ctx, &option, "findOption", value, true)
+		// This names the options before a search has filtered them away.
+		missing := f.call(ctx, &option, "findOption", value, true)
+		if err = missing; fault.CodeOf(missing) == fault.NotFound {
+			if err = a.searchList(ctx, value, func() error { return lookFor(settleLimit) }); err == nil && option == nil {
+				err = cmp.Or(a.searchList(ctx, "", nil), missing)
+			}
+		}
 	}
 	if err != nil {
 		return element{}, err
 	}
 	a.subject = f.element
 	return element{f.document.present(option), f.document}, nil
+}
+
+// searchList replaces the text of an open list's search field, if it has one, and then waits for its answer.
+func (a *action) searchList(ctx context.Context, text string, await func() error) error {
+	search, err := a.fieldToTypeIn(ctx, Target{})
+	if err != nil || search.Kind != textField || search.ReadOnly {
+		return nil //nolint:nilerr // With no search field, the options that are showing are all there are.
+	}
+	if err := search.focus(ctx, true); err != nil {
+		return err
+	}
+	if text == "" {
+		return a.strikeNamed(ctx, "Delete")
+	}
+	if err := a.typeText(ctx, text); err != nil {
+		return err
+	}
+	return await()
 }

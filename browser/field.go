@@ -66,7 +66,10 @@ func (a *action) readyToType(ctx context.Context, f field) (field, error) {
 			return f, err
 		}
 		if behind, err := a.fieldToTypeIn(ctx, Target{}); err == nil && behind.Kind == textField {
-			behind.Drawn = f.Kind == ""
+			if behind.Drawn = f.Kind == ""; behind.Drawn {
+				// The caller knows it by the editor's name and ref.
+				behind.Role, behind.Name, behind.Ref, a.subject = f.Role, f.Name, f.Ref, f.element
+			}
 			return behind, nil
 		}
 		return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's ref.", f.Label())

@@ -42,8 +42,10 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 		if keys.key == enterKey && e.Control != nil {
 			a.afterwards = e.noteFormProblems
 		}
-		if keys.modifiers&^shift == 0 && keys.text != "" && keys.key != enterKey {
-			name = "that key" // It may be a letter of a password.
+		if keys.text != "" && keys.key != enterKey && e.Control != nil {
+			if f, err := e.asField(ctx); err != nil || f.Password {
+				name = "that key"
+			}
 		}
 		a.grace = reactionGrace
 		a.commit("Pressed %s%s.", name, where)

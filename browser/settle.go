@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,10 @@ const (
 	mostRenewals = 10
 )
 
-var errOtherTab = errors.New("another tab became the active one")
+var (
+	errOtherTab = errors.New("another tab became the active one")
+	wordless = regexp.MustCompile(`^. +clickable e\d+$`)
+)
 
 // observe waits for the page's reaction, and describes it.
 func (a *action) observe(ctx context.Context, outcome *Outcome) error {
@@ -203,9 +207,12 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 	return changed, err
 }
 
-// reactions are the changes, less a field's showing what was typed into it.
+// reactions are the changes, less spinners, and a field's showing what was typed into it.
 func (a *action) reactions(v *view) []string {
 	return slices.DeleteFunc(snapshot.Changes(a.tab.shown, v.page), func(line string) bool {
+		if wordless.MatchString(line) {
+			return true
+		}
 		return a.subject.Control != nil && a.subject.IsField() && strings.HasPrefix(line, "~") && slices.Contains(snapshot.Refs(line), a.subject.Ref)
 	})
 }

@@ -3,7 +3,7 @@
 
 /**
  * The kinds are those of snapshot.Token.
- * @typedef {{k: string, t?: string, n?: number, c?: Control}} Token
+ * @typedef {{k: string, t?: string, n?: number, c?: Control, below?: Token[]}} Token
  * @typedef {object} Surroundings What an element takes from its ancestors.
  * @property {string} cursor
  * @property {string} [itemRole] The pointer role that a list passes to its items.
@@ -13,7 +13,8 @@
  */
 
 const MOST_CHARACTERS = 16_000_000
-const DEEPEST = 2500
+/** Deeper than this, the walk starts afresh, or it would run out of stack. */
+const DEEPEST = 300
 /** @type {Record<string, string>} */
 const REGIONS = { navigation: 'nav', dialog: 'dialog', alertdialog: 'dialog', alert: 'alert', status: 'status', menu: 'menu', tooltip: 'tooltip' }
 
@@ -29,7 +30,12 @@ class Capture {
   rows = new Map()
   /** @type {Map<Element, number>} */
   ordinals = new Map()
+  /** @type {{el: Element, outer: Surroundings, below: Token[]}[]} */
+  postponed = []
   characters = 0
+  /** How many controls, and how many characters that aren't spaces, there are so far. */
+  controls = 0
+  prose = 0
   depth = 0
   cut = false
   /** The element that a link to #section showed. */
@@ -57,8 +63,28 @@ class Capture {
     else if (text !== ' ' || last?.k !== 'br') this.emit('t', text.slice(0, room))
   }
 
+  /** @param {Element} top */
+  walk(top) {
+    const all = this.tokens
+    this.visit(top, { cursor: '' })
+    for (const { el, outer, below } of this.postponed) {
+      this.tokens = below
+      this.visit(el, outer)
+    }
+    /** @param {Token[]} tokens @returns {Token[]} */
+    const flatten = tokens => tokens.flatMap(token => (token.below ? flatten(token.below) : token))
+    return this.postponed.length ? flatten(all) : all
+  }
+
   /** @param {Element} el @param {Surroundings} outer */
   visit(el, outer) {
+    if (this.depth === DEEPEST) {
+      const later = { el, outer, below: [] }
+      this.postponed.push(later)
+      this.tokens.push({ k: '', below: later.below })
+      this.controls++ // There may be some.
+      return
+    }
     if (this.characters > MOST_CHARACTERS || UNRENDERED.has(el.localName)) return
     const style = getComputedStyle(el)
     const display = style.display
@@ -72,8 +98,8 @@ class Capture {
     if (el === this.anchor) this.emit('at')
     if (!inline) this.emit('br')
     else if (display !== 'inline' && display !== 'contents' && !outer.code) this.write(' ')
-    if (++this.depth > DEEPEST) this.cut = true
-    else this.element(el, style, outer, here, inline)
+    this.depth++
+    this.element(el, style, outer, here, inline)
     this.depth--
     if (!inline) this.emit('br')
   }
@@ -99,7 +125,8 @@ class Capture {
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} outer @param {Surroundings} here @param {boolean} inline */
   element(el, style, outer, here, inline) {
-    const widget = widgetRole(el)
+    const widget = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : '')
+    let pointer = ''
     if (widget) {
       const shown = el instanceof HTMLInputElement ? faceOf(el) : style.visibility === 'visible' && (el.firstChild || hasArea(el))
       if (shown && this.control(el, widget)) return
@@ -107,13 +134,14 @@ class Capture {
       return
     } else {
       this.suspect(el)
-      const role = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole
-      if (role && !outer.muted && style.visibility === 'visible' && this.pointerTarget(el, role, outer, here)) return
+      if (!outer.muted && style.visibility === 'visible') pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || ''
+      if (pointer && (el.localName === 'tbody' || (!outer.itemRole && isListOfItems(el)))) [here.itemRole, pointer] = [pointer, '']
       if (!inline && !outer.code && el.localName !== 'pre' && scrolls(el, style)) this.control(el, 'scrollable')
     }
     const opened = this.open(el, here, inline)
-    if (el instanceof HTMLLabelElement && el.control && !authoredName(el.control) && faceOf(el.control)) here.muted = true
-    this.contents(el, style, here)
+    if (el instanceof HTMLLabelElement && el.control && faceOf(el.control) && isNamedBy(el.control, el)) here.muted = true
+    if (pointer) this.pointerTarget(el, pointer, style, here)
+    else this.contents(el, style, here)
     if (opened) this.emit('end')
   }
 
@@ -134,6 +162,7 @@ class Capture {
 
   /** @param {string} text @param {CSSStyleDeclaration} style @param {Surroundings} here */
   text(text, style, here) {
+    this.prose += text.trim().length
     if (here.code || !text.includes('\n') || style.whiteSpaceCollapse === 'collapse') return this.write(text)
     text.split('\n').forEach((line, index) => {
       if (index) this.emit('br')
@@ -141,35 +170,38 @@ class Capture {
     })
   }
 
-  /** Emits a control, and says whether that covers its contents. @param {Element} el @param {string} role */
-  control(el, role) {
+  /** Emits a control, and says whether that covers its contents. @param {Element} el @param {string} role @param {boolean} [holds] */
+  control(el, role, holds = role === 'scrollable') {
+    if (!widgetRole(el)) shownAs.set(el, { role, holds })
     const { control, whole } = readControl(el, role, this.rows)
-    if (!widgetRole(el)) shownRoles.set(el, role)
+    this.controls++
     this.characters += 20 + (control.value?.length ?? 0)
     this.tokens.push({ k: 'c', c: control })
-    if (whole && FIELDS.has(role) && !(el instanceof HTMLElement && el.isContentEditable)) {
+    if (role === 'combobox') {
       // A custom list holds its tags' buttons and its search field, and often repeats its own name.
       for (const inner of el.querySelectorAll(CONTROLS)) if (isVisible(inner) && nameOf(inner, widgetRole(inner)) !== control.name) this.visit(inner, { cursor: '' })
     }
     return whole
   }
 
-  /** @param {Element} el @param {string} role @param {Surroundings} outer @param {Surroundings} here */
-  pointerTarget(el, role, outer, here) {
-    if (el.localName === 'tbody' || (!outer.itemRole && isListOfItems(el))) {
-      here.itemRole = role
-      return false
-    }
-    // A box that only listens, and holds controls or much text, is listening on their behalf.
+  /**
+   * Whether an element that takes the pointer is a control depends on what it turns out to hold.
+   * @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {Surroundings} here
+   */
+  pointerTarget(el, role, style, here) {
+    const isRow = this.tokens.at(-1)?.k === 'tr'
+    this.emit('t', '')
+    const start = this.tokens.length - 1, controls = this.controls, prose = this.prose
+    this.contents(el, style, here)
     const invites = role === 'draggable' || here.cursor === 'pointer'
-    if (el.localName === 'thead' || !hasArea(el)) return false
-    if (holdsControl(el)) {
-      const wrapsOne = el.querySelectorAll(CONTROLS).length <= 1 && textWithin(el, { without: el.querySelector(CONTROLS) ?? undefined }) === ''
-      if (!invites || (wrapsOne && role !== 'draggable')) return false
-    } else if (!invites && ((el.textContent?.length ?? 0) > LONGEST_NAME || [...el.querySelectorAll('*')].some(inner => listeners.has(inner)))) {
-      return false
-    }
-    return this.control(el, role)
+    const holdsControls = this.controls > controls, length = this.prose - prose
+    // A box that only listens, and holds controls or much text, listens on their behalf. One with no words of its own is their wrapper.
+    if (!invites && (holdsControls || length > LONGEST_NAME || (length === 0 && !el.matches('img,svg,:has(> img,> svg)')))) return
+    if ((holdsControls && length === 0 && role !== 'draggable') || el.localName === 'thead' || !hasArea(el)) return
+    const holds = holdsControls || isRow || length > LONGEST_NAME
+    const inside = this.tokens.splice(start)
+    this.control(el, role, holds)
+    if (holds) for (const token of inside) this.tokens.push(token)
   }
 
   /** Emits an element that has no text of its own, and says whether it was one. @param {Element} el @param {CSSStyleDeclaration} style */
@@ -180,6 +212,7 @@ class Capture {
         return true
       case 'iframe': case 'frame':
         if (style.visibility === 'visible' && hasArea(el)) this.emit('fr', authoredName(el) || squeeze(el.getAttribute('title') ?? el.getAttribute('name')), idOf(el))
+        this.controls++
         return true
       case 'canvas': case 'video': case 'audio':
         if (style.visibility === 'visible' && hasArea(el)) this.control(el, el.localName)
@@ -247,7 +280,7 @@ function capture(id, onScreen) {
   const top = id ? element(id) : document.documentElement
   const walk = new Capture(onScreen ? (id ? top.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight)) : undefined)
   suspects = []
+  findDrawnEditors()
   lastRead = performance.now()
-  if (top) walk.visit(top, { cursor: '' })
-  return { tokens: walk.tokens, cut: walk.cut, gone: sweep(), suspects: suspects.length, title: document.title, url: location.href }
+  return { tokens: top ? walk.walk(top) : [], cut: walk.cut, gone: sweep(), suspects: suspects.length, title: document.title, url: location.href }
 }

@@ -17,8 +17,8 @@ const LONGEST_NAME = 300
 const CONTAINER_NAME = 60
 const OPTIONS_SHOWN = 12
 
-/** The role that each element without one was last shown in. @type {WeakMap<Element, string>} */
-const shownRoles = new WeakMap()
+/** How each element without a role was last shown. @type {WeakMap<Element, {role: string, holds: boolean}>} */
+const shownAs = new WeakMap()
 
 /**
  * @param {Element} el @param {string} role @param {Map<Element, number>} rows
@@ -27,7 +27,7 @@ const shownRoles = new WeakMap()
 function readControl(el, role, rows) {
   const name = nameOf(el, role)
   const isField = FIELDS.has(role) || el instanceof HTMLInputElement
-  const whole = isField || (role !== 'scrollable' && name.length <= LONGEST_NAME && !holdsControl(el))
+  const whole = isField || !(widgetRole(el) ? name.length > LONGEST_NAME || holdsControl(el) : shownAs.get(el)?.holds)
   /** @type {Control} */
   const control = { id: idOf(el), role, name: shorten(name, whole ? LONGEST_NAME : CONTAINER_NAME), row: rowOf(el, rows) }
   const states = statesOf(el, role)
@@ -35,7 +35,7 @@ function readControl(el, role, rows) {
   if (!whole) control.holds = true
   if (isField) {
     readValue(el, control)
-  } else if (whole && (el.hasAttribute('aria-label') || el.hasAttribute('aria-labelledby') || el.querySelector('[aria-label],[aria-hidden]'))) {
+  } else if (whole && widgetRole(el) && (el.hasAttribute('aria-label') || el.hasAttribute('aria-labelledby') || el.querySelector('[aria-label],[aria-hidden]'))) {
     const seen = textWithin(el)
     if (/[\p{L}\p{N}]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase())) control.value = seen
   }
@@ -44,7 +44,7 @@ function readControl(el, role, rows) {
 
 /** One element as a snapshot would show it, whether or not it is a control. @param {Element} el */
 function describe(el) {
-  const role = widgetRole(el) || shownRoles.get(el)
+  const role = widgetRole(el) || shownAs.get(el)?.role
   if (role) return readControl(el, role, new Map()).control
   return { id: idOf(el), role: roleOf(el) || el.localName, name: shorten(authoredName(el) || textWithin(el), CONTAINER_NAME) }
 }
@@ -66,6 +66,7 @@ function valueOf(el) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => squeeze(option.label)).join(', ')
   if (el instanceof HTMLInputElement && el.files) return [...el.files].map(file => file.name).join(', ')
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value
+  if (drawnEditors.has(el)) return drawnText(el)
   if (el instanceof HTMLElement && el.isContentEditable) return el.innerText.replace(/\n+/g, '\n').replace(/\u00a0/g, ' ').trim()
   return el.ariaValueText ?? el.ariaValueNow ?? textWithin(el)
 }

@@ -4,6 +4,7 @@
 function fieldFor(id) {
   const el = element(id)
   const label = el.closest('label')
+  if (drawnEditors.has(el)) return el
   if (widgetRole(el) && !(widgetRole(el) === 'combobox' && !('value' in el) && el.querySelector('input'))) return el
   if (label?.control) return label.control
   const inner = descendantsOf(el).filter(field => FIELDS.has(widgetRole(field)) || TOGGLES.has(widgetRole(field)))

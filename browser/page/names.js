@@ -56,8 +56,13 @@ function authoredName(el) {
 
 /** @param {Element} el @param {string} role */
 function nameOf(el, role) {
-  const authored = authoredName(el)
+  const authored = authoredName(drawnEditors.get(el) ?? el)
   if (authored) return authored
+  if (role === 'clickable' || role === 'draggable') {
+    const cells = roleOf(el) === 'row' ? childElements(el) : [el]
+    const seen = cells.map(cell => textWithin(cell)).find(Boolean)
+    if (seen) return seen
+  }
   // Finding a field's labels searches the document, so buttons and links don't ask.
   if (el.localName !== 'button' && role !== 'link') {
     const labelled = squeeze(labelsOf(el).map(label => textWithin(label, { asName: true, without: el })).join(' '))
@@ -66,6 +71,12 @@ function nameOf(el, role) {
   if (el instanceof HTMLInputElement && role === 'button') return squeeze(el.alt || el.value || el.title || el.type)
   const content = FIELDS.has(role) || role === 'scrollable' ? '' : squeeze(el.getAttribute('alt')) || textWithin(el, { asName: true })
   return content || fallbackName(el, role)
+}
+
+/** @param {Element} control @param {Element} label */
+function isNamedBy(control, label) {
+  const authored = authoredName(control)
+  return !authored || authored === textWithin(label, { asName: true, without: control })
 }
 
 /** @param {Element} el @param {string} role */

@@ -28,7 +28,7 @@ function pointsOn(el) {
 function operates(el, face, hit) {
   for (const outer of upFrom(hit)) {
     if (outer === el || outer === face || (outer instanceof HTMLLabelElement && outer.control === el)) return true
-    if (outer.matches(CONTROLS) && (face !== el || widgetRole(el) || shownRoles.has(el)) && !FIELDS.has(widgetRole(el))) return false
+    if (outer.matches(CONTROLS) && (face !== el || widgetRole(el) || shownAs.has(el)) && !FIELDS.has(widgetRole(el))) return false
   }
   // A widget draws its placeholder, or its chosen value, over its field.
   const role = widgetRole(el)
@@ -83,7 +83,7 @@ async function aim(id, mustBeEnabled, mustBeStill) {
 function coverAt(hit) {
   const cover = [...upFrom(hit)].find(el => /fixed|sticky/.test(getComputedStyle(el).position)) ?? hit
   /** @param {Element} el */
-  const controlsIn = el => descendantsOf(el).filter(inner => (widgetRole(inner) || shownRoles.has(inner)) && faceOf(inner))
+  const controlsIn = el => descendantsOf(el).filter(inner => (widgetRole(inner) || shownAs.has(inner)) && faceOf(inner))
   // A bare backdrop belongs to the dialog beside it.
   const dialog = descendantsOf(document.documentElement).findLast(el => /dialog$/.test(roleOf(el)) && isVisible(el))
   const shown = controlsIn(cover).length || !dialog ? cover : dialog
@@ -176,7 +176,7 @@ function boxOf(id, reveal) {
 function describeAt({ x, y }) {
   const hit = elementAt(x, y)
   if (!hit) throw new Fault('invalid_argument', `${x}, ${y} is outside the window, which is ${innerWidth} by ${innerHeight}. Scroll first, or use a ref.`)
-  return describe([...upFrom(hit)].find(el => widgetRole(el) || shownRoles.has(el)) ?? hit)
+  return describe([...upFrom(hit)].find(el => widgetRole(el) || shownAs.has(el)) ?? hit)
 }
 
 /** Where the controls that are on screen and uncovered are. */

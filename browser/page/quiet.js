@@ -6,10 +6,12 @@ const LONG_PAUSE = 1500
 const LONGEST_TRANSITION = 700
 const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin/i
 
-/** @type {WeakMap<Node, {count: number, at: number}>} */
+/** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
 const churn = new WeakMap()
 /** @type {WeakSet<Node>} */
 const observed = new WeakSet()
+/** The shadow roots that have changed lately. A document doesn't list their animations. @type {Set<ShadowRoot>} */
+const stirredRoots = new Set()
 let lastChange = 0
 let lastStir = 0
 let lastRead = 0
@@ -20,10 +22,14 @@ const mutations = new MutationObserver(records => {
   const now = (lastStir = performance.now())
   for (const { target, attributeName, oldValue } of records) {
     if (attributeName === 'type' && oldValue === 'password' && target instanceof HTMLInputElement) passwordFields.add(target)
-    const seen = churn.get(target) ?? { count: 0, at: 0 }
-    if (seen.at === now) continue
-    churn.set(target, { count: now - seen.at > LONG_PAUSE ? 1 : seen.count + 1, at: now })
-    if (now - seen.at > LONG_PAUSE || seen.count < RESTLESS) lastChange = now
+    const root = target.getRootNode()
+    if (root instanceof ShadowRoot && stirredRoots.size < 200) stirredRoots.add(root)
+    let run = churn.get(target)
+    if (run?.at === now) continue
+    if (!run || now - run.at > LONG_PAUSE) churn.set(target, (run = { count: 0, since: now, at: now }))
+    run.at = now
+    // A script's slide or fade is waited for as a transition is.
+    if (run.count++ < RESTLESS || (attributeName === 'style' && now - run.since < LONGEST_TRANSITION)) lastChange = now
   }
   if (lastChange === now) onChange?.()
 })
@@ -43,7 +49,7 @@ const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), after(
 
 /** The short animations that are bringing something in, or taking it away. */
 function transitions() {
-  return document.getAnimations().filter(animation => {
+  return [document, ...stirredRoots].flatMap(root => root.getAnimations()).filter(animation => {
     if (animation.playState !== 'running' || !(animation.effect instanceof KeyframeEffect) || animation.effect.pseudoElement) return false
     const { endTime } = animation.effect.getComputedTiming()
     return Number(endTime) <= LONGEST_TRANSITION && animation.effect.getKeyframes().some(frame => Object.keys(frame).some(key => MOVING_PROPERTY.test(key)))
@@ -63,6 +69,7 @@ async function quiet(calm, limit) {
       await Promise.race([Promise.allSettled(moving.map(animation => animation.finished)), after(left())])
       lastChange = performance.now()
     } else if (seen === lastChange) {
+      stirredRoots.clear()
       return true
     }
     seen = lastChange

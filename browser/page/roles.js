@@ -57,7 +57,7 @@ function pointerRole(el, cursor, outerCursor) {
   if (el === document.body || el === document.documentElement) return ''
   const ownCursor = cursor === outerCursor ? '' : cursor
   if (el.getAttribute('draggable') === 'true' || ownCursor === 'grab' || ownCursor === 'move') return 'draggable'
-  if (el instanceof HTMLLabelElement && el.control) return ''
+  if (el instanceof HTMLLabelElement && (el.control || ownCursor !== 'pointer')) return ''
   return ownCursor === 'pointer' || listeners.has(el) ? 'clickable' : ''
 }
 

@@ -11,7 +11,7 @@ function select(selector, top) {
     case 'text':
       return byText(selector, all)
     case 'role': {
-      const found = all.filter(el => (roleOf(el) || shownRoles.get(el)) === selector.value)
+      const found = all.filter(el => (roleOf(el) || shownAs.get(el)?.role) === selector.value)
       return selector.name === undefined ? found : bestNamed(found, el => nameOf(el, selector.value), selector.name, false)
     }
   }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mostRemovedShown   = 5
+	mostRemovedShown   = 8
 	longestRemovedLine = 100
 )
 

@@ -181,7 +181,7 @@ func (r *renderer) code(text string) {
 			r.body.WriteByte('\\')
 		}
 		content, ended := strings.CutSuffix(piece, "\n")
-		r.body.WriteString(breakRefs(content))
+		r.append(breakRefs(content))
 		r.hasProse = true
 		if ended {
 			r.add(strings.TrimRight(r.body.String(), " \t"))
@@ -195,6 +195,9 @@ func (r *renderer) control(c *Control) {
 		r.word(c.String(), len(c.States) > 0 || c.Value != "")
 		r.hasProse = hadProse
 		return
+	}
+	if r.body.Len() == 0 && r.current.marker == bullet {
+		r.current.marker = ""
 	}
 	if c.IsField() && r.hasRef() {
 		r.edge()
@@ -217,8 +220,16 @@ func (r *renderer) word(text string, apart bool) {
 	if (r.spaced || apart) && r.body.Len() > 0 {
 		r.body.WriteByte(' ')
 	}
-	r.body.WriteString(text)
+	r.append(text)
 	r.spaced, r.hasProse = apart, true
+}
+
+// append keeps two pieces of a page's text from spelling a ref between them.
+func (r *renderer) append(text string) {
+	if text != "" && text[0] >= '0' && text[0] <= '9' && strings.HasSuffix(strings.TrimRight(r.body.String(), "0123456789"), "e") {
+		r.body.WriteByte('\\')
+	}
+	r.body.WriteString(text)
 }
 
 // edge is where a block starts or ends.

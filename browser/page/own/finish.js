@@ -10,7 +10,7 @@ async function finishValue(element) {
   return JSON.stringify(value, function (_, item) {
     if (typeof item === 'bigint' || typeof item === 'function' || item instanceof Error || item instanceof RegExp) return String(item)
     if (typeof item !== 'object' || item === null) return item
-    if (item instanceof Node) return item instanceof Element ? item.outerHTML.slice(0, 500) : item.nodeName
+    if (typeof item.cloneNode === 'function') return item.outerHTML?.slice(0, 500) ?? item.nodeName // Any frame's node.
     if (item === window) return 'Window'
     while (ancestors.length && ancestors.at(-1) !== this) ancestors.pop()
     if (ancestors.includes(item)) return '(circular)'
