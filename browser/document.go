@@ -70,7 +70,8 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 }
 
 func (d *document) enter(ctx context.Context) error {
-	world, err := d.cdp.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(d.frame).SetWorldName("spyglass"))
+	// In a world that frames shared, a node would keep the prototypes of whichever frame met it first.
+	world, err := d.cdp.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(d.frame).SetWorldName("spyglass "+string(d.frame)))
 	if err != nil {
 		return err
 	}
