@@ -106,10 +106,10 @@ func (s *Server) listBatches(ctx context.Context, in *batchListInput) (BatchList
 
 func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (BatchResultsReply, error) {
 	items, more, err := s.options.Batches.Results(ctx, in.ID, in.Status, in.After, in.Limit)
-	lines := make([]string, len(items))
-	for i, item := range items {
+	var lines []string
+	for _, item := range items {
 		cause, _, _ := strings.Cut(item.Error, "\n")
-		lines[i] = strings.TrimSpace(fmt.Sprintf("%d %s %s%s", item.Number, item.Status, item.Output, cause))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d %s %s%s", item.Number, item.Status, item.Output, cause)))
 	}
 	switch {
 	case more:
