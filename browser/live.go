@@ -138,8 +138,8 @@ func (b *Browser) keepLastFrame(session string, frame LiveFrame) {
 	frame.Ended = true
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	others := slices.DeleteFunc(b.lastFrames, func(kept lastFrame) bool { return kept.session == session })
-	b.lastFrames = append(others[max(0, len(others)+1-lastFramesKept):], lastFrame{session, frame})
+	b.lastFrames = slices.DeleteFunc(b.lastFrames, func(kept lastFrame) bool { return kept.session == session })
+	b.lastFrames = append(b.lastFrames[max(0, len(b.lastFrames)+1-lastFramesKept):], lastFrame{session, frame})
 }
 
 func (b *Browser) lastFrameOf(session string) LiveFrame {

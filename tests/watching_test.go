@@ -97,7 +97,7 @@ func TestAPasswordTypedInAnyWayIsWrittenNowhere(t *testing.T) {
 		func() { relay(args{"type": "text", "text": "Ωpaste&Ω"}) },
 		func() {
 			var keys []args
-			for _, key := range strings.Split("Ωperson&Ω", "") {
+			for key := range strings.SplitSeq("Ωperson&Ω", "") {
 				keys = append(keys, args{"type": "keydown", "key": key, "text": key}, args{"type": "keyup", "key": key})
 			}
 			relay(keys...)

@@ -100,4 +100,3 @@ func rowID(parts ...any) string {
 	_, _ = fmt.Fprint(hash, parts...)
 	return fmt.Sprintf("row-%x", hash.Sum64())
 }
-

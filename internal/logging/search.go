@@ -81,7 +81,7 @@ func readBackward(path string, yield func(line []byte) bool) error {
 		if _, err := file.ReadAt(block, end-int64(len(block))); err != nil {
 			return err
 		}
-		lines := bytes.Split(append(block, unfinished...), []byte("\n"))
+		lines := bytes.Split(slices.Concat(block, unfinished), []byte("\n"))
 		unfinished = lines[0]
 		for _, line := range slices.Backward(lines[1:]) {
 			if !yield(line) {
