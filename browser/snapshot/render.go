@@ -176,6 +176,9 @@ func (r *renderer) prose(text string) {
 }
 
 func (r *renderer) code(text string) {
+	if r.spaced {
+		text, r.spaced = " "+strings.TrimPrefix(text, " "), false
+	}
 	for piece := range strings.Lines(text) {
 		if r.body.Len() == 0 && reservedInCode.MatchString(piece) {
 			r.body.WriteByte('\\')
