@@ -72,7 +72,9 @@ func newSession(conn *Conn, id target.SessionID, owner string) *Session {
 // up a paused popup: that answers nothing until it runs.
 func (s *Session) Post(method string, args any) *Pending {
 	p := &Pending{session: s, method: method, done: make(chan struct{})}
-	if p.err = s.send(p, args); p.err != nil {
+	// Once it is sent, the answer may come at any moment, and p is the reader's to fill in.
+	if err := s.send(p, args); err != nil {
+		p.err = err
 		close(p.done)
 	}
 	return p
