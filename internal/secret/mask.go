@@ -3,9 +3,6 @@ package secret
 
 import (
 	"cmp"
-	"encoding/json"
-	"html"
-	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,12 +37,9 @@ func (m *Mask) remember(forms *[]string, value string) {
 	if len(value) < Shortest {
 		return
 	}
-	quoted, _ := json.Marshal(value)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, form := range []string{
-		value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1]),
-	} {
+	for _, form := range spellings(value) {
 		if !slices.Contains(*forms, form) {
 			*forms = append(*forms, form)
 		}
