@@ -32,9 +32,9 @@ type Options struct {
 
 	Guard  *egress.Guard
 	Stream *activity.Stream
-	// BlockTrackers keeps pages from the built-in trackers, and from those of Blocklist, a text in hosts format.
+	// BlockTrackers keeps pages from the built-in trackers, and from the hosts of Blocklist.
 	BlockTrackers bool
-	Blocklist     string
+	Blocklist     []string
 	Secrets       secret.Vault
 
 	Files            files.Roots

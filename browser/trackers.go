@@ -2,6 +2,7 @@ package browser
 
 import (
 	_ "embed"
+	"fmt"
 	"net/netip"
 	"strings"
 
@@ -14,26 +15,44 @@ const mostPatterns = 200
 //go:embed trackers.txt
 var builtInTrackers string
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // trackers are the hosts, each with those under it, that no other site may load from.
 type trackers struct {
 	hosts    map[string]bool
 	patterns []string
 }
 
-// newTrackers adds a list in hosts format to the built-in one.
-func newTrackers(enabled bool, list string) trackers {
+// ParseHosts reads a list in hosts format, where the address that starts a line is optional.
+func ParseHosts(list string) (hosts []string, err error) {
+	number := 0
+	for line := range strings.Lines(lineEnds.Replace(list)) {
+		number++
+		line, _, _ = strings.Cut(strings.ToLower(line), "#")
+		for word := range strings.FieldsSeq(line) {
+			if _, err := netip.ParseAddr(word); err == nil {
+				continue
+			}
+			host := strings.Trim(strings.TrimPrefix(word, "*."), ".")
+			if strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+				return nil, fmt.Errorf(`line %d: %.80q is not a host. Write each as "0.0.0.0 ads.example.com", or as the name alone`, number, word)
+			}
+			if strings.Contains(host, ".") { // The others are this machine's own names.
+				hosts = append(hosts, host)
+			}
+		}
+	}
+	return hosts, nil
+}
+
+func newTrackers(enabled bool, more []string) trackers {
 	t := trackers{hosts: map[string]bool{}}
 	if !enabled {
 		return t
 	}
-	for line := range strings.Lines(builtInTrackers + list) {
-		line, _, _ = strings.Cut(strings.ToLower(line), "#")
-		for host := range strings.FieldsSeq(line) {
-			// A hosts file starts each line with an address, and names this machine too.
-			if _, err := netip.ParseAddr(host); err != nil && strings.Contains(host, ".") {
-				t.hosts[strings.TrimSuffix(host, ".")] = true
-			}
-		}
+	builtIn, _ := ParseHosts(builtInTrackers) // A test reads it.
+	for _, host := range append(builtIn, more...) {
+		t.hosts[host] = true
 	}
 	if len(t.hosts) > mostPatterns {
 		t.patterns = []string{"*"}
@@ -47,7 +66,7 @@ func newTrackers(enabled bool, list string) trackers {
 
 // blocks reports whether a page on one host may not load from another.
 func (t trackers) blocks(host, pageHost string) bool {
-	for rest := host; rest != ""; _, rest, _ = strings.Cut(rest, ".") {
+	for rest := strings.TrimSuffix(host, "."); rest != ""; _, rest, _ = strings.Cut(rest, ".") {
 		if t.hosts[rest] {
 			return siteOf(host) != siteOf(pageHost)
 		}

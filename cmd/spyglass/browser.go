@@ -8,6 +8,7 @@ import (
 	"spyglass/api"
 	"spyglass/browser"
 	"spyglass/browser/chromium"
+	"spyglass/internal/config"
 	"spyglass/internal/egress"
 	"spyglass/internal/jsonfile"
 	"spyglass/internal/secret"
@@ -32,10 +33,8 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 	if settings.Mode == "connect" {
 		wanted.ConnectURL = settings.URL
 	}
-	if settings.BlocklistFile != "" {
-		if wanted.Blocklist, err = jsonfile.ReadText(settings.BlocklistFile); err != nil {
-			return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
-		}
+	if wanted.Blocklist, err = readBlocklist(settings.BlocklistFile); err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
 	}
 	if wanted.Secrets, err = readSecrets(p.settings.Security.SecretsFile); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
@@ -45,10 +44,28 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 	return nil
 }
 
+func readBlocklist(path string) ([]string, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := jsonfile.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := browser.ParseHosts(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s, %w", path, err)
+	}
+	return hosts, nil
+}
+
 func readSecrets(path string) (secret.Vault, error) {
 	vault := secret.Vault{}
 	if path == "" {
 		return vault, nil
+	}
+	if config.OthersCanRead(path) {
+		return nil, fmt.Errorf("other users can read %s. Run: chmod 600 %[1]s", path)
 	}
 	var entries map[string]struct {
 		Value    string   `json:"value"`

@@ -33,7 +33,7 @@ func readFile(path string, settings []Setting) (map[string]given, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: %q must be text, a number, true, false or a list of text", path, key)
 		}
-		if settings[i].holdsSecret(value.text) && othersCanRead(path) {
+		if settings[i].holdsSecret(value.text) && OthersCanRead(path) {
 			return nil, fmt.Errorf("%s holds a secret (%q), and other users can read it. Run: chmod 600 %s", path, key, path)
 		}
 		if value.text != "" || value.list != nil {
@@ -75,7 +75,8 @@ func (s Setting) holdsSecret(text string) bool {
 	return s.is("secret") && text != "" || s.is("credentials") && strings.Contains(text, "@")
 }
 
-func othersCanRead(path string) bool {
+// OthersCanRead reports whether a file is open to other users, which one with a secret must not be.
+func OthersCanRead(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o044 != 0
 }
