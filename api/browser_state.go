@@ -117,7 +117,11 @@ func (s *Server) registerState() {
 func setCookie(ctx context.Context, session browser.Session, in withBody[cookieBody]) (doneReply, error) {
 	c := in.Body
 	cookie := browser.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite}
-	if u, err := url.Parse(c.URL); err == nil {
+	if c.URL != "" {
+		u, err := url.Parse(c.URL)
+		if err != nil || u.Hostname() == "" {
+			return doneReply{}, fault.New(fault.InvalidArgument, "url must be a whole address, such as https://example.com/.")
+		}
 		cookie.Domain, cookie.Secure = cmp.Or(c.Domain, u.Hostname()), u.Scheme == "https"
 	}
 	if c.Secure != nil {
@@ -157,6 +161,9 @@ func (s *Server) importState(ctx context.Context, session browser.Session, in wi
 	default:
 		encoded, _ := json.Marshal(given.State) // It came from JSON.
 		err = json.Unmarshal(encoded, &state)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s can't be a JSON %s", wrong.Field, wrong.Value)
+		}
 	}
 	if err == nil && state.Cookies == nil && state.Origins == nil {
 		err = errors.New("it has neither cookies nor origins")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,10 +32,11 @@ type Cookie struct {
 	Secure       bool    `json:"secure"`
 	SameSite     string  `json:"sameSite" enum:"Strict,Lax,None"`
 	PartitionKey string  `json:"partitionKey,omitempty" doc:"The site that a partitioned cookie is kept for."`
+	CrossSite    *bool   `json:"_crHasCrossSiteAncestor,omitempty" doc:"Whether a partitioned cookie is for frames under another site's. Absent means true."`
 }
 
-// param checks a cookie, since the browser drops a bad one without a word.
-func (c Cookie) param() (network.CookieParam, error) {
+// check finds what is wrong with a cookie, since the browser drops a bad one without a word.
+func (c Cookie) check() error {
 	problem := ""
 	switch host := strings.TrimPrefix(c.Domain, "."); {
 	case strings.ContainsAny(c.Name, "=;") || strings.ContainsFunc(c.Name+c.Value, unicode.IsControl) || strings.Contains(c.Value, ";") || c.Name+c.Value == "":
@@ -49,26 +51,33 @@ func (c Cookie) param() (network.CookieParam, error) {
 		problem = "sameSite must be Strict, Lax or None"
 	case !c.Secure && (c.SameSite == "None" || strings.HasPrefix(c.Name, "__Secure-") || strings.HasPrefix(c.Name, "__Host-")):
 		problem = "with sameSite None, or a name that starts __Secure- or __Host-, it must be secure"
+	case strings.HasPrefix(c.Name, "__Host-") && (host != c.Domain || len(c.Path) > 1):
+		problem = "with a name that starts __Host-, its path must be / and its domain have no leading dot"
 	}
-	if problem != "" {
-		return network.CookieParam{}, fault.New(fault.InvalidArgument, "Nothing was set. The cookie %.60q can't be stored: %s.", c.Name, problem)
+	if problem == "" {
+		return nil
 	}
+	return fault.New(fault.InvalidArgument, "Nothing was set. The cookie %.60q can't be stored: %s.", c.Name, problem)
+}
+
+func (c Cookie) param() network.CookieParam {
 	param := network.CookieParam{
 		Name: c.Name, Value: c.Value, Domain: &c.Domain, Path: new(cmp.Or(c.Path, "/")),
 		Secure: &c.Secure, HTTPOnly: &c.HTTPOnly, SameSite: network.CookieSameSite(c.SameSite), Expires: network.TimeSinceEpoch(max(c.Expires, 0)),
 	}
 	if c.PartitionKey != "" {
-		param.PartitionKey = &network.CookiePartitionKey{TopLevelSite: c.PartitionKey, HasCrossSiteAncestor: true}
+		param.PartitionKey = &network.CookiePartitionKey{TopLevelSite: c.PartitionKey, HasCrossSiteAncestor: c.CrossSite == nil || *c.CrossSite}
 	}
-	return param, nil
+	return param
 }
 
-func cookieParams(cookies []Cookie) (params []network.CookieParam, err error) {
-	params = make([]network.CookieParam, len(cookies))
+func cookieParams(cookies []Cookie) ([]network.CookieParam, error) {
+	params := make([]network.CookieParam, len(cookies))
 	for i, c := range cookies {
-		if params[i], err = c.param(); err != nil {
+		if err := c.check(); err != nil {
 			return nil, err
 		}
+		params[i] = c.param()
 	}
 	return params, nil
 }
@@ -76,7 +85,11 @@ func cookieParams(cookies []Cookie) (params []network.CookieParam, err error) {
 func (c Cookie) expired() bool { return c.Expires > 0 && c.Expires < float64(time.Now().Unix()) }
 
 func (c Cookie) goesTo(u *url.URL) bool {
-	host, path := u.Hostname(), cmp.Or(u.Path, "/")
+	host, path := strings.ToLower(u.Hostname()), cmp.Or(u.Path, "/")
+	// The browser takes loopback for secure.
+	if ip, _ := netip.ParseAddr(host); c.Secure && u.Scheme == "http" && !ip.IsLoopback() && !strings.HasSuffix("."+host, ".localhost") {
+		return false
+	}
 	onDomain := host == strings.TrimPrefix(c.Domain, ".") || (strings.HasPrefix(c.Domain, ".") && strings.HasSuffix(host, c.Domain))
 	return onDomain && (path == c.Path || strings.HasPrefix(path, strings.TrimSuffix(c.Path, "/")+"/"))
 }
@@ -116,7 +129,7 @@ func (j jar) cookies(ctx context.Context) ([]Cookie, error) {
 			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: cmp.Or(string(c.SameSite), "Lax"),
 		}
 		if c.PartitionKey != nil {
-			cookies[i].PartitionKey = c.PartitionKey.TopLevelSite
+			cookies[i].PartitionKey, cookies[i].CrossSite = c.PartitionKey.TopLevelSite, &c.PartitionKey.HasCrossSiteAncestor
 		}
 	}
 	slices.SortFunc(cookies, func(a, b Cookie) int { return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Name, b.Name)) })
@@ -174,12 +187,11 @@ func (h Session) ClearCookies(ctx context.Context, domain string) (count int, er
 			return j.engine.conn.Root.Storage.ClearCookies(ctx, &storage.ClearCookiesArgs{BrowserContextID: j.context()})
 		}
 		cookies = slices.DeleteFunc(cookies, func(c Cookie) bool { return !strings.HasSuffix("."+c.Domain, "."+domain) })
-		for i := range cookies {
-			cookies[i].Expires = 1 // Storing one that has expired is how a cookie is removed.
-		}
-		params, err := cookieParams(cookies)
-		if count = len(cookies); err != nil {
-			return err
+		count = len(cookies)
+		params := []network.CookieParam{}
+		for _, c := range cookies {
+			c.Expires = 1 // Storing one that has expired is how a cookie is removed.
+			params = append(params, c.param())
 		}
 		return j.store(ctx, params)
 	})

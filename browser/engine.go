@@ -21,7 +21,11 @@ import (
 	"spyglass/internal/secret"
 )
 
-const timeToStart = 60 * time.Second
+const (
+	timeToStart = 60 * time.Second
+	// placeholderPage is the tab that keeps the profile's window open. It is no session's.
+	placeholderPage = blankPage + "#spyglass"
+)
 
 // engine is one running browser.
 type engine struct {
@@ -33,9 +37,10 @@ type engine struct {
 	// refusals stands in for the proxy's record when there is none.
 	refusals refusals
 	version  string
-	// identity is nil without stealth.
-	identity *emulation.SetUserAgentOverrideArgs
-	stop     func()
+	// identity is nil unless a headless browser is to look ordinary.
+	identity    *emulation.SetUserAgentOverrideArgs
+	placeholder sync.Once
+	stop        func()
 
 	mu sync.Mutex
 	// sessions are by their context. The default context goes by "".
@@ -52,6 +57,7 @@ func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *
 		_ = e.proxy.Close() // Nothing has used it.
 		return nil, err
 	}
+	e.identity = e.process.Identity
 	if err := e.open(ctx, e.process.Transport); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -100,9 +106,6 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	version, err := e.conn.Root.Browser.GetVersion(ctx)
 	if err == nil {
 		e.version = version.Product
-		if e.browser.options.Launch.Stealth && e.process != nil {
-			e.identity = ordinaryIdentity(version.UserAgent)
-		}
 		err = e.conn.Root.Target.SetAutoAttach(ctx, autoAttach("page", "service_worker", "shared_worker"))
 	}
 	if err != nil {
@@ -167,6 +170,13 @@ func (e *engine) leave(id cdpbrowser.ContextID) {
 	}
 }
 
+// keepWindow must come before the profile's last tab is closed, since Chromium drops the session cookies with its last window.
+func (e *engine) keepWindow() {
+	if e.process != nil {
+		e.placeholder.Do(func() { e.conn.Root.Post("Target.createTarget", target.NewCreateTargetArgs(placeholderPage)) })
+	}
+}
+
 func (e *engine) each(do func(*session)) {
 	e.mu.Lock()
 	sessions := slices.Collect(maps.Values(e.sessions))
@@ -188,12 +198,21 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 
 	switch {
 	case info.Type != "page" && e.process != nil:
-		e.setUpWorker(event.SessionID, nil)
-	case info.Type != "page" || s == nil || !s.adopt(e, event):
+		e.startSharedWorker(event.SessionID)
+	case info.Type != "page" || info.URL == placeholderPage || s == nil || !s.adopt(e, event):
 		stranger := e.conn.Attach(event.SessionID, "", func(*devtools.Session) devtools.Handlers { return nil })
 		stranger.Post("Runtime.runIfWaitingForDebugger", nil)
 		e.conn.Root.Post("Target.detachFromTarget", target.NewDetachFromTargetArgs().SetSessionID(event.SessionID))
 	}
+}
+
+// startSharedWorker lets a shared or service worker run. Unlike a dedicated one, it inherits no client hints from its page.
+func (e *engine) startSharedWorker(id target.SessionID) {
+	worker := e.conn.Attach(id, "", func(*devtools.Session) devtools.Handlers { return nil })
+	if e.identity != nil {
+		worker.Post("Network.setUserAgentOverride", e.identity)
+	}
+	worker.Post("Runtime.runIfWaitingForDebugger", nil)
 }
 
 func (e *engine) detached(event *target.DetachedFromTargetReply) {

@@ -58,21 +58,11 @@ func (s *session) unattended() bool {
 	return s.browser.options.ConnectURL == "" && s.supervisor().launch.Headless
 }
 
-func (e *engine) setUpWorker(id target.SessionID, t *tab) {
-	owner := ""
-	if t != nil {
-		owner = t.session.name
-	}
-	worker := e.conn.Attach(id, owner, func(c *devtools.Session) devtools.Handlers {
-		if t == nil {
-			return nil
-		}
+// setUpWorker hears the end of a dedicated worker's own script, whose request began in the page.
+func (t *tab) setUpWorker(id target.SessionID) {
+	t.engine.conn.Attach(id, t.session.name, func(*devtools.Session) devtools.Handlers {
 		return devtools.Handlers{"Network.loadingFinished": on(t, t.requestFinished), "Network.loadingFailed": on(t, t.requestFailed)}
-	})
-	if e.identity != nil {
-		worker.Post("Network.setUserAgentOverride", e.identity)
-	}
-	worker.Post("Runtime.runIfWaitingForDebugger", nil)
+	}).Post("Runtime.runIfWaitingForDebugger", nil)
 }
 
 // on adapts a handler that changes a tab's state.
@@ -113,7 +103,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 
 func (t *tab) childAttached(event *target.AttachedToTargetReply) {
 	if event.TargetInfo.Type != "iframe" {
-		t.engine.setUpWorker(event.SessionID, t)
+		t.setUpWorker(event.SessionID)
 		return
 	}
 	frame := page.FrameID(event.TargetInfo.TargetID)

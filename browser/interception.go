@@ -16,7 +16,10 @@ import (
 func (t *tab) intercept(c *devtools.Session) {
 	b := t.session.browser
 	// Only a paused request can be given a login, or be told that there is none.
-	patterns := []fetch.RequestPattern{{URLPattern: new("*"), ResourceType: new(network.ResourceTypeDocument)}}
+	var patterns []fetch.RequestPattern
+	for _, kind := range []network.ResourceType{network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch} {
+		patterns = append(patterns, fetch.RequestPattern{URLPattern: new("*"), ResourceType: &kind})
+	}
 	for _, pattern := range b.trackers.patterns {
 		patterns = append(patterns, fetch.RequestPattern{URLPattern: &pattern})
 	}
@@ -27,16 +30,19 @@ func (t *tab) intercept(c *devtools.Session) {
 }
 
 func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
-	var lastAnswered fetch.RequestID
+	answered := map[fetch.RequestID]bool{}
 	return devtools.Handlers{
 		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(c, event) }),
 		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
 			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
 			login, known := t.session.browser.options.Secrets.Login(hostOf(event.AuthChallenge.Origin))
 			// Asked twice, the login was wrong.
-			if known && event.RequestID != lastAnswered {
+			if known && !answered[event.RequestID] {
 				answer = fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: &login.Username, Password: &login.Value}
-				lastAnswered = event.RequestID
+				if len(answered) > ringSize {
+					clear(answered)
+				}
+				answered[event.RequestID] = true
 			}
 			c.Post("Fetch.continueWithAuth", fetch.NewContinueWithAuthArgs(event.RequestID, answer))
 		}),

@@ -122,6 +122,9 @@ func (t *tab) lifecycleAdvanced(event *page.LifecycleEventReply) {
 func (t *tab) frameStopped(event *page.FrameStoppedLoadingReply) {
 	if event.FrameID == t.mainFrame() {
 		t.loading.parsingUntil, t.loading.loaded = time.Time{}, true
+		if r := t.loading.incoming; r != nil && r.failure != "" {
+			t.loading.incoming = nil // An error page retried by itself, failed again, and stays.
+		}
 	}
 	t.frameSettled(event.FrameID)
 }

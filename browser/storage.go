@@ -4,13 +4,17 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mafredri/cdp/protocol/network"
 	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/internal/fault"
 )
+
+const storageQuota = 5 << 20
 
 // State is a session's logins, in the form of Playwright's storage state.
 type State struct {
@@ -22,6 +26,24 @@ type State struct {
 type Origin struct {
 	Origin       string `json:"origin"`
 	LocalStorage []Item `json:"localStorage"`
+}
+
+func (o Origin) check() error {
+	u, err := url.Parse(o.Origin)
+	if err == nil && u.Port() != "" {
+		_, err = strconv.ParseUint(u.Port(), 10, 16)
+	}
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.Scheme+"://"+u.Host != strings.TrimSuffix(o.Origin, "/") {
+		return fault.New(fault.InvalidArgument, "Nothing was set: %.100q is not an origin such as https://example.com.", o.Origin)
+	}
+	size := 0
+	for _, item := range o.LocalStorage {
+		size += utf8.RuneCountInString(item.Name) + utf8.RuneCountInString(item.Value)
+	}
+	if size > storageQuota {
+		return fault.New(fault.TooLarge, "Nothing was set: a site can store %d characters, and %.100s has %d. Take some items out.", storageQuota, o.Origin, size)
+	}
+	return nil
 }
 
 // Item is an entry of local or session storage.
@@ -68,17 +90,21 @@ func (h Session) State(ctx context.Context) (state State, err error) {
 
 // SetState adds a state's cookies and local storage to the session's. A state with anything wrong in it is refused whole.
 func (h Session) SetState(ctx context.Context, state State) error {
+	for i, c := range state.Cookies {
+		if c.SameSite == "None" && !c.Secure {
+			state.Cookies[i].SameSite = "" // Firefox and WebKit say this of a cookie that names no SameSite.
+		}
+	}
 	cookies, err := cookieParams(state.Cookies)
 	if err != nil {
 		return err
 	}
 	origins := make([]string, len(state.Origins))
 	for i, o := range state.Origins {
-		u, err := url.Parse(o.Origin)
-		if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" {
-			return fault.New(fault.InvalidArgument, "Nothing was set: %.100q is not an origin such as https://example.com.", o.Origin)
+		if err := o.check(); err != nil {
+			return err
 		}
-		origins[i] = u.Scheme + "://" + u.Host
+		origins[i] = strings.TrimSuffix(o.Origin, "/")
 	}
 	return h.withJar(ctx, func(ctx context.Context, j jar) error {
 		if err := j.store(ctx, cookies); err != nil {
@@ -96,7 +122,7 @@ func (s *session) visit(ctx context.Context, origins []string, do func(context.C
 		return nil
 	}
 	active, lastTab := locked(s, func() *tab { return s.active }), locked(s, func() int { return s.lastTab })
-	t, err := s.openTab(ctx)
+	t, err := s.createTab(ctx)
 	if err != nil {
 		return err
 	}

@@ -85,11 +85,11 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	if info.OpenerID != nil {
 		opener = s.tabWhere(func(t *tab) bool { return t.target == *info.OpenerID })
 	}
-	requested := s.opening && info.OpenerID == nil
+	requested := s.opening && info.OpenerID == nil && info.URL == blankPage
 	if shared := e.process == nil && s.contextID == ""; s.engine != e || info.Subtype != nil || (shared && opener == nil && !requested) {
 		return false
 	}
-	if len(s.tabs) >= s.browser.options.MaxTabs {
+	if !requested && len(s.tabs) >= s.browser.options.MaxTabs {
 		s.notice("A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with browser_tab_close.", len(s.tabs))
 		e.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(info.TargetID))
 		return false
@@ -125,12 +125,17 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 
 // openTab opens a blank tab, and makes it the active one.
 func (s *session) openTab(ctx context.Context) (*tab, error) {
+	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
+		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with browser_tab_close.", open)
+	}
+	return s.createTab(ctx)
+}
+
+// createTab is openTab without the limit.
+func (s *session) createTab(ctx context.Context) (*tab, error) {
 	e, err := s.start(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
-		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with browser_tab_close.", open)
 	}
 	args := target.NewCreateTargetArgs(blankPage)
 	if s.contextID != "" {
@@ -193,6 +198,9 @@ func (s *session) dropTab(t *tab, why error) {
 		if s.active = s.tabWhere(func(other *tab) bool { return other == t.opener }); s.active == nil && len(s.tabs) > 0 {
 			s.active = s.tabs[len(s.tabs)-1]
 		}
+	}
+	if len(s.tabs) == 0 && s.engine != nil && s.contextID == "" {
+		s.engine.keepWindow()
 	}
 	s.publish(activity.TabClosed, "Tab closed", map[string]any{"tab": t.id})
 }

@@ -54,10 +54,13 @@ func (h Session) withActiveTab(ctx context.Context, run func(context.Context, *t
 	}
 	return h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		t := locked(s, func() *tab { return s.active })
-		if t == nil {
-			return errNoPage
+		switch {
+		case t != nil:
+			return run(ctx, t)
+		case locked(s, func() bool { return s.engine == nil && s.lastTab > 0 }):
+			return errBrowserCrashed
 		}
-		return run(ctx, t)
+		return errNoPage
 	})
 }
 

@@ -23,7 +23,7 @@ func (o Options) flags(profile string) []string {
 		"--password-store=basic", "--use-mock-keychain", "--mute-audio", "--deny-permission-prompts",
 		"--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-default-apps",
 		"--disable-breakpad", "--disable-hang-monitor", "--disable-prompt-on-repost", "--hide-crash-restore-bubble",
-		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--allow-pre-commit-input",
+		"--disable-back-forward-cache", "--disable-auto-reload", "--disable-smooth-scrolling", "--allow-pre-commit-input",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-features=" + strings.Join(disabledFeatures, ","),
 		"--window-size=1440,900",

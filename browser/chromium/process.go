@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/emulation"
+
 	"spyglass/browser/devtools"
 	"spyglass/internal/fault"
 )
@@ -32,6 +34,8 @@ type Options struct {
 // Process is a running browser. It exits when its transport closes, so it can't outlive this process.
 type Process struct {
 	Transport devtools.Transport
+	// Identity, if there is one, is for each page, frame and shared worker to be given.
+	Identity *emulation.SetUserAgentOverrideArgs
 
 	cmd     *exec.Cmd
 	profile *profile
@@ -50,7 +54,14 @@ func Start(o Options) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{profile: profile, exited: make(chan struct{})}
-	p.cmd = exec.Command(executable, o.flags(profile.dir)...) //nolint:gosec,noctx // The operator chose it, and it outlives the request.
+	flags := o.flags(profile.dir)
+	if o.Stealth && o.Headless {
+		p.Identity = ordinaryIdentity(describe(executable))
+	}
+	if p.Identity != nil {
+		flags = append(flags, "--user-agent="+p.Identity.UserAgent)
+	}
+	p.cmd = exec.Command(executable, flags...) //nolint:gosec,noctx // The operator chose it, and it outlives the request.
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = 100 * time.Millisecond // Its crash handler keeps stderr open.
 	if err := p.start(); err != nil {

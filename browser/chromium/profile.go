@@ -3,6 +3,7 @@ package chromium
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,13 @@ const (
 	leaseFile        = "spyglass.lease"
 	throwawayPattern = "spyglass-browser-*"
 )
+
+// preferences turn off what has no flag: the download of a spelling dictionary, and the
+// password manager, which would keep what is typed and check it with Google.
+const preferences = `{
+	"browser": {"enable_spellchecking": false}, "spellcheck": {"dictionaries": [], "dictionary": ""},
+	"credentials_enable_service": false, "profile": {"password_manager_leak_detection": false}
+}`
 
 // profile is a user data folder that this process alone may use.
 type profile struct {
@@ -44,6 +52,7 @@ func leaseProfile(dir string) (_ *profile, err error) {
 		return nil, inUse(dir)
 	}
 	p.forgetLastRun()
+	p.seed()
 	return p, nil
 }
 
@@ -62,6 +71,14 @@ func (p *profile) forgetLastRun() {
 	host, _ := os.Hostname()
 	if holder, err := os.Readlink(lock); err == nil && !strings.HasPrefix(holder, host+"-") {
 		_ = os.Remove(lock)
+	}
+}
+
+// seed gives a new profile its preferences.
+func (p *profile) seed() {
+	path := filepath.Join(p.dir, "Default", "Preferences")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = os.WriteFile(path, []byte(preferences), 0o600) // The browser works without them.
 	}
 }
 
