@@ -1,0 +1,105 @@
+package tests
+
+import (
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"spyglass/tests/harness"
+	"spyglass/tests/process"
+)
+
+// browserProcesses lists a server's browsers and their helpers whose command line holds text.
+func browserProcesses(server *harness.Server, text string) []process.ID {
+	return slices.DeleteFunc(process.Descendants(server.Process.Pid), func(p process.ID) bool {
+		return !p.IsBrowser() || !strings.Contains(p.Command(), text)
+	})
+}
+
+func (v surfer) killBrowser(t *testing.T) {
+	t.Helper()
+	mains := browserProcesses(v.Server, "--remote-debugging-pipe")
+	i := slices.IndexFunc(mains, func(p process.ID) bool {
+		return !strings.Contains(p.Command(), "--type=") && strings.Contains(p.Command(), v.DataDir) == (v.session == "default")
+	})
+	if i < 0 {
+		t.Fatalf("no browser runs for %s", v.session)
+	}
+	mains[i].Kill()
+}
+
+func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
+	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
+	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+		other := surfer{v.Server, map[string]string{"default": "private", "private": "default"}[v.session]}
+		other.open(members.Page("<input>"))
+		other.do("browser_fill", harness.Args{"selector": "input", "value": "still here"})
+
+		v.open(members.URL + "/account")
+		v.killBrowser(t)
+		harness.Eventually(t, "the tabs to go", func() bool { return v.tabCount() == 0 })
+		v.fails("browser_snapshot", nil, "browser_crashed", "reset", "avigate")
+		v.open(members.URL + "/account").Has(signedInAs("nobody"))
+
+		asked := make(chan struct{}, 1)
+		members.HandleFunc("/never/"+v.session, func(_ http.ResponseWriter, r *http.Request) {
+			asked <- struct{}{}
+			<-r.Context().Done()
+		})
+		failure := make(chan error)
+		go func() {
+			_, err := v.Try("browser_navigate", v.with(harness.Args{"url": members.URL + "/never/" + v.session}))
+			failure <- err
+		}()
+		<-asked
+		v.killBrowser(t)
+		if err := <-failure; err == nil || !strings.Contains(err.Error(), "The browser stopped") {
+			t.Errorf("the call in progress got %v", err)
+		}
+		v.open(members.URL + "/account").Has(signedInAs("nobody"))
+		other.do("browser_snapshot", nil).Has("still here").Lacks("reset")
+	})
+}
+
+func TestLoginsOutliveAKilledServer(t *testing.T) {
+	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
+	var visits atomic.Int32
+	members.HandleFunc("/left-open", func(w http.ResponseWriter, _ *http.Request) {
+		visits.Add(1)
+		w.Header().Set("Cache-Control", "no-store")
+		_, _ = w.Write([]byte("left open"))
+	})
+	v := surfer{server, "default"}
+	v.open(members.URL + "/sign-in?user=ann")
+	v.open(members.URL + "/left-open")
+	surfer{server, "private"}.open(members.URL + "/sign-in?user=bob")
+	browsers := browserProcesses(server, "")
+	if len(browsers) == 0 {
+		t.Fatal("found no browser")
+	}
+	server.Kill()
+
+	v.Server = harness.Start(t, server.Settings)
+	v.open(members.URL + "/account").Has(signedInAs("ann"))
+	if tabs := v.tabCount(); tabs != 1 || visits.Load() != 1 {
+		t.Errorf("%d tabs are open, and the old one was loaded %d times", tabs, visits.Load())
+	}
+	surfer{v.Server, "private"}.open(members.URL + "/account").Has(signedInAs("nobody"))
+	harness.Eventually(t, "the old browsers to exit", func() bool { return !slices.ContainsFunc(browsers, process.ID.IsBrowser) })
+}
+
+func TestAnIdleSessionExpiresAndItsBrowserStops(t *testing.T) {
+	server, members := harness.Start(t, onLoopback(harness.Settings{"SESSION_IDLE_MS": "500"})), startMembersSite(t)
+	owner, guest := surfer{server, "default"}, surfer{server, "guest"}
+	owner.open(members.URL + "/account")
+	guest.open(members.URL + "/sign-in?user=ann&delay=1500").Has("Welcome")
+	// Listing tabs only observes, so it must not put the expiry off.
+	harness.Eventually(t, "the session to expire", func() bool { return guest.tabCount() == 0 })
+	harness.Eventually(t, "its browser to stop", func() bool { return len(browserProcesses(server, os.TempDir()+"/spyglass-browser-")) == 0 })
+	guest.fails("browser_snapshot", nil, "not_found", "browser_navigate")
+	guest.open(members.URL + "/account").Has(signedInAs("nobody"))
+	owner.do("browser_snapshot", nil).Has(signedInAs("nobody"))
+}
