@@ -643,6 +643,9 @@ components:
     BrowserCookie:
       additionalProperties: false
       properties:
+        _crHasCrossSiteAncestor:
+          description: Whether a partitioned cookie is for frames under another site's. Absent means true.
+          type: boolean
         domain:
           type: string
         expires:
