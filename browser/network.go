@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -94,7 +95,7 @@ func (h Session) Exchange(ctx context.Context, id int) (Request, Exchange, error
 	if r.status != 0 && r.status/100 != 3 {
 		exchange.ResponseBody = gone
 		if got, err := r.cdp.Network.GetResponseBody(ctx, network.NewGetResponseBodyArgs(r.id)); err == nil && got.Base64Encoded {
-			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", r.mediaType, len(got.Body)/4*3)
+			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", cmp.Or(r.mediaType, "binary"), len(got.Body)/4*3)
 		} else if err == nil {
 			exchange.ResponseBody = secret.Scrub(got.Body)
 		}

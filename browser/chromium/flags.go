@@ -9,6 +9,8 @@ var disabledFeatures = []string{
 	// Browser UI that costs a renderer process each.
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "WebUIReloadButton",
 	"SpareRendererForSitePerProcess",
+	// A new frame host and compositor for every page of one site.
+	"RenderDocument",
 	// Services that call Google unprompted.
 	"NetworkTimeServiceQuerying", "OptimizationHints", "AutofillServerCommunication", "Translate", "MediaRouter",
 	"AimEnabled", "PreconnectToSearch",
@@ -27,6 +29,9 @@ func (o Options) flags(profile string) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-features=" + strings.Join(disabledFeatures, ","),
 		"--window-size=1440,900",
+		// A process less, which saves about 25 MB.
+		"--enable-features=NetworkServiceInProcess2",
+		"--wm-window-animations-disabled", "--animation-duration-scale=0",
 
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-domain-reliability",
 		"--gaia-url=" + nowhere, "--gcm-checkin-url=" + nowhere, "--component-updater=url-source=" + nowhere,

@@ -4,6 +4,7 @@ package page
 import (
 	"embed"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -11,13 +12,16 @@ import (
 //go:embed *.js
 var files embed.FS
 
+// unread matches indentation and whole lines of comment: a third of the bytes that every document is sent.
+var unread = regexp.MustCompile(`(?m)^ *(?:(?://|/\*\*|\* |\*/).*\n)?`)
+
 // Script is the files as one script, whose top-level functions the server then calls by name.
 var Script = sync.OnceValue(func() string {
 	var script strings.Builder
 	names, _ := fs.Glob(files, "*.js") // Reading embedded files can't fail.
 	for _, name := range names {
 		source, _ := files.ReadFile(name)
-		script.Write(source)
+		script.Write(unread.ReplaceAll(source, nil))
 		script.WriteString(";\n")
 	}
 	return script.String()
