@@ -47,6 +47,36 @@ func TestSnapshot(t *testing.T) {
 		v.Call("browser_click", v.on(page, "Inner card")).Has("Card chosen")
 	})
 
+	v.run("a row is one line, in which only a cell's edge is a bare bar", func(v visitor) {
+		v.open(`<table><tr><td>a | b<td><select><option>NULL<option><option>||</select><td>last</table>`).
+			Has(`| a \| b | combobox`, `of: (NULL | "" | "||") | last |`)
+	})
+
+	v.run("a table that lays out paragraphs or code keeps their lines", func(v visitor) {
+		v.open(`<table><tr><td><p>One<p>Two<p>Three<td>Aside</table><table><tr><td>Rule<td><pre>if a:&#10;  b()</pre></table>
+			<table><tr><th>Name<th>Notes<tr><td>Saw<td><p>Sharp<p>Long<p>Cheap</table>`).
+			Has("One\nTwo\nThree\nAside", "```\nif a:\n  b()\n```", "| Saw | Sharp Long Cheap |")
+	})
+
+	v.run("a search result's text stays with its link", func(v visitor) {
+		v.open(`<ul><li><a href=/a>Bare</a><li><a href=/b>Described</a><p>Its summary</p><li><a href=/c>Last</a></ul>`).
+			Has(")\n* [Described](", ")\nIts summary\n[Last](")
+	})
+
+	v.run("a clickable that only wraps others gets no ref", func(v visitor) {
+		page := v.open(`<div style="cursor:pointer"><b onclick="">Show</b> <i onclick="">Sales</i></div>`).Has(`clickable "Show" e`, `clickable "Sales" e`)
+		page.Lacks("Show Sales")
+	})
+
+	v.run("an inline heading is a heading, and a chart's labels share a line", func(v visitor) {
+		v.open(`<h2 style="display:inline">Sales</h2><svg><text y=20>10</text><text y=40>20</text></svg>`).Has("## Sales\n10 20")
+	})
+
+	v.run("a link that joins an opened menu's line is not reported gone", func(v visitor) {
+		page := v.open(`<button onclick="menu.hidden = false">Status</button><ul id=menu hidden><li><a href=/a>Flags</a></ul><ul><li><a href=/b>Help</a></ul>`)
+		v.Call("browser_click", v.on(page, "Status")).Has("+ [Flags](").Lacks("- [Help]")
+	})
+
 	v.run("a modal comes first", func(v visitor) {
 		page := v.open(`<h1>Behind</h1><dialog id=d aria-label=Consent><button>Agree</button></dialog><script>d.showModal()</script>`)
 		if strings.Index(page.Text, "Agree") > strings.Index(page.Text, "Behind") {

@@ -92,7 +92,7 @@ class Capture {
       if (standIn(el)) this.control(el, widgetRole(el))
       return
     }
-    const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math'
+    const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math' || el instanceof SVGTextElement
     const here = { ...outer, cursor: style.cursor, itemRole: '' }
     if (!inline && !this.place(el, style, here)) return
     if (el === this.anchor) this.emit('at')
@@ -202,6 +202,7 @@ class Capture {
     const inside = this.tokens.splice(start)
     this.control(el, role, holds)
     if (holds) for (const token of inside) this.tokens.push(token)
+    else this.prose = prose // Its words are its name, and no longer those of a box around it.
   }
 
   /** Emits an element that has no text of its own, and says whether it was one. @param {Element} el @param {CSSStyleDeclaration} style */
@@ -237,11 +238,11 @@ class Capture {
     if (el.localName === 'pre') {
       here.code = true
       this.emit('pre')
-    } else if (role === 'heading' && !inline) {
+    } else if (role === 'heading') {
       this.emit('h', undefined, Number(el.ariaLevel ?? el.localName[1]) || 2)
     } else if (role === 'listitem' && !inline) {
       this.emit('li', undefined, ordinalOf(el, this.ordinals))
-    } else if (role === 'row' && el.childElementCount > 1 && !el.querySelector('table,h1,h2,h3,form')) {
+    } else if (role === 'row' && isRowOfData(el)) {
       this.emit('tr')
     } else if (role && /cell$|header$/.test(role)) {
       this.emit('td')
@@ -264,6 +265,14 @@ class Capture {
     probed.set(el, height)
     suspects.push(el)
   }
+}
+
+/** Whether a row reads well as one line. One that lays out a page, or holds lines of code, doesn't. @param {Element} row */
+function isRowOfData(row) {
+  if (row.childElementCount < 2) return false
+  if (!row.querySelector('table,h1,h2,h3,form,pre,p + p')) return true
+  if (row.querySelector('table,h1,h2,h3,form') || [...row.querySelectorAll('pre')].some(code => code.innerText.trim().includes('\n'))) return false
+  return !row.querySelector('p + p + p') || row.closest('table')?.rows[0]?.querySelector('th') !== null
 }
 
 /** An item's number in an ordered list, else 0. @param {Element} el @param {Map<Element, number>} counts */

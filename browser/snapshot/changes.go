@@ -26,7 +26,7 @@ func Changes(before, after *Page) []string {
 	}
 	old, now := linesOf(before.text), linesOf(after.text)
 	var hunks []hunk
-	report := changeList{left: map[string]bool{}, came: map[string]bool{}}
+	report := changeList{left: map[string]bool{}, came: map[string]bool{}, shown: map[string]bool{}}
 	from, to := 0, 0
 	for _, kept := range append(commonLines(old, now), pair{len(old), len(now)}) {
 		if h := (hunk{old: old[from:kept.old], now: now[to:kept.now]}); len(h.old)+len(h.now) > 0 {
@@ -36,6 +36,9 @@ func Changes(before, after *Page) []string {
 			hunks = append(hunks, h)
 			addFirstRefs(report.left, h.old)
 			addFirstRefs(report.came, h.now)
+			for _, ref := range Refs(strings.Join(h.now, "\n")) {
+				report.shown[ref] = true
+			}
 		}
 		from, to = kept.old+1, kept.now+1
 	}
@@ -43,7 +46,7 @@ func Changes(before, after *Page) []string {
 		report.add(h)
 	}
 	if more := report.removed - mostRemovedShown; more > 0 {
-		report.lines = append(report.lines, fmt.Sprintf("- and %d more lines", more))
+		report.lines = append(report.lines, fmt.Sprintf("- and %d more lines are gone", more))
 	}
 	return report.lines
 }
@@ -64,6 +67,15 @@ type changeList struct {
 	removed int
 	// left and came hold the refs that start the old and the new lines of all hunks.
 	left, came map[string]bool
+	// shown holds every ref of the new lines.
+	shown map[string]bool
+}
+
+// survives reports whether an old line is still there: altered, or as links that joined another line.
+func (c *changeList) survives(line string) bool {
+	refs := Refs(line)
+	isGone := func(ref string) bool { return !c.shown[ref] }
+	return len(refs) > 0 && (c.came[refs[0]] || !slices.ContainsFunc(refs, isGone))
 }
 
 func (c *changeList) add(h hunk) {
@@ -73,7 +85,7 @@ func (c *changeList) add(h hunk) {
 		return len(h.old) == len(h.now) && firstRef(h.old[i]) == "" && firstRef(h.now[i]) == ""
 	}
 	for i, line := range h.old {
-		if c.came[firstRef(line)] || replacesInPlace(i) {
+		if c.survives(line) || replacesInPlace(i) {
 			continue
 		}
 		if c.removed++; c.removed <= mostRemovedShown {

@@ -74,9 +74,20 @@ func (c *Control) String() string {
 		text += " " + state
 	}
 	if len(c.Options) > 0 {
-		text += " of: " + Escape(strings.Join(c.Options, " | "))
+		text += " of: " + c.choices()
 	}
 	return text
+}
+
+// choices lists the options, in quotes where one could be taken for the bar between them.
+func (c *Control) choices() string {
+	shown := make([]string, len(c.Options))
+	for i, option := range c.Options {
+		if shown[i] = Escape(option); shown[i] == "" || strings.Contains(option, "|") {
+			shown[i] = Quote(option)
+		}
+	}
+	return strings.Join(shown, " | ")
 }
 
 // Quote puts a page's text in quotes, on one line.

@@ -27,9 +27,13 @@ func modalFirst(lines []line) []line {
 // joinLinks puts a menu's links on one line, which saves two tokens a link.
 func joinLinks(lines []line) []line {
 	joined := lines[:0]
-	for _, l := range lines {
+	for i, l := range lines {
 		if l.linksOnly && l.marker == bullet {
-			l.marker = ""
+			if headsText(lines[i+1:]) {
+				l.linksOnly = false
+			} else {
+				l.marker = ""
+			}
 		}
 		if n := len(joined); n > 0 && l.linksOnly && l.marker == "" && !l.isScrolledTo {
 			if last := &joined[n-1]; last.linksOnly && last.region == l.region && last.indent == l.indent && len(last.body)+len(l.body) < longestJoined {
@@ -40,4 +44,10 @@ func joinLinks(lines []line) []line {
 		joined = append(joined, l)
 	}
 	return joined
+}
+
+// headsText reports whether an item goes on with prose, as a search result does. Joined to
+// the link before it, its link would leave a reader to guess which the prose is about.
+func headsText(rest []line) bool {
+	return len(rest) > 0 && rest[0].continuesItem && firstRef(rest[0].body) == ""
 }

@@ -11,6 +11,8 @@ type line struct {
 	// region tells lines of one nav or menu from those of the next.
 	region                                  int
 	heading, linksOnly, modal, isScrolledTo bool
+	// continuesItem is set on the lines of a list's item after its first.
+	continuesItem bool
 }
 
 // renderer folds tokens into lines.
@@ -24,8 +26,8 @@ type renderer struct {
 	// spaced is whether a space is due before the next word.
 	spaced bool
 
-	regions, rows, cells, indents, modals int
-	inCode                                bool
+	regions, rows, cells, indents, modals, items int
+	inCode                                       bool
 }
 
 // Render lays out a captured page.
@@ -68,6 +70,9 @@ func (r *renderer) take(token Token) {
 }
 
 func (r *renderer) enter(token Token) {
+	if token.Kind == Item {
+		r.items++
+	}
 	switch {
 	case token.Kind == Dialog || token.Kind == Frame:
 		r.enterBox(token)
@@ -113,6 +118,9 @@ func (r *renderer) enterBox(token Token) {
 }
 
 func (r *renderer) leave(token Token) {
+	if token.Kind == Item {
+		defer func() { r.items-- }()
+	}
 	switch {
 	case token.Kind == Dialog || token.Kind == Frame:
 		r.leaveBox(token)
@@ -171,6 +179,9 @@ func (r *renderer) prose(text string) {
 	if words == "" {
 		return
 	}
+	if r.cells > 0 {
+		words = strings.ReplaceAll(words, "|", `\|`)
+	}
 	r.word(words, false)
 	r.spaced = strings.TrimRight(text, " \t\n") != text
 }
@@ -205,7 +216,12 @@ func (r *renderer) control(c *Control) {
 	if c.IsField() && r.hasRef() {
 		r.edge()
 	}
-	r.word(c.String(), true)
+	if r.rows > 0 && len(c.Options) > 0 {
+		// Without brackets, the options would read as further cells.
+		r.word(strings.TrimSuffix(c.String(), c.choices())+"("+c.choices()+")", true)
+	} else {
+		r.word(c.String(), true)
+	}
 	if c.IsField() {
 		r.edge()
 	}
@@ -254,6 +270,7 @@ func (r *renderer) endLine() {
 func (r *renderer) add(body string) {
 	l := r.current
 	l.body, l.indent, l.region, l.modal = body, r.indent(), r.regions, r.modals > 0
+	l.continuesItem = r.items > 0 && l.marker == ""
 	r.lines = append(r.lines, l)
 	r.current, r.hasProse, r.spaced = line{}, false, false
 	r.body.Reset()
