@@ -1,10 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"net/netip"
 	"path/filepath"
+	"strings"
 
 	"spyglass/api"
+	"spyglass/internal/datadir"
 	"spyglass/internal/egress"
 	"spyglass/internal/readable"
 	"spyglass/internal/web"
@@ -24,7 +28,19 @@ func (p *parts) wireGuard(*api.Options) (err error) {
 	}
 	p.guard = egress.New(policy, p.stream)
 	p.onListen = append(p.onListen, p.guard.CloseOwnPort)
+	p.closeServersPort()
 	return nil
+}
+
+// closeServersPort is for a command that works beside the data folder's server, whose API would give a run the user's logins.
+func (p *parts) closeServersPort() {
+	server, err := datadir.Find(context.Background(), p.settings.DataDir)
+	if err != nil {
+		return
+	}
+	if address, err := netip.ParseAddrPort(strings.TrimPrefix(server.URL, "http://")); err == nil {
+		p.guard.CloseOwnPort(int(address.Port()))
+	}
 }
 
 func (p *parts) wireWeb(options *api.Options) (err error) {
