@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -73,7 +72,9 @@ func (s *Server) checkStep(ctx context.Context, step *batchStep, in withBody[ste
 	op, known := s.steps[step.Tool]
 	switch named := step.Arguments["session"]; {
 	case !known:
-		return fault.New(fault.InvalidArgument, "a batch has no such tool. It takes %s.", strings.Join(slices.Sorted(maps.Keys(s.steps)), ", "))
+		return fault.New(fault.InvalidArgument, "a batch has no such tool. It takes %s.", strings.Join(s.stepsOpenTo(openapi.CallerFrom(ctx)), ", "))
+	case op.off != nil:
+		return op.off
 	case op.off != nil:
 		return op.off
 	case op.destructive && !in.Body.Confirm:
@@ -88,10 +89,13 @@ func (s *Server) checkStep(ctx context.Context, step *batchStep, in withBody[ste
 	return s.client.Check(ctx, step.Tool, step.Arguments)
 }
 
+func (s *Server) stepsOpenTo(caller openapi.Caller) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.steps)), func(id string) bool {
+		return s.steps[id].off != nil || !s.steps[id].openTo(caller)
+	})
+}
+
 func stepFailure(err error, format string, args ...any) error {
-	code, detail := fault.CodeOf(err), err.Error()
-	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
-		code, detail = fault.Code(problem.Code), problem.Detail
-	}
-	return fault.New(code, "%s%s", fmt.Sprintf(format, args...), detail)
+	p := problemFor(err)
+	return fault.New(fault.Code(p.Code), "%s%s", fmt.Sprintf(format, args...), p.Detail)
 }

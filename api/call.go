@@ -82,14 +82,11 @@ func (c *call) admit() error {
 	if c.op.off != nil {
 		return c.op.off
 	}
-	if c.caller.Confined() {
-		// Whoever may use a session may also close it.
-		if !c.op.delegable && c.op.id != "browser_close" {
-			return fault.New(fault.Forbidden, "a %s may not call %s. Use one of the tools that it was given.", c.caller.Kind, c.op.id)
-		}
-		if strings.Contains(c.op.path, "{session}") && c.session != c.caller.Session {
-			return fault.New(fault.Forbidden, "a %s may use only its own session. Leave out the session argument.", c.caller.Kind)
-		}
+	if !c.op.openTo(c.caller) {
+		return fault.New(fault.Forbidden, "a %s may not call %s. Use one of the tools that it was given.", c.caller.Kind, c.op.id)
+	}
+	if c.caller.Confined() && strings.Contains(c.op.path, "{session}") && c.session != c.caller.Session {
+		return fault.New(fault.Forbidden, "a %s may use only its own session. Leave out the session argument.", c.caller.Kind)
 	}
 	return c.readBody()
 }

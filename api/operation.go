@@ -39,6 +39,11 @@ type operation struct {
 	off error
 }
 
+func (op operation) openTo(caller openapi.Caller) bool {
+	// Whoever may use a session may also close it.
+	return !caller.Confined() || op.delegable || op.id == "browser_close"
+}
+
 // register adds an operation. In is a huma input struct. Out is a struct that embeds [reply], or a [rawReply].
 func register[In any, Out replier](s *Server, op operation, handler func(context.Context, *In) (Out, error)) {
 	mustBeVisible(op.id, reflect.TypeFor[In]())
