@@ -14,6 +14,14 @@ type tabInput struct {
 	Tab string `path:"tab"`
 }
 
+type switchTabInput struct {
+	InSession
+	Tab      string `path:"tab"`
+	MaxChars int    `query:"max_chars" minimum:"1" maximum:"2000000"`
+}
+
+func (in switchTabInput) limit(call *browser.Call) { call.MaxChars = in.MaxChars }
+
 type newTabBody struct {
 	URL string `json:"url,omitempty"`
 	Limits
@@ -48,8 +56,8 @@ func (s *Server) registerTabs() {
 	})
 	inSession(s, operation{
 		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true,
-		description: "Make a tab, such as t2, the active one and read it.",
-	}, func(ctx context.Context, session browser.Session, in tabInput) (outcomeReply, error) {
+		description: "Make a tab, such as t2, the active one and read it.", unoffered: []string{"max_chars"},
+	}, func(ctx context.Context, session browser.Session, in switchTabInput) (outcomeReply, error) {
 		return tell(session.SwitchTab(ctx, in.Tab))
 	})
 	inSession(s, operation{
