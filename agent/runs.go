@@ -194,9 +194,8 @@ func (r *Runs) awaitChange(ctx context.Context, id string, after int) error {
 	})
 }
 
-// Cancel ends a run, and returns once it has stopped. A run that had ended stays as it is.
-func (r *Runs) Cancel(ctx context.Context, id string) (Run, error) {
-	const patience = 10 * time.Second
+// Cancel ends a run, and returns once it has stopped or patience has run out. A run that had ended stays as it is.
+func (r *Runs) Cancel(ctx context.Context, id string, patience time.Duration) (Run, error) {
 	if err := r.mayExist(id); err != nil {
 		return Run{}, err
 	}

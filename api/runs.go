@@ -48,8 +48,11 @@ type researchInput struct {
 	}
 }
 
-type runInput struct {
-	ID string `path:"run_id"`
+type runCancelInput struct {
+	ID   string `path:"run_id"`
+	Body struct {
+		WaitSeconds *int `json:"wait_seconds,omitempty" minimum:"0" maximum:"3600" doc:"How long to wait for it to stop."`
+	}
 }
 
 type runWaitInput struct {
@@ -124,9 +127,15 @@ func (s *Server) registerRuns() {
 		return operation{id: id, method: http.MethodPost, path: "/v1/runs" + path, group: "agents", structured: true, endless: true, off: off, description: description}
 	}
 	register(s, tool("agent_run", "/task", "Hand a whole web task to a sub-agent, and get only its result."), s.startTask)
-	register(s, tool("agent_automate", "/automation", "Have a sub-agent turn a web task into a tested script."), s.startAutomation)
 	register(s, tool("agent_find", "/research", "Have a sub-agent research a question, with checked quotes."), s.startResearch)
-	register(s, tool("agent_cancel", "/{run_id}/cancel", "Stop a run."), s.cancelRun)
+
+	automate := tool("agent_automate", "/automation", "Have a sub-agent turn a web task into a tested script.")
+	automate.destructive = true // It may overwrite a script.
+	register(s, automate, s.startAutomation)
+
+	cancel := tool("agent_cancel", "/{run_id}/cancel", "Stop a run.")
+	cancel.destructive, cancel.unoffered = true, []string{"wait_seconds"}
+	register(s, cancel, s.cancelRun)
 
 	wait := tool("agent_wait", "/{run_id}/wait", "Wait for a run's result.")
 	wait.readOnly, wait.unoffered = true, []string{"after"}
@@ -190,8 +199,12 @@ func (s *Server) patience(seconds *int) time.Duration {
 	return time.Duration(*seconds) * time.Second
 }
 
-func (s *Server) cancelRun(ctx context.Context, in *runInput) (RunReply, error) {
-	out, err := newRunReply(s.options.Runs.Cancel(ctx, in.ID))
+func (s *Server) cancelRun(ctx context.Context, in *runCancelInput) (RunReply, error) {
+	patience := 10 * time.Second
+	if in.Body.WaitSeconds != nil {
+		patience = s.patience(in.Body.WaitSeconds)
+	}
+	out, err := newRunReply(s.options.Runs.Cancel(ctx, in.ID, patience))
 	switch {
 	case !out.Status.Ended():
 		out.Text = "It was told to stop, and has yet to.\n" + out.Text
