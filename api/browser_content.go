@@ -130,7 +130,7 @@ func (s *Server) markdown(ctx context.Context, session browser.Session, in markd
 		document, err = readable.HTML(source.HTML, cmp.Or(base, &url.URL{}), in.Full || in.TargetQuery != TargetQuery{})
 	}
 	out.URL, out.Title = source.URL, cmp.Or(source.Title, document.Title)
-	out.Markdown, out.Continued, out.reply, err = in.cut(document.Markdown, err)
+	out.Markdown, out.Continued, out.reply, err = in.cut(session.Mask().Text(document.Markdown), err)
 	out.Text = strings.TrimPrefix(snapshot.EscapeLine(out.Title)+" · "+out.URL, " · ") + "\n" + out.Text
 	return out, err
 }
