@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -101,7 +102,7 @@ func (s *sharedServer) current(ctx context.Context, takeOver bool) (*openapi.Cli
 }
 
 func (s *sharedServer) bridge(address *datadir.Address) (*openapi.Client, error) {
-	if s.remote != nil && address.PID == s.address.PID && address.URL == s.address.URL {
+	if s.remote != nil && reflect.DeepEqual(*address, s.address) {
 		return s.remote, nil
 	}
 	client, err := dialAddress(address, s.settings)
