@@ -12,8 +12,8 @@ import (
 	"spyglass/internal/jobs"
 )
 
-// MaxBatchItems is how many sets of parameters one batch takes.
-const MaxBatchItems = 10_000
+// maxBatchItems is how many sets of parameters one batch takes.
+const maxBatchItems = 10_000
 
 // Status is how far a batch, or one of its items, has come.
 type Status string
@@ -117,8 +117,8 @@ func (s Script) CheckEach(sets []map[string]any, place func(index int) string) e
 	if len(sets) == 0 {
 		return fault.New(fault.InvalidArgument, "the batch is empty. Give one set of parameters for each run.")
 	}
-	if len(sets) > MaxBatchItems {
-		return fault.New(fault.TooLarge, "a batch takes %d sets of parameters at most, and this has %d. Split it.", MaxBatchItems, len(sets))
+	if len(sets) > maxBatchItems {
+		return fault.New(fault.TooLarge, "a batch takes %d sets of parameters at most, and this has %d. Split it.", maxBatchItems, len(sets))
 	}
 	var first error
 	bad := 0

@@ -181,7 +181,7 @@ func TestBatchIsCheckedBeforeAnythingIsStored(t *testing.T) {
 		return err
 	}
 	wantFault(t, start(nil), fault.InvalidArgument, "empty")
-	wantFault(t, start(countTo(MaxBatchItems+1)), fault.TooLarge, "10000")
+	wantFault(t, start(countTo(maxBatchItems+1)), fault.TooLarge, "10000")
 	wantFault(t, start(append(countTo(2), map[string]any{"n": "three"}, nil)), fault.InvalidArgument, `item 3: parameter "n"`, "2 of 4")
 	if n.db.Exists() {
 		t.Error("a refused batch reached the database")
@@ -191,8 +191,8 @@ func TestBatchIsCheckedBeforeAnythingIsStored(t *testing.T) {
 func TestLargestBatchIsStoredCancelledAndPruned(t *testing.T) {
 	jobstest.OnBoth(t, func(t *testing.T, options jobs.Options) {
 		n := newNode(t, options, 0, nil)
-		unfinished, id := n.start(1, 1, 0), n.start(MaxBatchItems, 4, 0)
-		if batch, err := n.Cancel(t.Context(), id); err != nil || batch.Cancelled != MaxBatchItems {
+		unfinished, id := n.start(1, 1, 0), n.start(maxBatchItems, 4, 0)
+		if batch, err := n.Cancel(t.Context(), id); err != nil || batch.Cancelled != maxBatchItems {
 			t.Fatalf("got %+v, %v", batch, err)
 		}
 		for _, step := range []struct {

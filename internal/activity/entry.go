@@ -47,7 +47,7 @@ func (e *editor) entry(event Event) Entry {
 	}
 	return Entry{
 		Time:      event.Time,
-		Level:     LevelName(event.Level),
+		Level:     levelName(event.Level),
 		Component: event.Component,
 		Kind:      event.Kind,
 		Message:   e.edited(event.Message, 0),
@@ -69,8 +69,8 @@ func (e *editor) fields(event Event) json.RawMessage {
 	return append(e.out, '}')
 }
 
-// LevelName returns debug, info, warn or error.
-func LevelName(level slog.Level) string {
+// levelName returns debug, info, warn or error.
+func levelName(level slog.Level) string {
 	switch {
 	case level < slog.LevelInfo:
 		return "debug"

@@ -5,7 +5,6 @@ package files
 import (
 	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,8 +12,6 @@ import (
 
 	"spyglass/internal/fault"
 )
-
-const largestRead = 64 << 20
 
 // Roots are the absolute paths of the allowed folders. A relative path lies in
 // the first. Nothing leads out of them, neither ".." nor a symbolic link.
@@ -46,20 +43,6 @@ func (r Roots) Open(path string) (*os.File, error) {
 	}
 	file, err := root.Open(name)
 	return file, r.explain(path, err)
-}
-
-// ReadFile returns the content of a regular file inside the roots.
-func (r Roots) ReadFile(path string) ([]byte, error) {
-	file, err := r.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largestRead+1))
-	if len(data) > largestRead {
-		return nil, fault.New(fault.TooLarge, "%q is larger than %d MB. Give a smaller file.", path, largestRead>>20)
-	}
-	return data, r.explain(path, err)
 }
 
 // WriteFile saves data where only the owner can read it, and returns the

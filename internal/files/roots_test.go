@@ -30,7 +30,7 @@ func TestWriteThenRead(t *testing.T) {
 			must(t, err)
 			resolved, err := roots.Resolve(path)
 			must(t, err)
-			data, err := roots.ReadFile(path)
+			data, err := os.ReadFile(resolved)
 			must(t, err)
 			if written != want || resolved != want || string(data) != content {
 				t.Errorf("%s: wrote %s, resolved %s, read %q", path, written, resolved, data)
@@ -55,7 +55,7 @@ func TestNothingLeadsOutside(t *testing.T) {
 
 	for _, path := range []string{private, "../files-private/key", "link", "folder/key", "folder/new"} {
 		_, resolveErr := roots.Resolve(path)
-		_, readErr := roots.ReadFile(path)
+		_, readErr := roots.Open(path)
 		_, writeErr := roots.WriteFile(path, []byte("changed"))
 		for _, err := range []error{resolveErr, readErr, writeErr} {
 			if fault.CodeOf(err) != fault.Blocked || !strings.Contains(err.Error(), "SPYGLASS_ALLOWED_FILE_ROOTS ("+roots[0]) {

@@ -30,8 +30,8 @@ type Mask struct {
 // The oldest are forgotten in the end, since pages can supply any number.
 func (m *Mask) Add(value string) { m.remember(&m.recent, value) }
 
-// Pin is Add for a value that is never forgotten.
-func (m *Mask) Pin(value string) { m.remember(&m.pinned, value) }
+// pin is Add for a value that is never forgotten.
+func (m *Mask) pin(value string) { m.remember(&m.pinned, value) }
 
 func (m *Mask) remember(forms *[]string, value string) {
 	if len(value) < Shortest {

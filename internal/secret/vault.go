@@ -71,6 +71,6 @@ func (v Vault) Login(host string) (Secret, bool) {
 // HideIn has a mask hide every secret.
 func (v Vault) HideIn(mask *Mask) {
 	for _, s := range v {
-		mask.Pin(s.Value)
+		mask.pin(s.Value)
 	}
 }
