@@ -64,7 +64,9 @@ func (s *Server) serve(op *operation, hctx huma.Context, next func(huma.Context)
 		defer done()
 	}
 
-	c.announce()
+	if !c.quiet() {
+		c.announce()
+	}
 	defer func() {
 		if value := recover(); value != nil {
 			c.fail(fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
@@ -134,11 +136,24 @@ func (c *call) fail(err error) {
 	c.problem.write(c.writer)
 }
 
+// quiet calls stay off the stream, unless they meet a bug.
+func (c *call) quiet() bool {
+	// The dashboard reads again on each event, so its reading must not be one.
+	watching := c.caller.Kind == openapi.ByDashboard && c.op.readOnly
+	return c.op.unlogged || c.dryRun || watching
+}
+
 func (c *call) announce() {
 	c.publish(slog.LevelDebug, activity.OperationStarted, c.op.id+" started", map[string]any{})
 }
 
 func (c *call) conclude() {
+	if c.quiet() {
+		if c.problem == nil || c.problem.Code != string(fault.Internal) {
+			return
+		}
+		c.announce() // Readers count the calls in flight, so each end needs a start.
+	}
 	level, message := slog.LevelInfo, c.op.id
 	fields := map[string]any{
 		"duration_ms": float64(time.Since(c.started).Microseconds()) / 1000,
@@ -161,11 +176,6 @@ func (c *call) conclude() {
 }
 
 func (c *call) publish(level slog.Level, kind activity.Kind, message string, fields map[string]any) {
-	// The dashboard reads again on each event, so its reading must not be one.
-	watching := c.caller.Kind == openapi.ByDashboard && c.op.readOnly
-	if (c.op.unlogged || c.dryRun || watching) && level < slog.LevelError {
-		return
-	}
 	fields["id"], fields["operation"] = c.id, c.op.id
 	fields["caller"], fields["client"] = string(c.caller.Kind), c.caller.Name
 	event := activity.Event{Level: level, Component: activity.Tool, Kind: kind, Message: message, Session: c.session, Fields: fields}
