@@ -1,13 +1,11 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -58,12 +56,12 @@ func (s *Server) listClients(context.Context, *struct{}) (clientsReply, error) {
 	s.clients.mu.Lock()
 	defer s.clients.mu.Unlock()
 	out := clientsReply{Clients: []ConnectedClient{}}
-	var lines []string
 	for _, client := range s.clients.connected {
 		out.Clients = append(out.Clients, *client)
-		lines = append(lines, fmt.Sprintf("%s %s, over %s since %s", client.Name, client.Version, client.Transport, client.ConnectedAt.Format(time.RFC3339)))
 	}
-	out.Text = cmp.Or(strings.Join(lines, "\n"), "No MCP client is connected.")
+	out.reply = listing(out.Clients, "No MCP client is connected.", func(c ConnectedClient) string {
+		return fmt.Sprintf("%s %s, over %s since %s", c.Name, c.Version, c.Transport, c.ConnectedAt.Format(time.RFC3339))
+	})
 	return out, nil
 }
 

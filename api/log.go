@@ -1,12 +1,10 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"spyglass/internal/activity"
@@ -48,11 +46,9 @@ func (s *Server) searchLog(_ context.Context, in *logInput) (LogEntries, error) 
 	if err != nil {
 		return LogEntries{}, unreadableLog(err)
 	}
-	lines := make([]string, len(entries))
-	for i, entry := range entries {
-		lines[i] = fmt.Sprintf("%s %s %s %q %.200s", entry.Time.Format(time.TimeOnly), entry.Level, entry.Component, entry.Message, entry.Fields)
-	}
-	return LogEntries{Entries: entries, reply: reply{cmp.Or(strings.Join(lines, "\n"), "No entries.")}}, nil
+	return LogEntries{Entries: entries, reply: listing(entries, "No entries.", func(entry activity.Entry) string {
+		return fmt.Sprintf("%s %s %s %q %.200s", entry.Time.Format(time.TimeOnly), entry.Level, entry.Component, entry.Message, entry.Fields)
+	})}, nil
 }
 
 func (s *Server) downloadLog(context.Context, *struct{}) (rawReply, error) {

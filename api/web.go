@@ -22,33 +22,30 @@ type webSearchInput struct {
 }
 
 type fetchInput struct {
-	URL      string `query:"url" required:"true"`
-	Query    string `query:"query" doc:"Only passages about this"`
-	Render   string `query:"render" enum:"auto,never,always"`
-	Full     bool   `query:"full" doc:"Keep menus and comments"`
-	MaxChars int    `query:"max_chars" minimum:"1" maximum:"2000000"`
-	Cursor   string `query:"cursor"`
+	URL    string `query:"url" required:"true"`
+	Query  string `query:"query" doc:"Only passages about this"`
+	Render string `query:"render" enum:"auto,never,always"`
+	Full   bool   `query:"full" doc:"Keep menus and comments"`
+	PartQuery
 }
 
 type renderInput struct {
 	Body struct {
-		URL      string `json:"url"`
-		WaitFor  string `json:"wait_for,omitempty" doc:"A selector"`
-		Query    string `json:"query,omitempty" doc:"Only passages about this"`
-		Full     bool   `json:"full,omitempty" doc:"Keep menus and comments"`
-		MaxChars int    `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
-		Cursor   string `json:"cursor,omitempty"`
+		URL     string `json:"url"`
+		WaitFor string `json:"wait_for,omitempty" doc:"A selector"`
+		Query   string `json:"query,omitempty" doc:"Only passages about this"`
+		Full    bool   `json:"full,omitempty" doc:"Keep menus and comments"`
+		Part
 	}
 }
 
 type httpRequestInput struct {
 	Body struct {
-		URL      string            `json:"url"`
-		Method   string            `json:"method,omitempty"`
-		Headers  map[string]string `json:"headers,omitempty"`
-		Body     string            `json:"body,omitempty"`
-		MaxChars int               `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
-		Cursor   string            `json:"cursor,omitempty"`
+		URL     string            `json:"url"`
+		Method  string            `json:"method,omitempty"`
+		Headers map[string]string `json:"headers,omitempty"`
+		Body    string            `json:"body,omitempty"`
+		Part
 	}
 }
 
@@ -119,14 +116,14 @@ func (s *Server) searchWeb(ctx context.Context, in *webSearchInput) (webSearchRe
 func (s *Server) fetchURL(ctx context.Context, in *fetchInput) (webPageReply, error) {
 	return s.readPage(ctx, web.Fetch{
 		URL: in.URL, Query: in.Query, Render: web.RenderMode(in.Render), Full: in.Full,
-		Window: web.Window{MaxChars: in.MaxChars, Cursor: in.Cursor},
+		Window: web.Window(in.PartQuery),
 	})
 }
 
 func (s *Server) renderPage(ctx context.Context, in *renderInput) (webPageReply, error) {
 	return s.readPage(ctx, web.Fetch{
 		URL: in.Body.URL, Query: in.Body.Query, Render: web.RenderAlways, WaitFor: in.Body.WaitFor, Full: in.Body.Full,
-		Window: web.Window{MaxChars: in.Body.MaxChars, Cursor: in.Body.Cursor},
+		Window: web.Window(in.Body.Part),
 	})
 }
 
@@ -157,7 +154,7 @@ func (s *Server) sendRequest(ctx context.Context, in *httpRequestInput) (httpReq
 	const mostHeadersShown = 40
 	response, err := s.options.Web.Request(ctx, web.Request{
 		URL: in.Body.URL, Method: in.Body.Method, Headers: in.Body.Headers, Body: in.Body.Body,
-		Window: web.Window{MaxChars: in.Body.MaxChars, Cursor: in.Body.Cursor},
+		Window: web.Window(in.Body.Part),
 	})
 	head := []string{statusLine(response.Status) + " from " + response.URL}
 	for _, name := range slices.Sorted(maps.Keys(response.Headers)) {

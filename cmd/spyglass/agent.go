@@ -42,12 +42,12 @@ func (c agentCommand) Run(ctx context.Context, settings *config.Config) error {
 		arguments["max_steps"] = c.MaxSteps
 	}
 	ctx = openapi.WithProgress(ctx, func(step string) { fmt.Fprintln(os.Stderr, printable(step)) })
-	run, err := callForRun(context.WithoutCancel(ctx), client, "agent_run", arguments)
+	run, err := callFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_run", arguments)
 	id := run.ID
 	for err == nil && !run.Status.Ended() {
-		run, err = callForRun(ctx, client, "agent_wait", map[string]any{"run_id": id, "after": run.Steps, "wait_seconds": 600})
+		run, err = callFor[api.RunReply](ctx, client, "agent_wait", map[string]any{"run_id": id, "after": run.Steps, "wait_seconds": 600})
 		if ctx.Err() != nil {
-			run, err = callForRun(context.WithoutCancel(ctx), client, "agent_cancel", map[string]any{"run_id": id})
+			run, err = callFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_cancel", map[string]any{"run_id": id})
 			break
 		}
 	}
@@ -73,14 +73,6 @@ func (c agentCommand) print(run api.RunReply) error {
 		return errors.New("the task was not done")
 	}
 	return nil
-}
-
-func callForRun(ctx context.Context, client *openapi.Client, operation string, arguments map[string]any) (run api.RunReply, err error) {
-	result, err := client.Call(ctx, operation, arguments)
-	if err == nil {
-		err = json.Unmarshal(result.JSON, &run)
-	}
-	return run, err
 }
 
 // connectForRuns reaches a running server that offers runs, or else makes one in this process.
