@@ -24,7 +24,7 @@ const (
 
 var (
 	errOtherTab = errors.New("another tab became the active one")
-	wordless = regexp.MustCompile(`^. +clickable e\d+$`)
+	wordless    = regexp.MustCompile(`^. +clickable e\d+$`)
 )
 
 // observe waits for the page's reaction, and describes it.

@@ -199,13 +199,15 @@ func TestPointer(t *testing.T) {
 func TestSettling(t *testing.T) {
 	v := newVisitor(t, nil)
 	release := make(chan struct{})
-	v.site.HandleFunc("/held", func(w http.ResponseWriter, r *http.Request) {
+	v.site.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) {
 		select {
 		case <-release:
 		case <-r.Context().Done():
 		}
 	})
-	v.site.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Out of order", http.StatusInternalServerError) })
+	v.site.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "Out of order", http.StatusInternalServerError)
+	})
 
 	v.run("what is still pending is named, and its result is in the next reply", func(v visitor) {
 		v.open(`<button onclick="fetch('/held').then(() => document.body.append('Answered'))">Ask</button>`)
@@ -219,7 +221,7 @@ func TestSettling(t *testing.T) {
 		v.open(`<button id=a onclick="fetch('/broken')">Save</button><button id=b onclick="fetch('` + v.URL + `').catch(() => {})">Out</button>`)
 		v.Call("browser_click", at("#a")).Has("/broken got HTTP 500")
 		v.Call("browser_click", at("#b")).Has("A request of the page's was refused")
-		v.goTo(v.site.URL + "/broken").Has("HTTP 500", "Out of order")
+		v.goTo(v.site.URL+"/broken").Has("HTTP 500", "Out of order")
 	})
 
 	v.run("a page that says it is busy is waited for", func(v visitor) {

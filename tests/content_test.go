@@ -47,7 +47,9 @@ func TestContent(t *testing.T) {
 
 func TestBatch(t *testing.T) {
 	v := newVisitor(t, nil)
-	step := func(tool string, arguments harness.Args) harness.Args { return harness.Args{"tool": tool, "arguments": arguments} }
+	step := func(tool string, arguments harness.Args) harness.Args {
+		return harness.Args{"tool": tool, "arguments": arguments}
+	}
 	steps := func(all ...harness.Args) harness.Args { return harness.Args{"steps": all} }
 	open := step("browser_navigate", harness.Args{"url": v.site.URL + "/task/confirm-dialog"})
 

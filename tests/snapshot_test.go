@@ -120,7 +120,7 @@ func TestSnapshot(t *testing.T) {
 		"5 MB of one": `document.body.innerHTML = '<p>' + 'Hammer and nail '.repeat(330000)`,
 	} {
 		v.run("a huge page gets a bounded reply: "+name, func(v visitor) {
-			page := v.open("<body><script>" + script + "</script>").Has("Hammer", "more characters")
+			page := v.open("<body><script>"+script+"</script>").Has("Hammer", "more characters")
 			if len(page.Text) > 14_000 || page.Field("cursor") == nil {
 				v.t.Fatalf("%d bytes, cursor %v", len(page.Text), page.Field("cursor"))
 			}

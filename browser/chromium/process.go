@@ -61,7 +61,7 @@ func Start(o Options) (*Process, error) {
 	if p.Identity != nil {
 		flags = append(flags, "--user-agent="+p.Identity.UserAgent)
 	}
-	p.cmd = exec.Command(executable, flags...) //nolint:gosec,noctx // The operator chose it, and it outlives the request.
+	p.cmd = exec.Command(executable, flags...)
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = 100 * time.Millisecond // Its crash handler keeps stderr open.
 	if err := p.start(); err != nil {

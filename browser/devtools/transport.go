@@ -53,7 +53,7 @@ func Dial(ctx context.Context, address string) (Transport, error) {
 		}
 		address = version.WebSocketDebuggerURL
 	}
-	conn, _, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // The connection owns the body.
+	conn, _, err := websocket.Dial(ctx, address, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -86,8 +86,8 @@ func replaceStrings(v reflect.Value, replacer *strings.Replacer) {
 	case kind == reflect.Pointer:
 		replaceStrings(v.Elem(), replacer)
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			replaceStrings(v.Field(i), replacer)
+		for _, field := range v.Fields() {
+			replaceStrings(field, replacer)
 		}
 	case !v.CanSet():
 	case v.Type() == reflect.TypeFor[string]():
