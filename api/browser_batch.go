@@ -75,8 +75,6 @@ func (s *Server) checkStep(ctx context.Context, step *batchStep, in withBody[ste
 		return fault.New(fault.InvalidArgument, "a batch has no such tool. It takes %s.", strings.Join(s.stepsOpenTo(openapi.CallerFrom(ctx)), ", "))
 	case op.off != nil:
 		return op.off
-	case op.off != nil:
-		return op.off
 	case op.destructive && !in.Body.Confirm:
 		return fault.New(fault.InvalidArgument, "it closes, clears or overwrites something. Pass confirm=true if you mean that.")
 	case named != nil && named != in.Session:
