@@ -85,6 +85,10 @@ func (a *action) replaceText(ctx context.Context, f field, value string) error {
 	if err := a.send(ctx, a.tab.cdp.Post("Input.insertText", input.NewInsertTextArgs(value))); err != nil || f.Drawn {
 		return err
 	}
+	// Many filters and editors read their field only when a key comes up. This key is nobody's shortcut.
+	if err := a.send(ctx, a.tab.cdp.Post("Input.dispatchKeyEvent", input.NewDispatchKeyEventArgs("keyUp").SetKey("Unidentified"))); err != nil {
+		return err
+	}
 	got, err := f.compare(ctx, value)
 	if err != nil || got.Match != "different" || got.limitNote() != "" || utf8.RuneCountInString(value) > longestRetyped || strings.Contains(value, "\n") {
 		return ignoreStale(err)

@@ -25,6 +25,14 @@ func TestFields(t *testing.T) {
 		v.Call("browser_fill", v.on(page, "Name", "value", "")).Has("State is []").Lacks("Guest")
 	})
 
+	v.run("a page that reads its field when a key comes up", func(v visitor) {
+		v.open(`<input id=filter onkeyup="window.read = this.value"><pre id=code contenteditable onkeyup="window.read = this.innerText">old</pre>`)
+		for _, id := range []string{"filter", "code"} {
+			v.Call("browser_fill", at("#"+id, "value", "new "+id))
+			v.expect(`read`, "new "+id)
+		}
+	})
+
 	v.run("dates", func(v visitor) {
 		v.open(`<input id=day type=date aria-label=Day>`)
 		for _, value := range []string{"2026-03-04", "4 March 2026"} {
