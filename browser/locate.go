@@ -69,14 +69,19 @@ func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (el
 	if count == 0 {
 		count, sort = found.total, "hidden"
 	}
+	now, err := t.look(ctx)
+	if err != nil {
+		return element{}, err
+	}
 	return element{}, fault.New(fault.Ambiguous, "%s matches %d %s elements. Use a ref, or a narrower selector:\n%s",
-		snapshot.Quote(target.Selector), count, sort, listed(found.elements))
+		snapshot.Quote(target.Selector), count, sort, listed(found.elements, now.page))
 }
 
-func listed(elements []element) string {
+// listed says where each element stands, since their names are often the same.
+func listed(elements []element, page *snapshot.Page) string {
 	lines := make([]string, len(elements))
 	for i, e := range elements {
-		lines[i] = e.String()
+		lines[i] = e.String() + page.Whereabouts(e.Control)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -77,6 +77,10 @@ func TestSnapshot(t *testing.T) {
 		v.Call("browser_click", v.on(page, "Status")).Has("+ [Flags](").Lacks("- [Help]")
 	})
 
+	v.run("an empty text node is no space", func(v visitor) {
+		v.open(`<p id=p></p><script>p.append('lru', '', '_cache')</script>`).Has("lru_cache")
+	})
+
 	v.run("a modal comes first", func(v visitor) {
 		page := v.open(`<h1>Behind</h1><dialog id=d aria-label=Consent><button>Agree</button></dialog><script>d.showModal()</script>`)
 		if strings.Index(page.Text, "Agree") > strings.Index(page.Text, "Behind") {
@@ -172,6 +176,11 @@ func TestRefs(t *testing.T) {
 		v.evaluate(`list.firstChild.firstChild.data = 'hinges '`)
 		v.Fails("browser_click", v.on(page, `nails button "Remove`), "stale_ref", "hinges")
 		v.expect(`window.removed`, nil)
+	})
+
+	v.run("namesakes are listed with where they stand", func(v visitor) {
+		v.open(list + `<h2>Account</h2><button>Remove</button>`)
+		v.Fails("browser_click", at("text=Remove"), "ambiguous", "in: * nails", "in: * screws", "under: ## Account")
 	})
 
 	v.run("selectors", func(v visitor) {

@@ -152,7 +152,7 @@ class Capture {
     for (const node of childrenOf(el)) {
       if (node instanceof Element) {
         this.visit(node, here)
-      } else if (node instanceof Text && !here.muted) {
+      } else if (node instanceof Text && node.length && !here.muted) {
         const text = node.data
         if (!/\S/.test(text)) this.write(here.code ? text : ' ')
         else if ((legible ??= showsText(style))) this.text(text, style, here)

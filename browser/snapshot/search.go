@@ -48,6 +48,21 @@ func (p *Page) Search(pattern *regexp.Regexp, limit int) (found []Match, total i
 	return found, total
 }
 
+// Whereabouts is what to add to a control to tell it from its namesakes: the rest of its line, or else the heading above.
+func (p *Page) Whereabouts(c *Control) string {
+	const longest = 100
+	found, _ := p.Search(regexp.MustCompile(`\b`+c.Ref+`\b`), 1)
+	switch {
+	case len(found) == 0:
+		return ""
+	case found[0].Context != c.String():
+		return " in: " + Shorten(withoutRefs(found[0].Context), longest)
+	case found[0].Heading != "":
+		return " under: " + found[0].Heading
+	}
+	return ""
+}
+
 // wordEdge moves a place out of the word, and so the ref or the character, that it is in.
 func wordEdge(line string, at, step int) int {
 	const longestWord = 20
