@@ -19,8 +19,7 @@ import (
 // startOwnBrowser starts a browser as a person would for connect mode, with one tab, and returns its address.
 func startOwnBrowser(t *testing.T, page string) (address string, stop func()) {
 	t.Helper()
-	// Its helpers write here for a moment after it has gone, which would fail t.TempDir's removal.
-	profile, err := os.MkdirTemp("", "own-browser")
+	profile, err := os.MkdirTemp("", "own-browser") //nolint:usetesting // Its helpers outlive it for a moment, which would fail TempDir's removal.
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,7 @@ func describe(executable string) string {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	command := exec.CommandContext(ctx, executable, "--version") //nolint:gosec // The operator chose it.
+	command := exec.CommandContext(ctx, executable, "--version")
 	command.WaitDelay = time.Second
 	printed, _ := command.Output() // A browser that can't run says why when it is started.
 	return string(printed)
@@ -53,7 +53,8 @@ func ordinaryIdentity(description string) *emulation.SetUserAgentOverrideArgs {
 		names = append(names, "Google Chrome")
 	}
 	seed, _ := strconv.Atoi(major)
-	hints.Brands, hints.FullVersionList, hints.FullVersion = brands(seed, names, major, ""), brands(seed, names, full, ".0.0.0"), &full
+	hints.Brands, hints.FullVersionList = brands(seed, names, major, ""), brands(seed, names, full, ".0.0.0")
+	hints.FullVersion = &full //nolint:staticcheck // Pages can still ask for it.
 	return emulation.NewSetUserAgentOverrideArgs(userAgent).SetUserAgentMetadata(hints)
 }
 
