@@ -13,7 +13,9 @@ import (
 )
 
 func TestNavigation(t *testing.T) {
-	v := newVisitor(t, nil)
+	// The label is too long for DNS, so the lookup fails without asking any server.
+	unknownHost := strings.Repeat("x", 64) + ".invalid"
+	v := newVisitor(t, harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1,localhost,*.invalid"})
 
 	v.run("nothing is open at first", func(v visitor) {
 		v.Fails("browser_snapshot", nil, "not_found", "browser_navigate")
@@ -32,7 +34,7 @@ func TestNavigation(t *testing.T) {
 
 	v.run("bad addresses", func(v visitor) {
 		v.Fails("browser_navigate", harness.Args{"url": "two words"}, "invalid_argument", "not a web address")
-		for _, address := range []string{"file:///etc/hostname", "javascript:alert(1)", "chrome://version", "http://user:pass@localhost/", "elsewhere.invalid", v.URL} {
+		for _, address := range []string{"file:///etc/hostname", "javascript:alert(1)", "chrome://version", "http://user:pass@localhost/", "elsewhere.test", v.URL} {
 			v.Fails("browser_navigate", harness.Args{"url": address}, "blocked")
 		}
 	})
@@ -49,7 +51,8 @@ func TestNavigation(t *testing.T) {
 		v.site.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
 		v.site.HandleFunc("/nothing", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 		for address, words := range map[string]string{
-			untrusted.URL: "certificate", "http://" + closed.Addr().String(): "refused", v.site.URL + "/loop": "in a loop", v.site.URL + "/nothing": "no page to show",
+			"http://" + unknownHost: "host",
+			untrusted.URL:           "certificate", "http://" + closed.Addr().String(): "refused", v.site.URL + "/loop": "in a loop", v.site.URL + "/nothing": "no page to show",
 		} {
 			v.Fails("browser_navigate", harness.Args{"url": address}, "navigation_failed", words)
 		}

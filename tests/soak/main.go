@@ -31,6 +31,7 @@ var (
 	killEvery  = flag.Int64("kill-every", 500, "operations between kills; 0 for none")
 	seed       = flag.Uint64("seed", 1, "seeds each session's choice of operations")
 	skip       = flag.String("skip", "", "moves to leave out, such as screenshot,script, to narrow a fault down")
+	flat       = flag.Bool("flat", false, "instead, check that 1,000 navigations and 200 sessions leave nothing behind")
 	limit      = flag.Duration("limit", time.Hour, "the longest that the work may take")
 )
 
@@ -75,7 +76,11 @@ func main() {
 			// On a small machine, this many pages take turns.
 			"ACTION_TIMEOUT_MS": "30000",
 		})
-		s.run()
+		if *flat {
+			s.stayFlat()
+		} else {
+			s.run()
+		}
 		s.report()
 	})
 }
