@@ -55,7 +55,11 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 		if c.dryRun {
 			return c.respond(reply{Text: "The arguments are valid. Nothing was run."}, nil), nil
 		}
-		return c.respond(handler(ctx, in)), nil
+		out, err := handler(ctx, in)
+		if op.group == "web" && s.options.Secrets != nil {
+			s.options.Secrets.Apply(&out)
+		}
+		return c.respond(out, err), nil
 	})
 }
 

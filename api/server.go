@@ -19,6 +19,7 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/files"
 	"spyglass/internal/readable"
+	"spyglass/internal/secret"
 	"spyglass/internal/web"
 	"spyglass/openapi"
 	"spyglass/script"
@@ -32,8 +33,10 @@ type Options struct {
 	// Browser is nil when it is disabled.
 	Browser   *browser.Browser
 	AllowEval bool
-	Files     files.Roots
-	Scripts   *script.Library
+	// Secrets hides the secrets file's values in what comes from the web without a session.
+	Secrets *secret.Mask
+	Files   files.Roots
+	Scripts *script.Library
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
 	Web  *web.Client

@@ -40,6 +40,8 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
 	}
 	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval
+	options.Secrets = new(secret.Mask)
+	wanted.Secrets.HideIn(options.Secrets)
 	p.onClose = append(p.onClose, options.Browser.Close)
 	return nil
 }

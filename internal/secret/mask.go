@@ -91,7 +91,10 @@ func replaceStrings(v reflect.Value, replacer *strings.Replacer) {
 		}
 	case !v.CanSet():
 	case v.Type() == reflect.TypeFor[string]():
-		v.SetString(replacer.Replace(v.String()))
+		// A value that others share, as a cache does, is written only if it must be.
+		if masked := replacer.Replace(v.String()); masked != v.String() {
+			v.SetString(masked)
+		}
 	case kind == reflect.Interface && !v.IsNil():
 		v.Set(replaced(v.Elem()))
 	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
