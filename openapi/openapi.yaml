@@ -175,6 +175,16 @@ components:
         - result
         - failed
       type: object
+    AgentCancelArguments:
+      additionalProperties: false
+      properties:
+        wait_seconds:
+          description: How long to wait for it to stop.
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
     AgentFindArguments:
       additionalProperties: false
       properties:
@@ -3881,6 +3891,7 @@ paths:
         - agents
       x-spyglass:
         toolset: agents
+        destructive: true
         structured: true
   /v1/runs/research:
     post:
@@ -4002,6 +4013,11 @@ paths:
           required: true
           schema:
             type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentCancelArguments"
       responses:
         "200":
           content:
@@ -4022,7 +4038,10 @@ paths:
         - agents
       x-spyglass:
         toolset: agents
+        destructive: true
         structured: true
+        unoffered:
+          - wait_seconds
   /v1/runs/{run_id}/wait:
     post:
       description: Wait for a run's result.
@@ -6348,6 +6367,14 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
@@ -6369,6 +6396,8 @@ paths:
       x-spyglass:
         toolset: tabs
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/text:
     get:
       description: Get the plain text of the page or an element.
