@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"spyglass/internal/egress"
+
 	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
 )
@@ -73,10 +75,7 @@ func essence(text string) string {
 
 // pageKey is the same for the spellings of one page's address.
 func pageKey(address string) string {
-	if !strings.Contains(address, "://") {
-		address = "https://" + address
-	}
-	u, err := url.Parse(address)
+	u, err := egress.ParseURL(address)
 	if err != nil {
 		return address
 	}

@@ -3,15 +3,13 @@ package browser
 import (
 	"context"
 	"errors"
-	"net/netip"
-	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
 
+	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 )
 
@@ -20,9 +18,6 @@ const (
 	// leavePatience is how long the old page gets to show that it is alive.
 	leavePatience = 3 * time.Second
 )
-
-// hasScheme tells "https://a" and "mailto:a" from "localhost:3000".
-var hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:(?:\D|$)`)
 
 // Navigate opens an address in the active tab.
 func (h Session) Navigate(ctx context.Context, address string) (Outcome, error) {
@@ -49,20 +44,12 @@ func (h Session) open(ctx context.Context, address string, pick func(*session, c
 
 // checkAddress completes an address as a person would mean it, and refuses one that the guard would.
 func (b *Browser) checkAddress(address string) (string, error) {
-	address = strings.TrimSpace(address)
-	if address == blankPage {
-		return address, nil
+	if strings.TrimSpace(address) == blankPage {
+		return blankPage, nil
 	}
-	bare := !hasScheme.MatchString(address)
-	if bare {
-		address = "https://" + strings.TrimPrefix(address, "//")
-	}
-	u, err := url.Parse(address)
-	if err != nil || (strings.HasPrefix(u.Scheme, "http") && u.Hostname() == "") {
-		return "", fault.New(fault.InvalidArgument, "%.200q is not a web address. Give one such as https://example.com, or look it up with web_search.", shownURL(address))
-	}
-	if ip, _ := netip.ParseAddr(u.Hostname()); bare && (u.Hostname() == "localhost" || ip.IsLoopback()) {
-		u.Scheme = "http"
+	u, err := egress.ParseURL(address)
+	if err != nil {
+		return "", err
 	}
 	return u.String(), b.options.Guard.CheckURL(u)
 }

@@ -215,7 +215,7 @@ func TestTheFetchCommandNeedsNoServer(t *testing.T) {
 		{fetching(nil), []string{origin, "--query", "vinegar", "--json"}, 0, `"markdown":"# Kettle\n\n## Care`},
 		{fetching(nil), []string{servingBytes(t, http.StatusGone, "text/plain", "Sold")}, 1, "HTTP 410"},
 		{nil, []string{origin}, 1, "SPYGLASS_ALLOW_PRIVATE_NETWORK"},
-		{nil, []string{"http://"}, 2, "not a URL"},
+		{nil, []string{"http://"}, 2, "not a web address"},
 		{harness.Settings{"BLOCKED_DOMAINS": "https://example.com"}, []string{origin}, 2, "SPYGLASS_BLOCKED_DOMAINS"},
 	} {
 		outcome := harness.Run(t, c.settings, append([]string{"fetch"}, c.args...)...)

@@ -10,36 +10,23 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"golang.org/x/net/publicsuffix"
 
+	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
 )
 
 const longestURL = 16 << 10
 
-var (
-	hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:([^0-9]|$)`)
-	isLocal   = regexp.MustCompile(`^(localhost|127\.0\.0\.1|\[::1\])([:/]|$)`)
-)
-
-// parseURL reads an address as people write it: example.com means https.
 func parseURL(address string) (*url.URL, error) {
-	if address = strings.TrimSpace(address); isLocal.MatchString(address) {
-		address = "http://" + address
-	} else if !hasScheme.MatchString(address) {
-		address = "https://" + strings.TrimPrefix(address, "//")
+	if len(address) > longestURL {
+		return nil, fault.New(fault.InvalidArgument, "The URL is longer than %d bytes. Send that much data as the body of an http_request.", longestURL)
 	}
-	u, err := url.Parse(address)
-	if err != nil || len(address) > longestURL || u.Host == "" && strings.HasPrefix(u.Scheme, "http") {
-		return nil, fault.New(fault.InvalidArgument, "%.200q is not a URL. Give one such as https://example.com/page.", secret.Scrub(address))
-	}
-	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
-	return u, nil
+	return egress.ParseURL(address)
 }
 
 func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {

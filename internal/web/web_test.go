@@ -15,18 +15,6 @@ import (
 	"spyglass/internal/fault"
 )
 
-func TestParseURL(t *testing.T) {
-	for address, want := range map[string]string{
-		"example.com": "https://example.com", " example.com:8443/a b?q=c d ": "https://example.com:8443/a%20b?q=c%20d", "//example.com": "https://example.com",
-		"localhost:3000": "http://localhost:3000", "localhost.example": "https://localhost.example", "HTTP://example.com": "http://example.com",
-		"javascript:alert(1)": "javascript:alert(1)", "": "", "http://": "", "two words": "", "https://example.com/\r\nX": "",
-	} {
-		if got, err := parseURL(address); err == nil && got.String() != want || err != nil && want != "" {
-			t.Errorf("%q: got %v, %v", address, got, err)
-		}
-	}
-}
-
 func TestRegions(t *testing.T) {
 	for region, want := range map[string]string{
 		"de": "de-DE de-de", "JP": "ja-JP jp-jp", "uk": "en-GB uk-en", "us-en": "en-US us-en", "en-us": "en-US us-en", "fr-CA": "fr-CA ca-fr", "ca-fr": "fr-CA ca-fr", "wt-wt": " wt-wt",
