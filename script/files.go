@@ -13,12 +13,15 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"spyglass/internal/atomicfile"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
 )
 
 // format is the version of NAME.json. Any new key raises it.
 const format = 1
+
+const ownerOnly fs.FileMode = 0o600
 
 var errNewerFormat = errors.New("was written by a newer Spyglass. Upgrade this one")
 
@@ -114,10 +117,10 @@ func (f files) write(script Script) (Script, error) {
 	if err != nil {
 		return Script{}, err
 	}
-	if err := f.replace(f.staged(), []byte(script.Source)); err != nil {
+	if err := atomicfile.Write(f.staged(), []byte(script.Source), ownerOnly); err != nil {
 		return Script{}, err
 	}
-	if err := f.replace(f.record(), append(text, '\n')); err != nil {
+	if err := atomicfile.Write(f.record(), append(text, '\n'), ownerOnly); err != nil {
 		return Script{}, err
 	}
 	return script, os.Rename(f.staged(), f.source())
@@ -167,7 +170,7 @@ func (f files) countRuns(runs int) error {
 			last.Name.BeforeExtra, last.Value.BeforeExtra = hujson.Extra("\n  "), hujson.Extra(" ")
 		}
 	}
-	return f.replace(f.record(), tree.Pack())
+	return atomicfile.Write(f.record(), tree.Pack(), ownerOnly)
 }
 
 func (f files) remove() error {
@@ -180,19 +183,6 @@ func (f files) remove() error {
 		}
 	}
 	return nil
-}
-
-// replace writes a file atomically. renameio does the same, but not on Windows.
-func (f files) replace(path string, content []byte) error {
-	file, err := os.OpenFile(filepath.Join(f.dir, ".writing"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 // digest ignores a byte order mark and the kind of line end, which editors and Git change.

@@ -203,7 +203,7 @@ func TestASaveIsAllOrNothingAtEachStep(t *testing.T) {
 	store := &store{dir: t.TempDir()}
 	mustSave(t, store, numbered(1))
 	for step, files := range map[string]map[string]string{
-		"the next source is staged":  {"job.js": numbered(1).Source, ".job.staged": numbered(2).Source, ".writing": "{"},
+		"the next source is staged":  {"job.js": numbered(1).Source, ".job.staged": numbered(2).Source, ".draft": "{"},
 		"the source is not in place": {"job.js": numbered(0).Source, ".job.staged": numbered(1).Source},
 	} {
 		put(t, store.dir, files)

@@ -3,13 +3,13 @@
 package files
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"spyglass/internal/atomicfile"
 	"spyglass/internal/fault"
 )
 
@@ -73,14 +73,7 @@ func replace(folder, name string, data []byte) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(filepath.Dir(name), "."+rand.Text())
-	if err = root.WriteFile(draft, data, 0o600); err == nil {
-		err = root.Rename(draft, name)
-	}
-	if err != nil {
-		_ = root.Remove(draft)
-	}
-	return err
+	return atomicfile.WriteIn(root, name, data, 0o600)
 }
 
 var errNotRegular = errors.New("it is not a regular file")

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"spyglass/internal/atomicfile"
 )
 
 const ownerOnly fs.FileMode = 0o600
@@ -25,7 +27,7 @@ func backUpAndReplace(path, text string, private bool) (Change, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return Change{}, err
 		}
-		return Change{Changed: true}, replace(path, []byte(text), ownerOnly)
+		return Change{Changed: true}, atomicfile.Write(path, []byte(text), ownerOnly)
 	}
 	// People keep these files in a repository and link to them. The link must stay, and the backup stay out.
 	target, err := filepath.EvalSymlinks(path)
@@ -48,24 +50,10 @@ func backUpAndReplace(path, text string, private bool) (Change, error) {
 		return Change{}, err
 	}
 	backup := path + ".spyglass-backup"
-	if err := replace(backup, original, ownerOnly); err != nil {
+	if err := atomicfile.Write(backup, original, ownerOnly); err != nil {
 		return Change{}, err
 	}
-	return Change{Changed: true, Backup: backup}, replace(target, []byte(text), mode)
-}
-
-// replace lets a running client see the old file or the new, never a part. renameio does nothing of the kind on Windows.
-func replace(path string, content []byte, mode fs.FileMode) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return Change{Changed: true, Backup: backup}, atomicfile.Write(target, []byte(text), mode)
 }
 
 func newlineOf(text string) string {
