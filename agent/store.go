@@ -2,7 +2,6 @@ package agent
 
 import (
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -70,7 +69,7 @@ func (store) lock(tx *jobs.Tx, id string) (Run, error) {
 }
 
 func scanRun(row *sql.Row, id string) (run Run, err error) {
-	if err = row.Scan(jsonColumn{&run}); errors.Is(err, sql.ErrNoRows) {
+	if err = row.Scan(jobs.JSON(&run)); errors.Is(err, sql.ErrNoRows) {
 		return run, unknownRun(id)
 	}
 	return run, err
@@ -81,7 +80,7 @@ func unknownRun(id string) error {
 }
 
 func (store) request(tx *jobs.Tx, id string) (request Request, err error) {
-	err = tx.QueryRow(`SELECT request FROM runs WHERE id = $1`, id).Scan(jsonColumn{&request})
+	err = tx.QueryRow(`SELECT request FROM runs WHERE id = $1`, id).Scan(jobs.JSON(&request))
 	return request, err
 }
 
@@ -125,15 +124,4 @@ func (store) prune(tx *jobs.Tx, before time.Time) error {
 	return tx.Exec(`DELETE `+old, before.UnixMilli())
 }
 
-// jsonColumn scans a column of JSON into a value.
-type jsonColumn struct{ into any }
-
-func (c jsonColumn) Scan(column any) error {
-	var text sql.NullString
-	if err := text.Scan(column); err != nil {
-		return err
-	}
-	return json.Unmarshal([]byte(text.String), c.into)
-}
-
-func jsonColumns[T any](into *T) []any { return []any{jsonColumn{into}} }
+func jsonColumns[T any](into *T) []any { return []any{jobs.JSON(into)} }

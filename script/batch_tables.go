@@ -181,22 +181,14 @@ func readItems(tx *jobs.Tx, id string, status Status, after, limit int) (items [
 		bytes += sizes[count]
 	}
 	items, err = jobs.Query(tx, func(item *Item) []any {
-		return []any{&item.Number, &item.Status, &item.Attempts, jsonColumn{&item.Params}, jsonColumn{&item.Outcome}}
+		return []any{&item.Number, &item.Status, &item.Attempts, jobs.JSON(&item.Params), jobs.JSON(&item.Outcome)}
 	}, `SELECT number, status, attempts, params, outcome `+wanted, id, string(status), after, count)
 	return items, count < len(sizes), err
 }
 
 func readWork(tx *jobs.Tx, key itemKey, script *Script, item *Item) error {
 	return tx.QueryRow(`SELECT script, params, attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
-		Scan(jsonColumn{script}, jsonColumn{&item.Params}, &item.Attempts)
-}
-
-// jsonColumn scans JSON text into a value.
-type jsonColumn struct{ into any }
-
-func (c jsonColumn) Scan(column any) error {
-	text, _ := column.(string)
-	return json.Unmarshal([]byte(text), c.into)
+		Scan(jobs.JSON(script), jobs.JSON(&item.Params), &item.Attempts)
 }
 
 func setStatus(tx *jobs.Tx, key itemKey, status Status) error {

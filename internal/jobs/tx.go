@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"time"
 )
 
@@ -63,6 +64,19 @@ func Query[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]
 		all = append(all, one)
 	}
 	return all, rows.Err()
+}
+
+// JSON scans a column of JSON text into a value.
+func JSON(into any) sql.Scanner { return jsonColumn{into} }
+
+type jsonColumn struct{ into any }
+
+func (c jsonColumn) Scan(column any) error {
+	var text sql.NullString
+	if err := text.Scan(column); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), c.into)
 }
 
 // Write commits what write does, unless it fails. It goes through even when ctx
