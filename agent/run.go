@@ -5,9 +5,10 @@ package agent
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
+
+	"spyglass/internal/words"
 )
 
 // Kind is the sort of job that a run does.
@@ -183,11 +184,7 @@ func (s Step) tool() string {
 
 // line squeezes a text into one line of about that many characters at most.
 func line(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if short := fmt.Sprintf("%.*s", limit, text); short != text {
-		return short + "…"
-	}
-	return text
+	return words.Shorten(strings.Join(strings.Fields(text), " "), limit)
 }
 
 // encode writes JSON for a model or a person, who would stumble over escaped HTML.

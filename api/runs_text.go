@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"spyglass/agent"
+	"spyglass/internal/words"
 )
 
 // runText starts with how the run stands, so that a failure is never read as an answer.
@@ -36,10 +37,7 @@ func runText(run agent.Run) string {
 }
 
 func runHeadline(run agent.Run) string {
-	effort := fmt.Sprintf("%d steps, %.1f s", run.Steps, float64(run.DurationMS)/1000)
-	if run.Steps == 1 {
-		effort = strings.Replace(effort, "steps", "step", 1)
-	}
+	effort := fmt.Sprintf("%s, %.1f s", words.Count(run.Steps, "step"), float64(run.DurationMS)/1000)
 	goOn := fmt.Sprintf("Call agent_wait with run_id %q for its result.", run.ID)
 	switch run.Status {
 	case agent.Queued:

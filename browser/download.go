@@ -15,6 +15,7 @@ import (
 	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/browser/snapshot"
+	"spyglass/internal/words"
 )
 
 // The states of a download.
@@ -94,7 +95,7 @@ func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) {
 			s.notice("The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
 			return
 		}
-		s.notice("Downloaded %s, %s, to %s", snapshot.Quote(d.Name), plural(int(d.Bytes), "byte"), d.Path)
+		s.notice("Downloaded %s, %s, to %s", snapshot.Quote(d.Name), words.Count(int(d.Bytes), "byte"), d.Path)
 	}
 }
 

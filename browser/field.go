@@ -6,6 +6,7 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
 // The kinds of field that aren't named after their input's type.
@@ -131,7 +132,7 @@ func (c comparison) holding() string {
 	case c.Length == 0:
 		return "nothing"
 	case c.Held == "":
-		return plural(c.Length, "character")
+		return words.Count(c.Length, "character")
 	}
 	return snapshot.Quote(c.Held)
 }
@@ -140,5 +141,5 @@ func (c comparison) limitNote() string {
 	if c.Limit < 0 || c.Length < c.Limit {
 		return ""
 	}
-	return fmt.Sprintf(" It takes at most %s.", plural(c.Limit, "character"))
+	return fmt.Sprintf(" It takes at most %s.", words.Count(c.Limit, "character"))
 }

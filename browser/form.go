@@ -7,6 +7,7 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
 // Form is a group of fields.
@@ -78,7 +79,7 @@ func (h Session) FillForm(ctx context.Context, entries []Entry, submit bool) (Ou
 				return a.stoppedAt(i, len(entries), err)
 			}
 		}
-		a.commit("Filled %s.", plural(len(entries), "field"))
+		a.commit("Filled %s.", words.Count(len(entries), "field"))
 		if !submit {
 			return nil
 		}

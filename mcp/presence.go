@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -32,11 +33,7 @@ func describeClient(req sdk.Request, via connection) client {
 	return c
 }
 
-func short(text string) string {
-	const most = 40
-	runes := []rune(text)
-	return string(runes[:min(len(runes), most)])
-}
+func short(text string) string { return fmt.Sprintf("%.40s", text) }
 
 // presence keeps the server's list of connected clients true, from this process or across a bridge.
 type presence struct {

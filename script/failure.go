@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 	"spyglass/script/sandbox"
 )
 
@@ -42,7 +43,7 @@ func (f *failure) refusal(script Script) error {
 func (f *failure) report(script Script, pageURL string, log []string) error {
 	text := "the script failed" + f.explain(script.Source)
 	if pageURL != "" {
-		text += "\nPage: " + clip(pageURL, 500)
+		text += "\nPage: " + words.Shorten(pageURL, 500)
 	}
 	if len(log) > 0 {
 		text += "\nLog:\n" + Indent(log)
@@ -55,9 +56,9 @@ func (f *failure) explain(source string) string {
 	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
 	if line := f.line(lines); line > 0 {
 		place = fmt.Sprintf(" at line %d", line)
-		quoted = fmt.Sprintf("\n%d | %s", line, clip(strings.TrimSpace(lines[line-1]), 200))
+		quoted = fmt.Sprintf("\n%d | %s", line, words.Shorten(strings.TrimSpace(lines[line-1]), 200))
 	}
-	message := clip(f.message, 4000)
+	message := words.Shorten(f.message, 4000)
 	for _, advice := range advice {
 		if advice.when.MatchString(message + quoted) {
 			return place + ": " + message + ". " + advice.text + quoted

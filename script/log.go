@@ -3,10 +3,12 @@ package script
 import (
 	"fmt"
 	"strings"
+
+	"spyglass/internal/words"
 )
 
 const (
-	maxLogLineBytes = 2000
+	maxLogLineChars = 2000
 	// A run keeps its latest lines, an error shows fewer, and the server's log takes the first.
 	keptLogLines      = 100
 	reportedLogLines  = 20
@@ -21,7 +23,7 @@ type runLog struct {
 
 // add returns the line as it was kept.
 func (l *runLog) add(line string) string {
-	line = clip(line, maxLogLineBytes)
+	line = words.Shorten(line, maxLogLineChars)
 	l.total++
 	l.lines = append(l.lines[max(0, len(l.lines)+1-keptLogLines):], line)
 	return line

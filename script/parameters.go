@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
 const maxParameters = 100
@@ -138,13 +139,5 @@ func checkParameters(parameters []Parameter) error {
 // brief shows a decoded JSON value in a message.
 func brief(value any) string {
 	text, _ := json.Marshal(value)
-	return clip(string(text), 80)
-}
-
-// clip cuts text to a number of bytes, and marks the cut.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return words.Shorten(string(text), 80)
 }

@@ -66,13 +66,6 @@ func milliseconds(ms float64) string {
 	}
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // readable shows a JSON string as its text, and any other value indented.
 func readable(value json.RawMessage) string {
 	var text string

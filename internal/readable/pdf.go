@@ -18,6 +18,7 @@ import (
 
 	"spyglass/internal/child"
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
 const (
@@ -133,16 +134,16 @@ func readPDF(request pdfRequest) (Document, error) {
 			text.WriteString("[This page is damaged.]")
 			continue
 		}
-		words := strings.TrimSpace(pdfLines.Replace(page.Text))
-		hasText = hasText || words != ""
-		text.WriteString(cmp.Or(words, "[This page has no text.]"))
+		content := strings.TrimSpace(pdfLines.Replace(page.Text))
+		hasText = hasText || content != ""
+		text.WriteString(cmp.Or(content, "[This page has no text.]"))
 	}
 	if !hasText {
 		return Document{}, errors.New("it has no text, so it is a scan or damaged")
 	}
 	document := Document{Markdown: strings.TrimSpace(text.String())}
 	if title, err := engine.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: file.Document, Tag: "Title"}); err == nil {
-		document.Title = shorten(strings.Join(strings.Fields(title.Value), " "))
+		document.Title = words.Shorten(strings.Join(strings.Fields(title.Value), " "), longestTitle)
 	}
 	return document, nil
 }

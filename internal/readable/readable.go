@@ -4,11 +4,14 @@ package readable
 import (
 	"fmt"
 	"net/url"
-	"strings"
+
+	"spyglass/internal/words"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
+
+const longestTitle = 300
 
 // Document is the readable form of a page or a file.
 type Document struct {
@@ -48,19 +51,11 @@ func titleOf(root *html.Node) string {
 	for _, tag := range []atom.Atom{atom.Title, atom.H1} {
 		if element := first(root, tag); element != nil {
 			if title := textOf(element); title != "" {
-				return shorten(title)
+				return words.Shorten(title, longestTitle)
 			}
 		}
 	}
 	return ""
-}
-
-func shorten(title string) string {
-	const longest = 300
-	if len(title) <= longest {
-		return title
-	}
-	return strings.ToValidUTF8(title[:longest], "") + "…"
 }
 
 func baseOf(root *html.Node, address *url.URL) *url.URL {
