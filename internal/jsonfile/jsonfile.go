@@ -16,7 +16,12 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"spyglass/internal/nesting"
 )
+
+// The parser recurses without a limit of its own, and a stack overflow ends the process.
+const deepest = 1000
 
 // Read decodes the file into a value, ignoring keys that it has no field for.
 // The error for a missing file wraps [io/fs.ErrNotExist].
@@ -45,6 +50,9 @@ func read(path string, into any, strict bool) error {
 	}
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is empty. Put JSON in it, or remove it", path)
+	}
+	if nesting.Depth([]byte(text)) > deepest {
+		return fmt.Errorf("%s is nested more than %d deep. Check that it is the right file", path, deepest)
 	}
 	// A last line that is a comment needs its line end.
 	tree, err := hujson.Parse([]byte(text + "\n"))

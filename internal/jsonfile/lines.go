@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"spyglass/internal/nesting"
 )
 
 // ReadLines returns the objects of a file that has one on each line, and the number
@@ -18,6 +20,9 @@ func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err er
 	number := 0
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
+		if nesting.Depth([]byte(line)) > deepest {
+			return nil, nil, fmt.Errorf("%s, line %d is nested more than %d deep. Check that it is the right file", path, number, deepest)
+		}
 		// Inside brackets, a comment alone or a comma after the object is no error.
 		list, err := hujson.Standardize([]byte("[" + line + "\n]"))
 		if _, word, bare := strings.Cut(fmt.Sprint(err), "invalid literal: "); bare && strings.Contains(line, "{") {
