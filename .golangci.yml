@@ -54,7 +54,7 @@ linters:
         clients:
           files: ["${base-path}/mcp/**", "${base-path}/views/**", "!$test"]
           list-mode: lax
-          allow: [spyglass/openapi, spyglass/internal/activity, spyglass/internal/fault, spyglass/internal/secret, spyglass/internal/words, spyglass/api, spyglass/views]
+          allow: [spyglass/openapi, spyglass/internal/activity, spyglass/internal/fault, spyglass/internal/nesting, spyglass/internal/secret, spyglass/internal/words, spyglass/api, spyglass/views]
           deny:
             - { pkg: spyglass/, desc: "mcp and views reach the server only through openapi.Client" }
         mcp:

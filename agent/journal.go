@@ -15,6 +15,7 @@ import (
 
 	"spyglass/internal/activity"
 	"spyglass/internal/jobs"
+	"spyglass/internal/nesting"
 )
 
 // journal records a run as it happens. Only it holds the run unmasked, in memory.
@@ -80,18 +81,18 @@ func (j *journal) transcribe() error {
 	}
 	j.run.Transcript = filepath.Join(dir, j.run.ID+".json")
 	j.run.DurationMS = time.Since(j.run.StartedAt).Milliseconds()
-	transcript, err := json.MarshalIndent(struct {
+	transcript, err := json.Marshal(struct {
 		Run
 		SystemPrompt string `json:"system_prompt"`
 		History      []Step `json:"history"`
-	}{j.run.masked(j.runs.stream), systemPrompt(j.run.Kind), j.stored}, "", "  ")
+	}{j.run.masked(j.runs.stream), systemPrompt(j.run.Kind), j.stored})
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(j.run.Transcript, transcript, 0o600)
+	return os.WriteFile(j.run.Transcript, nesting.Indent(transcript), 0o600)
 }
 
 // pruneTranscripts does its best: a file that stays is tried again in an hour.

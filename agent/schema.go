@@ -11,10 +11,17 @@ import (
 	"spyglass/internal/fault"
 )
 
-const mostSchemaParts = 10_000
+const (
+	mostSchemaParts = 10_000
+	// A schema goes into every prompt, and the validator reads it again at each of its levels.
+	mostSchemaBytes = 100_000
+)
 
 // compileSchema prepares a caller's output_schema. It fetches nothing.
 func compileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
+	if len(raw) > mostSchemaBytes {
+		return nil, fault.New(fault.TooLarge, "output_schema is %d bytes, and the limit is %d. Describe only what you need.", len(raw), mostSchemaBytes)
+	}
 	var schema jsonschema.Schema
 	var tree any
 	err := errors.Join(json.Unmarshal(raw, &schema), json.Unmarshal(raw, &tree))

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"spyglass/internal/nesting"
 )
 
 // browsing is what any job in the browser needs, the most needed first.
@@ -75,6 +77,8 @@ func (t *task) parse(output string) (json.RawMessage, error) {
 		value, output = output, string(encode(output))
 	case err != nil:
 		return nil, fmt.Errorf("the output is not JSON: %w", err)
+	case nesting.Depth([]byte(output)) > nesting.Deepest:
+		return nil, fmt.Errorf("the output is nested more than %d deep", nesting.Deepest)
 	}
 	if t.schema != nil {
 		if err := t.schema.Validate(value); err != nil {

@@ -18,6 +18,7 @@ import (
 
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/internal/nesting"
 	"spyglass/openapi"
 )
 
@@ -73,14 +74,14 @@ func (s *Server) serve(op *operation, hctx huma.Context, next func(huma.Context)
 		}
 		c.conclude()
 	}()
-	if err := c.admit(); err != nil {
+	if err := c.admit(hctx.Operation()); err != nil {
 		c.fail(err)
 		return
 	}
 	next(huma.WithContext(hctx, ctx))
 }
 
-func (c *call) admit() error {
+func (c *call) admit(described *huma.Operation) error {
 	if c.op.off != nil {
 		return c.op.off
 	}
@@ -90,7 +91,10 @@ func (c *call) admit() error {
 	if c.caller.Confined() && strings.Contains(c.op.path, "{session}") && c.session != c.caller.Session {
 		return fault.New(fault.Forbidden, "a %s may use only its own session. Leave out the session argument.", c.caller.Kind)
 	}
-	return c.readBody()
+	if err := c.readBody(); err != nil {
+		return err
+	}
+	return checkListItems(c.server.huma.OpenAPI().Components.Schemas, described, c.body)
 }
 
 // readBody takes any body as JSON, as curl -d labels it a form, and no body as an empty object.
@@ -104,6 +108,10 @@ func (c *call) readBody() error {
 	}
 	if c.body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(c.body) == 0 {
 		c.body = []byte("{}")
+	}
+	if nesting.Depth(c.body) > nesting.Deepest {
+		c.body = nil
+		return fault.New(fault.TooLarge, "the request's JSON is nested more than %d deep. Flatten it.", nesting.Deepest)
 	}
 	c.request.Body = io.NopCloser(bytes.NewReader(c.body))
 	c.request.Header.Set("Content-Type", "application/json")

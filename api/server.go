@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/danielgtaylor/huma/v2/validation"
 	"github.com/go-chi/chi/v5"
 
 	"spyglass/agent"
@@ -118,6 +119,7 @@ var configureHuma = sync.OnceFunc(func() {
 		return newProblem(status, fault.InvalidArgument, message)
 	}
 	huma.NewErrorWithContext = invalidRequest
+	validation.MsgExpectedMaximumNumber = "expected number <= %.10g" // Its own form writes 2e+06.
 })
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

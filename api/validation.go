@@ -11,11 +11,46 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
+	"github.com/tidwall/gjson"
 
 	"spyglass/internal/fault"
 )
 
-const mostComplaints = 5
+const (
+	mostComplaints = 5
+	mostListItems  = 20_000
+)
+
+// checkListItems comes before huma, which makes a complaint for each field of each bad item before it reports any.
+func checkListItems(registry huma.Registry, op *huma.Operation, body []byte) error {
+	if len(body) <= mostListItems {
+		return nil
+	}
+	if count := listItems(registry, bodySchema(registry, op), gjson.ParseBytes(body)); count > mostListItems {
+		return fault.New(fault.TooLarge, "the request's lists have %d items, and no operation takes more than %d. Split it.", count, mostListItems)
+	}
+	return nil
+}
+
+// listItems counts only what the schema describes, so a script's own data may have lists of any length.
+func listItems(registry huma.Registry, schema *huma.Schema, value gjson.Result) (count int) {
+	if schema == nil {
+		return 0
+	}
+	schema = cmp.Or(registry.SchemaFromRef(schema.Ref), schema)
+	isList := schema.Items != nil && value.IsArray()
+	if !isList && (schema.Properties == nil || !value.IsObject()) {
+		return 0
+	}
+	for name, member := range value.ForEach {
+		if isList {
+			count += 1 + listItems(registry, schema.Items, member)
+		} else {
+			count += listItems(registry, schema.Properties[name.Str], member)
+		}
+	}
+	return count
+}
 
 // invalidRequest words huma's complaints for a caller. Huma's own reply would echo the values, passwords included.
 func invalidRequest(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {

@@ -16,6 +16,7 @@ import (
 	"spyglass/internal/atomicfile"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
+	"spyglass/internal/nesting"
 )
 
 // format is the version of NAME.json. Any new key raises it.
@@ -113,14 +114,14 @@ func (f files) write(script Script) (Script, error) {
 		return Script{}, err
 	}
 	script.Version, script.Runs = previous.Version+1, previous.Runs
-	text, err := json.MarshalIndent(record{Format: format, Details: script.Details, SourceSHA256: digest(script.Source)}, "", "  ")
+	text, err := json.Marshal(record{Format: format, Details: script.Details, SourceSHA256: digest(script.Source)})
 	if err != nil {
 		return Script{}, err
 	}
 	if err := atomicfile.Write(f.staged(), []byte(script.Source), ownerOnly); err != nil {
 		return Script{}, err
 	}
-	if err := atomicfile.Write(f.record(), append(text, '\n'), ownerOnly); err != nil {
+	if err := atomicfile.Write(f.record(), append(nesting.Indent(text), '\n'), ownerOnly); err != nil {
 		return Script{}, err
 	}
 	return script, os.Rename(f.staged(), f.source())

@@ -7,6 +7,8 @@ import (
 	"hash/fnv"
 	"strings"
 	"time"
+
+	"spyglass/internal/nesting"
 )
 
 // A tone is a colour with a meaning. The style sheet knows them by these names.
@@ -72,11 +74,7 @@ func readable(value json.RawMessage) string {
 	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil {
 		return text
 	}
-	var indented bytes.Buffer
-	if json.Indent(&indented, value, "", "  ") != nil {
-		return string(value)
-	}
-	return indented.String()
+	return string(nesting.Indent(value))
 }
 
 // brief keeps what only one line will show from filling the page's source.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
+	"spyglass/internal/nesting"
 	"spyglass/openapi"
 	"spyglass/script"
 )
@@ -58,14 +58,13 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 		Output json.RawMessage `json:"output"`
 		Log    []string        `json:"log"`
 	}
-	var output bytes.Buffer
-	if err := errors.Join(json.Unmarshal(result.JSON, &reply), json.Indent(&output, reply.Output, "", "  ")); err != nil {
+	if err := json.Unmarshal(result.JSON, &reply); err != nil {
 		return err
 	}
 	for _, line := range reply.Log {
 		fmt.Fprintln(os.Stderr, line)
 	}
-	_, err = fmt.Println(&output)
+	_, err = fmt.Println(string(nesting.Indent(reply.Output)))
 	return err
 }
 
