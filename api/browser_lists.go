@@ -72,9 +72,10 @@ type extractReply struct {
 func (s *Server) registerLists() {
 	reading(s, "browser_interactive_elements", "/elements", "List only the controls, with refs.",
 		func(ctx context.Context, session browser.Session, in elementsInput) (elementsReply, error) {
+			const longestLine = 2000
 			all, err := session.Elements(ctx, in.Selector)
 			shown := first(all, in.Limit)
-			text := listing(shown, "There are no controls.", func(e browser.Element) string { return e.Line })
+			text := listing(shown, "There are no controls.", func(e browser.Element) string { return snapshot.Shorten(e.Line, longestLine) })
 			return elementsReply{shown, len(all), text.ofTotal(len(shown), len(all))}, err
 		})
 	reading(s, "browser_links", "/links", "List links with their URLs.",

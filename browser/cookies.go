@@ -17,9 +17,13 @@ import (
 	"github.com/mafredri/cdp/rpcc"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
-const largestCookie = 4096
+const (
+	largestCookie = 4096
+	longestDomain = 253
+)
 
 // Cookie is a cookie, in the form of Playwright's storage state.
 type Cookie struct {
@@ -43,7 +47,7 @@ func (c Cookie) check() error {
 		problem = "it is empty, or has a semicolon or a control character, or = in its name"
 	case len(c.Name)+len(c.Value) > largestCookie:
 		problem = "it is over 4096 bytes"
-	case host == "" || strings.Trim(host, "[]") != hostOf("http://"+host):
+	case host == "" || len(host) > longestDomain || strings.Trim(host, "[]") != hostOf("http://"+host):
 		problem = "it needs a url, or a domain such as example.com"
 	case c.Path != "" && c.Path[0] != '/':
 		problem = "its path must start with /"
@@ -142,6 +146,21 @@ func (j jar) store(ctx context.Context, params []network.CookieParam) error {
 		return fault.New(fault.InvalidArgument, "Nothing was set: the browser refuses a cookie's fields. Check each name, domain and path.")
 	}
 	return err
+}
+
+// checkKept finds the cookies that the browser dropped without a word, as it does past its limit for a domain.
+func (j jar) checkKept(ctx context.Context, given []Cookie) error {
+	stored, err := j.cookies(ctx)
+	kept := map[string]bool{}
+	for _, c := range stored {
+		kept[c.Name] = true
+	}
+	lost := slices.DeleteFunc(slices.Clone(given), func(c Cookie) bool { return c.expired() || kept[c.Name] })
+	if err != nil || len(lost) == 0 {
+		return err
+	}
+	return fault.New(fault.NoEffect, "The browser did not keep %s, such as %.60q; the rest was loaded. It keeps up to 180 for a domain. Take out those that aren't needed.",
+		words.Count(len(lost), "cookie"), lost[0].Name)
 }
 
 // Cookies lists the session's cookies, or those that go to an address.

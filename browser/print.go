@@ -44,6 +44,9 @@ func (h Session) Print(ctx context.Context, path, paper string, landscape bool) 
 
 // SetViewport sets the size of the session's tabs, and of those to come.
 func (h Session) SetViewport(ctx context.Context, width, height int, scale float64) (outcome Outcome, err error) {
+	if float64(width*height)*scale*scale > mostWindowPixels {
+		return outcome, fault.New(fault.TooLarge, "At that scale the window has more pixels than 7680 by 4320. Lower the scale or the size.")
+	}
 	metrics := emulation.NewSetDeviceMetricsOverrideArgs(width, height, scale, false)
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		a := h.newAction(nil)

@@ -8,7 +8,9 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"image/png"
+	"math"
 
+	"github.com/mafredri/cdp/protocol/emulation"
 	"github.com/mafredri/cdp/protocol/page"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
@@ -21,6 +23,9 @@ const (
 	// tallestShot is as much as a graphics card's texture holds, and more than a model can read.
 	tallestShot = 16_000
 	jpegQuality = 80
+	// A picture takes four bytes a pixel in the browser, and eight more here to draw refs on.
+	mostWindowPixels = 7680 * 4320
+	mostShotPixels   = 4000 * tallestShot
 )
 
 // Shot says what a screenshot shows.
@@ -45,9 +50,7 @@ func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 		if err != nil {
 			return picture, err
 		}
-		if picture.Cut = area.Height > tallestShot || area.Width > tallestShot; picture.Cut {
-			area.Width, area.Height = min(area.Width, tallestShot), min(area.Height, tallestShot)
-		}
+		area, picture.Cut = t.withinShot(area)
 		args := page.NewCaptureScreenshotArgs().SetFormat(shot.Format)
 		if shot.Format == "jpeg" {
 			args.SetQuality(jpegQuality)
@@ -74,6 +77,18 @@ func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 		}
 		return picture, err
 	})
+}
+
+// withinShot cuts an area to what a picture may hold.
+func (t *tab) withinShot(area Box) (_ Box, cut bool) {
+	scale := 1.0
+	if viewport := locked(t.session, func() *emulation.SetDeviceMetricsOverrideArgs { return t.session.viewport }); viewport != nil {
+		scale = max(scale, viewport.DeviceScaleFactor)
+	}
+	kept := area
+	kept.Width = min(area.Width, tallestShot)
+	kept.Height = min(area.Height, tallestShot, math.Floor(mostShotPixels/(kept.Width*scale*scale)))
+	return kept, kept != area
 }
 
 // areaOf returns what a shot covers, from the viewport's corner, and how far that is from the page's.

@@ -3,11 +3,15 @@ package browser
 import (
 	"context"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
+
+// A match can't be interrupted, and may try each step of the pattern on each character of the page.
+const mostPatternSteps = 1200
 
 // Search finds a text, or a regular expression, in the whole page, ignoring case. It returns the first matches, and how many there are.
 func (h Session) Search(ctx context.Context, query string, isRegex bool, limit int) (found []snapshot.Match, total int, err error) {
@@ -18,6 +22,9 @@ func (h Session) Search(ctx context.Context, query string, isRegex bool, limit i
 	matcher, err := regexp.Compile("(?i)" + pattern)
 	if err != nil {
 		return nil, 0, fault.New(fault.InvalidArgument, "query is not a regular expression (%w). Correct it, or leave regex out.", err)
+	}
+	if isRegex && stepsIn(matcher) > mostPatternSteps {
+		return nil, 0, fault.New(fault.TooLarge, "query repeats too much to be quick. Use + or * in place of large counts such as {1000}.")
 	}
 	if matcher.MatchString("") {
 		return nil, 0, fault.New(fault.InvalidArgument, "query matches the empty text, and so everything. Give something to look for.")
@@ -34,4 +41,11 @@ func (h Session) Search(ctx context.Context, query string, isRegex bool, limit i
 		return found, nil
 	})
 	return found, total, err
+}
+
+// stepsIn measures a pattern, with its repeats written out.
+func stepsIn(matcher *regexp.Regexp) int {
+	parsed, _ := syntax.Parse(matcher.String(), syntax.Perl) // It has compiled once.
+	program, _ := syntax.Compile(parsed.Simplify())
+	return len(program.Inst)
 }

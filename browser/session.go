@@ -243,7 +243,7 @@ func (s *session) info() SessionInfo {
 		info.IdleMS = time.Since(s.lastUsed).Milliseconds()
 	}
 	if s.active != nil {
-		info.URL = s.secrets.Text(secret.Scrub(s.active.url))
+		info.URL = shownURL(s.secrets.Text(s.active.url))
 	}
 	return info
 }

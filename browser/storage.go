@@ -110,9 +110,13 @@ func (h Session) SetState(ctx context.Context, state State) error {
 		if err := j.store(ctx, cookies); err != nil {
 			return err
 		}
-		return j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
+		err := j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
 			return d.call(ctx, nil, "storeItems", append([]Item{}, state.Origins[i].LocalStorage...))
 		})
+		if err != nil {
+			return err
+		}
+		return j.checkKept(ctx, state.Cookies)
 	})
 }
 

@@ -71,7 +71,7 @@ func (h Session) WaitForURL(ctx context.Context, pattern string) (Outcome, error
 	if err != nil {
 		return Outcome{}, fault.New(fault.InvalidArgument, "url is not a part of an address: %w.", err)
 	}
-	return h.wait(ctx, "the address has "+snapshot.Quote(pattern), func(_ context.Context, a *action) (bool, error) {
+	return h.wait(ctx, "the address has "+snapshot.Quote(snapshot.Shorten(pattern, 200)), func(_ context.Context, a *action) (bool, error) {
 		return matcher.MatchString(a.tab.address()), nil
 	})
 }
@@ -98,9 +98,10 @@ func (h Session) WaitForText(ctx context.Context, text string, gone bool) (Outco
 	if wanted == "" {
 		return Outcome{}, fault.New(fault.InvalidArgument, "Give the text to wait for.")
 	}
-	words := "the page shows " + snapshot.Quote(text)
+	quoted := snapshot.Quote(snapshot.Shorten(text, 200))
+	words := "the page shows " + quoted
 	if gone {
-		words = snapshot.Quote(text) + " is gone"
+		words = quoted + " is gone"
 	}
 	return h.wait(ctx, words, func(ctx context.Context, a *action) (bool, error) {
 		page, err := a.tab.capturePart(ctx, Target{})
