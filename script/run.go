@@ -100,7 +100,7 @@ func (r *run) converse(ctx context.Context, process *child.Process, job sandbox.
 			return nil, &failure{code: fault.ScriptFailed, message: message.Failure.Message, stack: message.Failure.Stack}
 		case len(message.Output) > maxOutputBytes:
 			return nil, &failure{code: fault.TooLarge, message: fmt.Sprintf(
-				"its output is %d KB, and the limit is %d KB. Return less.", len(message.Output)>>10, maxOutputBytes>>10)}
+				"its output is %d KB, and the limit is %d KB. Return less.", (len(message.Output)+1023)>>10, maxOutputBytes>>10)}
 		default:
 			return message.Output, nil
 		}

@@ -79,10 +79,9 @@ func (a *assembly) add(event []byte) error {
 		a.thinking(piece)
 	}
 	for _, piece := range d.ToolCalls {
-		a.addPiece(piece)
-	}
-	if len(a.calls) > mostCalls {
-		return fmt.Errorf("the model asked for more than %d tool calls in one reply", mostCalls)
+		if a.addPiece(piece); len(a.calls) > mostCalls {
+			return fmt.Errorf("the model asked for more than %d tool calls in one reply", mostCalls)
+		}
 	}
 	return nil
 }

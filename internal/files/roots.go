@@ -112,15 +112,15 @@ func (r Roots) explain(path string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
-		return fault.New(fault.NotFound, "There is no file %q. Files must be in %s; a relative path is in the first.", path, r)
+		return fault.New(fault.NotFound, "There is no file %.300q. Files must be in %s; a relative path is in the first.", path, r)
 	case strings.Contains(err.Error(), "escapes"): // os does not export this error.
 		return r.outside(path)
 	}
-	return fault.New(fault.InvalidArgument, "Cannot use %q: %w. Name a file in %s.", path, err, r)
+	return fault.New(fault.InvalidArgument, "Cannot use %.300q: %w. Name a file in %s.", path, err, r)
 }
 
 func (r Roots) outside(path string) error {
-	return fault.New(fault.Blocked, "%q leads outside %s. Use a path inside, or add its folder to that setting.", path, r)
+	return fault.New(fault.Blocked, "%.300q leads outside %s. Use a path inside, or add its folder to that setting.", path, r)
 }
 
 // String names the setting and its folders.

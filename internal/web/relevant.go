@@ -28,7 +28,12 @@ var stopWords = strings.Fields("a an and are as at be by can do does for from ho
 // in the page's order and under their headings.
 func (p *Page) keepRelevant(query string, maxChars int) {
 	blocks, headings := splitBlocks(p.Text)
-	scores := score(blocks, query)
+	wanted := queryTerms(query)
+	if len(wanted) > mostTerms {
+		wanted = wanted[:mostTerms]
+		p.Notes = append(p.Notes, "The query is long, so only its first words were looked for.")
+	}
+	scores := score(blocks, wanted)
 	var ranked []int
 	for i, score := range scores {
 		if score > 0 {
@@ -130,8 +135,7 @@ func outline(headings []*heading) string {
 }
 
 // score rates each block by BM25. The words of its own heading count as its own.
-func score(blocks []block, query string) []float64 {
-	wanted := queryTerms(query)
+func score(blocks []block, wanted []string) []float64 {
 	type match struct {
 		block  int
 		counts [mostTerms]uint8
@@ -168,13 +172,14 @@ func score(blocks []block, query string) []float64 {
 	return scores
 }
 
+// queryTerms stops at one term more than can be used.
 func queryTerms(query string) (wanted []string) {
 	words := strings.Fields(strings.ToLower(query))
 	if telling := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(stopWords, word) }); len(telling) > 0 {
 		words = telling
 	}
 	for term := range terms(strings.Join(words, " ")) {
-		if len(wanted) < mostTerms && !slices.Contains(wanted, term) {
+		if len(wanted) <= mostTerms && !slices.Contains(wanted, term) {
 			wanted = append(wanted, term)
 		}
 	}
