@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
+.PHONY: help build run test test-needs fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -23,6 +23,13 @@ test-needs: tests/node_modules
 %/node_modules: %/package-lock.json
 	npm ci --no-audit --no-fund --prefix $*
 	@touch $@
+
+FUZZTIME ?= 20s
+
+fuzz: ## Fuzz each of our parsers for FUZZTIME
+	@git grep '^func Fuzz' -- '*_test.go' | sed 's|/[^/]*:func | |; s|(.*||' | while read -r package target; do \
+		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $(ARGS) || exit; \
+	done
 
 eval: ## Give your model a dozen jobs with known answers
 	@.ci/ensure browser

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -27,6 +28,20 @@ func FuzzParseChord(f *testing.F) {
 		keys, err := parseChord(text)
 		if (err == nil) == (keys.name == "") || (err != nil && fault.CodeOf(err) != fault.InvalidArgument) {
 			t.Fatalf("%q: %+v, %v", text, keys, err)
+		}
+		if err != nil {
+			return
+		}
+		// Written out in full, with one more modifier, it is the same key.
+		written := "Alt+"
+		for _, bit := range []int{control, meta, shift} {
+			if keys.modifiers&bit != 0 {
+				written += modifierKeys[bit].name + "+"
+			}
+		}
+		written += keys.name
+		if again, err := parseChord(written); err != nil || again.modifiers != keys.modifiers|alt || again.code != keys.code || !strings.EqualFold(again.name, keys.name) {
+			t.Fatalf("%q is %+v, but %q is %+v, %v", text, keys, written, again, err)
 		}
 	})
 }

@@ -3,7 +3,9 @@ package activity
 import (
 	"encoding/base64"
 	"encoding/json"
+	"flag"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -20,6 +22,14 @@ func cdp(method, field, message string) Event {
 
 func operation(name string, code fault.Code, request, reply string) Event {
 	return Event{Kind: OperationEnded, Fields: map[string]any{"operation": name, "code": code, "request": raw(request), "reply": raw(reply)}}
+}
+
+func TestMain(m *testing.M) {
+	// A fixed seed, unless the command line gives another.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
 }
 
 func TestEntryHides(t *testing.T) {

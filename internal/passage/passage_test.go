@@ -1,6 +1,7 @@
 package passage
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -74,8 +75,15 @@ func FuzzCursor(f *testing.F) {
 		if !strings.Contains(text, part.Text) || utf8.ValidString(text) && !utf8.ValidString(part.Text) {
 			t.Fatalf("%q is not a whole part of %q", part.Text, text)
 		}
-		if _, err := Cut(text, maxChars, part.Next); err != nil || part.Next == cursor && cursor != "" {
-			t.Fatalf("the cursor %q leads nowhere: %v", part.Next, err)
+		if count := utf8.RuneCountInString(part.Text); count > cmp.Or(maxChars, DefaultChars) || count == 0 && part.Next != "" {
+			t.Fatalf("a part of %d characters, with room for %d", count, maxChars)
+		}
+		var rest Part
+		if part.Next != "" {
+			rest, err = Cut(text, MostChars, part.Next)
+		}
+		if whole, _ := Cut(text, MostChars, cursor); err != nil || part.Text+rest.Text != whole.Text || part.Remaining != utf8.RuneCountInString(rest.Text) {
+			t.Fatalf("%+v and %+v don't make up %q: %v", part, rest, whole.Text, err)
 		}
 	})
 }

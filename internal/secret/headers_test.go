@@ -1,11 +1,21 @@
 package secret
 
 import (
+	"flag"
+	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	// A fixed seed, unless the command line gives another.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
 
 func TestScrub(t *testing.T) {
 	for text, want := range map[string]string{
