@@ -102,7 +102,7 @@ func (l *Library) Check(ctx context.Context, script Script) error {
 	return err
 }
 
-// Replay runs a stored script, and counts the run.
+// Replay is [Library.Run] for a stored script. It counts a run that gets its turn.
 func (l *Library) Replay(ctx context.Context, name string, params map[string]any) (Result, error) {
 	script, err := l.Get(ctx, name)
 	if err != nil {
@@ -111,11 +111,15 @@ func (l *Library) Replay(ctx context.Context, name string, params map[string]any
 	if params, err = script.Bind(params); err != nil {
 		return Result{}, err
 	}
-	// The count waits for the disk, and the run need not.
+	if err := l.runs.take(ctx, l.options.Timeout); err != nil {
+		return Result{}, err
+	}
+	// The count waits for the disk. Neither this run nor the next need do so.
 	var counting sync.WaitGroup
 	defer counting.Wait()
 	counting.Go(func() { l.countRuns(ctx, name, 1) })
-	return l.Run(ctx, script, params)
+	defer l.runs.release()
+	return l.runBound(ctx, script, params)
 }
 
 // countRuns only warns when it fails, so that scripts in a read-only folder still run.

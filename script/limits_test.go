@@ -88,6 +88,21 @@ func TestRunsPastTheLimitWaitTheirTurn(t *testing.T) {
 	}
 }
 
+func TestARunThatGetsNoTurnIsNotCounted(t *testing.T) {
+	library := newLibrary(t, &fakeAPI{}, func(o *Options) { o.MaxConcurrent, o.Timeout = 1, time.Millisecond })
+	script := body("return 1;")
+	script.Name = "job"
+	if _, err := library.store.save(t.Context(), script, false); err != nil {
+		t.Fatal(err)
+	}
+	library.runs <- struct{}{}
+	_, err := library.Replay(t.Context(), "job", nil)
+	wantFault(t, err, fault.Busy)
+	if stored, err := library.Get(t.Context(), "job"); err != nil || stored.Runs != 0 {
+		t.Errorf("it has %d runs: %v", stored.Runs, err)
+	}
+}
+
 func TestWorkBelowTheLimitsIsNotStopped(t *testing.T) {
 	page := strings.Repeat("é", 50_000)
 	library := newLibrary(t, &fakeAPI{reply: func(context.Context, string, map[string]any) (any, error) {
