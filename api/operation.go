@@ -49,6 +49,9 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 	mustBeVisible(op.id, reflect.TypeFor[In]())
 	mustBeVisible(op.id, reflect.TypeFor[Out]())
 	op.endless = op.endless || slices.Contains(op.produces, eventStream)
+	if op.off != nil {
+		s.off[op.id] = problemFor(op.off)
+	}
 
 	huma.Register(s.huma, s.describe(op, reflect.TypeFor[In](), reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		c := callFrom(ctx)

@@ -78,6 +78,8 @@ type Server struct {
 
 	// steps are the operations that a batch may call.
 	steps map[string]operation
+	// off has the reason for each operation that a setting has turned off.
+	off map[string]*problem
 
 	lastCall atomic.Uint64
 	clients  clientList
@@ -95,7 +97,7 @@ func New(options Options) *Server {
 
 func newServer(options Options) *Server {
 	configureHuma()
-	s := &Server{options: options, router: chi.NewRouter(), steps: map[string]operation{}}
+	s := &Server{options: options, router: chi.NewRouter(), steps: map[string]operation{}, off: map[string]*problem{}}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.huma = humachi.New(s.router, huma.Config{
 		OpenAPI:                      newSpecification(),

@@ -27,6 +27,7 @@ type document struct {
 	Tags       []struct{ Name string }
 	Paths      map[string]map[string]documented
 	Components struct{ Schemas map[string]*schema }
+	Off        map[string]Problem `json:"x-spyglass-off"`
 }
 
 type documented struct {
@@ -54,6 +55,8 @@ type content struct {
 type catalog struct {
 	tools  []Tool
 	byName map[string]*operation
+	// off says why the server lacks an operation that a setting would give it.
+	off map[string]Problem
 }
 
 func newCatalog(specification []byte) (*catalog, error) {
@@ -61,7 +64,7 @@ func newCatalog(specification []byte) (*catalog, error) {
 	if err := json.Unmarshal(specification, &doc); err != nil {
 		return nil, fmt.Errorf("its /openapi.json can't be read: %w", err)
 	}
-	c := &catalog{byName: map[string]*operation{}}
+	c := &catalog{byName: map[string]*operation{}, off: doc.Off}
 	for path, methods := range doc.Paths {
 		for method, d := range methods {
 			if _, endless := d.Responses["200"].Content["text/event-stream"]; endless {

@@ -108,6 +108,9 @@ func (c *Client) request(ctx context.Context, name string, arguments map[string]
 	if err != nil {
 		return nil, err
 	}
+	if reason, off := catalog.off[name]; off {
+		return nil, &reason
+	}
 	operation, ok := catalog.byName[name]
 	if !ok {
 		return nil, &Problem{Status: http.StatusNotFound, Code: "not_found",

@@ -135,7 +135,7 @@ func TestWithoutEvalNoCallerRunsPageJavaScript(t *testing.T) {
 	change := harness.Args{"expression": `document.title = "Changed"`}
 	harness.Contains(t, server.HTTP(http.MethodPost, "/v1/sessions/default/evaluate", `{"expression": "1"}`, "Content-Type: application/json").Body, "forbidden", setting)
 	server.Fails("browser_batch", harness.Args{"steps": []any{harness.Args{"tool": "browser_evaluate", "arguments": change}}}, "forbidden", setting)
-	server.Fails("script_trial", trial(fmt.Sprintf(`await browser.goto(%q); return browser.evaluate("1")`, page)), "script_failed", "browser_evaluate")
+	server.Fails("script_trial", trial(fmt.Sprintf(`await browser.goto(%q); return browser.evaluate("1")`, page)), "script_failed", "browser.evaluate", setting)
 	server.Fails("browser_navigate", harness.Args{"url": `javascript:document.title = "Changed"`}, "blocked")
 	server.Fails("browser_navigate", harness.Args{"url": `data:text/html,<script>document.title = "Changed"</script>`}, "blocked")
 	server.Call("browser_snapshot", nil).Has("Untouched")
