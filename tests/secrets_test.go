@@ -139,3 +139,9 @@ func TestABadSecretsFileStopsTheStart(t *testing.T) {
 		harness.Lacks(t, outcome.Stderr, "k3t")
 	}
 }
+
+func TestSecretsAreHiddenWithoutABrowser(t *testing.T) {
+	file := settingsFile(t, `{"SHOP": {"value": "tea-for-two", "domains": ["shop.example"]}}`, 0o600)
+	server := harness.Start(t, onLoopback(harness.Settings{"BROWSER_MODE": "disabled", "SECRETS_FILE": file}))
+	server.Call("fetch_url", fetchArgs(servingBytes(t, http.StatusOK, "text/plain", "It is tea-for-two."))).Has("It is (hidden).").Lacks("tea-for-two")
+}

@@ -15,7 +15,15 @@ import (
 	"spyglass/internal/web"
 )
 
-func (p *parts) wireBrowser(options *api.Options) (err error) {
+func (p *parts) wireBrowser(options *api.Options) error {
+	// The web tools hide these too, with or without a browser.
+	secrets, err := readSecrets(p.settings.Security.SecretsFile)
+	if err != nil {
+		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
+	}
+	options.Secrets = new(secret.Mask)
+	secrets.HideIn(options.Secrets)
+
 	settings := p.settings.Browser
 	if settings.Mode == "disabled" {
 		return nil
@@ -25,7 +33,7 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 			Executable: settings.Executable, Profile: settings.UserDataDir,
 			Headless: settings.Headless, Sandbox: settings.Sandbox, Stealth: settings.Stealth,
 		},
-		Guard: p.guard, Stream: p.stream, BlockTrackers: settings.BlockTrackers,
+		Guard: p.guard, Stream: p.stream, Secrets: secrets, BlockTrackers: settings.BlockTrackers,
 		Files: p.settings.Security.AllowedFileRoots, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
 		ActionTimeout: settings.ActionTimeout, NavigationTimeout: settings.NavigationTimeout, SessionIdle: settings.SessionIdle,
 		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs,
@@ -36,12 +44,7 @@ func (p *parts) wireBrowser(options *api.Options) (err error) {
 	if wanted.Blocklist, err = readBlocklist(settings.BlocklistFile); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
 	}
-	if wanted.Secrets, err = readSecrets(p.settings.Security.SecretsFile); err != nil {
-		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
-	}
 	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval
-	options.Secrets = new(secret.Mask)
-	wanted.Secrets.HideIn(options.Secrets)
 	p.onClose = append(p.onClose, options.Browser.Close)
 	return nil
 }
