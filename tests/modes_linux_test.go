@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,11 +68,18 @@ func TestTheDefaultSessionCanHaveAWindow(t *testing.T) {
 }
 
 func TestAMissingBrowserIsExplained(t *testing.T) {
-	if _, err := os.Stat("/opt/google/chrome/chrome"); err == nil {
-		t.Skip("this Chrome is found without PATH, so it can't be hidden")
-	}
-	server := startWith(t, onLoopback(harness.Settings{"BROWSER_EXECUTABLE": ""}), "PATH="+t.TempDir())
-	server.Fails("browser_navigate", harness.Args{"url": "about:blank"}, "browser_missing", "Install", "SPYGLASS_BROWSER_EXECUTABLE")
+	server := harness.Start(t, harness.Settings{"BROWSER_EXECUTABLE": filepath.Join(t.TempDir(), "chromium")})
+	server.Fails("browser_navigate", harness.Args{"url": "about:blank"}, "browser_missing", "SPYGLASS_BROWSER_EXECUTABLE can't be run")
 	server.Fails("browser_doctor", nil, "browser_missing")
 	server.Call("browser_session_list", nil).Lacks("doctor")
+}
+
+func TestWithNoBrowserOnThePathOnlyChromesOwnFolderIsLeft(t *testing.T) {
+	const chrome = "/opt/google/chrome/chrome"
+	server := startWith(t, harness.Settings{"BROWSER_EXECUTABLE": ""}, "PATH="+t.TempDir())
+	if _, err := exec.LookPath(chrome); err == nil {
+		server.Call("browser_doctor", nil).Has("works, at " + chrome)
+	} else {
+		server.Fails("browser_doctor", nil, "browser_missing", "Install", "SPYGLASS_BROWSER_EXECUTABLE")
+	}
 }
