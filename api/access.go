@@ -86,7 +86,8 @@ func withBridgedCaller(r *http.Request) *http.Request {
 		return r
 	}
 	name, _ := url.PathUnescape(values[0])
-	return r.WithContext(openapi.WithCaller(r.Context(), openapi.Caller{Kind: openapi.ByMCP, Name: name}))
+	toolsets := strings.Fields(r.Header.Get(openapi.ToolsetsHeader))
+	return r.WithContext(openapi.WithCaller(r.Context(), openapi.Caller{Kind: openapi.ByMCP, Name: name, Toolsets: toolsets}))
 }
 
 // checkSource keeps web pages away, whether they use the server's address or rebind a name of their own to it.

@@ -63,7 +63,7 @@ func (a *adapter) newServer(ctx context.Context, toolsets []string) (*sdk.Server
 			Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
 		},
 	})
-	server.AddReceivingMiddleware(a.receive)
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler { return a.receive(next, toolsets) })
 	a.addTools(server, tools)
 	a.addResources(server, tools)
 	addPrompts(server, tools)
@@ -77,7 +77,7 @@ type request interface {
 }
 
 // receive goes around every request. It names the caller, and recovers the panics that the SDK doesn't.
-func (a *adapter) receive(next sdk.MethodHandler) sdk.MethodHandler {
+func (a *adapter) receive(next sdk.MethodHandler, toolsets []string) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		via, _ := ctx.Value(connectionKey{}).(connection)
 		started := time.Now()
@@ -100,7 +100,7 @@ func (a *adapter) receive(next sdk.MethodHandler) sdk.MethodHandler {
 			fields["client"], fields["duration_ms"] = client.name, time.Since(started).Milliseconds()
 			a.options.Stream.Publish(activity.Event{Level: level, Component: activity.MCP, Message: method, Fields: fields})
 		}()
-		caller := openapi.Caller{Kind: openapi.ByMCP, Name: describeClient(req, via).name, Session: via.session}
+		caller := openapi.Caller{Kind: openapi.ByMCP, Name: describeClient(req, via).name, Session: via.session, Toolsets: toolsets}
 		return next(openapi.WithCaller(ctx, caller), method, req)
 	}
 }

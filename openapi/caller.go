@@ -1,6 +1,9 @@
 package openapi
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Caller says who makes a call. It travels in the context, so only code inside
 // the server can set one.
@@ -10,6 +13,8 @@ type Caller struct {
 	Name string
 	// Session is used by calls that name none. A run or a script can reach no other.
 	Session string
+	// Toolsets are the groups of tools that an MCP client is offered. None means all.
+	Toolsets []string
 	// Replies changes what an action says about itself.
 	Replies ReplyStyle
 }
@@ -42,6 +47,11 @@ const (
 // Confined reports whether the caller is held to its own session, and to the
 // operations that may be delegated.
 func (c Caller) Confined() bool { return c.Kind == ByRun || c.Kind == ByScript }
+
+// Offered reports whether the caller was given a group's tools.
+func (c Caller) Offered(toolset string) bool {
+	return len(c.Toolsets) == 0 || slices.Contains(c.Toolsets, toolset)
+}
 
 type callerKey struct{}
 

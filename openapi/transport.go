@@ -17,6 +17,8 @@ const (
 	ProgressHeader = "Spyglass-Progress"
 	// MCPClientHeader names the MCP client that a bridge calls for.
 	MCPClientHeader = "Spyglass-Mcp-Client"
+	// ToolsetsHeader lists that client's toolsets, with spaces between them.
+	ToolsetsHeader = "Spyglass-Toolsets"
 	// TextHeader is the text that goes with an image.
 	TextHeader = "Spyglass-Text"
 )
@@ -54,6 +56,7 @@ func Dial(baseURL, token string) *Client {
 		}
 		if caller := CallerFrom(ctx); caller.Kind == ByMCP {
 			request.Header.Set(MCPClientHeader, url.PathEscape(caller.Name))
+			request.Header.Set(ToolsetsHeader, strings.Join(caller.Toolsets, " "))
 		}
 		if ctx.Value(progressKey{}) != nil {
 			request.Header.Set(ProgressHeader, "true")
