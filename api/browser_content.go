@@ -31,6 +31,7 @@ type attributeInput struct {
 	InSession
 	TargetQuery
 	Name string `query:"name" required:"true"`
+	PartQuery
 }
 
 type countInput struct {
@@ -67,6 +68,7 @@ type htmlReply struct {
 
 type attributeReply struct {
 	Value *string `json:"value" doc:"Null when there is no such attribute. Untrusted text from the web."`
+	Continued
 	reply
 }
 
@@ -101,15 +103,10 @@ func (s *Server) registerContent() {
 			out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
 			return out, err
 		})
-	reading(s, "browser_get_attribute", "/attribute", "Get an element's attribute, such as href.",
-		func(ctx context.Context, session browser.Session, in attributeInput) (attributeReply, error) {
-			value, err := session.Attribute(ctx, in.target(), in.Name)
-			if value == nil {
-				return attributeReply{nil, reply{Text: "It has no such attribute."}}, err
-			}
-			*value = snapshot.Shorten(*value, passage.MostChars)
-			return attributeReply{value, reply{Text: snapshot.Quote(snapshot.Shorten(*value, passage.DefaultChars))}}, err
-		})
+	inSession(s, operation{
+		id: "browser_get_attribute", method: http.MethodGet, path: "/attribute", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		description: "Get an element's attribute, such as href.",
+	}, attribute)
 	reading(s, "browser_count", "/count", "Count the elements that match a selector.",
 		func(ctx context.Context, session browser.Session, in countInput) (countReply, error) {
 			total, visible, err := session.Count(ctx, in.Selector)
@@ -133,6 +130,17 @@ func (s *Server) markdown(ctx context.Context, session browser.Session, in markd
 	out.Markdown, out.Continued, out.reply, err = in.cut(session.Mask().Text(document.Markdown), err)
 	out.Text = strings.TrimPrefix(snapshot.EscapeLine(out.Title)+" · "+out.URL, " · ") + "\n" + out.Text
 	return out, err
+}
+
+func attribute(ctx context.Context, session browser.Session, in attributeInput) (attributeReply, error) {
+	whole, err := session.Attribute(ctx, in.target(), in.Name)
+	if whole == nil {
+		return attributeReply{reply: say("It has no such attribute.")}, err
+	}
+	part, err := passage.Cut(session.Mask().Text(*whole), in.MaxChars, in.Cursor)
+	quoted := part
+	quoted.Text = snapshot.Quote(part.Text)
+	return attributeReply{&part.Text, Continued{part.Next}, reply{quoted.String()}}, err
 }
 
 func search(ctx context.Context, session browser.Session, in searchInput) (searchReply, error) {

@@ -25,6 +25,11 @@ type linksInput struct {
 	Limit    int    `query:"limit" minimum:"1" maximum:"10000" default:"100"`
 }
 
+type framesInput struct {
+	InSession
+	Limit int `query:"limit" minimum:"1" maximum:"10000" default:"100"`
+}
+
 type inspectInput struct {
 	InSession
 	TargetQuery
@@ -53,6 +58,7 @@ type linksReply struct {
 
 type framesReply struct {
 	Frames []browser.Frame `json:"frames"`
+	Total  int             `json:"total"`
 	reply
 }
 
@@ -88,11 +94,12 @@ func (s *Server) registerLists() {
 			}).ofTotal(len(shown), len(all))}, err
 		})
 	reading(s, "browser_frames", "/frames", "List the page's frames and their URLs.",
-		func(ctx context.Context, session browser.Session, _ InSession) (framesReply, error) {
-			frames, err := session.Frames(ctx)
-			return framesReply{frames, listing(frames, "", func(f browser.Frame) string {
+		func(ctx context.Context, session browser.Session, in framesInput) (framesReply, error) {
+			all, err := session.Frames(ctx)
+			shown := first(all, in.Limit)
+			return framesReply{shown, len(all), listing(shown, "", func(f browser.Frame) string {
 				return strings.Repeat("  ", f.Depth) + strings.Join(strings.Fields("frame "+snapshot.Quote(f.Title)+" "+f.Ref+" "+f.URL), " ")
-			})}, err
+			}).ofTotal(len(shown), len(all))}, err
 		})
 	inSession(s, operation{
 		id: "browser_inspect", method: http.MethodGet, path: "/inspect", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},

@@ -7,6 +7,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,12 +38,28 @@ func TestContent(t *testing.T) {
 	v.Call("browser_search", harness.Args{"query": "^## (York|Hull)", "regex": true}).Has("York")
 	v.Fails("browser_search", harness.Args{"query": "(", "regex": true}, "invalid_argument", "missing closing")
 	v.Call("browser_frames", nil).Has(`frame "Case"`, "about:srcdoc")
+	v.Call("browser_frames", harness.Args{"limit": 1}).Has("1 of 2").Lacks("about:srcdoc")
 	v.Call("browser_inspect", at("select", "styles", []string{"color"})).Has("selector: #sort", "color: rgb(1, 2, 3)", `option "Distance" = "d"`)
 
 	v.Call("browser_extract", harness.Args{"each": ".store", "fields": harness.Args{"name": "h2", "hours[]": ".hours li", "page": "a@href"}}).
 		Has(`[{"hours":["Mon","Tue"],"name":"Leeds","page":"`+v.site.URL, `{"hours":[],"name":"York","page":null}]`)
 	v.Call("browser_extract", harness.Args{"fields": harness.Args{"title": "h1", "names[]": "h2"}}).Has(`{"names":["Leeds","York"],"title":"Stores"}`)
 	v.Fails("browser_extract", harness.Args{"each": ".none", "fields": harness.Args{"a": "h2[["}}, "invalid_argument", "h2[[")
+}
+
+func TestALongAttributeIsReadInParts(t *testing.T) {
+	v := newVisitor(t, nil)
+	page := v.site.Page(`<p id=a title="` + strings.Repeat("x", 12_000) + `end"><p id=b title=""><p id=c>
+		<script>c.title = "y".repeat(600000)</script>`)
+	v.Call("browser_navigate", harness.Args{"url": page})
+
+	cursor := v.Call("browser_get_attribute", at("#a", "name", "title")).Has("3 more characters").Lacks("end").Field("cursor")
+	if rest := v.Call("browser_get_attribute", at("#a", "name", "title", "cursor", cursor)); rest.Field("value") != "end" || rest.Field("cursor") != nil {
+		t.Errorf("the rest is %.200s", rest.JSON)
+	}
+	v.Call("script_trial", trial(`await browser.goto("`+page+`");
+		return [(await browser.attribute("#c", "title")).length, await browser.attribute("#b", "title"), await browser.attribute("#b", "lang")]`)).
+		Has(`[600000,"",null]`)
 }
 
 func TestBatch(t *testing.T) {
@@ -61,6 +78,43 @@ func TestBatch(t *testing.T) {
 	v.Call("browser_batch", steps(open, step("click", at("text=Empty basket")), step("browser_dialog", harness.Args{"accept": true}))).Has("3. Accepted", "Removed 3 items")
 	v.Fails("browser_batch", steps(step("browser_reload", harness.Args{}), step("browser_click", at("#none", "timeout_ms", 50)), step("browser_back", harness.Args{})),
 		"not_found", "1. ", "Step 2 of 3")
+}
+
+func TestABatchsReplyIsBounded(t *testing.T) {
+	v := newVisitor(t, nil)
+	v.open("<h1>Title</h1>" + strings.Repeat("<p>Some words to fill a line.", 1000))
+	read, count := harness.Args{"tool": "get_text"}, harness.Args{"tool": "count", "arguments": at("h1")}
+	steps := append(slices.Repeat([]harness.Args{read}, 10), count)
+
+	for most, arguments := range map[int]harness.Args{31_000: {"steps": steps}, 3000: {"steps": steps, "max_chars": 2000}} {
+		reply := v.Call("browser_batch", arguments).Has("10. Title", "Cut to fit", "11. Matches: 1. Visible: 1.")
+		var whole struct{ Results []struct{ Content string } }
+		if reply.Decode(&whole); len(reply.Text) > most || len(whole.Results[9].Content) < 11_000 {
+			t.Errorf("the text has %d bytes, and a result %d", len(reply.Text), len(whole.Results[9].Content))
+		}
+	}
+	v.Call("browser_batch", harness.Args{"steps": steps[8:]}).Lacks("Cut to fit")
+
+	large := harness.Args{"tool": "evaluate", "arguments": harness.Args{"expression": `"x".repeat(6e6)`}}
+	v.Fails("browser_batch", harness.Args{"steps": []harness.Args{large, large, large, count}}, "too_large", "Step 3 of 4", "16 MB")
+}
+
+func TestABatchTakesOnlyTheToolsOnOffer(t *testing.T) {
+	server := harness.Start(t, harness.Settings{"TOOLSETS": "forms,tabs,debug"})
+	batch := func(tool string) harness.Args { return harness.Args{"steps": []harness.Args{{"tool": tool}}} }
+	for tool, client := range map[string]*harness.MCP{
+		"get_cookies":      server.MCP(harness.Revision2025, ""),
+		"console_messages": server.MCP(harness.Revision2026, "?toolsets=forms,tabs"),
+		"network_requests": harness.Stdio(t, server.Settings, "--toolsets", "forms,tabs"),
+	} {
+		harness.Contains(t, client.Call("browser_batch", batch("tab_list")), "No tab is open")
+		refusal, _ := client.Try("browser_batch", batch(tool))
+		harness.Contains(t, refusal, "forbidden", "Nothing was run", "SPYGLASS_TOOLSETS")
+		choices, _ := client.Try("browser_batch", batch("fly"))
+		harness.Contains(t, choices, "browser_tab_list")
+		harness.Lacks(t, choices, tool)
+	}
+	server.Call("browser_batch", batch("downloads")).Has("Nothing was downloaded")
 }
 
 func TestDebugging(t *testing.T) {

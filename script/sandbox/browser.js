@@ -6,7 +6,7 @@
  */
 
 /**
- * Follows the cursor of a bounded text, as a script wants all of it.
+ * Follows the cursor of a bounded text, as a script wants all of it. It is null when there is none.
  * @param {Call} call @param {string} operation @param {object} args @param {string} field
  */
 function whole(call, operation, args, field) {
@@ -14,6 +14,7 @@ function whole(call, operation, args, field) {
   let cursor;
   do {
     const reply = call(operation, { ...args, max_chars: 500_000, cursor });
+    if (typeof reply[field] !== 'string') return null;
     text += reply[field];
     cursor = reply.cursor;
   } while (cursor);
@@ -42,7 +43,7 @@ const methods = {
   waitForText: (call, text, options) => void call('browser_wait_for_text', { ...options, text }),
   wait: (call, seconds) => void call('browser_wait', { seconds }),
   text: (call, selector) => whole(call, 'browser_get_text', { selector }, 'content'),
-  attribute: (call, selector, name) => call('browser_get_attribute', { selector, name }).value ?? null,
+  attribute: (call, selector, name) => whole(call, 'browser_get_attribute', { selector, name }, 'value'),
   count: (call, selector) => call('browser_count', { selector }).count,
   links(call, selector, options) {
     /** @type {{links: Link[], total: number}} */
