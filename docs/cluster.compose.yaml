@@ -54,7 +54,7 @@ services:
     environment:
       <<: *settings
       SPYGLASS_AGENT_MAX_CONCURRENT: "0"
-      SPYGLASS_BATCH_MAX_CONCURRENT: "0"
+      SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT: "0"
     volumes:
       - data:/data
       - scripts:/scripts

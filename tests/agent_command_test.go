@@ -14,13 +14,13 @@ func TestTheAgentCommandFindsALocalModel(t *testing.T) {
 	model, stopped := startModel(t, scripted.Options{}), startModel(t, scripted.Options{})
 	stopped.Close()
 	model.Play("Read the sign", scripted.Call("browser_navigate", "url", site.Start(t).Page("<p>Open until six")), scripted.Finish("Until six."))
-	done := harness.Run(t, harness.Settings{"AGENT_LOCAL_URLS": stopped.URL + "," + model.URL, "ALLOW_PRIVATE_NETWORK": "true"}, "agent", "Read", "the", "sign")
+	done := harness.Run(t, harness.Settings{"AGENT_LLM_LOCAL_URLS": stopped.URL + "," + model.URL, "ALLOW_PRIVATE_NETWORK": "true"}, "agent", "Read", "the", "sign")
 	harness.Contains(t, done.Stderr, "Using "+scripted.ModelID, "step 1: browser_navigate", "step 2: finish", "succeeded")
 	if done.Stdout != "Until six.\n" || done.ExitCode != 0 {
 		t.Errorf("got %+v", done)
 	}
 
-	none := harness.Run(t, harness.Settings{"AGENT_LOCAL_URLS": stopped.URL}, "agent", "Read the sign")
+	none := harness.Run(t, harness.Settings{"AGENT_LLM_LOCAL_URLS": stopped.URL}, "agent", "Read the sign")
 	harness.Contains(t, none.Stderr, stopped.URL, "SPYGLASS_AGENT_LLM_URL", "models.json")
 	if none.ExitCode != 1 {
 		t.Errorf("got %+v", none)

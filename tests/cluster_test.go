@@ -72,7 +72,7 @@ func (c *cluster) saveScript(onThePage string) {
 
 func (c *cluster) start(concurrency int, args ...string) *harness.Server {
 	settings := maps.Clone(c.shared)
-	settings["BATCH_MAX_CONCURRENT"] = strconv.Itoa(concurrency)
+	settings["SCRIPT_BATCH_MAX_CONCURRENT"] = strconv.Itoa(concurrency)
 	return harness.Start(c.tb, settings, args...)
 }
 
@@ -218,7 +218,7 @@ func TestWorkerThatWouldFailItsJobsDoesNotStart(t *testing.T) {
 	for want, settings := range map[string]harness.Settings{
 		"SPYGLASS_DATABASE_URL":       nil,
 		"not a PostgreSQL address":    {"DATABASE_URL": "postgres://me:se/cret@127.0.0.1/db"},
-		"SPYGLASS_MAX_SESSIONS":       {"DATABASE_URL": database, "BATCH_MAX_CONCURRENT": "40"},
+		"SPYGLASS_MAX_SESSIONS":       {"DATABASE_URL": database, "SCRIPT_BATCH_MAX_CONCURRENT": "40"},
 		"SPYGLASS_BROWSER_MODE":       {"DATABASE_URL": database, "BROWSER_MODE": "disabled"},
 		"SPYGLASS_BROWSER_EXECUTABLE": {"DATABASE_URL": database, "BROWSER_EXECUTABLE": filepath.Join(t.TempDir(), "none")},
 	} {

@@ -55,10 +55,10 @@ func checkWorker(settings *config.Config) error {
 		return errors.New(`a worker takes jobs from a shared database. Set SPYGLASS_DATABASE_URL to the servers' postgres:// address. ` +
 			`On one machine, "spyglass serve" runs the jobs itself`)
 	case atOnce > settings.Browser.MaxSessions:
-		return fmt.Errorf("SPYGLASS_BATCH_MAX_CONCURRENT and SPYGLASS_AGENT_MAX_CONCURRENT allow %d jobs at once, and each needs a session. "+
+		return fmt.Errorf("SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT and SPYGLASS_AGENT_MAX_CONCURRENT allow %d jobs at once, and each needs a session. "+
 			"Raise SPYGLASS_MAX_SESSIONS from %d, or lower them", atOnce, settings.Browser.MaxSessions)
 	case settings.Browser.Mode == "disabled" && settings.Script.BatchMaxConcurrent > 0:
-		return errors.New("scripts need a browser. Change SPYGLASS_BROWSER_MODE, or set SPYGLASS_BATCH_MAX_CONCURRENT=0")
+		return errors.New("scripts need a browser. Change SPYGLASS_BROWSER_MODE, or set SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT=0")
 	case settings.Browser.Mode == "disabled", settings.Browser.Mode == "connect":
 		return nil
 	}

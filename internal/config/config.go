@@ -106,7 +106,7 @@ type Agent struct {
 	Streaming       string        `name:"AGENT_LLM_STREAMING" help:"true or false. Overrides the file."`
 	MaxTokensField  string        `name:"AGENT_LLM_MAX_TOKENS_FIELD" help:"The request field for the output limit. none leaves it out."`
 	ExtraBody       string        `name:"AGENT_LLM_EXTRA_BODY" is:"json" help:"A JSON object to merge into each request."`
-	LocalURLs       []string      `name:"AGENT_LOCAL_URLS" default:"http://127.0.0.1:1234/v1,http://127.0.0.1:11434/v1" help:"Where spyglass agent looks for a model when none is configured: LM Studio and Ollama."`
+	LocalURLs       []string      `name:"AGENT_LLM_LOCAL_URLS" default:"http://127.0.0.1:1234/v1,http://127.0.0.1:11434/v1" help:"Where spyglass agent looks for a model when none is configured: LM Studio and Ollama."`
 	ContextTokens   int           `name:"AGENT_CONTEXT_TOKENS" default:"65536" help:"The context that a run may fill, capped by the file's contextWindow."`
 	MaxOutputTokens int           `name:"AGENT_MAX_OUTPUT_TOKENS" default:"8192" help:"The longest reply of the model, capped by the file's maxOutputTokens."`
 	MaxSteps        int           `name:"AGENT_MAX_STEPS" shown:"40; 50 for an automation" help:"Steps in one run."`
@@ -123,5 +123,5 @@ type Script struct {
 	Timeout            time.Duration `name:"SCRIPT_TIMEOUT_MS" default:"300000" help:"How long a script may take."`
 	MaxCalls           int           `name:"SCRIPT_MAX_CALLS" default:"5000" help:"Operations that one script may call."`
 	MaxConcurrent      int           `name:"SCRIPT_MAX_CONCURRENT" default:"4" help:"Scripts running at once."`
-	BatchMaxConcurrent int           `name:"BATCH_MAX_CONCURRENT" default:"4" min:"0" max:"1000" help:"Items of script batches running at once in this process. 0 leaves them to workers."`
+	BatchMaxConcurrent int           `name:"SCRIPT_BATCH_MAX_CONCURRENT" default:"4" min:"0" max:"1000" help:"Items of script batches running at once in this process. 0 leaves them to workers."`
 }

@@ -27,7 +27,7 @@ var outside = sync.OnceValue(func() string {
 // complete adds a new data folder, a free port and stand-ins, where the settings name none.
 func (s Settings) complete(t T) Settings {
 	all := Settings{"HTTP_PORT": "0"}
-	for _, name := range []string{"DUCKDUCKGO_URL", "BING_URL", "MOJEEK_URL", "BRAVE_URL", "AGENT_LOCAL_URLS"} {
+	for _, name := range []string{"DUCKDUCKGO_URL", "BING_URL", "MOJEEK_URL", "BRAVE_URL", "AGENT_LLM_LOCAL_URLS"} {
 		all[name] = outside()
 	}
 	if _, given := s["DATA_DIR"]; !given {
