@@ -187,8 +187,3 @@ func (c *conversation) cutLongest(excess int) bool {
 	longest.text, longest.advice = strings.ToValidUTF8(longest.text[:keep], ""), notice
 	return true
 }
-
-// paragraphs joins the texts that are not empty.
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
-}

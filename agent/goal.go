@@ -49,14 +49,6 @@ func systemPrompt(kind Kind) string {
 	return strings.TrimSpace(string(common) + "\n" + string(own))
 }
 
-// labelled returns a paragraph of a brief, or nothing for no text.
-func labelled(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return label + " " + text
-}
-
 // finishWithOutput is the finish of a task and of an automation.
 func finishWithOutput(run *Run, accept func(ctx context.Context, output string, success bool) error) ownTool {
 	return ownTool{

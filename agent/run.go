@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
-
-	"spyglass/internal/words"
 )
 
 // Kind is the sort of job that a run does.
@@ -180,20 +178,4 @@ func (s Step) tool() string {
 		return ""
 	}
 	return s.Calls[0].Tool
-}
-
-// line squeezes a text into one line of about that many characters at most.
-func line(text string, limit int) string {
-	return words.Shorten(strings.Join(strings.Fields(text), " "), limit)
-}
-
-// encode writes JSON for a model or a person, who would stumble over escaped HTML.
-func encode(value any) json.RawMessage {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return json.RawMessage("null")
-	}
-	return json.RawMessage(strings.TrimSpace(text.String()))
 }

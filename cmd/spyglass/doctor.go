@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/agent/llm"
 	"spyglass/browser/chromium"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
@@ -138,4 +139,25 @@ func (e *examination) checkBrowser(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("%s opened a tab in %.1f s", which, time.Since(started).Seconds()), nil
+}
+
+func (e *examination) checkModel(ctx context.Context) (string, error) {
+	// A local server may have to load the model first.
+	const pingPatience = 3 * time.Minute
+	model := e.parts.runs.Options().Model
+	switch {
+	case model == nil && e.ping:
+		return "", llm.ErrNoModel
+	case model == nil:
+		return "none, so the agent tools are off. Set SPYGLASS_AGENT_LLM_URL to have them", nil
+	}
+	finding, err := describeModel(ctx, model)
+	if err != nil || !e.ping {
+		return finding, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, pingPatience, fmt.Errorf("the model gave no reply in %v. Look in its server's log", pingPatience))
+	defer cancel()
+	started := time.Now()
+	err = model.Ping(ctx)
+	return fmt.Sprintf("%s\nit called a tool in %.1f s", finding, time.Since(started).Seconds()), err
 }

@@ -10,9 +10,7 @@ import (
 	"strings"
 
 	"spyglass/api"
-	"spyglass/internal/activity"
 	"spyglass/internal/config"
-	"spyglass/internal/datadir"
 	"spyglass/internal/nesting"
 	"spyglass/openapi"
 	"spyglass/script"
@@ -90,28 +88,6 @@ func scriptParams(pairs []string) (map[string]any, error) {
 		params[key] = value
 	}
 	return params, nil
-}
-
-// runningOrOwn reaches the data folder's server, or else one in this process, which opens no port and takes no lease.
-func runningOrOwn(ctx context.Context, settings *config.Config, ifOwn ...func(*parts)) (client *openapi.Client, done func(), err error) {
-	address, err := datadir.Find(ctx, settings.DataDir)
-	if err != nil && !errors.Is(err, datadir.ErrNoServer) {
-		return nil, nil, err
-	}
-	if err == nil && address.URL != "" {
-		return openapi.Dial(address.URL, address.Token), func() {}, nil
-	}
-	// It would not stay to finish a run that it took from the queue.
-	own := *settings
-	own.Agent.MaxConcurrent = 0
-	p, err := assemble(&own, new(activity.Stream), nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, prepare := range ifOwn {
-		prepare(p)
-	}
-	return p.client, p.close, nil
 }
 
 func (p *parts) wireScripts(options *api.Options) error {

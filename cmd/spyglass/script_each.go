@@ -142,12 +142,3 @@ func (f *batchFollower) catchUp(ctx context.Context, operation string, bar *prog
 	}
 	return nil
 }
-
-// callFor calls an operation, and decodes its reply.
-func callFor[T any](ctx context.Context, client *openapi.Client, operation string, arguments map[string]any) (reply T, err error) {
-	result, err := client.Call(ctx, operation, arguments)
-	if err == nil {
-		err = json.Unmarshal(result.JSON, &reply)
-	}
-	return reply, err
-}

@@ -146,28 +146,3 @@ func (s *sharedServer) close() {
 		s.own.stop()
 	}
 }
-
-// dialRunning reaches the data folder's server. Without one, the error wraps [datadir.ErrNoServer].
-func dialRunning(ctx context.Context, settings *config.Config) (*openapi.Client, error) {
-	address, err := findRunning(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	return dialAddress(address, settings)
-}
-
-func findRunning(ctx context.Context, settings *config.Config) (*datadir.Address, error) {
-	address, err := datadir.Find(ctx, settings.DataDir)
-	if errors.Is(err, datadir.ErrNoServer) {
-		return nil, fmt.Errorf(`%w for %s. Start one with "spyglass serve"`, err, settings.DataDir)
-	}
-	return address, err
-}
-
-func dialAddress(address *datadir.Address, settings *config.Config) (*openapi.Client, error) {
-	if address.URL == "" {
-		return nil, fmt.Errorf("the server of %s (process %d) runs with --no-listen, so it can't be shared. "+
-			"Stop it, or set another SPYGLASS_DATA_DIR", settings.DataDir, address.PID)
-	}
-	return openapi.Dial(address.URL, address.Token), nil
-}
