@@ -12,7 +12,7 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, settings *config.Config) error {
-	s, err := serveFolder(ctx, settings)
+	s, err := serveFolder(ctx, settings, "Use that one, stop it, or set another SPYGLASS_DATA_DIR")
 	if err != nil {
 		return err
 	}
@@ -29,22 +29,22 @@ func (serveCommand) Run(ctx context.Context, settings *config.Config) error {
 	return s.wait(ctx)
 }
 
-// serveFolder starts the data folder's one server, on its own port.
-func serveFolder(ctx context.Context, settings *config.Config) (*server, error) {
+// serveFolder starts the data folder's one server, on its own port. ifTaken says what to do when it has one already.
+func serveFolder(ctx context.Context, settings *config.Config, ifTaken string, adjust ...func(*server)) (*server, error) {
 	lease, holder, err := claim(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
 	if lease == nil {
-		return nil, fmt.Errorf("another Spyglass (process %d, at %s) already serves %s. Use that one, stop it, or set another SPYGLASS_DATA_DIR",
-			holder.PID, cmp.Or(holder.URL, "no port"), settings.DataDir)
+		return nil, fmt.Errorf("another Spyglass (process %d, at %s) already serves %s. %s",
+			holder.PID, cmp.Or(holder.URL, "no port"), settings.DataDir, ifTaken)
 	}
 	listener, err := listen(ctx, settings, settings.HTTP.Port)
 	if err != nil {
 		lease.Release()
 		return nil, err
 	}
-	return startServer(settings, new(activity.Stream), lease, listener)
+	return startServer(settings, new(activity.Stream), lease, listener, adjust...)
 }
 
 // wait serves until ctx ends, then stops.

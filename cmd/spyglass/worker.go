@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"spyglass/browser/chromium"
-	"spyglass/internal/activity"
 	"spyglass/internal/config"
 )
 
@@ -25,20 +23,7 @@ func (c workerCommand) Run(ctx context.Context, settings *config.Config) error {
 	if err := checkWorker(settings); err != nil {
 		return exitError{err, exitUsage}
 	}
-	lease, holder, err := claim(ctx, settings)
-	if err != nil {
-		return err
-	}
-	if lease == nil {
-		return fmt.Errorf("another Spyglass (process %d, at %s) uses %s. Give each worker its own SPYGLASS_DATA_DIR",
-			holder.PID, cmp.Or(holder.URL, "no port"), settings.DataDir)
-	}
-	listener, err := listen(ctx, settings, settings.HTTP.Port)
-	if err != nil {
-		lease.Release()
-		return err
-	}
-	s, err := startServer(settings, new(activity.Stream), lease, listener, func(s *server) {
+	s, err := serveFolder(ctx, settings, "Give each worker its own SPYGLASS_DATA_DIR", func(s *server) {
 		s.http.Handler, s.drain = s.api.StatusOnly(), c.Drain
 	})
 	if err != nil {
