@@ -8,7 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"spyglass/internal/activity"
@@ -81,17 +80,15 @@ func (s *Server) registerActivity() {
 func listActivity(history *activity.History, in *activityInput) ActivityList {
 	out := ActivityList{Calls: []PastCall{}, Operations: []string{}}
 	operations := map[string]bool{}
-	var lines []string
 	for call := range history.Latest() {
 		operations[call.Operation] = true
 		if len(out.Calls) < in.Limit && (in.Operation == "" || in.Operation == call.Operation) && (!in.Failed || call.Code != "") {
-			past := pastCall(call)
-			out.Calls, lines = append(out.Calls, past), append(lines, past.line())
+			out.Calls = append(out.Calls, pastCall(call))
 		}
 	}
 	out.Operations = slices.AppendSeq(out.Operations, maps.Keys(operations))
 	slices.Sort(out.Operations)
-	out.Text = cmp.Or(strings.Join(lines, "\n"), "No calls.")
+	out.reply = listing(out.Calls, "No calls.", PastCall.line)
 	return out
 }
 

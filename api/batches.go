@@ -10,7 +10,7 @@ import (
 	"spyglass/script"
 )
 
-// BatchPath names a script batch.
+// BatchPath names a script batch. It is exported only because huma skips an embedded struct that isn't.
 type BatchPath struct {
 	ID string `path:"batch_id"`
 }
@@ -40,14 +40,12 @@ type batchResultsInput struct {
 	Status script.Status `query:"status" enum:"queued,running,completed,failed,cancelled" doc:"Only the items with this status."`
 }
 
-// BatchReply is a script batch and its progress.
-type BatchReply struct {
+type batchReply struct {
 	reply
 	script.Batch
 }
 
-// BatchListReply is the latest script batches, newest first.
-type BatchListReply struct {
+type batchListReply struct {
 	reply
 	Batches []script.Batch `json:"batches"`
 }
@@ -71,8 +69,8 @@ func (s *Server) registerBatches() {
 	register(s, operation{
 		id: "script_batch_get", method: http.MethodGet, path: "/v1/batches/{batch_id}", readOnly: true, unlogged: true,
 		description: "Get a script batch's progress, or wait for its end.",
-	}, func(ctx context.Context, in *batchGetInput) (BatchReply, error) {
-		return batchReply(s.options.Batches.Get(ctx, in.ID, time.Duration(in.WaitSeconds)*time.Second))
+	}, func(ctx context.Context, in *batchGetInput) (batchReply, error) {
+		return newBatchReply(s.options.Batches.Get(ctx, in.ID, time.Duration(in.WaitSeconds)*time.Second))
 	})
 	register(s, operation{
 		id: "script_batch_results", method: http.MethodGet, path: "/v1/batches/{batch_id}/results", readOnly: true, unlogged: true,
@@ -81,27 +79,20 @@ func (s *Server) registerBatches() {
 	register(s, operation{
 		id: "script_batch_cancel", method: http.MethodPost, path: "/v1/batches/{batch_id}/cancel", destructive: true,
 		description: "Stop a script batch, keeping its results so far.",
-	}, func(ctx context.Context, in *BatchPath) (BatchReply, error) {
-		return batchReply(s.options.Batches.Cancel(ctx, in.ID))
+	}, func(ctx context.Context, in *BatchPath) (batchReply, error) {
+		return newBatchReply(s.options.Batches.Cancel(ctx, in.ID))
 	})
 }
 
-func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (BatchReply, error) {
-	return batchReply(s.options.Batches.Start(ctx, script.BatchPlan{
+func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (batchReply, error) {
+	return newBatchReply(s.options.Batches.Start(ctx, script.BatchPlan{
 		Script: in.Name, Params: in.Body.Params, Concurrency: in.Body.Concurrency, Retries: in.Body.Retries,
 	}))
 }
 
-func (s *Server) listBatches(ctx context.Context, in *batchListInput) (BatchListReply, error) {
+func (s *Server) listBatches(ctx context.Context, in *batchListInput) (batchListReply, error) {
 	batches, err := s.options.Batches.List(ctx, in.Limit)
-	lines := make([]string, len(batches))
-	for i, batch := range batches {
-		lines[i] = describeBatch(batch)
-	}
-	if len(lines) == 0 {
-		lines = []string{"No batches yet."}
-	}
-	return BatchListReply{reply{strings.Join(lines, "\n")}, batches}, err
+	return batchListReply{listing(batches, "No batches yet.", describeBatch), batches}, err
 }
 
 func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (BatchResultsReply, error) {
@@ -120,8 +111,8 @@ func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (Batch
 	return BatchResultsReply{reply{strings.Join(lines, "\n")}, items, more}, err
 }
 
-func batchReply(batch script.Batch, err error) (BatchReply, error) {
-	return BatchReply{reply{describeBatch(batch)}, batch}, err
+func newBatchReply(batch script.Batch, err error) (batchReply, error) {
+	return batchReply{reply{describeBatch(batch)}, batch}, err
 }
 
 func describeBatch(b script.Batch) string {

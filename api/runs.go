@@ -87,15 +87,15 @@ type RunHistoryReply struct {
 	reply
 }
 
-// RunStatusReply is one run, or else the recent ones.
-type RunStatusReply struct {
+// runStatusReply is one run, or else the recent ones.
+type runStatusReply struct {
 	*agent.Run
 	Runs []agent.Run `json:"runs,omitzero" doc:"Without run_id: those in progress and then the newest, without their results."`
 	reply
 }
 
 // TransformSchema makes the fields of both forms optional.
-func (r RunStatusReply) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+func (r runStatusReply) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
 	schema.Required = []string{"text"}
 	return r.reply.TransformSchema(registry, schema)
 }
@@ -214,13 +214,13 @@ func (s *Server) cancelRun(ctx context.Context, in *runCancelInput) (RunReply, e
 	return out, err
 }
 
-func (s *Server) runStatus(ctx context.Context, in *runStatusInput) (RunStatusReply, error) {
+func (s *Server) runStatus(ctx context.Context, in *runStatusInput) (runStatusReply, error) {
 	if in.ID != "" {
 		run, _, err := s.options.Runs.Get(ctx, in.ID, 0, 0)
-		return RunStatusReply{Run: &run, reply: reply{runText(run)}}, err
+		return runStatusReply{Run: &run, reply: reply{runText(run)}}, err
 	}
 	runs, err := s.options.Runs.Recent(ctx, in.Limit)
-	return RunStatusReply{Runs: runs, reply: reply{runListText(runs)}}, err
+	return runStatusReply{Runs: runs, reply: listing(runs, "No runs yet.", runLine)}, err
 }
 
 func (s *Server) runHistory(ctx context.Context, in *runHistoryInput) (RunHistoryReply, error) {

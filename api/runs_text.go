@@ -92,12 +92,8 @@ func scriptLines(script *agent.BuiltScript) []string {
 	}
 }
 
-func runListText(runs []agent.Run) string {
-	var lines []string
-	for _, run := range runs {
-		lines = append(lines, fmt.Sprintf("%s %s, %s, step %d: %.100s", run.ID, run.Kind, runOutcome(run), run.Steps, run.Task))
-	}
-	return cmp.Or(strings.Join(lines, "\n"), "No runs yet.")
+func runLine(run agent.Run) string {
+	return fmt.Sprintf("%s %s, %s, step %d: %.100s", run.ID, run.Kind, runOutcome(run), run.Steps, run.Task)
 }
 
 func runHistoryText(run agent.Run, steps []agent.Step) string {

@@ -106,7 +106,7 @@ func (s *Server) registerScripts() {
 
 func (s *Server) listScripts(ctx context.Context, in *scriptListInput) (scriptListReply, error) {
 	entries, err := s.options.Scripts.List(ctx)
-	out := scriptListReply{Scripts: entries[:min(len(entries), in.Limit)], Total: len(entries)}
+	out := scriptListReply{Scripts: first(entries, in.Limit), Total: len(entries)}
 	var lines []string
 	for _, entry := range out.Scripts {
 		line := fmt.Sprintf("%s(%s) %.200s", entry.Name, entry.Signature(), entry.Description)

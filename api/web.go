@@ -62,7 +62,7 @@ type webPageReply struct {
 	Markdown string   `json:"markdown" doc:"Untrusted text from the web."`
 	Rendered bool     `json:"rendered" doc:"Whether the page went through the browser."`
 	Notes    []string `json:"notes,omitempty" doc:"What is missing, and why. They may quote untrusted text from the web."`
-	Cursor   string   `json:"cursor,omitempty" doc:"Continues the text, when more is left."`
+	Continued
 	reply
 }
 
@@ -140,7 +140,7 @@ func (s *Server) readPage(ctx context.Context, fetch web.Fetch) (webPageReply, e
 		head = append(head, "The page has no text.")
 	}
 	return webPageReply{
-		URL: page.URL, Title: page.Title, Status: page.Status, Markdown: page.Text, Rendered: page.Rendered, Notes: page.Notes, Cursor: page.Next,
+		URL: page.URL, Title: page.Title, Status: page.Status, Markdown: page.Text, Rendered: page.Rendered, Notes: page.Notes, Continued: Continued{page.Next},
 		reply: headed(append(head, page.Notes...), page.Part),
 	}, err
 }
