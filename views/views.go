@@ -111,7 +111,8 @@ func get[Reply any](d dashboard, r *http.Request, operation string, arguments ar
 	if err != nil {
 		return reply, err
 	}
-	return reply, json.Unmarshal(result.JSON, &reply)
+	err = json.Unmarshal(result.JSON, &reply)
+	return reply, err
 }
 
 // offers reports whether the server has an operation. Settings can turn some off.

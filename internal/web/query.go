@@ -52,7 +52,8 @@ func (s Search) check() (query, error) {
 		q.site = bareHost(site)
 		q.words += " site:" + q.site + strings.TrimSuffix(site.EscapedPath(), "/")
 	}
-	return q, q.setRegion(s.Region)
+	err := q.setRegion(s.Region)
+	return q, err
 }
 
 var regionForm = regexp.MustCompile(`^([a-zA-Z]{2})(?:[-_]([a-zA-Z]{2}))?$`)
