@@ -8,7 +8,7 @@ import (
 	"spyglass/internal/words"
 )
 
-// line squeezes a text into one line of about that many characters at most.
+// line squeezes a text into one line of that many characters, and marks a cut.
 func line(text string, limit int) string {
 	return words.Shorten(strings.Join(strings.Fields(text), " "), limit)
 }

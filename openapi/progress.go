@@ -5,7 +5,6 @@ import "context"
 type progressKey struct{}
 
 // WithProgress returns a context whose calls tell report how they are getting on.
-// A nil report silences the calls that an operation makes in its turn.
 func WithProgress(ctx context.Context, report func(message string)) context.Context {
 	return context.WithValue(ctx, progressKey{}, report)
 }

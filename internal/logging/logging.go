@@ -94,7 +94,7 @@ func newWriter(stream *activity.Stream, level slog.Level, edit func(activity.Eve
 }
 
 func (w *writer) offer(event activity.Event) {
-	// The model's reply repeats its reasoning whole, where a secret can be found.
+	// A run's steps keep its reasoning whole, where a secret can be found. In pieces it might not be.
 	if event.Level < w.level || event.Kind == activity.RunThinking {
 		return
 	}
