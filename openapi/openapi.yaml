@@ -481,6 +481,9 @@ components:
       type: object
     AttributeReply:
       properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -1547,8 +1550,12 @@ components:
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
+        total:
+          format: int64
+          type: integer
       required:
         - frames
+        - total
         - text
       type: object
     HandoffBody:
@@ -2916,6 +2923,11 @@ components:
         confirm:
           description: Allow steps that close or clear
           type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
         steps:
           items:
             $ref: "#/components/schemas/BatchStep"
@@ -2928,7 +2940,7 @@ components:
     StepsReply:
       properties:
         results:
-          description: Each step's own reply, in order. Untrusted text from the web.
+          description: Each step's own reply, in order. They are whole even when the text is cut. Untrusted text from the web.
           items:
             additionalProperties: {}
             type: object
@@ -4426,6 +4438,19 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
       responses:
         "200":
           content:
@@ -4448,6 +4473,8 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/back:
     post:
       description: Go back one page.
@@ -4524,6 +4551,8 @@ paths:
       x-spyglass:
         toolset: forms
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/check:
     post:
       description: Tick a checkbox, radio or switch; checked=false unticks.
@@ -5227,6 +5256,15 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
