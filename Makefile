@@ -27,7 +27,7 @@ test-needs: tests/node_modules
 FUZZTIME ?= 20s
 
 fuzz: ## Fuzz each of our parsers for FUZZTIME
-	@git grep '^func Fuzz' -- '*_test.go' | sed 's|/[^/]*:func | |; s|(.*||' | while read -r package target; do \
+	@grep -r --include '*_test.go' '^func Fuzz' * | sed 's|/[^/]*:func | |; s|(.*||' | while read -r package target; do \
 		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $(ARGS) || exit; \
 	done
 

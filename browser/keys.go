@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -113,7 +114,7 @@ func parseChord(text string) (chord, error) {
 	var held []string
 	name := text
 	if at := strings.LastIndex(strings.TrimSuffix(text, "+"), "+"); at > 0 {
-		held, name = strings.Split(text[:at], "+"), strings.TrimSpace(text[at+1:])
+		held, name = strings.Split(text[:at], "+"), cmp.Or(strings.TrimSpace(text[at+1:]), text[at+1:]) // A space alone is a key.
 	}
 	modifiers, err := modifierBits(held)
 	if err != nil {

@@ -21,7 +21,7 @@ func TestParseChord(t *testing.T) {
 }
 
 func FuzzParseChord(f *testing.F) {
-	for _, seed := range []string{"", "a", "Control+a", "++", "Shift+é", "Hyper+x", "F13"} {
+	for _, seed := range []string{"", "a", "Control+a", "++", "Shift+é", "Hyper+x", "F13", " "} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
