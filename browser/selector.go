@@ -43,9 +43,10 @@ func parseSelector(text string) (selector, error) {
 		parsed = selector{Kind: "css", Value: text}
 	}
 	// Chromium parses :is(:is(…)) by recursion, and the page crashes when its stack runs out.
-	const mostParentheses = 200
-	if parsed.Kind == "css" && strings.Count(parsed.Value, "(") > mostParentheses {
-		return selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d pairs of parentheses. Use a simpler one.", mostParentheses)
+	const longest, mostBrackets = 5000, 200
+	brackets := strings.Count(text, "(") + strings.Count(text, "[") + strings.Count(text, "{")
+	if len(text) > longest || parsed.Kind == "css" && brackets > mostBrackets {
+		return selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d bytes or %d pairs of brackets. Use a simpler one.", longest, mostBrackets)
 	}
 	if parsed.Value == "" {
 		return parsed, fault.New(fault.InvalidArgument, `%.200q is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`, text)

@@ -92,7 +92,7 @@ func (t *tab) fetchAgain(ctx context.Context, address string) (file []byte, err 
 			return nil, err
 		}
 		if len(file) > largestPDF {
-			return nil, fault.New(fault.TooLarge, "The PDF is over %d MB, which is too large to read.", largestPDF>>20)
+			return nil, fault.New(fault.TooLarge, "The PDF is over %d MB, which is too large to read in a tab. Try fetch_url, with SPYGLASS_WEB_MAX_BYTES raised.", largestPDF>>20)
 		}
 		if chunk.EOF {
 			return file, nil

@@ -105,6 +105,7 @@ func TestLimitsOfPages(t *testing.T) {
 		{"selector", "browser_count", 200, func(n int) harness.Args {
 			return at(strings.Repeat(":is(", n) + "p" + strings.Repeat(")", n))
 		}, "invalid_argument", "200 pairs"},
+		{"selector's length", "browser_count", 5000, func(n int) harness.Args { return at(strings.Repeat("p ", 2499) + strings.Repeat("a", n-4998)) }, "invalid_argument", "5000 bytes"},
 		{"scopes", "browser_interactive_elements", 200, func(n int) harness.Args { return at(fmt.Sprintf("p:nth-of-type(-n+%d)", n)) }, "too_large", "the limit is 200"},
 		{"pattern", "browser_search", 198, func(n int) harness.Args {
 			return harness.Args{"regex": true, "query": fmt.Sprintf("a{1000}b{%d}", n)}
