@@ -2,6 +2,8 @@ module spyglass
 
 go 1.26.0
 
+toolchain go1.26.10
+
 require (
 	code.dny.dev/ssrf v0.3.0
 	github.com/DeRuina/timberjack v1.4.10
