@@ -1,5 +1,6 @@
 // Walks the rendered page into a flat list of tokens, which the server turns into lines.
 // The walk is done here because the accessibility tree and DOMSnapshot cost 5 to 15 times as much.
+// Most of its time goes on reading styles, so each is read only once it matters, and by the quicker getPropertyValue.
 
 /**
  * The kinds are those of snapshot.Token.
@@ -85,21 +86,22 @@ class Capture {
       this.controls++ // There may be some.
       return
     }
-    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(el.localName)) return
+    const tag = el.localName
+    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(tag)) return
     const style = getComputedStyle(el)
-    const display = style.display
+    const display = style.getPropertyValue('display')
     if (display === 'none' || isConcealed(el, style, display)) {
       if (standIn(el)) this.control(el, widgetRole(el))
       return
     }
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math' || el instanceof SVGTextElement
-    const here = { ...outer, cursor: style.cursor, itemRole: '' }
+    const here = { cursor: style.getPropertyValue('cursor'), itemRole: '', muted: outer.muted, pinned: outer.pinned, code: outer.code }
     if (!inline && !this.place(el, style, here)) return
     if (el === this.anchor) this.emit('at')
     if (!inline) this.emit('br')
     else if (display !== 'inline' && display !== 'contents' && !outer.code) this.write(' ')
     this.depth++
-    this.element(el, style, outer, here, inline)
+    this.element(el, tag, style, outer, here, inline)
     this.depth--
     if (!inline) this.emit('br')
   }
@@ -123,22 +125,23 @@ class Capture {
     return true
   }
 
-  /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} outer @param {Surroundings} here @param {boolean} inline */
-  element(el, style, outer, here, inline) {
+  /** @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style @param {Surroundings} outer @param {Surroundings} here @param {boolean} inline */
+  element(el, tag, style, outer, here, inline) {
     const widget = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : '')
     let pointer = ''
     if (widget) {
       const shown = el instanceof HTMLInputElement ? faceOf(el) : style.visibility === 'visible' && (el.firstChild || hasArea(el))
       if (shown && this.control(el, widget)) return
-    } else if (this.replaced(el, style)) {
+    } else if (this.replaced(el, tag, style)) {
       return
     } else {
-      this.suspect(el)
-      if (!outer.muted && style.visibility === 'visible') pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || ''
-      if (pointer && (el.localName === 'tbody' || (!outer.itemRole && isListOfItems(el)))) [here.itemRole, pointer] = [pointer, '']
-      if (!inline && !outer.code && el.localName !== 'pre' && scrolls(el, style)) this.control(el, 'scrollable')
+      if (tag.includes('-')) this.suspect(el)
+      pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || ''
+      if (pointer && (outer.muted || style.visibility !== 'visible')) pointer = ''
+      if (pointer && (tag === 'tbody' || (!outer.itemRole && isListOfItems(el)))) [here.itemRole, pointer] = [pointer, '']
+      if (!inline && !outer.code && tag !== 'pre' && scrolls(el, style)) this.control(el, 'scrollable')
     }
-    const opened = this.open(el, here, inline)
+    const opened = this.open(el, tag, here, inline)
     if (el instanceof HTMLLabelElement && el.control && faceOf(el.control) && isNamedBy(el.control, el)) here.muted = true
     if (pointer) this.pointerTarget(el, pointer, style, here)
     else this.contents(el, style, here)
@@ -149,21 +152,25 @@ class Capture {
   contents(el, style, here) {
     /** @type {boolean | undefined} */
     let legible
-    for (const node of childrenOf(el)) {
-      if (node instanceof Element) {
-        this.visit(node, here)
-      } else if (node instanceof Text && node.length && !here.muted) {
-        const text = node.data
-        if (!/\S/.test(text)) this.write(here.code ? text : ' ')
-        else if ((legible ??= showsText(style))) this.text(text, style, here)
+    let empty = true
+    for (const part of partsOf(el)) {
+      if (typeof part !== 'string') {
+        empty = false
+        this.visit(part, here)
+      } else if (/\S/.test(part)) {
+        empty = false
+        if (!here.muted && (legible ??= showsText(style))) this.text(part, style, here)
+      } else if (part && !here.muted) {
+        this.write(here.code ? part : ' ')
       }
     }
+    if (empty && /^(div|span|section|p)$/.test(el.localName)) this.suspect(el)
   }
 
   /** @param {string} text @param {CSSStyleDeclaration} style @param {Surroundings} here */
   text(text, style, here) {
     this.prose += text.trim().length
-    if (here.code || !text.includes('\n') || style.whiteSpaceCollapse === 'collapse') return this.write(text)
+    if (here.code || !text.includes('\n') || style.getPropertyValue('white-space-collapse') === 'collapse') return this.write(text)
     text.split('\n').forEach((line, index) => {
       if (index) this.emit('br')
       this.write(line)
@@ -205,9 +212,9 @@ class Capture {
     else this.prose = prose // Its words are its name, and no longer those of a box around it.
   }
 
-  /** Emits an element that has no text of its own, and says whether it was one. @param {Element} el @param {CSSStyleDeclaration} style */
-  replaced(el, style) {
-    switch (el.localName) {
+  /** Emits an element that has no text of its own, and says whether it was one. @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style */
+  replaced(el, tag, style) {
+    switch (tag) {
       case 'br':
         this.emit('nl')
         return true
@@ -216,7 +223,7 @@ class Capture {
         this.controls++
         return true
       case 'canvas': case 'video': case 'audio':
-        if (style.visibility === 'visible' && hasArea(el)) this.control(el, el.localName)
+        if (style.visibility === 'visible' && hasArea(el)) this.control(el, tag)
         return true
       case 'progress': case 'meter':
         this.write(` ${el.getAttribute('value') ?? '?'}/${el.getAttribute('max') ?? 1} `)
@@ -231,15 +238,15 @@ class Capture {
     return false
   }
 
-  /** Opens the structure that an element stands for, if any. @param {Element} el @param {Surroundings} here @param {boolean} inline */
-  open(el, here, inline) {
-    const role = explicitRole(el) || STRUCTURE_ROLES[el.localName]
+  /** Opens the structure that an element stands for, if any. @param {Element} el @param {string} tag @param {Surroundings} here @param {boolean} inline */
+  open(el, tag, here, inline) {
     if (here.code) return false
-    if (el.localName === 'pre') {
+    const role = explicitRole(el) || STRUCTURE_ROLES[tag]
+    if (tag === 'pre') {
       here.code = true
       this.emit('pre')
     } else if (role === 'heading') {
-      this.emit('h', undefined, Number(el.ariaLevel ?? el.localName[1]) || 2)
+      this.emit('h', undefined, Number(el.ariaLevel ?? tag[1]) || 2)
     } else if (role === 'listitem' && !inline) {
       this.emit('li', undefined, ordinalOf(el, this.ordinals))
     } else if (role === 'row' && isRowOfData(el)) {
@@ -258,8 +265,7 @@ class Capture {
 
   /** A custom element, or an empty box that takes up room, may have a closed root. @param {Element} el */
   suspect(el) {
-    const likely = el.localName.includes('-') || (!el.firstElementChild && /^(div|span|section|p)$/.test(el.localName) && !el.textContent?.trim())
-    if (!likely || shadowOf(el) || !(el instanceof HTMLElement)) return
+    if (shadowOf(el) || !(el instanceof HTMLElement)) return
     const height = el.offsetHeight
     if (probed.get(el) === height || (height === 0 && !el.localName.includes('-'))) return
     probed.set(el, height)

@@ -69,6 +69,12 @@ function childrenOf(el) {
   return children
 }
 
+/** An element's children, with each text as a string. Most elements hold only text, whose nodes are then never touched. @param {Element} el @returns {(Element | string)[]} */
+function partsOf(el) {
+  if (!el.firstElementChild && !shadowOf(el) && !(el instanceof HTMLSlotElement || el instanceof HTMLDetailsElement)) return [el.textContent]
+  return childrenOf(el).map(node => (node instanceof Element ? node : node instanceof Text ? node.data : ''))
+}
+
 /** A form's `children` may be a field of that name. @param {Element} el */
 const childElements = el => [...el.querySelectorAll(':scope > *')]
 
@@ -80,6 +86,9 @@ function parentOf(el) {
   // assignedSlot hides the slots of a closed root.
   return el.assignedSlot ?? [...(closedRoots.get(parent)?.querySelectorAll('slot') ?? [])].find(slot => slot.assignedElements().includes(el)) ?? parent
 }
+
+/** @param {Element} el */
+const isWholePage = el => el === document.body || el === document.documentElement
 
 /** An element and its ancestors, nearest first. @param {Element | null} el */
 function* upFrom(el) {

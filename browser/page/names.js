@@ -8,12 +8,12 @@ function textWithin(top, { asName = false, without, evenHidden = false } = {}) {
   let text = ''
   /** @param {Element} parent @param {CSSStyleDeclaration} parentStyle */
   const gather = (parent, parentStyle) => {
-    for (const node of childrenOf(parent)) {
-      if (node instanceof Text) {
-        if (evenHidden || (asName ? parentStyle.visibility === 'visible' : showsText(parentStyle))) text += node.data
+    for (const node of partsOf(parent)) {
+      if (typeof node === 'string') {
+        if (node && (evenHidden || (asName ? parentStyle.visibility === 'visible' : showsText(parentStyle)))) text += node
         continue
       }
-      if (!(node instanceof Element) || node === without || UNRENDERED.has(node.localName) || node.matches('select,textarea')) continue
+      if (node === without || UNRENDERED.has(node.localName) || node.matches('select,textarea')) continue
       const style = getComputedStyle(node)
       const display = style.display
       if (!evenHidden && display === 'none') continue

@@ -41,9 +41,9 @@ function widgetRole(el) {
     case 'select': return 'combobox'
     case 'textarea': return 'textbox'
     case 'input': return INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? 'textbox'
+    case 'body': if (document.designMode === 'on') return 'editable'
   }
-  const editable = el.hasAttribute('contenteditable') ? /** @type {HTMLElement} */ (el).isContentEditable : el === document.body && document.designMode === 'on'
-  return editable ? 'editable' : ''
+  return el.hasAttribute('contenteditable') && /** @type {HTMLElement} */ (el).isContentEditable ? 'editable' : ''
 }
 
 /** @param {Element} el */
@@ -54,11 +54,11 @@ const roleOf = el => widgetRole(el) || explicitRole(el) || STRUCTURE_ROLES[el.lo
  * @param {Element} el @param {string} cursor @param {string} outerCursor
  */
 function pointerRole(el, cursor, outerCursor) {
-  if (el === document.body || el === document.documentElement) return ''
   const ownCursor = cursor === outerCursor ? '' : cursor
-  if (el.getAttribute('draggable') === 'true' || ownCursor === 'grab' || ownCursor === 'move') return 'draggable'
-  if (el instanceof HTMLLabelElement && (el.control || ownCursor !== 'pointer')) return ''
-  return ownCursor === 'pointer' || listeners.has(el) ? 'clickable' : ''
+  const draggable = ownCursor === 'grab' || ownCursor === 'move' || el.getAttribute('draggable') === 'true'
+  if (!(draggable || ownCursor === 'pointer' || listeners.has(el)) || isWholePage(el)) return ''
+  if (draggable) return 'draggable'
+  return el instanceof HTMLLabelElement && (el.control || ownCursor !== 'pointer') ? '' : 'clickable'
 }
 
 /** A list that takes the pointer does so for its items. @param {Element} el */

@@ -7,12 +7,13 @@ const UNRENDERED = new Set(['script', 'style', 'noscript', 'template', 'head', '
  * @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
  */
 function isConcealed(el, style, display) {
-  if (style.opacity === '0') return !el.getAnimations().some(animation => animation.playState === 'running')
-  if (display === 'inline' || display === 'contents' || el === document.body || el === document.documentElement) return false
-  const position = style.position
+  if (style.getPropertyValue('opacity') === '0') return !el.getAnimations().some(animation => animation.playState === 'running')
+  if (display === 'inline' || display === 'contents') return false
+  const position = style.getPropertyValue('position')
   const positioned = position === 'absolute' || position === 'fixed'
-  const clips = style.overflow !== 'visible'
+  const clips = style.getPropertyValue('overflow') !== 'visible'
   if (!positioned && !clips) return el.hasAttribute('hidden') && style.contentVisibility === 'hidden'
+  if (isWholePage(el)) return false
   const box = el.getBoundingClientRect()
   if (clips && (box.width <= 1 || box.height <= 1)) return !holdsEscapee(el, positioned)
   if (!positioned) return false
@@ -38,8 +39,8 @@ function isInScrolledRegion(el) {
 
 /** @param {CSSStyleDeclaration} style */
 function showsText(style) {
-  if (style.visibility !== 'visible' || style.fontSize === '0px') return false
-  return style.color !== 'rgba(0, 0, 0, 0)' || style.backgroundClip === 'text'
+  if (style.getPropertyValue('visibility') !== 'visible' || style.getPropertyValue('font-size') === '0px') return false
+  return style.getPropertyValue('color') !== 'rgba(0, 0, 0, 0)' || style.backgroundClip === 'text'
 }
 
 /** @param {Element} el @returns {boolean} */
@@ -84,7 +85,7 @@ const faceOf = el => (isVisible(el) && (hasArea(el) || !(el instanceof HTMLInput
 
 /** @param {Element} el @param {CSSStyleDeclaration} style */
 function scrolls(el, style) {
-  if (el === document.documentElement || !/auto|scroll/.test(style.overflow)) return false
+  if (!/auto|scroll/.test(style.getPropertyValue('overflow')) || el === document.documentElement) return false
   if (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false
   return el.scrollHeight > el.clientHeight + 8 || el.scrollWidth > el.clientWidth + 8
 }
