@@ -103,10 +103,11 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 
 	ctx, cancel := context.WithTimeout(ctx, timeToStart)
 	defer cancel()
+	attaching := e.conn.Root.Post("Target.setAutoAttach", autoAttach("page", "service_worker", "shared_worker"))
 	version, err := e.conn.Root.Browser.GetVersion(ctx)
 	if err == nil {
 		e.version = version.Product
-		err = e.conn.Root.Target.SetAutoAttach(ctx, autoAttach("page", "service_worker", "shared_worker"))
+		err = attaching.Wait(ctx, nil)
 	}
 	if err != nil {
 		e.stop()

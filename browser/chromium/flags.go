@@ -31,6 +31,8 @@ func (o Options) flags(profile string) []string {
 		"--window-size=1440,900",
 		// A process less, which saves about 25 MB.
 		"--enable-features=NetworkServiceInProcess2",
+		// A helper that the start would wait for, only to fork the graphics process from it.
+		"--no-unsandboxed-zygote",
 		"--wm-window-animations-disabled", "--animation-duration-scale=0",
 
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-domain-reliability",

@@ -1,37 +1,15 @@
 package chromium
 
 import (
-	"context"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mafredri/cdp/protocol/emulation"
 )
 
 var versionNumber = regexp.MustCompile(`\b(\d+)\.\d+\.\d+\.\d+\b`)
-
-// describe returns a text with the browser's name and version.
-func describe(executable string) string {
-	if runtime.GOOS == "windows" {
-		// There --version opens a window, but each version has a folder beside the program.
-		folders, _ := filepath.Glob(filepath.Join(filepath.Dir(executable), "[1-9]*.*.*.*"))
-		if len(folders) == 0 {
-			return ""
-		}
-		return folders[len(folders)-1]
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	command := exec.CommandContext(ctx, executable, "--version")
-	command.WaitDelay = time.Second
-	printed, _ := command.Output() // A browser that can't run says why when it is started.
-	return string(printed)
-}
 
 // ordinaryIdentity is what the described browser would say of itself if it had a window, or nil if its version is unknown.
 // Only a flag gives the user agent to shared and service workers, and that flag blanks the client hints, so they are restated.

@@ -29,11 +29,7 @@ func (p *parts) wireBrowser(options *api.Options) error {
 		return nil
 	}
 	wanted := browser.Options{
-		Launch: chromium.Options{
-			Executable: settings.Executable, Profile: settings.UserDataDir,
-			Headless: settings.Headless, Sandbox: settings.Sandbox, Stealth: settings.Stealth,
-		},
-		Guard: p.guard, Stream: p.stream, Secrets: secrets, BlockTrackers: settings.BlockTrackers,
+		Launch: launchOptions(p.settings), Guard: p.guard, Stream: p.stream, Secrets: secrets, BlockTrackers: settings.BlockTrackers,
 		Files: p.settings.Security.AllowedFileRoots, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
 		ActionTimeout: settings.ActionTimeout, NavigationTimeout: settings.NavigationTimeout, SessionIdle: settings.SessionIdle,
 		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs,
@@ -47,6 +43,11 @@ func (p *parts) wireBrowser(options *api.Options) error {
 	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval
 	p.onClose = append(p.onClose, options.Browser.Close)
 	return nil
+}
+
+func launchOptions(settings *config.Config) chromium.Options {
+	b := settings.Browser
+	return chromium.Options{Executable: b.Executable, Profile: b.UserDataDir, Headless: b.Headless, Sandbox: b.Sandbox, Stealth: b.Stealth}
 }
 
 func readBlocklist(path string) ([]string, error) {

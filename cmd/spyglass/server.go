@@ -36,6 +36,9 @@ type server struct {
 
 // startServer takes over the lease and the listener, which may be nil.
 func startServer(settings *config.Config, stream *activity.Stream, lease *datadir.Lease, listener net.Listener, adjust ...func(*server)) (*server, error) {
+	if mode := settings.Browser.Mode; mode == "managed" || mode == "launch" {
+		go launchOptions(settings).Prepare()
+	}
 	p, err := assemble(settings, stream, os.Stderr)
 	if err != nil {
 		if listener != nil {
