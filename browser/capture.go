@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"spyglass/browser/snapshot"
@@ -37,8 +38,12 @@ func (d *document) capture(ctx context.Context, part scope) (*captured, error) {
 	return d.captureAt(ctx, part, 0)
 }
 
-func (d *document) captureAt(ctx context.Context, part scope, depth int) (*captured, error) {
-	page, err := d.walk(ctx, part)
+func (d *document) captureAt(ctx context.Context, part scope, depth int) (page *captured, err error) {
+	if part == (scope{}) {
+		page, err = d.walkWhole(ctx)
+	} else if err = d.discoverListeners(ctx); err == nil {
+		page, err = d.walk(ctx, part)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +65,8 @@ func (d *document) captureAt(ctx context.Context, part scope, depth int) (*captu
 				return nil, err
 			}
 			tokens = append(tokens, inner...)
+		} else {
+			d.tab.session.tell("Frames nested more than %d deep are left out.", deepestFrames)
 		}
 		tokens = append(tokens, snapshot.Token{Kind: snapshot.End})
 	}
@@ -91,9 +98,6 @@ func (d *document) captureFrame(ctx context.Context, id, depth int) ([]snapshot.
 }
 
 func (d *document) walk(ctx context.Context, part scope) (*captured, error) {
-	if err := d.discoverListeners(ctx); err != nil {
-		return nil, err
-	}
 	var gone []int
 	for round := 0; ; round++ {
 		var page captured
@@ -116,6 +120,8 @@ type view struct {
 	document   *document
 	page       *snapshot.Page
 	title, url string
+	// changes are the lines that differ from what the caller last heard of, if that was this document.
+	changes func() []string
 }
 
 func (t *tab) look(ctx context.Context) (*view, error) {
@@ -127,7 +133,9 @@ func (t *tab) look(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, nil
+	v, shown := &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, t.shown
+	v.changes = sync.OnceValue(func() []string { return snapshot.Changes(shown, v.page) })
+	return v, nil
 }
 
 func (t *tab) address() string { return locked(t.session, func() string { return t.url }) }

@@ -109,6 +109,7 @@ func (d *document) teach(ctx context.Context, nodes []dom.BackendNodeID, listeni
 	if len(nodes) == 0 {
 		return nil
 	}
+	d.kept = nil
 	defer d.releaseScratch()
 	resolving := make([]*devtools.Pending, len(nodes))
 	for i, node := range nodes {

@@ -43,11 +43,21 @@ type document struct {
 
 	refs      refs
 	listeners map[dom.BackendNodeID]bool
+	kept      *keptWalk
 }
 
 // top returns the document of the main frame.
 func (t *tab) top(ctx context.Context) (*document, error) {
 	return t.documentOf(ctx, t.mainFrame(), t.cdp)
+}
+
+// enterEarly uses the time in which a new page waits for its styles and scripts. If it fails, the first real use tries again, and reports.
+func (t *tab) enterEarly(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond) // Judging a page as hung is not its job.
+	defer cancel()
+	if d, err := t.top(ctx); err == nil {
+		_, _ = d.pageHandle(ctx)
+	}
 }
 
 func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools.Session) (*document, error) {

@@ -36,6 +36,7 @@ func (t *tab) setUp(c *devtools.Session, isTab bool) *devtools.Pending {
 	c.Post("Network.enable", network.NewEnableArgs().SetMaxPostDataSize(1).SetMaxTotalBufferSize(16<<20).SetMaxResourceBufferSize(4<<20))
 	c.Post("Console.enable", nil)
 	c.Post("Log.enable", nil)
+	c.Post("Performance.enable", nil)
 	c.Post("Target.setAutoAttach", autoAttach("iframe", "worker"))
 	t.intercept(c)
 	if t.engine.identity != nil {

@@ -48,6 +48,8 @@ func (l *loading) arrived() (bool, time.Time) {
 	return !time.Now().Before(until), until
 }
 
+func (l *loading) parsing() bool { return l.incoming == nil && !l.parsingUntil.IsZero() }
+
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
 		return a

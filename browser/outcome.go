@@ -113,7 +113,7 @@ func (a *action) noteRequests() {
 	for _, r := range s.requests.entries {
 		switch {
 		case !a.started(r):
-		case t.inFlight[r.id] == r && r.holdsUntil(time.Now().Add(time.Hour), true).After(time.Now().Add(time.Minute)):
+		case t.inFlight[r.id] == r && (r.longPoll || r.holdsUntil(time.Now().Add(time.Hour), true).After(time.Now().Add(time.Minute))):
 			pending = append(pending, r.String())
 		case r.fetchesData() && r.status >= http.StatusBadRequest:
 			failed = append(failed, fmt.Sprintf("%s got HTTP %d", r, r.status))
@@ -143,7 +143,7 @@ func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 	whole := v.document != t.shownDocument
 	o.headed = whole || v.url != t.shownURL
 	if !whole {
-		changes := strings.Join(snapshot.Changes(t.shown, v.page), "\n")
+		changes := strings.Join(v.changes(), "\n")
 		if whole = len(changes) > max(len(v.page.String()), briefChars/4); !whole {
 			part, err := passage.Cut(changes, cmp.Or(maxChars, passage.DefaultChars/2), "")
 			if err != nil {

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"log/slog"
-	"regexp"
 	"strings"
 	"time"
 
@@ -24,9 +23,6 @@ const (
 	picturePatience = 100 * time.Millisecond
 )
 
-// cacheBuster matches the timestamps and random numbers that make each poll's address differ.
-var cacheBuster = regexp.MustCompile(`\d{6,}`)
-
 // request is one of a page's requests. The session's lock guards it.
 type request struct {
 	number      int
@@ -38,6 +34,8 @@ type request struct {
 	hasBody     bool
 	// repeated is set when the page has asked for the same address again and again.
 	repeated bool
+	// atLoad is set when it began as the page loaded, and longPoll once the page has gone on to poll the same path.
+	atLoad, longPoll bool
 
 	started, answered, ended time.Time
 	status                   int
@@ -56,7 +54,7 @@ func (r *request) fetchesData() bool {
 // holdsUntil says how long a reply should wait for the request. The zero time means not at all.
 func (r *request) holdsUntil(deadline time.Time, pageLoaded bool) time.Time {
 	switch {
-	case r.mediaType == "text/event-stream":
+	case r.mediaType == "text/event-stream", r.longPoll:
 		return time.Time{}
 	case r.fetchesData() && !r.answered.IsZero():
 		return r.answered.Add(streamPatience)
@@ -100,12 +98,7 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 
 	switch {
 	case r.fetchesData():
-		if len(t.repeats) > mostInFlight {
-			clear(t.repeats)
-		}
-		address := r.method + cacheBuster.ReplaceAllString(r.url, "")
-		t.repeats[address]++
-		r.repeated = t.repeats[address] > 2
+		t.notePolling(r)
 	case r.kind != network.ResourceTypeDocument || event.FrameID == nil:
 	case *event.FrameID == t.mainFrame():
 		t.loading.incoming, t.loading.intentUntil = r, time.Time{}

@@ -93,11 +93,19 @@ func (a *action) settle(ctx context.Context, deadline time.Time) (time.Time, err
 func (a *action) awaitPage(ctx context.Context) error {
 	t, s := a.tab, a.tab.session
 	deadline := later(a.lastInput, time.Now()).Add(a.navigationTimeout)
-	arrived, err := s.await(ctx, deadline, func() (bool, time.Time) {
-		arrived, again := t.loading.arrived()
-		return arrived || s.active != t, again
-	})
-	if err != nil || arrived {
+	await := func(enough func() bool) (bool, error) {
+		return s.await(ctx, deadline, func() (bool, time.Time) {
+			arrived, again := t.loading.arrived()
+			return arrived || s.active != t || enough(), again
+		})
+	}
+	if _, err := await(t.loading.parsing); err != nil {
+		return err
+	}
+	if locked(s, t.loading.parsing) {
+		t.enterEarly(ctx)
+	}
+	if arrived, err := await(func() bool { return false }); err != nil || arrived {
 		return err
 	}
 	if incoming := locked(s, func() *request { return t.loading.incoming }); incoming != nil {
@@ -209,7 +217,7 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 
 // reactions are the changes, less spinners, and a field's showing what was typed into it.
 func (a *action) reactions(v *view) []string {
-	return slices.DeleteFunc(snapshot.Changes(a.tab.shown, v.page), func(line string) bool {
+	return slices.DeleteFunc(slices.Clone(v.changes()), func(line string) bool {
 		if wordless.MatchString(line) {
 			return true
 		}

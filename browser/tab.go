@@ -51,7 +51,7 @@ type tab struct {
 	remoteFrames map[page.FrameID]*devtools.Session
 	inFlight     map[network.RequestID]*request
 	// repeats counts the requests for each address, to tell polling from work.
-	repeats map[string]int
+	repeats map[string]repetition
 	// offline is set for a tab whose every request gets an empty page.
 	offline bool
 	dialog  *Dialog
@@ -99,7 +99,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	t := &tab{
 		session: s, engine: e, id: "t" + strconv.Itoa(s.lastTab), target: info.TargetID, opener: opener, url: blankPage,
 		documents: map[page.FrameID]*document{}, frames: map[page.FrameID]bool{}, remoteFrames: map[page.FrameID]*devtools.Session{},
-		inFlight: map[network.RequestID]*request{}, repeats: map[string]int{},
+		inFlight: map[network.RequestID]*request{}, repeats: map[string]repetition{},
 	}
 	t.life, t.end = context.WithCancelCause(context.Background())
 	t.cdp = e.conn.Attach(event.SessionID, s.name, t.handlers)
@@ -233,10 +233,11 @@ func (t *tab) watched(ctx context.Context, work func(context.Context) error) err
 	if err := locked(s, func() error { t.interrupt = interrupt; return s.dialogError() }); err != nil {
 		return err
 	}
+	began := time.Now()
 	err := work(ctx)
 	if detached(err) || errors.Is(err, errPageReplaced) {
 		// A command fails just before the event that says why.
-		_, _ = s.until(ctx, 100*time.Millisecond, func() bool { return t.life.Err() != nil })
+		_, _ = s.until(ctx, 100*time.Millisecond, func() bool { return t.life.Err() != nil || (!detached(err) && t.loading.arrivedAt.After(began)) })
 		if t.life.Err() != nil {
 			return context.Cause(t.life)
 		}

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -223,6 +224,34 @@ func TestSettling(t *testing.T) {
 		v.Fails("browser_wait_for_text", harness.Args{"text": "Answered", "timeout_ms": 100}, "timeout")
 		close(release)
 		v.Call("browser_wait_for_text", harness.Args{"text": "answered"}).Has("Answered")
+	})
+
+	v.run("a long poll is named, and a slow answer on its path is still waited for", func(v visitor) {
+		v.open(`<button onclick="fetch('/echo?delay=400&text=Late').then(r => r.text()).then(text => document.body.append(text))">Ask</button>
+			<script>fetch('/echo?delay=60000'); setInterval(fetch, 110, '/echo')</script>`).Has("Still loading: GET " + v.site.URL + "/echo?delay=60000")
+		v.Call("browser_click", at("button")).Has("Late")
+	})
+
+	v.run("a burst of requests to one address is no poll", func(v visitor) {
+		v.site.HandleFunc("POST /query", func(w http.ResponseWriter, r *http.Request) {
+			question, _ := io.ReadAll(r.Body)
+			http.Redirect(w, r, "/echo?"+string(question), http.StatusSeeOther)
+		})
+		v.open(`<p>Shop</p><script>for (const body of ['text=a', 'text=b', 'text=c', 'delay=400&text=Last'])
+			fetch('/query', {method: 'POST', body}).then(r => r.text()).then(text => document.body.append(text))</script>`).Has("Last")
+	})
+
+	v.run("a reaction in steps is waited for, whatever it steps by", func(v visitor) {
+		for _, later := range []string{
+			`setTimeout(done, 10)`,
+			`requestAnimationFrame(done)`,
+			`new ResizeObserver(done).observe(out)`,
+			`const {port1, port2} = new MessageChannel(); port1.onmessage = e => e.data < 5 ? port2.postMessage(e.data + 1) : done(); port2.postMessage(0)`,
+		} {
+			v.open(`<button>Go</button><p id=out></p><script>const done = () => out.textContent = 'Second step'
+				document.querySelector('button').onclick = () => { out.textContent = 'First step'; ` + later + ` }</script>`)
+			v.Call("browser_click", at("button")).Has("Second step")
+		}
 	})
 
 	v.run("failures are told", func(v visitor) {

@@ -33,6 +33,8 @@ class Capture {
   ordinals = new Map()
   /** @type {{el: Element, outer: Surroundings, below: Token[]}[]} */
   postponed = []
+  /** The controls that have a value or a position, with their roles. @type {[Element, string][]} */
+  stateful = []
   characters = 0
   /** How many controls, and how many characters that aren't spaces, there are so far. */
   controls = 0
@@ -181,6 +183,7 @@ class Capture {
   control(el, role, holds = role === 'scrollable') {
     if (!widgetRole(el)) shownAs.set(el, { role, holds })
     const { control, whole } = readControl(el, role, this.rows)
+    if (FIELDS.has(role) || TOGGLES.has(role) || role === 'scrollable') this.stateful.push([el, role])
     this.controls++
     this.characters += 20 + (control.value?.length ?? 0)
     this.tokens.push({ k: 'c', c: control })
@@ -297,5 +300,7 @@ function capture(id, onScreen) {
   suspects = []
   findDrawnEditors()
   lastRead = performance.now()
-  return { tokens: top ? walk.walk(top) : [], cut: walk.cut, gone: sweep(), suspects: suspects.length, title: document.title, url: location.href }
+  const tokens = top ? walk.walk(top) : []
+  if (!id && !onScreen) noteWalk(walk.stateful)
+  return { tokens, cut: walk.cut, gone: sweep(), suspects: suspects.length, title: pageTitle(), url: location.href }
 }

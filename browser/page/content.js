@@ -5,9 +5,9 @@ const VOID_ELEMENTS = new Set(['area', 'br', 'col', 'embed', 'hr', 'img', 'input
 /** @param {number} id @returns {Element} */
 const elementOrPage = id => (id ? element(id) : document.documentElement)
 
-const pageTitle = () => document.title
+const pageTitle = () => shorten(document.title, 1000)
 const hasScripts = () => document.scripts.length > 0
-const whereabouts = () => ({ title: document.title, url: location.href })
+const whereabouts = () => ({ title: pageTitle(), url: location.href })
 /** @param {number} most */
 const outerHTML = most => document.documentElement?.outerHTML.slice(0, most) ?? ''
 

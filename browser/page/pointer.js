@@ -40,7 +40,7 @@ function operates(el, face, hit) {
 /** @param {Element} el */
 async function isStill(el) {
   const animated = transitions().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && encloses(effect.target, el))
-  if (!animated && performance.now() - lastStir > 20) return true
+  if (!animated && (performance.now() - lastStir > 20 || !keepsTime())) return true
   await nextFrame()
   const before = JSON.stringify(el.getBoundingClientRect())
   await nextFrame()
@@ -132,7 +132,7 @@ function guardPress(id) {
   const el = element(id)
   const mine = (guard = { el, face: faceOf(el) ?? el, verdict: '' })
   // A press that never comes must not leave a person's later one to be swallowed.
-  setTimeout(() => guard === mine && guard.verdict === '' && pressVerdict(), 3000)
+  after(3000).then(() => guard === mine && guard.verdict === '' && pressVerdict())
 }
 
 function pressVerdict() {

@@ -15,6 +15,7 @@ const stirredRoots = new Set()
 let lastChange = 0
 let lastStir = 0
 let lastRead = 0
+let drawnAfterInput = 0
 /** @type {(() => void) | undefined} */
 let onChange
 
@@ -41,11 +42,14 @@ function observe(root) {
   mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true })
 }
 
-/** @param {number} ms @returns {Promise<void>} */
-const after = ms => new Promise(resolve => setTimeout(resolve, ms))
-
-/** A frame that is off screen gets no animation frames, hence the timer. */
-const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), after(50)])
+// Input gets a frame at once, often before the server asks for quiet, which would then wait a whole frame more.
+for (const type of ['pointermove', 'pointerup', 'keydown', 'keyup', 'input']) {
+  addEventListener(type, async () => {
+    drawnAfterInput = 0
+    await nextFrame()
+    drawnAfterInput = performance.now()
+  }, true)
+}
 
 /** The short animations that are bringing something in, or taking it away. */
 function transitions() {
@@ -55,6 +59,9 @@ function transitions() {
     return Number(endTime) <= LONGEST_TRANSITION && animation.effect.getKeyframes().some(frame => Object.keys(frame).some(key => MOVING_PROPERTY.test(key)))
   })
 }
+
+/** A page that has no timers, and no other frame to hear from, is done once its tasks are. */
+const mayBeWaiting = () => window.length > 0 || window !== parent || keepsTime()
 
 /**
  * Resolves when a frame has been drawn and `calm` ms have passed with no change, or after `limit` ms.
@@ -73,8 +80,11 @@ async function quiet(calm, limit) {
       return true
     }
     seen = lastChange
-    await Promise.all([nextFrame(), after(Math.max(lastChange, start) + calm - performance.now())])
-    await after(0)
+    if (mayBeWaiting() || drawnAfterInput <= Math.max(lastStir, lastRead)) await nextFrame()
+    drawnAfterInput = 0
+    await tasksDone()
+    const rest = Math.max(seen, start) + calm - performance.now()
+    if (rest > 0 && mayBeWaiting()) await after(rest)
   }
   return false
 }
@@ -85,6 +95,6 @@ function nextChange(limit) {
     if (lastChange > lastRead) resolve(true)
     lastRead = performance.now()
     onChange = () => resolve(true)
-    setTimeout(resolve, limit, false)
+    after(limit).then(() => resolve(false))
   })
 }

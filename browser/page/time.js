@@ -1,0 +1,29 @@
+// Waiting. All of our timers are set here, so that the page's can be told from them.
+
+let ownTimers = 0
+let ownFrames = 0
+
+/** @param {number} ms @returns {Promise<void>} */
+function after(ms) {
+  ownTimers++
+  return new Promise(resolve => setTimeout(resolve, ms))
+}
+
+/** A frame that is off screen gets no animation frames, hence the timer. */
+function nextFrame() {
+  ownFrames++
+  return Promise.race([new Promise(requestAnimationFrame), after(50)])
+}
+
+/** Lets the tasks that are queued run, and those that they queue, as a framework does when it renders in slices. */
+const tasksDone = () => Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), after(50)])
+
+/** Whether the page has ever set a timer or asked for a frame. Both are numbered in order, through all worlds. */
+function keepsTime() {
+  const timer = setTimeout(() => {}), frame = requestAnimationFrame(() => {})
+  clearTimeout(timer)
+  cancelAnimationFrame(frame)
+  ownTimers++
+  ownFrames++
+  return timer !== ownTimers || frame !== ownFrames
+}
