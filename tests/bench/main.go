@@ -23,12 +23,12 @@ import (
 	"spyglass/tests/site"
 )
 
-var suiteNames = []string{"tasks", "reading", "footprint"}
+var suiteNames = []string{"tasks", "reading", "footprint", "scaling"}
 
 type bench struct {
 	servers  []server
 	launch   launch
-	origin   string
+	site     *site.Site
 	taskList []driver.Task
 
 	only    *regexp.Regexp
@@ -79,7 +79,9 @@ func main() {
 			case "reading":
 				results[suite] = compare(t, suite, b.servers, b.reading, printJobs)
 			case "footprint":
-				results[suite] = compare(t, suite, b.servers, b.footprint, printFootprint)
+				results[suite] = compare(t, suite, b.servers, b.footprint, printFigures)
+			case "scaling":
+				results[suite] = compare(t, suite, servers[:1], b.scaling, printFigures)
 			}
 		}
 		if *report != "" {
@@ -95,7 +97,7 @@ func (b *bench) prepare(t harness.T) {
 	if _, err := os.Stat(b.launch.modules); err != nil {
 		t.Fatalf(`the peers are missing. Run this as "make bench": %v`, err)
 	}
-	if b.launch.spyglass == "" && slices.ContainsFunc(b.servers, func(s server) bool { return s.name == ours }) {
+	if b.launch.spyglass == "" {
 		b.launch.spyglass = harness.Binary(t)
 	}
 	var err error
@@ -107,11 +109,10 @@ func (b *bench) prepare(t harness.T) {
 	check(t, err)
 	check(t, process.AdoptOrphans())
 
-	shop := site.Start(t)
+	b.site = site.Start(t)
 	for name, folder := range manuals {
-		shop.Mount(name, folder)
+		b.site.Mount(name, folder)
 	}
-	b.origin = shop.URL
 }
 
 // compare runs a suite on one server after another, and prints its table.

@@ -48,7 +48,7 @@ func printJobs(suite string, columns []column[job]) {
 	}
 }
 
-func printFootprint(suite string, columns []column[figure]) {
+func printFigures(suite string, columns []column[figure]) {
 	printHeading(suite, columns)
 	for i, row := range columns[0].Rows {
 		printFigure(row.Name, columns, func(c column[figure]) float64 { return c.Rows[i].Value })

@@ -31,7 +31,7 @@ type job struct {
 	text string
 }
 
-// figure is one measure of a server's footprint.
+// figure is one measure of a server.
 type figure struct {
 	Name  string  `json:"name"`
 	Value float64 `json:"value"`
@@ -59,7 +59,7 @@ func (b *bench) tasks(ctx context.Context, s server) ([]job, error) {
 		}
 		err := b.warm(ctx, s, func(player *driver.Player) error {
 			start := time.Now()
-			err := player.Play(ctx, b.origin+"/task/"+task.Name, task.Steps)
+			err := player.Play(ctx, b.site.URL+"/task/"+task.Name, task.Steps)
 			jobs = append(jobs, b.finish(task.Name, start, player, err))
 			return ctx.Err()
 		})
@@ -84,7 +84,7 @@ func (b *bench) reading(ctx context.Context, s server) ([]job, error) {
 			}
 			player.Replies = nil
 			start := time.Now()
-			opened := player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/" + page.path})
+			opened := player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.site.URL + "/" + page.path})
 			read := player.Perform(ctx, driver.Action{Verb: driver.ReadAll})
 			done := b.finish(page.path, start, player, errors.Join(failure(opened), failure(read)))
 			if done.Problem == "" && !strings.Contains(strings.Join(strings.Fields(read.Text), " "), page.ending) {
@@ -162,7 +162,7 @@ func (b *bench) warm(ctx context.Context, s server, use func(*driver.Player) err
 }
 
 func (b *bench) openFirstPage(ctx context.Context, player *driver.Player) error {
-	return failure(player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.origin + "/received"}))
+	return failure(player.Perform(ctx, driver.Action{Verb: driver.Open, Text: b.site.URL + "/received"}))
 }
 
 func (b *bench) finish(name string, start time.Time, player *driver.Player, problem error) job {

@@ -59,9 +59,14 @@ func (p ID) Command() string {
 }
 
 // MemoryMB is the proportional set size, which counts a shared page once over all who share it.
-func (p ID) MemoryMB() float64 {
-	totals, _ := os.ReadFile(p.path("smaps_rollup"))
-	_, rest, _ := strings.Cut(string(totals), "\nPss:")
+func (p ID) MemoryMB() float64 { return p.megabytes("smaps_rollup", "Pss") }
+
+// PeakMB is the most that the process has had resident.
+func (p ID) PeakMB() float64 { return p.megabytes("status", "VmHWM") }
+
+func (p ID) megabytes(file, field string) float64 {
+	totals, _ := os.ReadFile(p.path(file))
+	_, rest, _ := strings.Cut(string(totals), "\n"+field+":")
 	var kilobytes float64
 	_, _ = fmt.Sscan(rest, &kilobytes)
 	return kilobytes / 1024
