@@ -44,8 +44,18 @@ function referencedBy(el, attribute) {
   return (el.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap(id => root.getElementById(id) ?? [])
 }
 
-/** @param {Element} el @returns {Element[]} */
-const labelsOf = el => ('labels' in el && el.labels ? [.../** @type {NodeListOf<Element>} */ (el.labels)] : [])
+/** Each root's labels by their control, kept only until the page may run again. @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+const labelIndex = new Map()
+
+/** A field's own `labels` searches the whole document each time. @param {Element} el */
+function labelsOf(el) {
+  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode())
+  if (!labelIndex.has(root)) {
+    if (!labelIndex.size) queueMicrotask(() => labelIndex.clear())
+    labelIndex.set(root, Map.groupBy(root.querySelectorAll('label'), label => label.control))
+  }
+  return labelIndex.get(root)?.get(el) ?? []
+}
 
 /** The name that the author gave by ARIA. @param {Element} el */
 function authoredName(el) {
@@ -63,7 +73,6 @@ function nameOf(el, role) {
     const seen = cells.map(cell => textWithin(cell)).find(Boolean)
     if (seen) return seen
   }
-  // Finding a field's labels searches the document, so buttons and links don't ask.
   if (el.localName !== 'button' && role !== 'link') {
     const labelled = squeeze(labelsOf(el).map(label => textWithin(label, { asName: true, without: el })).join(' '))
     if (labelled) return labelled

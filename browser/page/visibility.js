@@ -75,7 +75,7 @@ function standIn(el) {
     if (isToggle || el.type === 'range' || el instanceof HTMLSelectElement || el.role) return el
   }
   if (!isToggle) return undefined
-  const label = [...(el.labels ?? [])].find(isVisible)
+  const label = labelsOf(el).find(isVisible)
   if (label || el.type === 'file') return label
   return el.checkVisibility() && parent && isVisible(parent) && hasArea(parent) ? parent : undefined
 }

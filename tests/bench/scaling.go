@@ -28,7 +28,7 @@ type shape struct{ name, before, part, after string }
 
 var shapes = []shape{
 	{"article", "<article>", `<h2>Part %[1]d</h2><p>Plane <a href="/wood/%[1]d">board %[1]d</a> along the <em>grain</em>, then sand it.</p>`, "</article>"},
-	{"table", "<table>", `<tr><td>Hinge %[1]d<td><input aria-label=Count value=%[1]d><td><button>Remove</button>`, "</table>"},
+	{"table", "<table>", `<tr><td>Hinge %[1]d<td><label>Count <input value=%[1]d></label><td><button>Remove</button>`, "</table>"},
 }
 
 // page has a button that turns all of it round, which changes every line's place.
