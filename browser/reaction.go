@@ -1,0 +1,69 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"spyglass/browser/snapshot"
+)
+
+var wordless = regexp.MustCompile(`^. +clickable e\d+$`)
+
+// awaitMore gives time to a page that is blank, says that it is busy, or has yet to react. When a timer will fire
+// can't be seen from outside the page's own world, so this is all that tells of a debounce. It reports whether anything stirred.
+func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bool, error) {
+	t, s := a.tab, a.tab.session
+	until := a.lastInput.Add(a.grace)
+	if v.document != t.shownDocument {
+		until = time.Time{}
+		if text := v.page.String(); snapshot.LooksBusy(text) || (text == "" && v.document.mayYetDraw(ctx)) {
+			until = deadline
+		}
+	} else if news := a.reactions(v); snapshot.LooksBusy(strings.Join(news, "\n")) {
+		until = deadline
+	} else if len(news) > 0 || v.url != t.shownURL || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
+		return false, nil
+	}
+	since := time.Now()
+	if !since.Before(until) || !since.Before(deadline) {
+		return false, nil
+	}
+
+	// Whichever stirs first, the network or the DOM, ends the wait for the other.
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		if stirred, _ := s.until(waiting, time.Until(until), func() bool { return s.active != t || a.stirredSince(since, deadline) }); stirred {
+			stop()
+		}
+	}()
+	watched := v.document
+	if d := a.subject.document; d != nil && v.document == t.shownDocument {
+		watched = d
+	}
+	var changed bool
+	err := watched.call(waiting, &changed, "nextChange", time.Until(until).Milliseconds())
+	if ctx.Err() == nil && (waiting.Err() != nil || errors.Is(err, errPageReplaced)) {
+		return true, nil
+	}
+	return changed, err
+}
+
+// reactions are the changes, less spinners, and a field's showing what was typed into it.
+func (a *action) reactions(v *view) []string {
+	return slices.DeleteFunc(slices.Clone(v.changes()), func(line string) bool {
+		if wordless.MatchString(line) {
+			return true
+		}
+		return a.subject.Control != nil && a.subject.IsField() && strings.HasPrefix(line, "~") && slices.Contains(snapshot.Refs(line), a.subject.Ref)
+	})
+}
+
+func (d *document) mayYetDraw(ctx context.Context) bool {
+	var scripted bool
+	return d.call(ctx, &scripted, "hasScripts") == nil && scripted
+}
