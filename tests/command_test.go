@@ -42,6 +42,14 @@ func TestCallRunsAnyOperation(t *testing.T) {
 	harness.Contains(t, printed(t, harness.Run(t, harness.Settings{"AUTH_TOKEN": "sesame"}, "call", "--url", server.URL, "script_list")), "sum")
 }
 
+func TestCallNamesTheSettingThatTurnedAnOperationOff(t *testing.T) {
+	server := harness.Start(t, harness.Settings{"ALLOW_EVAL": "false"})
+	failsWith(t, harness.Run(t, server.Settings, "call", "browser_evaluate", "expression=1"), 1, "SPYGLASS_ALLOW_EVAL")
+	outcome := harness.Run(t, server.Settings, "call", "agent_run", "task=Look", "--json")
+	failsWith(t, outcome, 1, "SPYGLASS_AGENT_LLM_URL")
+	harness.Contains(t, outcome.Stdout, `"code":"unavailable"`)
+}
+
 func TestHelpNeedsNoServer(t *testing.T) {
 	for want, args := range map[string][]string{
 		"Commands:":              {},

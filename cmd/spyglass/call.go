@@ -43,7 +43,7 @@ func (c callCommand) Run(ctx context.Context, settings *config.Config) error {
 		return err
 	}
 	if !has(operations, c.Operation) {
-		return exitError{fmt.Errorf(`this server has no operation %q. "spyglass call" lists them`, c.Operation), exitUsage}
+		return c.absent(ctx, client)
 	}
 
 	ctx = openapi.WithProgress(ctx, func(message string) { fmt.Fprintln(os.Stderr, printable(message)) })
@@ -71,6 +71,15 @@ func (c callCommand) connect(ctx context.Context, settings *config.Config) (*ope
 		return nil, nil, exitError{err, exitNoServer}
 	}
 	return client, operations, nil
+}
+
+// absent tells an operation that a setting has turned off from one that doesn't exist.
+func (c callCommand) absent(ctx context.Context, client *openapi.Client) error {
+	problem, ok := errors.AsType[*openapi.Problem](client.Check(ctx, c.Operation, nil))
+	if ok && fault.Code(problem.Code) != fault.NotFound {
+		return c.failed(problem)
+	}
+	return exitError{fmt.Errorf(`this server has no operation %q. "spyglass call" lists them`, c.Operation), exitUsage}
 }
 
 // parseArguments leaves each value as text. The operation's schema gives it its type.
