@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/words"
 	"spyglass/script"
 )
 
@@ -116,6 +117,6 @@ func newBatchReply(batch script.Batch, err error) (batchReply, error) {
 }
 
 func describeBatch(b script.Batch) string {
-	return fmt.Sprintf("%s of %s is %s. Of %d items: %d completed, %d failed, %d cancelled, %d running, %d queued.",
-		b.ID, b.Script, b.Status, b.Total, b.Completed, b.Failed, b.Cancelled, b.Running, b.Queued)
+	return fmt.Sprintf("%s of %s is %s. Of %s: %d completed, %d failed, %d cancelled, %d running, %d queued.",
+		b.ID, b.Script, b.Status, words.Count(b.Total, "item"), b.Completed, b.Failed, b.Cancelled, b.Running, b.Queued)
 }

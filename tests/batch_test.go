@@ -90,6 +90,8 @@ func TestEachLineFromTheCommandLine(t *testing.T) {
 
 	const good = "\ufeff{\"n\": 1}\r\n{\"n\": 2, \"unit\": \"m\"}\r\n"
 	expect(each(good, "unit=kg", "--url", server.URL), 0, "{1 completed 10kg}{2 completed 20m}")
+	harness.Contains(t, each(`{"n": 1}`).Stderr, ": 1 item\n")
+	server.Call("script_batch_list", nil).Has("Of 1 item:", "Of 2 items:")
 	server.Stop()
 	expect(each(good+`{"n": -1}`, "--concurrency=1"), 1, "{1 completed 10}{2 completed 20m}{3 failed }")
 }

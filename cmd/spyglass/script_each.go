@@ -15,6 +15,7 @@ import (
 	"spyglass/internal/config"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
+	"spyglass/internal/words"
 	"spyglass/openapi"
 	"spyglass/script"
 )
@@ -81,7 +82,7 @@ type batchFollower struct {
 
 // follow cancels the batch when ctx ends, and still prints all of it.
 func (f *batchFollower) follow(ctx context.Context) error {
-	fmt.Fprintf(os.Stderr, "%s: %d items\n", f.batch.ID, f.batch.Total)
+	fmt.Fprintf(os.Stderr, "%s: %s\n", f.batch.ID, words.Count(f.batch.Total, "item"))
 	bar := progressbar.NewOptions(f.batch.Total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(isTerminal(os.Stderr)),
 		progressbar.OptionShowCount(), progressbar.OptionFullWidth(), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 	for answered := time.Now(); f.printed < f.batch.Total; {
