@@ -170,6 +170,18 @@ func TestAPersonWatchesAndStepsIn(t *testing.T) {
 	}
 }
 
+func TestTheLogsPaneOpensWithoutDebugEntries(t *testing.T) {
+	s := harness.Start(t, nil)
+	s.Call("script_list", nil)
+	const debugEntry = "script_list started"
+	harness.Eventually(t, "a debug entry at any level", func() bool {
+		return strings.Contains(s.HTTP(http.MethodGet, "/ui/panes/logs?level=", "").Body, debugEntry)
+	})
+	opened := s.HTTP(http.MethodGet, "/ui/panes/logs", "").Body
+	harness.Contains(t, opened, "<option selected>info</option>", "listening on")
+	harness.Lacks(t, opened, debugEntry)
+}
+
 func TestTheDashboardShowsHostileTextAsTextAndOutlivesARestart(t *testing.T) {
 	const hostile = `<img src=x id=injected><b hx-get=/v1/log hx-trigger=load>`
 	model := scripted.Start(scripted.Options{})
