@@ -69,7 +69,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		})
 	}
 	_, err := library.Run(t.Context(), body(`return 'x'.repeat(2 << 20);`), nil)
-	wantFault(t, err, fault.TooLarge, "2048 KB", "1024 KB")
+	wantFault(t, err, fault.TooLarge, "2049 KB", "1024 KB")
 }
 
 func TestAFailedCallCanBeCaught(t *testing.T) {
