@@ -113,7 +113,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 			a.tab, a.subject, a.wantsPage, a.afterwards = t, element{}, true, nil
 		}
 		outcome = Outcome{}
-		err = t.watched(ctx, func(ctx context.Context) error { return a.observe(ctx, &outcome) })
+		err = t.watched(ctx, func(ctx context.Context) error { return a.follow(ctx, &outcome) })
 		if !errors.Is(err, errPageReplaced) && !errors.Is(err, errTabClosed) && !errors.Is(err, errOtherTab) {
 			break
 		}

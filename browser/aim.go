@@ -98,13 +98,13 @@ func (e element) obstacle(in *document, report aimReport) error {
 	if report.Cover == nil {
 		return fault.New(fault.NotActionable, "Nothing was done: %s %s. Take a snapshot to see what must come first.", e.Label(), report.Problem)
 	}
-	advice := "Close that first, or wait for it to go."
+	advice := "Close that first, as Escape often does, or wait for it to go."
 	if len(report.Controls) > 0 {
 		controls := make([]string, len(report.Controls))
 		for i, c := range report.Controls {
 			controls[i] = in.present(c).String()
 		}
-		advice = "Deal with that first. It has:\n" + strings.Join(controls, "\n")
+		advice = "Deal with that first, or press Escape. It has:\n" + strings.Join(controls, "\n")
 	}
 	return fault.New(fault.Covered, "Nothing was done: %s is covered by %s. %s", e.Label(), in.present(report.Cover).Label(), advice)
 }

@@ -20,8 +20,8 @@ import (
 	"spyglass/internal/secret"
 )
 
-// DefaultSession is the one session that keeps its logins on disk.
-const DefaultSession = "default"
+// defaultSession is the one session that keeps its logins on disk.
+const defaultSession = "default"
 
 // Options say which browser to drive, and within what limits.
 type Options struct {
@@ -135,7 +135,7 @@ func (b *Browser) findOrOpen(name string) (*session, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	private := len(b.sessions)
-	if b.sessions[DefaultSession] != nil {
+	if b.sessions[defaultSession] != nil {
 		private--
 	}
 	switch s := b.sessions[name]; {
@@ -143,7 +143,7 @@ func (b *Browser) findOrOpen(name string) (*session, error) {
 		return s, nil
 	case b.closed:
 		return nil, fault.New(fault.Unavailable, "The server is stopping. Try again when it is back.")
-	case name != DefaultSession && private >= b.options.MaxSessions:
+	case name != defaultSession && private >= b.options.MaxSessions:
 		return nil, fault.New(fault.Busy, "%d private sessions are open, which is SPYGLASS_MAX_SESSIONS. Close one with browser_close.", private)
 	}
 	b.sessions[name] = newSession(b, name)

@@ -94,6 +94,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Network.responseReceived":      on(t, t.responseReceived),
 		"Network.loadingFinished":       on(t, t.requestFinished),
 		"Network.loadingFailed":         on(t, t.requestFailed),
+		"Network.webSocketCreated":      on(t, func(*struct{}) { t.loading.talks = true }),
 		"Console.messageAdded":          on(t, t.consoleCalled),
 		"Log.entryAdded":                on(t, t.browserLogged),
 		"Runtime.exceptionThrown":       on(t, t.exceptionThrown),
@@ -104,6 +105,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 
 func (t *tab) childAttached(event *target.AttachedToTargetReply) {
 	if event.TargetInfo.Type != "iframe" {
+		t.loading.talks = true
 		t.setUpWorker(event.SessionID)
 		return
 	}

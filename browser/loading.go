@@ -31,6 +31,8 @@ type loading struct {
 	// arrivedAt is when the page that is showing came.
 	arrivedAt time.Time
 	loaded    bool
+	// talks is set once the page has a worker or a WebSocket, whose answers can't be seen coming.
+	talks bool
 	// failed is set when what is showing is the browser's own error page.
 	failed bool
 	// frames holds the inner frames that are loading, and when each began.
@@ -97,7 +99,7 @@ func (t *tab) committed(frame page.Frame) {
 	maps.DeleteFunc(t.inFlight, func(_ network.RequestID, r *request) bool { return r != previous.incoming })
 	clear(t.documents)
 	clear(t.frames)
-	clear(t.repeats)
+	clear(t.polls)
 	t.chooser = nil
 }
 

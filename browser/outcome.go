@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/passage"
@@ -89,8 +88,14 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 	if a.wantsPage || arrival {
 		t.shownDocument = nil
 	}
+	movedWithin := v.document == t.shownDocument && v.url != t.shownURL
 	if err := t.describe(o, v, a.call.MaxChars); err != nil {
 		return err
+	}
+	if movedWithin {
+		if err := a.showSection(ctx, v.document, o); err != nil {
+			return err
+		}
 	}
 	if a.afterwards != nil {
 		if err := a.afterwards(ctx, o); err != nil {
@@ -113,7 +118,7 @@ func (a *action) noteRequests() {
 	for _, r := range s.requests.entries {
 		switch {
 		case !a.started(r):
-		case t.inFlight[r.id] == r && (r.longPoll || r.holdsUntil(time.Now().Add(time.Hour), true).After(time.Now().Add(time.Minute))):
+		case t.inFlight[r.id] == r && r.isAwaited():
 			pending = append(pending, r.String())
 		case r.fetchesData() && r.status >= http.StatusBadRequest:
 			failed = append(failed, fmt.Sprintf("%s got HTTP %d", r, r.status))

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"regexp"
-	"strings"
 	"time"
 )
 
@@ -12,35 +11,22 @@ const shortestPoll = 100 * time.Millisecond
 // cacheBuster matches the timestamps and random numbers that make each poll's address differ.
 var cacheBuster = regexp.MustCompile(`\d{6,}`)
 
-// repetition is how often a page has come back to an address, and when it last did.
-type repetition struct {
+// polls holds how often a page has come back to each address, and when it last did.
+type polls map[string]struct {
 	count int
 	at    time.Time
 }
 
-// notePolling tells the requests that a page makes all the time from those that it waits for.
-func (t *tab) notePolling(r *request) {
-	if len(t.repeats) > mostInFlight {
-		clear(t.repeats)
+// note reports whether a request is one that the page makes all the time.
+func (p polls) note(r *request) bool {
+	if len(p) > mostInFlight {
+		clear(p)
 	}
 	address := r.method + cacheBuster.ReplaceAllString(r.url, "")
-	seen := t.repeats[address]
+	seen := p[address]
 	if r.started.Sub(seen.at) >= shortestPoll {
-		seen = repetition{seen.count + 1, r.started}
-		t.repeats[address] = seen
+		seen.count, seen.at = seen.count+1, r.started
+		p[address] = seen
 	}
-	r.repeated, r.atLoad = seen.count > 2, !t.loading.loaded
-	if !r.repeated || !r.started.Equal(seen.at) {
-		return
-	}
-	for _, held := range t.inFlight {
-		if held.atLoad && held.answered.IsZero() && held.url != r.url && held.endpoint() == r.endpoint() {
-			held.longPoll = true
-		}
-	}
-}
-
-func (r *request) endpoint() string {
-	path, _, _ := strings.Cut(r.url, "?")
-	return r.method + path
+	return seen.count > 2
 }

@@ -13,6 +13,7 @@ const worthKeeping = 1000
 
 // keptWalk is a document's last walk. It lets a large page be searched, or read part by part, for the price of one.
 type keptWalk struct {
+	// page shares its tokens with whoever recalls it. They only mask and name them, which may be done again.
 	page captured
 	// renderings was counted before the walk, so a change during it is never missed.
 	renderings float64

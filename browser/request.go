@@ -34,8 +34,6 @@ type request struct {
 	hasBody     bool
 	// repeated is set when the page has asked for the same address again and again.
 	repeated bool
-	// atLoad is set when it began as the page loaded, and longPoll once the page has gone on to poll the same path.
-	atLoad, longPoll bool
 
 	started, answered, ended time.Time
 	status                   int
@@ -51,15 +49,22 @@ func (r *request) fetchesData() bool {
 	return r.kind == network.ResourceTypeXHR || r.kind == network.ResourceTypeFetch
 }
 
+func (r *request) isStream() bool { return r.mediaType == "text/event-stream" }
+
+// isAwaited reports whether the page can't be taken as done while the request is in flight.
+func (r *request) isAwaited() bool {
+	return (r.fetchesData() && r.answered.IsZero()) || r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet
+}
+
 // holdsUntil says how long a reply should wait for the request. The zero time means not at all.
 func (r *request) holdsUntil(deadline time.Time, pageLoaded bool) time.Time {
 	switch {
-	case r.mediaType == "text/event-stream", r.longPoll:
+	case r.isStream():
 		return time.Time{}
-	case r.fetchesData() && !r.answered.IsZero():
-		return r.answered.Add(streamPatience)
-	case r.fetchesData(), r.kind == network.ResourceTypeScript, r.kind == network.ResourceTypeStylesheet:
+	case r.isAwaited():
 		return deadline
+	case r.fetchesData():
+		return r.answered.Add(streamPatience)
 	case !pageLoaded && (r.kind == network.ResourceTypeImage || r.kind == network.ResourceTypeFont):
 		return r.started.Add(picturePatience)
 	}
@@ -98,7 +103,7 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 
 	switch {
 	case r.fetchesData():
-		t.notePolling(r)
+		r.repeated = t.polls.note(r)
 	case r.kind != network.ResourceTypeDocument || event.FrameID == nil:
 	case *event.FrameID == t.mainFrame():
 		t.loading.incoming, t.loading.intentUntil = r, time.Time{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"spyglass/browser/snapshot"
@@ -86,6 +87,18 @@ func (p scrollPosition) describe(direction string, endless bool) string {
 		return "Scrolled to the bottom. In view:"
 	}
 	return fmt.Sprintf("Scrolled: %d px are above and %d below. In view:", p.Above, p.Below)
+}
+
+// showSection adds what a link to #section has brought into view, if it was such a link.
+func (a *action) showSection(ctx context.Context, d *document, o *Outcome) error {
+	var jumped bool
+	if err := d.call(ctx, &jumped, "showsSection"); err != nil || !jumped {
+		return ignoreStale(err)
+	}
+	changes := o.Page
+	err := a.showOnScreen(ctx, d, 0, o)
+	o.Page = strings.TrimPrefix(changes+"\nIn view:\n"+o.Page, "\n")
+	return err
 }
 
 func (a *action) showOnScreen(ctx context.Context, d *document, region int, o *Outcome) error {

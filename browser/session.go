@@ -71,7 +71,7 @@ func newSession(b *Browser, name string) *session {
 }
 
 func (s *session) supervisor() *supervisor {
-	if s.name == DefaultSession {
+	if s.name == defaultSession {
 		return s.browser.persistent
 	}
 	return s.browser.private
@@ -113,7 +113,7 @@ func (s *session) lose(e *engine) {
 	s.engine = nil
 	s.dropTabs(errBrowserCrashed)
 	lost := "tabs and cookies"
-	if s.name == DefaultSession {
+	if s.name == defaultSession {
 		lost = "tabs"
 	}
 	s.notice("The browser stopped and had to be restarted, so this session's %s were reset.", lost)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mafredri/cdp/protocol/network"
+
 	"spyglass/internal/fault"
 )
 
@@ -21,8 +23,8 @@ const (
 
 var errOtherTab = errors.New("another tab became the active one")
 
-// observe waits for the page's reaction, and describes it.
-func (a *action) observe(ctx context.Context, outcome *Outcome) error {
+// follow waits for the page's reaction, and describes it.
+func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 	t := a.tab
 	deadline, err := a.settle(ctx, time.Now().Add(settleLimit))
 	if err != nil {
@@ -124,12 +126,20 @@ func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
 	if d := a.subject.document; d != nil && d.parent != nil {
 		documents = append(documents, d)
 	}
+	expecting := locked(a.tab.session, a.mayBeAnswered)
 	for _, d := range documents {
-		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), time.Until(deadline).Milliseconds()); err != nil {
+		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), time.Until(deadline).Milliseconds(), expecting); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// mayBeAnswered reports whether anything outside the page's thread may have news for it. The session's lock must be held.
+func (a *action) mayBeAnswered() bool {
+	return a.tab.loading.talks || slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool {
+		return a.started(r) && r.kind != network.ResourceTypeDocument && r.kind != network.ResourceTypeOther // The tab's icon.
+	})
 }
 
 // started reports whether a request is the action's doing, and not a poll.

@@ -118,7 +118,7 @@ func (s *session) giveUpTurn() {
 		if s.expiry != nil {
 			s.expiry.Stop()
 		}
-		if s.name != DefaultSession && s.life.Err() == nil {
+		if s.name != defaultSession && s.life.Err() == nil {
 			s.expiry = time.AfterFunc(s.browser.options.SessionIdle, s.expire)
 		}
 	})

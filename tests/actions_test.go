@@ -226,10 +226,14 @@ func TestSettling(t *testing.T) {
 		v.Call("browser_wait_for_text", harness.Args{"text": "answered"}).Has("Answered")
 	})
 
-	v.run("a long poll is named, and a slow answer on its path is still waited for", func(v visitor) {
-		v.open(`<button onclick="fetch('/echo?delay=400&text=Late').then(r => r.text()).then(text => document.body.append(text))">Ask</button>
-			<script>fetch('/echo?delay=60000'); setInterval(fetch, 110, '/echo')</script>`).Has("Still loading: GET " + v.site.URL + "/echo?delay=60000")
-		v.Call("browser_click", at("button")).Has("Late")
+	v.run("a slow answer is waited for beside a poll of the same path", func(v visitor) {
+		v.open(`<p>Report</p><script>setInterval(fetch, 110, '/echo')
+			fetch('/echo?delay=700&text=Late').then(r => r.text()).then(text => document.body.append(text))</script>`).Has("Late")
+	})
+
+	v.run("a link within the page shows where it leads", func(v visitor) {
+		v.open(`<a href=#care>Care</a><div style="height: 3000px"></div><h2 id=care>Oiling</h2><p style="height: 3000px">Twice a year</p><p>Far below`)
+		v.Call("browser_click", at("a")).Has("In view:", "## Oiling\nTwice a year").Lacks("Far below")
 	})
 
 	v.run("a burst of requests to one address is no poll", func(v visitor) {

@@ -60,14 +60,20 @@ function transitions() {
   })
 }
 
-/** A page that has no timers, and no other frame to hear from, is done once its tasks are. */
-const mayBeWaiting = () => window.length > 0 || window !== parent || keepsTime()
+let hasDatabase = false
+
+/** Its answer is not waited for, and serves the next time. A sandboxed page may not ask. */
+const lookForDatabase = () => indexedDB.databases().then(found => (hasDatabase = found.length > 0), () => {})
+
+/** A page that has no timer, database or other frame to hear from is done once its tasks are. */
+const mayBeWaiting = () => hasDatabase || window.length > 0 || window !== parent || keepsTime()
 
 /**
  * Resolves when a frame has been drawn and `calm` ms have passed with no change, or after `limit` ms.
- * @param {number} calm @param {number} limit
+ * @param {number} calm @param {number} limit @param {boolean} expecting The server knows of something that may yet answer the page.
  */
-async function quiet(calm, limit) {
+async function quiet(calm, limit, expecting) {
+  if (!mayBeWaiting()) lookForDatabase()
   const start = performance.now()
   const left = () => start + limit - performance.now()
   for (let seen = -1; left() > 0; ) {
@@ -84,7 +90,7 @@ async function quiet(calm, limit) {
     drawnAfterInput = 0
     await tasksDone()
     const rest = Math.max(seen, start) + calm - performance.now()
-    if (rest > 0 && mayBeWaiting()) await after(rest)
+    if (rest > 0 && (expecting || mayBeWaiting())) await after(rest)
   }
   return false
 }

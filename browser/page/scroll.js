@@ -43,3 +43,5 @@ function pageSizes() {
     page: { x: -scrollX, y: -scrollY, width: scrollWidth, height: scrollHeight },
   }
 }
+
+const showsSection = () => (document.querySelector(':target')?.getBoundingClientRect().top ?? Infinity) < innerHeight && scrollY > 0

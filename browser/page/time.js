@@ -2,6 +2,7 @@
 
 let ownTimers = 0
 let ownFrames = 0
+let ownIdles = 0
 
 /** @param {number} ms @returns {Promise<void>} */
 function after(ms) {
@@ -18,12 +19,11 @@ function nextFrame() {
 /** Lets the tasks that are queued run, and those that they queue, as a framework does when it renders in slices. */
 const tasksDone = () => Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), after(50)])
 
-/** Whether the page has ever set a timer or asked for a frame. Both are numbered in order, through all worlds. */
+/** Whether the page has ever set a timer, or asked for a frame or for idle time. Each is numbered in order, through all worlds. */
 function keepsTime() {
-  const timer = setTimeout(() => {}), frame = requestAnimationFrame(() => {})
+  const timer = setTimeout(() => {}), frame = requestAnimationFrame(() => {}), idle = requestIdleCallback(() => {})
   clearTimeout(timer)
   cancelAnimationFrame(frame)
-  ownTimers++
-  ownFrames++
-  return timer !== ownTimers || frame !== ownFrames
+  cancelIdleCallback(idle)
+  return timer !== ++ownTimers || frame !== ++ownFrames || idle !== ++ownIdles
 }

@@ -1,0 +1,154 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/page"
+	"github.com/mafredri/cdp/protocol/target"
+
+	"spyglass/browser/devtools"
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+)
+
+// adopt makes a tab of a new page target, unless it is none of ours.
+func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.wake()
+	info := event.TargetInfo
+	var opener *tab
+	if info.OpenerID != nil {
+		opener = s.tabWhere(func(t *tab) bool { return t.target == *info.OpenerID })
+	}
+	requested := s.opening && info.OpenerID == nil && info.URL == blankPage
+	if shared := e.process == nil && s.contextID == ""; s.engine != e || info.Subtype != nil || (shared && opener == nil && !requested) {
+		return false
+	}
+	if !requested && len(s.tabs) >= s.browser.options.MaxTabs {
+		s.notice("A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with browser_tab_close.", len(s.tabs))
+		e.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(info.TargetID))
+		return false
+	}
+
+	s.lastTab++
+	t := &tab{
+		session: s, engine: e, id: "t" + strconv.Itoa(s.lastTab), target: info.TargetID, opener: opener, url: blankPage,
+		documents: map[page.FrameID]*document{}, frames: map[page.FrameID]bool{}, remoteFrames: map[page.FrameID]*devtools.Session{},
+		inFlight: map[network.RequestID]*request{}, polls: polls{},
+	}
+	t.life, t.end = context.WithCancelCause(context.Background())
+	t.cdp = e.conn.Attach(event.SessionID, s.name, t.handlers)
+	t.running = t.setUp(t.cdp, true)
+	s.tabs = append(s.tabs, t)
+	s.publish(activity.TabOpened, "Tab opened", map[string]any{"tab": t.id})
+
+	switch {
+	case requested:
+		s.opening, s.active = false, t
+	case s.acting || s.active == nil:
+		s.active = t
+		t.loading.expect()
+		s.notice("A new tab, %s, opened and is now the active one.", t.id)
+	default:
+		s.notice("A new tab, %s, opened in the background. browser_tab_switch goes to it.", t.id)
+	}
+	for _, other := range s.tabs {
+		other.popupDue = time.Time{}
+	}
+	return true
+}
+
+// openTab opens a blank tab, and makes it the active one.
+func (s *session) openTab(ctx context.Context) (*tab, error) {
+	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
+		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with browser_tab_close.", open)
+	}
+	return s.createTab(ctx)
+}
+
+// createTab is openTab without the limit.
+func (s *session) createTab(ctx context.Context) (*tab, error) {
+	e, err := s.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	args := target.NewCreateTargetArgs(blankPage)
+	if s.contextID != "" {
+		args.SetBrowserContextID(s.contextID)
+	}
+	s.update(func() { s.opening = true })
+	defer s.update(func() { s.opening = false })
+	ctx, cancel := context.WithTimeout(ctx, timeToStart)
+	defer cancel()
+	created, err := e.conn.Root.Target.CreateTarget(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	var t *tab
+	_, err = s.until(ctx, answerTimeout, func() bool {
+		t = s.tabWhere(func(t *tab) bool { return t.target == created.TargetID })
+		return t != nil || s.engine != e
+	})
+	if err != nil || t == nil {
+		return nil, cmp.Or(err, errBrowserCrashed)
+	}
+	// A navigation that overtakes the set-up loses its events, and can crash the renderer.
+	return t, t.running.Wait(ctx, nil)
+}
+
+func (s *session) tabWhere(matches func(*tab) bool) *tab {
+	if at := slices.IndexFunc(s.tabs, matches); at >= 0 {
+		return s.tabs[at]
+	}
+	return nil
+}
+
+func (s *session) tabDetached(id target.SessionID) {
+	s.update(func() {
+		if t := s.tabWhere(func(t *tab) bool { return t.cdp.ID == id }); t != nil {
+			s.dropTab(t, errTabClosed)
+			s.notice("Tab %s closed itself.%s", t.id, s.whatIsActive())
+		}
+	})
+}
+
+func (s *session) whatIsActive() string {
+	if s.active == nil {
+		return " No tab is open."
+	}
+	return " The active tab is " + s.active.id + "."
+}
+
+// dropTab forgets a tab. Its opener, or else the newest, takes its place. The lock must be held.
+func (s *session) dropTab(t *tab, why error) {
+	if t.life.Err() != nil {
+		return
+	}
+	t.end(why)
+	s.tabs = slices.DeleteFunc(s.tabs, func(other *tab) bool { return other == t })
+	for _, frame := range t.remoteFrames {
+		t.engine.conn.Detach(frame.ID)
+	}
+	if s.active == t {
+		if s.active = s.tabWhere(func(other *tab) bool { return other == t.opener }); s.active == nil && len(s.tabs) > 0 {
+			s.active = s.tabs[len(s.tabs)-1]
+		}
+	}
+	if len(s.tabs) == 0 && s.engine != nil && s.contextID == "" {
+		s.engine.keepWindow()
+	}
+	s.publish(activity.TabClosed, "Tab closed", map[string]any{"tab": t.id})
+}
+
+func (s *session) dropTabs(why error) {
+	for _, t := range slices.Clone(s.tabs) {
+		s.dropTab(t, why)
+	}
+	s.wake()
+}
