@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"spyglass/tests/harness"
@@ -72,11 +73,13 @@ func TestACallCutOffByACrashIsNotRepeated(t *testing.T) {
 	server := harness.Start(t, harness.Settings{"LOG_LEVEL": "debug"})
 	bridge := harness.Stdio(t, server.Settings)
 	bridge.Call("script_save", harness.Args{"name": "spin", "source": "async function run() { for (;;) {} }"})
-	go func() {
+	var crash sync.WaitGroup
+	crash.Go(func() {
 		awaitOutput(t, server, "script_run started")
 		server.Kill()
-	}()
+	})
 	text, _ := bridge.Try("script_run", harness.Args{"name": "spin"})
+	crash.Wait() // A dying process drops its connections before its lock.
 	harness.Contains(t, text, "unavailable", "may or may not have had its effect")
 	harness.Contains(t, bridge.Call("script_list", nil), "spin")
 }
