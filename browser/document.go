@@ -55,7 +55,7 @@ func (t *tab) top(ctx context.Context) (*document, error) {
 func (t *tab) enterEarly(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond) // Judging a page as hung is not its job.
 	defer cancel()
-	if d, err := t.top(ctx); err == nil {
+	if d, err := t.top(ctx); err == nil && locked(t.session, t.loading.parsing) {
 		_, _ = d.pageHandle(ctx)
 	}
 }

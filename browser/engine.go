@@ -15,6 +15,7 @@ import (
 
 	"spyglass/browser/chromium"
 	"spyglass/browser/devtools"
+	"spyglass/browser/page"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
@@ -58,6 +59,7 @@ func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *
 		return nil, err
 	}
 	e.identity = e.process.Identity
+	page.Script() // It is put together while the browser starts.
 	if err := e.open(ctx, e.process.Transport); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
