@@ -106,7 +106,13 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	var err error
 	for range 10 {
 		t := locked(s, func() *tab { return s.active })
+		// A tab may close as an action's effect, but one that crashed has no outcome to tell.
+		if lost := context.Cause(a.tab.life); lost != nil && !errors.Is(lost, errTabClosed) {
+			err = lost
+			break
+		}
 		if t == nil {
+			err = nil
 			break
 		}
 		if t != a.tab {
