@@ -175,6 +175,16 @@ components:
         - result
         - failed
       type: object
+    AgentCancelArguments:
+      additionalProperties: false
+      properties:
+        wait_seconds:
+          description: How long to wait for it to stop.
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
     AgentFindArguments:
       additionalProperties: false
       properties:
@@ -471,6 +481,9 @@ components:
       type: object
     AttributeReply:
       properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -643,6 +656,9 @@ components:
     BrowserCookie:
       additionalProperties: false
       properties:
+        _crHasCrossSiteAncestor:
+          description: Whether a partitioned cookie is for frames under another site's. Absent means true.
+          type: boolean
         domain:
           type: string
         expires:
@@ -1534,8 +1550,12 @@ components:
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
+        total:
+          format: int64
+          type: integer
       required:
         - frames
+        - total
         - text
       type: object
     HandoffBody:
@@ -2903,6 +2923,11 @@ components:
         confirm:
           description: Allow steps that close or clear
           type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
         steps:
           items:
             $ref: "#/components/schemas/BatchStep"
@@ -2915,7 +2940,7 @@ components:
     StepsReply:
       properties:
         results:
-          description: Each step's own reply, in order. Untrusted text from the web.
+          description: Each step's own reply, in order. They are whole even when the text is cut. Untrusted text from the web.
           items:
             additionalProperties: {}
             type: object
@@ -3878,6 +3903,7 @@ paths:
         - agents
       x-spyglass:
         toolset: agents
+        destructive: true
         structured: true
   /v1/runs/research:
     post:
@@ -3999,6 +4025,11 @@ paths:
           required: true
           schema:
             type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentCancelArguments"
       responses:
         "200":
           content:
@@ -4019,7 +4050,10 @@ paths:
         - agents
       x-spyglass:
         toolset: agents
+        destructive: true
         structured: true
+        unoffered:
+          - wait_seconds
   /v1/runs/{run_id}/wait:
     post:
       description: Wait for a run's result.
@@ -4404,6 +4438,19 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
       responses:
         "200":
           content:
@@ -4426,6 +4473,8 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/back:
     post:
       description: Go back one page.
@@ -4502,6 +4551,8 @@ paths:
       x-spyglass:
         toolset: forms
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/check:
     post:
       description: Tick a checkbox, radio or switch; checked=false unticks.
@@ -5205,6 +5256,15 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 10000
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
@@ -6345,6 +6405,14 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
@@ -6366,6 +6434,8 @@ paths:
       x-spyglass:
         toolset: tabs
         delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/text:
     get:
       description: Get the plain text of the page or an element.
