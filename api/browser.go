@@ -27,10 +27,11 @@ type (
 		Ref      string `query:"ref"`
 		Selector string `query:"selector"`
 	}
-	// Limits bound an action: its wait, and the page text in its reply.
+	// Limits bound an action: its wait, the page text in its reply, and what may go wrong.
 	Limits struct {
-		TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
-		MaxChars  int `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
+		TimeoutMS int      `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
+		MaxChars  int      `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
+		Allow     []string `json:"allow,omitempty" enum:"altered_value,invalid_form,http_error,failed_write" doc:"Problems that are to be notices, and no errors."`
 	}
 )
 
@@ -39,7 +40,7 @@ func (t Target) target() browser.Target      { return browser.Target(t) }
 func (t TargetQuery) target() browser.Target { return browser.Target(t) }
 
 func (l Limits) limit(call *browser.Call) {
-	call.Timeout, call.MaxChars = time.Duration(l.TimeoutMS)*time.Millisecond, l.MaxChars
+	call.Timeout, call.MaxChars, call.Allow = time.Duration(l.TimeoutMS)*time.Millisecond, l.MaxChars, l.Allow
 }
 
 func (p PartQuery) limit(call *browser.Call) { call.MaxChars, call.Cursor = p.MaxChars, p.Cursor }
@@ -130,6 +131,7 @@ func action[B any](s *Server, op operation, do func(context.Context, browser.Ses
 	if op.unoffered == nil {
 		op.unoffered = []string{"timeout_ms", "max_chars"}
 	}
+	op.unoffered = append(op.unoffered, "allow")
 	inSession(s, op, func(ctx context.Context, session browser.Session, in withBody[B]) (outcomeReply, error) {
 		return tell(do(ctx, session, in.Body))
 	})

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,15 +9,42 @@ import (
 	"spyglass/internal/fault"
 )
 
-type targetBody struct {
+// Place is an element, a point of the window, or an offset in an element. It is exported for huma's sake.
+type Place struct {
 	Target
+	X *float64 `json:"x,omitempty"`
+	Y *float64 `json:"y,omitempty"`
+}
+
+func (p Place) place() (browser.Place, error) {
+	at, err := point(p.X, p.Y, "x and y")
+	return browser.Place{Target: p.target(), At: at}, err
+}
+
+// point is nil when neither coordinate is given.
+func point(x, y *float64, names string) (*browser.Point, error) {
+	if (x == nil) != (y == nil) {
+		return nil, fault.New(fault.InvalidArgument, "A point needs both %s.", names)
+	}
+	if x == nil {
+		return nil, nil //nolint:nilnil // No point is no error.
+	}
+	return &browser.Point{X: *x, Y: *y}, nil
+}
+
+type hoverBody struct {
+	Place
+	Limits
+}
+
+type selectTextBody struct {
+	Target
+	Text string `json:"text" maxLength:"5000"`
 	Limits
 }
 
 type clickBody struct {
-	Target
-	X         *float64 `json:"x,omitempty"`
-	Y         *float64 `json:"y,omitempty"`
+	Place
 	Button    string   `json:"button,omitempty" enum:"left,right,middle"`
 	Count     int      `json:"count,omitempty" minimum:"1" maximum:"3"`
 	Modifiers []string `json:"modifiers,omitempty"`
@@ -57,9 +85,14 @@ type checkBody struct {
 }
 
 type dragBody struct {
-	Target
-	ToRef      string `json:"to_ref,omitempty"`
-	ToSelector string `json:"to_selector,omitempty"`
+	Place
+	ToRef      string          `json:"to_ref,omitempty"`
+	ToSelector string          `json:"to_selector,omitempty"`
+	ToX        *float64        `json:"to_x,omitempty"`
+	ToY        *float64        `json:"to_y,omitempty"`
+	ByX        *float64        `json:"by_x,omitempty"`
+	ByY        *float64        `json:"by_y,omitempty"`
+	Path       []browser.Point `json:"path,omitempty" maxItems:"1000"`
 	Limits
 }
 
@@ -111,17 +144,21 @@ func (s *Server) registerActions() {
 		return session.Check(ctx, in.target(), in.Checked == nil || *in.Checked)
 	})
 	action(s, operation{
-		id: "browser_hover", path: "/hover", delegable: true, description: "Point at an element, to open its menu or tooltip.",
-	}, func(ctx context.Context, session browser.Session, in targetBody) (browser.Outcome, error) {
-		return session.Hover(ctx, in.target())
+		id: "browser_hover", path: "/hover", delegable: true, description: "Point at an element or a point, to open its menu or tooltip.",
+	}, func(ctx context.Context, session browser.Session, in hoverBody) (browser.Outcome, error) {
+		place, err := in.place()
+		if err != nil {
+			return browser.Outcome{}, err
+		}
+		return session.Hover(ctx, place)
 	})
 	action(s, operation{
-		id: "browser_drag", path: "/drag", delegable: true, description: "Drag one element onto another.",
-	}, func(ctx context.Context, session browser.Session, in dragBody) (browser.Outcome, error) {
-		if in.ToRef == "" && in.ToSelector == "" {
-			return browser.Outcome{}, fault.New(fault.InvalidArgument, "Say where to drop it: give to_ref or to_selector.")
-		}
-		return session.Drag(ctx, in.target(), browser.Target{Ref: in.ToRef, Selector: in.ToSelector})
+		id: "browser_drag", path: "/drag", delegable: true, description: "Drag an element or a point. Points are window pixels; beside a ref, offsets in it.",
+	}, drag)
+	action(s, operation{
+		id: "browser_select_text", path: "/select-text", delegable: true, description: "Select a phrase, to format, copy or replace it.",
+	}, func(ctx context.Context, session browser.Session, in selectTextBody) (browser.Outcome, error) {
+		return session.SelectText(ctx, in.target(), in.Text)
 	})
 	action(s, operation{
 		id: "browser_upload", path: "/upload", description: "Attach files to a file input, or to the button that opens one.",
@@ -141,12 +178,22 @@ func (s *Server) registerActions() {
 }
 
 func click(ctx context.Context, session browser.Session, in clickBody) (browser.Outcome, error) {
-	how := browser.Click{Target: in.target(), Button: in.Button, Count: in.Count, Modifiers: in.Modifiers, Hold: time.Duration(in.HoldMS) * time.Millisecond}
-	switch {
-	case in.X != nil && in.Y != nil:
-		how.At = &browser.Point{X: *in.X, Y: *in.Y}
-	case in.X != nil || in.Y != nil:
-		return browser.Outcome{}, fault.New(fault.InvalidArgument, "A point needs both x and y.")
+	place, err := in.place()
+	if err != nil {
+		return browser.Outcome{}, err
 	}
-	return session.Click(ctx, how)
+	return session.Click(ctx, browser.Click{Place: place, Button: in.Button, Count: in.Count, Modifiers: in.Modifiers, Hold: time.Duration(in.HoldMS) * time.Millisecond})
+}
+
+func drag(ctx context.Context, session browser.Session, in dragBody) (browser.Outcome, error) {
+	from, fromErr := in.place()
+	to, toErr := point(in.ToX, in.ToY, "to_x and to_y")
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return browser.Outcome{}, err
+	}
+	how := browser.Drag{From: from, To: browser.Place{Target: browser.Target{Ref: in.ToRef, Selector: in.ToSelector}, At: to}, Path: in.Path}
+	if in.ByX != nil || in.ByY != nil {
+		how.By = &browser.Point{X: *cmp.Or(in.ByX, new(0.0)), Y: *cmp.Or(in.ByY, new(0.0))}
+	}
+	return session.Drag(ctx, how)
 }

@@ -56,6 +56,7 @@ type markdownReply struct {
 
 type textReply struct {
 	Content string `json:"content" doc:"Untrusted text from the web."`
+	Noticed
 	Continued
 	reply
 }
@@ -81,7 +82,21 @@ type countReply struct {
 type searchReply struct {
 	Matches []snapshot.Match `json:"matches"`
 	Total   int              `json:"total"`
+	Noticed
 	reply
+}
+
+// Noticed is part of a reply that reads a page.
+type Noticed struct {
+	Notices []string `json:"notices,omitempty" doc:"What is left out, and what else happened. May quote untrusted text from the web."`
+}
+
+func withNotices(session browser.Session, text reply) (Noticed, reply) {
+	notices := session.Notices()
+	if len(notices) > 0 {
+		text.Text = "! " + strings.Join(notices, "\n! ") + "\n" + text.Text
+	}
+	return Noticed{notices}, text
 }
 
 // reading registers an operation of the content group.
@@ -96,6 +111,9 @@ func (s *Server) registerContent() {
 	reading(s, "browser_get_text", "/text", "Get the plain text of the page or an element.",
 		func(ctx context.Context, session browser.Session, in partInput) (out textReply, err error) {
 			out.Content, out.Continued, out.reply, err = in.cut(session.Text(ctx, in.target()))
+			if err == nil {
+				out.Noticed, out.reply = withNotices(session, out.reply)
+			}
 			return out, err
 		})
 	reading(s, "browser_get_html", "/html", "Get the HTML of the page or an element, to write selectors.",
@@ -153,5 +171,6 @@ func search(ctx context.Context, session browser.Session, in searchInput) (searc
 		under = m.Heading
 		return fmt.Sprintf("%s%s %s", heading, m.Cursor, m.Context)
 	})
-	return searchReply{matches, total, text.ofTotal(len(matches), total)}, err
+	noticed, text := withNotices(session, text.ofTotal(len(matches), total))
+	return searchReply{matches, total, noticed, text}, err
 }

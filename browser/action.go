@@ -20,12 +20,18 @@ type action struct {
 
 	// began is when the first input was sent, and lastInput the latest. They are zero while nothing has been done.
 	began, lastInput time.Time
-	summary          string
-	selector         string
+	// sentInput is set once the pointer or the keyboard has been used.
+	sentInput bool
+	// settled is when the page last came to rest.
+	settled  time.Time
+	summary  string
+	selector string
 	// subject is the element that was acted on, if any.
 	subject element
 	// grace is how long a page that shows no reaction gets to show one.
 	grace time.Duration
+	// selfEvident is set when the summary tells of a change that the page's lines don't show.
+	selfEvident bool
 	// wantsPage asks for the whole page in the reply, changed or not.
 	wantsPage bool
 	// afterwards may add to the outcome, or replace its page, once the page has settled.
@@ -67,6 +73,11 @@ func (h Session) actOn(ctx context.Context, t *tab, do func(context.Context, *ac
 // isConsequence reports whether an error is only the page reacting to input, by a dialog or by leaving.
 func isConsequence(err error) bool {
 	return fault.CodeOf(err) == fault.DialogOpen || errors.Is(err, errPageReplaced) || errors.Is(err, errTabClosed) || errors.Is(err, errOtherTab)
+}
+
+// leaving reports whether the page is on its way out, and so would answer only once the next one has come.
+func (a *action) leaving() bool {
+	return locked(a.tab.session, func() bool { arrived, _ := a.tab.loading.arrived(); return !arrived })
 }
 
 // commit says what is about to be done. From here on, the reply is about its effects.
@@ -116,7 +127,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 			break
 		}
 		if t != a.tab {
-			a.tab, a.subject, a.wantsPage, a.afterwards = t, element{}, true, nil
+			a.tab, a.subject, a.wantsPage, a.afterwards, a.settled = t, element{}, true, nil, time.Time{}
 		}
 		outcome = Outcome{}
 		err = t.watched(ctx, func(ctx context.Context) error { return a.follow(ctx, &outcome) })

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 
@@ -14,6 +15,12 @@ type Point struct {
 	X float64 `json:"x"`
 	Y float64 `json:"y"`
 }
+
+func (p Point) String() string { return fmt.Sprintf("%g, %g", p.X, p.Y) }
+
+func (p Point) plus(offset Point) Point { return Point{p.X + offset.X, p.Y + offset.Y} }
+
+func (p Point) isNear(other Point) bool { return math.Hypot(p.X-other.X, p.Y-other.Y) < 3 }
 
 // Box is a rectangle in a viewport.
 type Box struct {
@@ -31,7 +38,11 @@ type aimed struct {
 }
 
 // demand is what an element must be before it gets input, beyond visible and uncovered.
-type demand struct{ enabled, still bool }
+type demand struct {
+	enabled, still bool
+	// offset asks for one point of it, from its top left corner.
+	offset *Point
+}
 
 var (
 	forPressing = demand{enabled: true, still: true}
@@ -45,11 +56,14 @@ type aimReport struct {
 	Problem  string
 	Cover    *snapshot.Control
 	Controls []*snapshot.Control
+	// Row is what may show a hidden element while the pointer is on it.
+	Row *snapshot.Control
 }
 
 // aim waits until an element can take input, and scrolls it into view. One that is re-rendered meanwhile is followed.
 func (a *action) aim(ctx context.Context, e element, needs demand) (at aimed, err error) {
 	var obstacle error
+	hovered := map[int]bool{}
 	err = a.tab.poll(ctx, a.deadline, func() (bool, error) {
 		if obstacle != nil {
 			again, err := a.tab.byRef(ctx, e.Ref)
@@ -58,7 +72,14 @@ func (a *action) aim(ctx context.Context, e element, needs demand) (at aimed, er
 			}
 			e = again
 		}
-		at, obstacle = e.aimOnce(ctx, needs)
+		var row *snapshot.Control
+		// Each level of a menu that opens under the pointer shows the next.
+		for at, row, obstacle = e.aimOnce(ctx, needs); row != nil && !hovered[row.ID]; at, row, obstacle = e.aimOnce(ctx, needs) {
+			hovered[row.ID] = true
+			if err := a.hoverToReveal(ctx, element{row, e.document}); err != nil {
+				return false, err
+			}
+		}
 		switch fault.CodeOf(obstacle) {
 		case fault.Covered, fault.NotActionable, fault.StaleRef:
 			return false, nil
@@ -72,26 +93,75 @@ func (a *action) aim(ctx context.Context, e element, needs demand) (at aimed, er
 	return at, err
 }
 
-func (e element) aimOnce(ctx context.Context, needs demand) (aimed, error) {
+// hoverToReveal points at a row if it can. If it can't, the error is the hidden element's own.
+func (a *action) hoverToReveal(ctx context.Context, row element) error {
+	if at, _, obstacle := row.aimOnce(ctx, demand{}); obstacle == nil {
+		return a.moveTo(ctx, at.point)
+	}
+	return nil
+}
+
+// aimOnce returns a point on the element or, beside the obstacle, a row that may reveal it.
+func (e element) aimOnce(ctx context.Context, needs demand) (at aimed, row *snapshot.Control, err error) {
 	var report aimReport
-	if err := e.call(ctx, &report, "aim", needs.enabled, needs.still); err != nil {
-		return aimed{}, err
+	if needs.offset != nil {
+		err = e.call(ctx, &report, "aimAtOffset", needs.offset)
+	} else {
+		err = e.call(ctx, &report, "aim", needs.enabled, needs.still)
+	}
+	if err != nil {
+		return aimed{}, nil, err
 	}
 	if report.Point == nil {
-		return aimed{}, e.obstacle(e.document, report)
+		return aimed{}, report.Row, e.obstacle(e.document, report)
 	}
-	at := aimed{element: e, point: *report.Point, inFrame: *report.Point}
+	at = aimed{element: e, point: *report.Point, inFrame: *report.Point}
 	for d := e.document; d.parent != nil; d = d.parent {
 		report = aimReport{}
 		if err := d.parent.call(ctx, &report, "aimThroughFrame", d.owner, at.point); err != nil {
-			return aimed{}, err
+			return aimed{}, nil, err
 		}
 		if report.Point == nil {
-			return aimed{}, e.obstacle(d.parent, report)
+			return aimed{}, nil, e.obstacle(d.parent, report)
 		}
 		at.point = *report.Point
 	}
-	return at, nil
+	return at, nil, nil
+}
+
+// Place is an element, a point of the window or, with both, an offset from the element's top left corner.
+type Place struct {
+	Target
+	At *Point
+}
+
+func (p Place) isSet() bool { return p.Target.isSet() || p.At != nil }
+
+// isElement reports whether it leaves the choice of a point to us.
+func (p Place) isElement() bool { return p.At == nil }
+
+// reachPlace finds where the pointer must go, and names that for a reply.
+func (a *action) reachPlace(ctx context.Context, place Place, needs demand) (at aimed, label string, err error) {
+	if place.isElement() || place.Target.isSet() {
+		needs.offset = place.At
+		if at, err = a.reach(ctx, place.Target, needs); err != nil {
+			return at, "", err
+		}
+		if place.isElement() {
+			return at, at.Label(), nil
+		}
+		return at, fmt.Sprintf("%s in %s", place.At, at.Label()), nil
+	}
+	top, err := a.tab.top(ctx)
+	if err != nil {
+		return at, "", err
+	}
+	var hit snapshot.Control
+	if err := top.call(ctx, &hit, "describeAt", place.At); err != nil {
+		return at, "", err
+	}
+	at = aimed{element: element{top.present(&hit), top}, point: *place.At, inFrame: *place.At}
+	return at, fmt.Sprintf("%s, on %s", place.At, at.Label()), nil
 }
 
 func (e element) obstacle(in *document, report aimReport) error {
@@ -117,15 +187,19 @@ func (e element) box(ctx context.Context, reveal bool) (b Box, err error) {
 	return e.document.inViewport(ctx, b)
 }
 
+// inViewport gives the bounds, in the tab's viewport, of a box in the document's.
 func (d *document) inViewport(ctx context.Context, b Box) (Box, error) {
+	corners := []Point{{b.X, b.Y}, {b.X + b.Width, b.Y}, {b.X, b.Y + b.Height}, {b.X + b.Width, b.Y + b.Height}}
 	for ; d.parent != nil; d = d.parent {
-		var origin struct{ X, Y, Scale float64 }
-		if err := d.parent.call(ctx, &origin, "frameOrigin", d.owner); err != nil {
+		if err := d.parent.call(ctx, &corners, "outOfFrame", d.owner, corners); err != nil {
 			return b, err
 		}
-		b = Box{origin.X + b.X*origin.Scale, origin.Y + b.Y*origin.Scale, b.Width * origin.Scale, b.Height * origin.Scale}
 	}
-	return b, nil
+	first, last := corners[0], corners[0]
+	for _, corner := range corners {
+		first, last = Point{min(first.X, corner.X), min(first.Y, corner.Y)}, Point{max(last.X, corner.X), max(last.Y, corner.Y)}
+	}
+	return Box{first.X, first.Y, last.X - first.X, last.Y - first.Y}, nil
 }
 
 func (b Box) centre() Point { return Point{math.Round(b.X + b.Width/2), math.Round(b.Y + b.Height/2)} }

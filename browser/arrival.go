@@ -28,15 +28,19 @@ func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error)
 	}
 	o.Status = page.status
 
+	var err error
 	switch {
 	case state.failed && page.status < http.StatusBadRequest && page.url != "":
 		return true, t.engine.navigationFailure(&page)
 	case page.status == http.StatusUnauthorized && headerOf(page.received).Get("WWW-Authenticate") != "":
-		s.tell("HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
+		err = a.flag(httpError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
 	case page.status >= http.StatusBadRequest:
-		s.tell("HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
+		err = a.flag(httpError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
 	case page.mediaType == pdfType:
 		s.tell("This is a PDF. browser_markdown gives its text.")
+	}
+	if err != nil {
+		return true, err
 	}
 	if !state.parsingUntil.IsZero() {
 		s.tell("The page is still loading. This is what has come so far.")

@@ -181,6 +181,8 @@ type Call struct {
 	// MaxChars and Cursor choose the part of a long text.
 	MaxChars int
 	Cursor   string
+	// Allow names the problems that are to be notices, and no errors.
+	Allow []string
 }
 
 // check refuses, before anything is done, a size that the reply couldn't be cut to.

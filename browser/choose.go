@@ -18,11 +18,11 @@ func (h Session) SelectOption(ctx context.Context, target Target, values []strin
 		if err != nil {
 			return err
 		}
-		return a.choose(ctx, f, values)
+		return a.choose(ctx, &f, values)
 	})
 }
 
-func (a *action) choose(ctx context.Context, f field, values []string) error {
+func (a *action) choose(ctx context.Context, f *field, values []string) error {
 	summary := "Selected " + snapshot.Quote(strings.Join(values, ", ")) + " in " + f.Label() + "."
 	switch {
 	case f.Kind == nativeSelect:
@@ -33,14 +33,39 @@ func (a *action) choose(ctx context.Context, f field, values []string) error {
 		return fault.New(fault.InvalidArgument, "Give the label of an option in values.")
 	}
 	for _, value := range values {
-		option, err := a.reveal(ctx, f, value)
+		option, err := a.reveal(ctx, *f, value)
 		if err != nil {
 			return err
 		}
-		if slices.Contains(option.States, "selected") && len(values) > 1 {
+		if slices.Contains(option.States, "checked") || (slices.Contains(option.States, "selected") && (len(values) > 1 || f.Multiple)) {
+			a.commit("%s", summary)
 			continue // In a list that takes several, a second click would take it out.
 		}
 		if err := a.click(ctx, option, plainClick, summary); err != nil {
+			return err
+		}
+		if _, err := a.rest(ctx); err != nil {
+			return err
+		}
+	}
+	return a.closeList(ctx, *f)
+}
+
+// closeList closes a list that stays open for further choices, where it would cover the page and fill the reply.
+func (a *action) closeList(ctx context.Context, f field) error {
+	for _, leave := range []func() error{
+		func() error { return f.document.call(ctx, nil, "leaveField") },
+		func() error { return a.strike(ctx, chord{key: escapeKey}) },
+	} {
+		var open bool
+		if err := f.call(ctx, &open, "isListOpen"); err != nil || !open {
+			return ignoreGone(err)
+		}
+		a.lastInput = time.Now()
+		if err := leave(); err != nil {
+			return err
+		}
+		if _, err := a.rest(ctx); err != nil {
 			return err
 		}
 	}
@@ -48,43 +73,74 @@ func (a *action) choose(ctx context.Context, f field, values []string) error {
 }
 
 // chooseNative sets the selection by script, since the list is the browser's own and takes no page input.
-func (a *action) chooseNative(ctx context.Context, f field, values []string, summary string) error {
-	at, err := a.aim(ctx, f.element, forTyping)
-	if err != nil {
-		return err
+func (a *action) chooseNative(ctx context.Context, f *field, values []string, summary string) error {
+	var meant string
+	var missing error
+	if err := a.tab.poll(ctx, a.deadline, func() (bool, error) {
+		if missing != nil {
+			var err error
+			if f.element, err = a.tab.byRef(ctx, f.Ref); err != nil {
+				return false, err
+			}
+		}
+		at, err := a.aim(ctx, f.element, forTyping)
+		if err != nil {
+			return false, err
+		}
+		f.element = at.element
+		a.mark(at.point)
+		a.commit("%s", summary)
+		if missing = f.call(ctx, &meant, "selectOptions", append([]string{}, values...)); fault.CodeOf(missing) == fault.NotFound {
+			return false, nil // It may be still to come.
+		}
+		return true, missing
+	}); err != nil || missing != nil {
+		return cmp.Or(err, missing)
 	}
-	a.mark(at.point)
-	a.commit("%s", summary)
-	var kept bool
-	if err := at.call(ctx, &kept, "selectOptions", append([]string{}, values...)); err != nil || kept {
-		return err
+	a.sentInput = true
+	now, err := a.settledState(ctx, f)
+	if err != nil || now.Value == meant {
+		return ignoreGone(err)
 	}
-	return fault.New(fault.NoEffect, "The page undid the choice in %s.%s", f.Label(), a.tab.news(ctx))
+	if now.Value == f.Value && len(f.Options) > 0 && now.Value == f.Options[0] {
+		// A select that is a menu of commands goes back to its first line, having done something.
+		if v, err := a.tab.look(ctx); err == nil && v.document == a.tab.shownDocument && len(v.changes()) > 0 {
+			a.tab.session.tell("%s went back to %s.", f.Label(), snapshot.Quote(now.Value))
+			return nil
+		}
+	}
+	return a.flag(alteredValue, "The page undid the choice, and %s %s.", f.Label(), f.holding(now))
+}
+
+// awaitOption waits for a custom list to show an option. It returns none if that doesn't come.
+func (a *action) awaitOption(ctx context.Context, f field, value string, opened bool, until time.Time) (option *snapshot.Control, err error) {
+	err = a.tab.poll(ctx, until, func() (bool, error) {
+		err := f.call(ctx, &option, "findOption", value, opened, false)
+		return option != nil, err
+	})
+	return option, err
+}
+
+// missingOption is the error that lists the options which a custom list does show.
+func (f field) missingOption(ctx context.Context, value string) error {
+	return f.call(ctx, nil, "findOption", value, true, true)
 }
 
 // reveal brings an option into a custom list: by opening that, and then by typing in its search field.
 func (a *action) reveal(ctx context.Context, f field, value string) (element, error) {
-	var option *snapshot.Control
-	lookFor := func(patience time.Duration) error {
-		return a.tab.poll(ctx, time.Now().Add(patience), func() (bool, error) {
-			err := f.call(ctx, &option, "findOption", value, false)
-			return option != nil, err
-		})
+	option, err := a.awaitOption(ctx, f, value, false, time.Now())
+	var open bool
+	if err == nil && option == nil {
+		err = f.call(ctx, &open, "isListOpen")
 	}
-	err := lookFor(0)
-	if err == nil && option == nil && !slices.Contains(f.States, "expanded") {
-		if err = a.click(ctx, f.element, plainClick, "Opened "+f.Label()+"."); err == nil {
-			err = lookFor(reactionGrace)
-		}
+	if err == nil && option == nil && !open {
+		err = a.click(ctx, f.element, plainClick, "Opened "+f.Label()+".")
 	}
 	if err == nil && option == nil {
-		// This names the options before a search has filtered them away.
-		missing := f.call(ctx, &option, "findOption", value, true)
-		if err = missing; fault.CodeOf(missing) == fault.NotFound {
-			if err = a.searchList(ctx, value, func() error { return lookFor(settleLimit) }); err == nil && option == nil {
-				err = cmp.Or(a.searchList(ctx, "", nil), missing)
-			}
-		}
+		option, err = a.awaitOption(ctx, f, value, true, time.Now().Add(reactionGrace))
+	}
+	if err == nil && option == nil {
+		option, err = a.searchList(ctx, f, value)
 	}
 	if err != nil {
 		return element{}, err
@@ -93,20 +149,72 @@ func (a *action) reveal(ctx context.Context, f field, value string) (element, er
 	return element{f.document.present(option), f.document}, nil
 }
 
-// searchList replaces the text of an open list's search field, if it has one, and then waits for its answer.
-func (a *action) searchList(ctx context.Context, text string, await func() error) error {
+// searchList types in an open list's search field, if it has one, and waits for the option.
+func (a *action) searchList(ctx context.Context, f field, value string) (*snapshot.Control, error) {
+	// This names the options before a search has filtered them away.
+	missing := f.missingOption(ctx, value)
+	if missing != nil && fault.CodeOf(missing) != fault.NotFound {
+		return nil, missing
+	}
 	search, err := a.fieldToTypeIn(ctx, Target{})
-	if err != nil || search.Kind != textField || search.ReadOnly {
-		return nil //nolint:nilerr // With no search field, the options that are showing are all there are.
+	searches := missing != nil && err == nil && search.Kind == textField && !search.ReadOnly
+	if searches {
+		if _, err := (&textEntry{action: a, field: &search, value: value}).retype(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if err := search.focus(ctx, true); err != nil {
+	option, err := a.awaitOption(ctx, f, value, true, later(a.deadline, time.Now().Add(debounceGrace)))
+	if err != nil || option != nil {
+		return option, err
+	}
+	if searches {
+		_, err = (&textEntry{action: a, field: &search}).retype(ctx)
+	} else {
+		missing = f.missingOption(ctx, value)
+	}
+	return nil, cmp.Or(err, missing, fault.New(fault.NotFound, "The option %s came and went. Try again.", snapshot.Quote(value)))
+}
+
+// pick makes a choice of the text that was just entered in a combobox, since typing alone often leaves the page with no value.
+func (a *action) pick(ctx context.Context, f *field, value string) error {
+	option, err := a.awaitOption(ctx, *f, value, true, a.lastInput.Add(debounceGrace))
+	if err == nil && option == nil {
+		// A debounced search may have only just begun.
+		if _, err = a.settle(ctx, time.Now().Add(settleLimit)); err == nil {
+			option, err = a.awaitOption(ctx, *f, value, true, time.Now())
+		}
+	}
+	if err != nil {
 		return err
 	}
-	if text == "" {
-		return a.strikeNamed(ctx, "Delete")
+	if option == nil {
+		return a.keepTyped(ctx, f, value)
 	}
-	if err := a.typeText(ctx, text); err != nil {
+	if err := a.click(ctx, element{f.document.present(option), f.document}, plainClick, a.summary); err != nil {
 		return err
 	}
-	return await()
+	if _, err := a.rest(ctx); err != nil {
+		return err
+	}
+	return a.closeList(ctx, *f)
+}
+
+// keepTyped leaves a combobox with a text that is none of its options, which is right only if the page keeps that.
+func (a *action) keepTyped(ctx context.Context, f *field, value string) error {
+	missing := f.missingOption(ctx, value)
+	var err error
+	if f.TakesTags {
+		_, err = a.pressOn(ctx, f.element, chord{key: enterKey}, makingTag)
+	}
+	if a.lastInput = time.Now(); err == nil {
+		err = f.document.call(ctx, nil, "leaveField")
+	}
+	if err != nil {
+		return err
+	}
+	now, err := a.settledState(ctx, f)
+	if err != nil || (f.holds(now, value) && !now.Unset) || (now.Value == "" && mentions(now.Around, value)) {
+		return err
+	}
+	return missing
 }

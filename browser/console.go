@@ -43,13 +43,12 @@ func (t *tab) browserLogged(event *cdplog.EntryAddedReply) {
 func (t *tab) exceptionThrown(event *runtime.ExceptionThrownReply) {
 	details, thrown := event.ExceptionDetails, event.Timestamp.Time()
 	// Each look replays them all.
-	if thrown.After(t.lastException) {
-		t.lastException = thrown
-		t.log(thrown, "error", "Uncaught "+exceptionText(&details), details.URL, new(details.LineNumber+1))
+	if thrown.After(t.lastUncaught.Time) {
+		t.lastUncaught = t.log(thrown, "error", "Uncaught "+exceptionText(&details), details.URL, new(details.LineNumber+1))
 	}
 }
 
-func (t *tab) log(when time.Time, level, text string, source *string, line *int) {
+func (t *tab) log(when time.Time, level, text string, source *string, line *int) ConsoleMessage {
 	if level == "verbose" {
 		level = "debug"
 	} else if !slices.Contains(consoleLevels, level) {
@@ -66,23 +65,30 @@ func (t *tab) log(when time.Time, level, text string, source *string, line *int)
 		Level: slog.LevelDebug, Component: activity.PageConsole, Session: t.session.name, Message: m.Text,
 		Fields: map[string]any{"tab": t.id, "level": level, "source": m.Source},
 	})
+	return m
+}
+
+// replayExceptions has the browser send the uncaught errors so far. They come only through Runtime, which a page can detect, so that is on for just a moment.
+func replayExceptions(ctx context.Context, conversations []*devtools.Session) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for _, c := range conversations {
+		c.Post("Runtime.enable", nil)
+		// Otherwise each replay would be longer than the last.
+		c.Post("Runtime.discardConsoleEntries", nil)
+		_ = c.Post("Runtime.disable", nil).Wait(ctx, nil) // A blocked page's other messages are still worth having.
+	}
 }
 
 // ConsoleMessages lists the latest messages of at least a level, oldest first.
 func (h Session) ConsoleMessages(ctx context.Context, level string) []ConsoleMessage {
-	// Uncaught errors come only through Runtime, which a page can detect. It replays them, so it is on for just a moment.
-	var replays []*devtools.Pending
+	var conversations []*devtools.Session
 	h.observe(func(s *session) {
 		if t := s.active; t != nil && s.tabWithDialog() == nil {
-			t.cdp.Post("Runtime.enable", nil)
-			replays = append(replays, t.cdp.Post("Runtime.disable", nil))
+			conversations = append(conversations, t.cdp)
 		}
 	})
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	for _, replay := range replays {
-		_ = replay.Wait(ctx, nil) // A blocked page's other messages are still worth having.
-	}
+	replayExceptions(ctx, conversations)
 
 	messages := []ConsoleMessage{}
 	h.observe(func(s *session) {

@@ -15,6 +15,17 @@ func (h Session) Text(ctx context.Context, target Target) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		editors, err := t.wholeEditors(ctx, page.Tokens)
+		if err != nil {
+			return "", err
+		}
+		for i, token := range page.Tokens {
+			if c := token.Control; c != nil && editors[c.Ref] != "" {
+				whole := *c // The control itself is also the kept walk's.
+				whole.Value = editors[c.Ref]
+				page.Tokens[i].Control = &whole
+			}
+		}
 		if controls := snapshot.Controls(page.Tokens); target.isSet() && len(controls) == 1 && controls[0].IsField() && !hasProse(page.Tokens) {
 			return controls[0].ShownValue(), nil
 		}

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/mafredri/cdp/protocol/dom"
@@ -15,7 +16,21 @@ import (
 // mostNewListeners bounds the work of one look. The rest are found by the next.
 const mostNewListeners = 2000
 
-var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"}
+// listening is what an element listens for, as the page's script knows it.
+type listening int
+
+const (
+	forPointer listening = 1 << iota
+	forDrops
+)
+
+// delegateEvents is more kinds of event than any element but a framework's root listens for.
+const delegateEvents = 25
+
+var heededEvents = map[string]listening{
+	"click": forPointer, "dblclick": forPointer, "mousedown": forPointer, "mouseup": forPointer, "pointerdown": forPointer, "pointerup": forPointer,
+	"drop": forDrops, "dragover": forDrops,
+}
 
 // discoverListeners tells the page's script which elements listen for the pointer, which no script can see.
 func (d *document) discoverListeners(ctx context.Context) error {
@@ -31,23 +46,43 @@ func (d *document) discoverListeners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var fresh []dom.BackendNodeID
-	known := map[dom.BackendNodeID]bool{}
-	for _, listener := range found.Listeners {
-		node := listener.BackendNodeID
-		if node == nil || known[*node] || !slices.Contains(pointerEvents, listener.Type) {
+	known := listeningNodes(found.Listeners)
+	fresh, count := map[listening][]dom.BackendNodeID{}, 0
+	for _, node := range slices.Sorted(maps.Keys(known)) {
+		how := known[node]
+		if d.listeners[node] == how {
 			continue
 		}
-		if !d.listeners[*node] {
-			if len(fresh) == mostNewListeners {
-				continue
-			}
-			fresh = append(fresh, *node)
+		if count++; count > mostNewListeners {
+			delete(known, node)
+			continue
 		}
-		known[*node] = true
+		fresh[how] = append(fresh[how], node)
 	}
 	d.listeners = known
-	return d.teach(ctx, fresh, true)
+	for how, nodes := range fresh {
+		if err := d.teach(ctx, nodes, how); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listeningNodes(listeners []domdebugger.EventListener) map[dom.BackendNodeID]listening {
+	nodes, counts := map[dom.BackendNodeID]listening{}, map[dom.BackendNodeID]int{}
+	for _, listener := range listeners {
+		if node := listener.BackendNodeID; node != nil {
+			if counts[*node]++; heededEvents[listener.Type] != 0 {
+				nodes[*node] |= heededEvents[listener.Type]
+			}
+		}
+	}
+	for node := range nodes {
+		if counts[node] > delegateEvents {
+			nodes[node] &^= forDrops
+		}
+	}
+	return nodes
 }
 
 // pageHandle is the document in the page's own world. Asking for the page's listeners
@@ -101,11 +136,11 @@ func (d *document) discoverRoots(ctx context.Context) (bool, error) {
 			roots = append(roots, root.Value.BackendNodeID)
 		}
 	}
-	return len(roots) > 0, d.teach(ctx, roots, false)
+	return len(roots) > 0, d.teach(ctx, roots, 0)
 }
 
 // teach hands nodes to the page's script.
-func (d *document) teach(ctx context.Context, nodes []dom.BackendNodeID, listening bool) error {
+func (d *document) teach(ctx context.Context, nodes []dom.BackendNodeID, how listening) error {
 	if len(nodes) == 0 {
 		return nil
 	}
@@ -115,7 +150,7 @@ func (d *document) teach(ctx context.Context, nodes []dom.BackendNodeID, listeni
 	for i, node := range nodes {
 		resolving[i] = d.cdp.Post("DOM.resolveNode", dom.NewResolveNodeArgs().SetBackendNodeID(node).SetExecutionContextID(d.world).SetObjectGroup(scratch))
 	}
-	args := []any{listening}
+	args := []any{how}
 	err := d.ask(ctx, answerTimeout, func(ctx context.Context) error {
 		for _, pending := range resolving {
 			var resolved dom.ResolveNodeReply

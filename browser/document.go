@@ -42,7 +42,7 @@ type document struct {
 	frames map[int]cdppage.FrameID
 
 	refs      refs
-	listeners map[dom.BackendNodeID]bool
+	listeners map[dom.BackendNodeID]listening
 	kept      *keptWalk
 }
 
@@ -69,7 +69,7 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 	}
 	if d == nil {
 		// It goes in before it is ready, so that a navigation meanwhile takes it out.
-		d = &document{tab: t, cdp: c, frame: frame, frames: map[int]cdppage.FrameID{}, listeners: map[dom.BackendNodeID]bool{}}
+		d = &document{tab: t, cdp: c, frame: frame, frames: map[int]cdppage.FrameID{}, listeners: map[dom.BackendNodeID]listening{}}
 		t.documents[frame] = d
 	}
 	s.mu.Unlock()

@@ -2,118 +2,161 @@ package browser
 
 import (
 	"context"
-	"math"
+	"fmt"
 
 	"github.com/mafredri/cdp/protocol/input"
+
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+	"spyglass/internal/words"
 )
 
-const dragSteps = 6
+// Drag says where a drag starts, and one of: where it ends, how far it goes, or the points that it passes.
+type Drag struct {
+	From, To Place
+	By       *Point
+	// Path's points are offsets in From's element, if it has one. The first is the start, unless From has a point.
+	Path []Point
+}
 
-// Drag drags one element onto another, by pointer events or as an HTML5 drag, whichever the page starts.
-func (h Session) Drag(ctx context.Context, from, to Target) (Outcome, error) {
+// Drag drags by pointer events or as an HTML5 drag, whichever the page starts.
+func (h Session) Drag(ctx context.Context, drag Drag) (Outcome, error) {
+	if err := drag.check(); err != nil {
+		return Outcome{}, err
+	}
+	if drag.From.At == nil && len(drag.Path) > 0 {
+		drag.From.At, drag.Path = &drag.Path[0], drag.Path[1:]
+	}
 	return h.act(ctx, func(ctx context.Context, a *action) error {
-		destination, err := a.reach(ctx, to, forPointing)
-		if err != nil {
-			return err
-		}
-		source, err := a.reach(ctx, from, forPressing)
-		if err != nil {
-			return err
-		}
-		if err := a.enterFrame(ctx, source); err != nil {
-			return err
-		}
 		a.grace = reactionGrace
-		a.commit("Dragged %s to %s.", source.Label(), destination.Label())
-		return a.drag(ctx, source.point, destination.element)
+		if drag.To.Target.isSet() {
+			return a.dragToElement(ctx, drag.From, drag.To)
+		}
+		source, label, err := a.reachPlace(ctx, drag.From, forPressing)
+		if err != nil {
+			return err
+		}
+		a.subject = source.element
+		points, way := drag.route(source.point)
+		if drag.To.At != nil {
+			if _, _, err := a.reachPlace(ctx, drag.To, forPointing); err != nil {
+				return err
+			}
+		}
+		return a.dragFrom(ctx, source, fmt.Sprintf("Dragged %s %s.", label, way), func(h *hand) error {
+			return h.travel(ctx, points...)
+		})
 	})
 }
 
-func (a *action) drag(ctx context.Context, start Point, destination element) error {
+func (d Drag) check() error {
+	ends := 0
+	for _, given := range []bool{d.To.isSet(), d.By != nil, len(d.Path) > 0} {
+		if given {
+			ends++
+		}
+	}
+	switch {
+	case ends != 1:
+		return fault.New(fault.InvalidArgument, "Say where to drop it, in one way: to_ref or to_selector, to_x and to_y, by_x and by_y, or path.")
+	case len(d.Path) == 1 && d.From.At == nil:
+		return fault.New(fault.InvalidArgument, "A path needs two points or more, or else x and y to start from.")
+	}
+	return nil
+}
+
+// route gives the points of the window that a drag passes from its start, and words them.
+func (d Drag) route(start Point) (points []Point, way string) {
+	switch {
+	case d.By != nil:
+		return []Point{start.plus(*d.By)}, "by " + d.By.String()
+	case d.To.At != nil:
+		return []Point{*d.To.At}, "to " + d.To.At.String()
+	}
+	for _, point := range d.Path {
+		points = append(points, start.plus(Point{point.X - d.From.At.X, point.Y - d.From.At.Y}))
+	}
+	return points, "through " + words.Count(len(points), "point")
+}
+
+func (a *action) dragToElement(ctx context.Context, from, to Place) error {
+	destination, err := a.find(ctx, to.Target)
+	if err != nil {
+		return err
+	}
+	// A drop zone needn't take the pointer.
+	var shows bool
+	if err := destination.call(ctx, &shows, "isShowing"); err != nil {
+		return err
+	} else if !shows {
+		return fault.New(fault.NotActionable, "Nothing was done: %s is not visible. Take a snapshot to see what must come first.", destination.Label())
+	}
+	if _, err := destination.box(ctx, true); err != nil {
+		return err
+	}
+	source, label, err := a.reachPlace(ctx, from, forPressing)
+	if err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("Dragged %s to %s.", label, destination.Label())
+	if !to.isElement() || !from.isElement() || source.document != destination.document {
+		return a.dragFrom(ctx, source, summary, func(h *hand) error { return h.goTo(ctx, destination, to.At) })
+	}
+	if err := source.call(ctx, nil, "planDrag", destination.ID); err != nil {
+		return err
+	}
+	if err := a.dragFrom(ctx, source, summary, func(h *hand) error { return h.steer(ctx, source) }); err != nil {
+		return err
+	}
+	return a.checkDropped(ctx, source.element, destination)
+}
+
+// checkDropped makes sure that a thing which the page moves has landed on its target.
+func (a *action) checkDropped(ctx context.Context, source, destination element) error {
+	if _, err := a.rest(ctx); err != nil {
+		return err
+	}
+	var verdict struct {
+		Place            string
+		Stayed, Expected bool
+	}
+	if err := source.document.call(ctx, &verdict, "judgeDrag"); err != nil || verdict.Place == "" {
+		return err
+	}
+	place := snapshot.Escape(verdict.Place)
+	if !verdict.Stayed {
+		return fault.New(fault.NoEffect, "Dragged %s, but it ended up %s, and not at %s. Drag it again from there.%s", source.Label(), place, destination.Label(), a.tab.news(ctx))
+	}
+	if !verdict.Expected {
+		// One thing may be dropped on its like to link or merge the two.
+		if v, err := a.tab.look(ctx); err != nil || v.document != a.tab.shownDocument || len(v.changes()) > 0 {
+			return err
+		}
+	}
+	return fault.New(fault.NoEffect, "Dragged %s, but the page did not take it at %s: it is still %s. If it has a handle, drag that.%s", source.Label(), destination.Label(), place, a.tab.news(ctx))
+}
+
+// dragFrom presses, lets move take the pointer somewhere, and lets go there.
+func (a *action) dragFrom(ctx context.Context, source aimed, summary string, move func(*hand) error) error {
+	if err := a.enterFrame(ctx, source); err != nil {
+		return err
+	}
+	a.commit("%s", summary)
 	t := a.tab
 	// Left to itself, the browser hands an HTML5 drag to the operating system.
 	t.session.update(func() { t.dragged = nil })
 	t.cdp.Post("Input.setInterceptDrags", input.NewSetInterceptDragsArgs(true))
 	defer t.cdp.Post("Input.setInterceptDrags", input.NewSetInterceptDragsArgs(false))
 
-	a.mark(start)
-	hand := &hand{action: a, at: start}
+	a.mark(source.point)
+	hand := &hand{action: a, at: source.point}
 	defer hand.letGo()
-	if err := a.send(ctx, a.mouse("mouseMoved", start, press{}), a.mouse("mousePressed", start, plainClick)); err != nil {
+	if err := a.send(ctx, a.mouse("mouseMoved", hand.at, press{}), a.mouse("mousePressed", hand.at, plainClick)); err != nil {
 		return err
 	}
-	place, err := destination.box(ctx, true)
-	if err != nil {
+	if err := move(hand); err != nil {
 		return err
 	}
-	// Sortable lists swap once the pointer is past the middle of an item.
-	end := place.centre()
-	if dx, dy := end.X-start.X, end.Y-start.Y; math.Abs(dy) > math.Abs(dx) {
-		end.Y += math.Copysign(min(place.Height/4, 12), dy)
-	} else {
-		end.X += math.Copysign(min(place.Width/4, 12), dx)
-	}
-	for step := 1.0; step <= dragSteps+1; step++ {
-		share := min(step/dragSteps, 1)
-		if err := hand.move(ctx, Point{start.X + (end.X-start.X)*share, start.Y + (end.Y-start.Y)*share}); err != nil {
-			return err
-		}
-		if step >= dragSteps {
-			// Let the page finish making room before it sees the pointer again.
-			if err := a.awaitQuiet(ctx, a.deadline); err != nil {
-				return err
-			}
-		}
-	}
-	a.mark(end)
+	a.mark(hand.at)
 	return hand.drop(ctx)
-}
-
-// hand is the pointer while its button is down.
-type hand struct {
-	action *action
-	at     Point
-	// carried is set once the page has begun an HTML5 drag.
-	carried *dragData
-	dropped bool
-}
-
-func (h *hand) move(ctx context.Context, to Point) error {
-	a := h.action
-	h.at = to
-	if h.carried != nil {
-		return h.carry(ctx, "dragOver")
-	}
-	if err := a.send(ctx, a.mouse("mouseMoved", to, press{button: input.MouseButtonLeft})); err != nil {
-		return err
-	}
-	if h.carried = locked(a.tab.session, func() *dragData { return a.tab.dragged }); h.carried == nil {
-		return nil
-	}
-	// Libraries finish setting up a drag in a timer.
-	if err := a.awaitQuiet(ctx, a.deadline); err != nil {
-		return err
-	}
-	return h.carry(ctx, "dragEnter")
-}
-
-func (h *hand) carry(ctx context.Context, kind string) error {
-	return h.action.send(ctx, h.action.tab.cdp.Post("Input.dispatchDragEvent", input.NewDispatchDragEventArgs(kind, h.at.X, h.at.Y, *h.carried)))
-}
-
-func (h *hand) drop(ctx context.Context) error {
-	h.dropped = true
-	h.action.commit("%s", h.action.summary)
-	if h.carried != nil {
-		return h.carry(ctx, "drop")
-	}
-	return h.action.send(ctx, h.action.mouse("mouseReleased", h.at, plainClick))
-}
-
-// letGo keeps a drag that failed half-way from leaving the button down.
-func (h *hand) letGo() {
-	if !h.dropped {
-		h.action.tab.cdp.Post("Input.cancelDragging", nil)
-		h.action.mouse("mouseReleased", h.at, plainClick)
-	}
 }

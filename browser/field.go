@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"unicode/utf8"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
@@ -20,18 +21,31 @@ const (
 	stepper = "stepper"
 )
 
+// The sorts of text field that hold more than a line.
+const (
+	textArea   = "textarea"
+	richEditor = "rich"
+	// codeEditor is an editable element in which spaces matter.
+	codeEditor = "code"
+	// drawnEditor draws its own text, and takes keys through an unseen input.
+	drawnEditor = "drawn"
+	terminal    = "terminal"
+)
+
 // field is an element that holds a value. Its Kind is empty if it turns out to hold none.
 type field struct {
 	element
 	fieldFacts
-	// Drawn is set for the unseen field behind an editor that draws its own text.
-	Drawn bool
 }
 
 type fieldFacts struct {
-	Kind, Origin                                    string
-	Password, ReadOnly, Multiple, Checked, Suggests bool
+	Kind, Editor, Origin                            string
+	Password, ReadOnly, Multiple, Checked, HasFocus bool
+	// Suggests is set if typing may bring up options, and Picks if the field's value is then one of those.
+	Suggests, Picks, TakesTags bool
 }
+
+func (f field) editsCode() bool { return f.Editor == codeEditor || f.Editor == drawnEditor }
 
 func (a *action) findField(ctx context.Context, target Target) (field, error) {
 	e, err := a.find(ctx, target)
@@ -57,23 +71,10 @@ func (e element) asField(ctx context.Context) (field, error) {
 	return field{element: element{e.document.present(found.Control), e.document}, fieldFacts: found.fieldFacts}, nil
 }
 
-// readyToType waits until a field can be typed in. An editor that draws its own text is clicked, to find the real field behind it.
+// readyToType waits until a field can be typed in. What only stands for one, as a grid's cell does, is clicked to bring it up.
 func (a *action) readyToType(ctx context.Context, f field) (field, error) {
 	if (f.Kind == "" && f.Role != "button" && f.Role != "link") || f.Kind == popupList {
-		if err := a.click(ctx, f.element, plainClick, "Clicked "+f.Label()+"."); err != nil {
-			return f, err
-		}
-		if err := a.awaitQuiet(ctx, a.deadline); err != nil {
-			return f, err
-		}
-		if behind, err := a.fieldToTypeIn(ctx, Target{}); err == nil && behind.Kind == textField {
-			if behind.Drawn = f.Kind == ""; behind.Drawn {
-				// The caller knows it by the editor's name and ref.
-				behind.Role, behind.Name, behind.Ref, a.subject = f.Role, f.Name, f.Ref, f.element
-			}
-			return behind, nil
-		}
-		return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's ref.", f.Label())
+		return a.openField(ctx, f)
 	}
 	switch {
 	case f.Kind == "" || f.Kind == toggle || f.Kind == "file":
@@ -87,6 +88,38 @@ func (a *action) readyToType(ctx context.Context, f field) (field, error) {
 		a.mark(at.point)
 	}
 	return f, err
+}
+
+func (a *action) openField(ctx context.Context, f field) (field, error) {
+	before, err := a.tab.focused(ctx)
+	if err != nil {
+		return f, err
+	}
+	clicks := []press{plainClick}
+	if f.Role == "cell" {
+		clicks = append(clicks, doubleClick)
+	}
+	for _, how := range clicks {
+		if err := a.click(ctx, f.element, how, how.verb()+" "+f.Label()+"."); err != nil {
+			return f, err
+		}
+		if err := a.awaitQuiet(ctx, a.deadline); err != nil {
+			return f, err
+		}
+		behind, err := a.fieldToTypeIn(ctx, Target{})
+		if err != nil || behind.Kind == toggle || behind.Kind == popupList {
+			continue
+		}
+		// A page may keep the focus in some other field, whatever is clicked.
+		own := before.Control == nil || before.Ref != behind.Ref
+		if !own && behind.document == f.document {
+			err = f.call(ctx, &own, "liesOver", behind.ID)
+		}
+		if own || err != nil {
+			return behind, err
+		}
+	}
+	return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's ref.", f.Label())
 }
 
 // prepare fills in the secrets of a text, and sees to it that a password never shows.
@@ -105,41 +138,55 @@ func (f *field) prepare(ctx context.Context, text string) (string, error) {
 	return text, nil
 }
 
-func (f field) focus(ctx context.Context, selectAll bool) error {
-	var took bool
-	if err := f.call(ctx, &took, "focusField", selectAll); err != nil || took {
-		return err
+// fieldState is what a field holds.
+type fieldState struct {
+	Value   string
+	Checked bool
+	// Limit is its maxlength, or -1.
+	Limit int
+	// Partial is set when Value is only the lines that an editor has drawn.
+	Partial bool
+	// Around is the text of its widget, where a choice or a tag shows. Unset tells of an empty hidden input there.
+	Around string
+	Unset  bool
+	// MovedOn is set when another block of its editor has the focus.
+	MovedOn bool
+}
+
+// state reads a field or, if the page has drawn that anew, its successor.
+func (f *field) state(ctx context.Context) (now fieldState, err error) {
+	withWidget := f.Picks || f.TakesTags || f.Kind == popupList || f.Editor == richEditor
+	if err = f.call(ctx, &now, "fieldState", withWidget); isGone(err) {
+		if f.element, err = f.successor(ctx); err == nil {
+			err = f.call(ctx, &now, "fieldState", withWidget)
+		}
 	}
-	return fault.New(fault.NotActionable, "Nothing was typed: the page moved the focus away from %s. Take a snapshot to see where it went.", f.Label())
+	if err != nil || (!f.editsCode() && !now.Partial) {
+		return now, err
+	}
+	text, err := f.editorText(ctx)
+	if text != nil {
+		now.Value, now.Partial = *text, false
+	}
+	return now, err
 }
 
-// comparison is what a field holds, against what it was meant to.
-type comparison struct {
-	// Match is "same", "formatted" or "different".
-	Match string
-	// Held is empty for a password.
-	Held          string
-	Length, Limit int
-}
-
-func (f field) compare(ctx context.Context, meant string) (c comparison, err error) {
-	err = f.call(ctx, &c, "compareValue", meant)
-	return c, err
-}
-
-func (c comparison) holding() string {
+// holding words a field's state for an error.
+func (f field) holding(now fieldState) string {
+	const longestShown = 200
+	length, limit := utf8.RuneCountInString(now.Value), ""
+	if now.Limit >= 0 && length >= now.Limit {
+		limit = fmt.Sprintf(", and takes at most %s", words.Count(now.Limit, "character"))
+	}
 	switch {
-	case c.Length == 0:
-		return "nothing"
-	case c.Held == "":
-		return words.Count(c.Length, "character")
+	case f.Kind == toggle && now.Checked:
+		return "is checked"
+	case f.Kind == toggle:
+		return "is unchecked"
+	case length == 0:
+		return "holds nothing"
+	case f.Password:
+		return "holds " + words.Count(length, "character") + limit
 	}
-	return snapshot.Quote(c.Held)
-}
-
-func (c comparison) limitNote() string {
-	if c.Limit < 0 || c.Length < c.Limit {
-		return ""
-	}
-	return fmt.Sprintf(" It takes at most %s.", words.Count(c.Limit, "character"))
+	return "holds " + snapshot.Quote(snapshot.Shorten(now.Value, longestShown)) + limit
 }

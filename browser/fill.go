@@ -4,16 +4,9 @@ import (
 	"context"
 	"math"
 	"strconv"
-	"strings"
-	"unicode/utf8"
-
-	"github.com/mafredri/cdp/protocol/input"
 
 	"spyglass/internal/fault"
 )
-
-// longestRetyped bounds the second try at a value, which goes key by key.
-const longestRetyped = 100
 
 // Fill replaces the value of a field of any kind.
 func (h Session) Fill(ctx context.Context, target Target, value string, submit bool) (Outcome, error) {
@@ -22,14 +15,15 @@ func (h Session) Fill(ctx context.Context, target Target, value string, submit b
 		if err != nil {
 			return err
 		}
-		if err := a.fill(ctx, f, value); err != nil || !submit {
+		if err := a.fill(ctx, &f, value); err != nil || !submit {
 			return err
 		}
 		return a.submit(ctx, f)
 	})
 }
 
-func (a *action) fill(ctx context.Context, f field, value string) error {
+// fill gives a field a value, and makes sure that it holds that once the page has settled. It leaves f as the field that took it.
+func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	switch f.Kind {
 	case nativeSelect, popupList:
 		return a.choose(ctx, f, []string{value})
@@ -38,11 +32,13 @@ func (a *action) fill(ctx context.Context, f field, value string) error {
 		if err != nil {
 			return err
 		}
-		return a.check(ctx, f, checked)
+		return a.check(ctx, *f, checked)
 	}
-	f, err := a.readyToType(ctx, f)
-	if err != nil {
+	if *f, err = a.readyToType(ctx, *f); err != nil {
 		return err
+	}
+	if f.Kind == nativeSelect {
+		return a.choose(ctx, f, []string{value})
 	}
 	if value, err = f.prepare(ctx, value); err != nil {
 		return err
@@ -53,90 +49,49 @@ func (a *action) fill(ctx context.Context, f field, value string) error {
 	if f.Suggests {
 		a.grace = debounceGrace
 	}
-	switch f.Kind {
-	case stepper:
-		return a.step(ctx, f, value)
-	case textField, "number":
-		err = a.replaceText(ctx, f, value)
-	default:
+	if f.Kind == stepper {
+		return a.step(ctx, *f, value)
+	}
+	return a.enter(ctx, f, value)
+}
+
+func (a *action) enter(ctx context.Context, f *field, value string) (err error) {
+	var now fieldState
+	var same bool
+	if f.Kind == textField || f.Kind == "number" {
+		now, same, err = a.enterText(ctx, f, value)
+	} else {
 		a.commit("Filled %s.", f.Label())
-		err = f.call(ctx, nil, "setValue", value)
-	}
-	if err != nil {
-		return err
-	}
-	return a.checkFilled(ctx, f, value)
-}
-
-// replaceText enters a value in one piece, as pasting does. Some masks only heed keys, so they get those.
-func (a *action) replaceText(ctx context.Context, f field, value string) error {
-	if err := f.focus(ctx, true); err != nil {
-		return err
-	}
-	a.commit("Filled %s.", f.Label())
-	if f.Drawn {
-		if err := a.strikeNamed(ctx, "Control+a"); err != nil {
-			return err
-		}
-	}
-	if value == "" {
-		return a.strikeNamed(ctx, "Delete")
-	}
-	if err := a.send(ctx, a.tab.cdp.Post("Input.insertText", input.NewInsertTextArgs(value))); err != nil || f.Drawn {
-		return err
-	}
-	// Many filters and editors read their field only when a key comes up. This key is nobody's shortcut.
-	if err := a.send(ctx, a.tab.cdp.Post("Input.dispatchKeyEvent", input.NewDispatchKeyEventArgs("keyUp").SetKey("Unidentified"))); err != nil {
-		return err
-	}
-	got, err := f.compare(ctx, value)
-	if err != nil || got.Match != "different" || got.limitNote() != "" || utf8.RuneCountInString(value) > longestRetyped || strings.Contains(value, "\n") {
-		return ignoreStale(err)
-	}
-	if err := f.focus(ctx, true); err != nil {
-		return err
-	}
-	if err := a.strikeNamed(ctx, "Backspace"); err != nil {
-		return err
-	}
-	return a.typeText(ctx, value)
-}
-
-// checkFilled makes sure that the field holds the value, or says what the page made of it.
-func (a *action) checkFilled(ctx context.Context, f field, value string) error {
-	got, err := f.compare(ctx, value)
-	if err == nil && got.Match == "different" {
-		// Some fields are redrawn a moment later.
-		if err = a.awaitQuiet(ctx, a.deadline); err == nil {
-			got, err = f.compare(ctx, value)
+		if err = f.call(ctx, nil, "setValue", value); err == nil {
+			now, err = a.settledState(ctx, f)
+			same = f.holds(now, value)
 		}
 	}
 	switch {
-	case err != nil || got.Match == "same" || f.Drawn:
-		return ignoreStale(err)
-	case got.Match == "different" && (got.Length == 0 || (got.Held != "" && got.Held == f.Value && got.limitNote() == "" && f.Kind == textField)):
-		return fault.New(fault.NoEffect, "%s did not take the value, and holds %s. Check what it expects, or try browser_type.", f.Label(), got.holding())
-	case got.Match == "different":
-		a.tab.session.tell("%s holds %s, not the value given.%s", f.Label(), got.holding(), got.limitNote())
+	case err != nil:
+		return ignoreGone(err)
+	case !same:
+		return a.flag(alteredValue, "%s did not take the value, and %s. Give one that it takes.", f.Label(), f.holding(now))
+	case now.Partial:
+		a.tab.session.tell("Only the lines in view of %s could be checked.", f.Label())
+	case a.call.Style == Quiet && f.Editor == "" && now.Value != value:
+		a.tab.session.tell("%s %s, which is the page's way to write the value.", f.Label(), f.holding(now))
 	}
 	return nil
 }
 
-// ignoreStale is for a check on an element that the page replaced in its reaction, which the reply then shows.
-func ignoreStale(err error) error {
-	if fault.CodeOf(err) == fault.StaleRef {
-		return nil
+// settledState reads a field once the page has reacted, since it may redraw or reset the field a moment later.
+func (a *action) settledState(ctx context.Context, f *field) (fieldState, error) {
+	if _, err := a.rest(ctx); err != nil {
+		return fieldState{}, err
 	}
-	return err
+	return f.state(ctx)
 }
 
 // step moves a slider of the page's own making with the arrow keys, until it reaches a value or can come no nearer.
 func (a *action) step(ctx context.Context, f field, value string) error {
 	const mostSteps = 2000
 	wanted, _ := strconv.ParseFloat(value, 64) // It was normalised.
-	if err := f.focus(ctx, false); err != nil {
-		return err
-	}
 	a.commit("Filled %s.", f.Label())
 	less, more := "ArrowDown", "ArrowUp"
 	if f.Role == "slider" {
@@ -155,7 +110,8 @@ func (a *action) step(ctx context.Context, f field, value string) error {
 		if now > wanted {
 			arrow = less
 		}
-		if err := a.strikeNamed(ctx, arrow); err != nil {
+		keys, _ := parseChord(arrow) // Each is a key's name.
+		if _, err := a.pressOn(ctx, f.element, keys, pressingKey); err != nil {
 			return err
 		}
 	}
@@ -191,7 +147,7 @@ func (a *action) check(ctx context.Context, f field, checked bool) error {
 		return err
 	}
 	// A controlled box may flip back, or flip only once its request has been answered.
-	if _, err := a.settle(ctx, a.lastInput.Add(settleLimit)); err != nil {
+	if _, err := a.rest(ctx); err != nil {
 		return err
 	}
 	now, err := f.asField(ctx)

@@ -2,8 +2,7 @@ package browser
 
 import (
 	"context"
-	"strings"
-	"time"
+	"slices"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
@@ -64,27 +63,74 @@ func (h Session) FillForm(ctx context.Context, entries []Entry, submit bool) (Ou
 			return Outcome{}, err
 		}
 	}
-	return h.act(ctx, func(ctx context.Context, a *action) (err error) {
-		var last field
+	return h.act(ctx, func(ctx context.Context, a *action) error {
+		var filled []filledField
 		for i, entry := range entries {
 			a.deadline = h.newAction(a.tab).deadline
-			if last, err = a.findField(ctx, entry.Target); err == nil {
-				err = a.fill(ctx, last, entry.Value)
-			}
-			if err == nil && i < len(entries)-1 {
-				// One field's value may bring the next field, or its options.
-				_, err = a.settle(ctx, time.Now().Add(settleLimit))
-			}
+			done, err := a.fillEntry(ctx, entry)
 			if err != nil {
 				return a.stoppedAt(i, len(entries), err)
 			}
+			filled = append(slices.DeleteFunc(filled, func(earlier filledField) bool { return earlier.Ref == done.Ref }), done)
 		}
-		a.commit("Filled %s.", words.Count(len(entries), "field"))
+		a.summary = "Filled " + words.Count(len(entries), "field") + "."
+		elements := make([]element, len(filled))
+		for i := range filled {
+			if err := a.recheck(ctx, &filled[i]); err != nil {
+				return err
+			}
+			elements[i] = filled[i].element
+		}
 		if !submit {
 			return nil
 		}
-		return a.submitForm(ctx, last)
+		a.deadline = h.newAction(a.tab).deadline
+		return a.submitForm(ctx, elements)
 	})
+}
+
+// filledField is a field of a form, with what it was given and what it then held.
+type filledField struct {
+	field
+	value string
+	held  fieldState
+}
+
+func (a *action) fillEntry(ctx context.Context, entry Entry) (done filledField, err error) {
+	done.value = entry.Value
+	if done.field, err = a.findField(ctx, entry.Target); err != nil {
+		return done, err
+	}
+	if err := a.fill(ctx, &done.field, entry.Value); err != nil {
+		return done, err
+	}
+	if done.Picks && done.Kind == textField && !done.Password && entry.Value != "" {
+		if err := a.pick(ctx, &done.field, entry.Value); err != nil {
+			return done, err
+		}
+	}
+	// Settling also lets one field's value bring the next field, or its options.
+	done.held, err = a.settledState(ctx, &done.field)
+	return done, ignoreGone(err)
+}
+
+// recheck reads a field again, since a later one may have reset it. One that has left the page, as a wizard's do, passes.
+func (a *action) recheck(ctx context.Context, f *filledField) error {
+	now, err := f.state(ctx)
+	if err != nil {
+		return ignoreGone(err)
+	}
+	shows := func(state fieldState) bool { return mentions(state.Value+" "+state.Around, f.value) }
+	kept := now.Value == f.held.Value && (shows(now) || !shows(f.held)) && (!now.Unset || f.held.Unset)
+	if f.Kind == toggle {
+		kept = now.Checked == f.held.Checked
+	} else if f.Kind == textField && !kept && now.Value != f.held.Value {
+		kept = f.holds(now, f.value) || (f.Suggests && shows(now))
+	}
+	if kept {
+		return nil
+	}
+	return a.flag(alteredValue, "Nothing was submitted: the page changed %s after it was filled, and it now %s. Fill it again, after the others.", f.Label(), f.holding(now))
 }
 
 func (a *action) stoppedAt(index, count int, err error) error {
@@ -93,21 +139,4 @@ func (a *action) stoppedAt(index, count int, err error) error {
 		return err
 	}
 	return fault.New(fault.CodeOf(err), "Field %d of %d failed; those before it are filled, and nothing was submitted. %w", index+1, count, err)
-}
-
-// submitForm clicks the form's own button or, without one, presses Enter in its last field.
-func (a *action) submitForm(ctx context.Context, last field) error {
-	var button *snapshot.Control
-	if err := last.call(ctx, &button, "submitButton"); err != nil {
-		return err
-	}
-	if button == nil {
-		if err := last.focus(ctx, false); err != nil {
-			return err
-		}
-		return a.submit(ctx, last)
-	}
-	e := element{last.document.present(button), last.document}
-	a.grace, a.afterwards = reactionGrace, e.noteFormProblems
-	return a.click(ctx, e, plainClick, strings.TrimSuffix(a.summary, ".")+", and clicked "+e.Label()+".")
 }

@@ -2,15 +2,10 @@ package browser
 
 import (
 	"context"
-	"runtime"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/mafredri/cdp/protocol/input"
-
-	"spyglass/browser/devtools"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -21,9 +16,6 @@ const (
 	longestTyped  = 5000
 )
 
-// On macOS these shortcuts belong to the menu bar, so the page must be told what they mean.
-var editingCommands = map[string]string{"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "Z": "redo"}
-
 // PressKey presses a key, such as "Enter" or "Control+a", on an element or wherever the focus is.
 func (h Session) PressKey(ctx context.Context, target Target, name string) (Outcome, error) {
 	keys, err := parseChord(name)
@@ -31,16 +23,13 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 		return Outcome{}, err
 	}
 	return h.act(ctx, func(ctx context.Context, a *action) error {
-		e, err := a.focusOn(ctx, target)
+		e, err := a.keyTarget(ctx, target)
 		if err != nil {
 			return err
 		}
 		where := ""
 		if a.subject = e; e.Control != nil {
 			where = " on " + e.Label()
-		}
-		if keys.key == enterKey && e.Control != nil {
-			a.afterwards = e.noteFormProblems
 		}
 		if keys.text != "" && keys.key != enterKey && e.Control != nil {
 			if f, err := e.asField(ctx); err != nil || f.Password {
@@ -49,24 +38,24 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 		}
 		a.grace = reactionGrace
 		a.commit("Pressed %s%s.", name, where)
+		switch {
+		case keys == chord{key: enterKey} && e.Control != nil && e.IsField():
+			return a.pressEnter(ctx, e, []element{e})
+		case target.isSet():
+			_, err = a.pressOn(ctx, e, keys, pressingKey)
+			return err
+		}
 		return a.strike(ctx, keys)
 	})
 }
 
-// focusOn gives a target the focus or, without one, finds what has it. That may be nothing.
-func (a *action) focusOn(ctx context.Context, target Target) (element, error) {
+// keyTarget finds a target or, without one, what has the focus. That may be nothing.
+func (a *action) keyTarget(ctx context.Context, target Target) (element, error) {
 	if !target.isSet() {
 		return a.tab.focused(ctx)
 	}
 	at, err := a.reach(ctx, target, forTyping)
-	if err != nil {
-		return element{}, err
-	}
-	var took bool
-	if err := at.call(ctx, &took, "focusField", false); err != nil || took {
-		return at.element, err
-	}
-	return element{}, fault.New(fault.NotActionable, "Nothing was done: %s doesn't take the keyboard. Click it, then press the key with no target.", at.Label())
+	return at.element, err
 }
 
 func (t *tab) focused(ctx context.Context) (element, error) {
@@ -100,25 +89,43 @@ func (h Session) Type(ctx context.Context, target Target, text string, submit bo
 		if text, err = f.prepare(ctx, text); err != nil {
 			return err
 		}
-		if err := f.focus(ctx, false); err != nil {
-			return err
-		}
-		before, err := f.compare(ctx, "")
+		before, err := f.state(ctx)
 		if err != nil {
 			return err
 		}
-		a.commit("Typed into %s.", f.Label())
-		if !f.Password {
-			a.grace = debounceGrace
-		}
-		if err := a.typeText(ctx, text); err != nil {
+		if err := a.typeInto(ctx, f, text); err != nil {
 			return err
 		}
-		if err := a.checkTyped(ctx, f, before, text); err != nil || !submit {
+		if err := a.checkTyped(ctx, &f, before, text); err != nil || !submit {
 			return err
 		}
 		return a.submit(ctx, f)
 	})
+}
+
+func (a *action) typeInto(ctx context.Context, f field, text string) error {
+	keys, err := a.takeKeyboard(ctx, f.element, false, typingText)
+	if err != nil {
+		return err
+	}
+	defer keys.release(ctx)
+	a.commit("Typed into %s.", f.Label())
+	if !f.Password {
+		a.grace = debounceGrace
+	}
+	if f.Editor == drawnEditor && !f.HasFocus {
+		if _, err := keys.strike(ctx, endChord, true); err != nil {
+			return err
+		}
+	}
+	// Typed line by line, code would be indented twice.
+	if f.editsCode() && strings.Contains(strings.TrimSpace(text), "\n") {
+		var taken bool
+		if err := f.document.call(ctx, &taken, "pasteText", text); err != nil || taken {
+			return err
+		}
+	}
+	return keys.typeText(ctx, text)
 }
 
 func (a *action) fieldToTypeIn(ctx context.Context, target Target) (f field, err error) {
@@ -141,82 +148,27 @@ func (a *action) fieldToTypeIn(ctx context.Context, target Target) (f field, err
 	return f, fault.New(fault.NotActionable, "Nothing was typed: no field has the focus. Give the field's ref.")
 }
 
-// checkTyped says so if a field shows no sign of what was typed. That is no error: the page may have taken the keys for itself.
-func (a *action) checkTyped(ctx context.Context, f field, before comparison, text string) error {
-	after, err := f.compare(ctx, "")
-	if err == nil && !f.Drawn && after == before && strings.TrimSpace(text) != "" {
-		a.tab.session.tell("The field itself did not change.%s", after.limitNote())
+// checkTyped makes sure that a field has what was typed, unless the page may have taken that for itself, as a tag or a message.
+func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, text string) error {
+	if f.Editor == terminal || (f.Kind != textField && f.Kind != "number") || bare(text) == "" {
+		return nil
 	}
-	return ignoreStale(err)
-}
-
-func (a *action) typeText(ctx context.Context, text string) error {
-	typed := 0
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		var err error
-		if k := keyFor(r); k == enterKey || (unicode.IsGraphic(r) && r <= 0xFFFF) {
-			err = a.strike(ctx, chord{key: k})
-		} else {
-			err = a.send(ctx, a.tab.cdp.Post("Input.insertText", input.NewInsertTextArgs(string(r))))
-		}
-		if typed++; err != nil {
-			if all := utf8.RuneCountInString(text); typed < all {
-				a.tab.session.tell("Only %d of the %d characters were typed.", typed, all)
-			}
-			return err
-		}
+	now, err := a.settledState(ctx, f)
+	if err != nil {
+		return ignoreGone(err)
+	}
+	has := strings.Contains(bare(now.Value), bare(text))
+	if f.editsCode() {
+		has = strings.Contains(now.Value, strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
+	}
+	full := now.Limit >= 0 && utf8.RuneCountInString(now.Value) >= now.Limit
+	taken := strings.HasSuffix(bare(text), bare(now.Value)) || now.MovedOn || (f.Editor == "" && strings.Contains(text, "\n"))
+	switch {
+	case now.Value == before.Value && !full && !f.holds(now, text):
+		a.tab.session.tell("The field itself did not change.")
+	case (has && now.Value != before.Value) || f.holds(now, text) || now.Partial || (taken && !full):
+	default:
+		return a.flag(alteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))
 	}
 	return nil
-}
-
-// strike presses and releases a chord.
-func (a *action) strike(ctx context.Context, keys chord) error {
-	var events []*devtools.Pending
-	held := 0
-	post := func(kind string, k key) {
-		modifiers := held
-		if k.shifted {
-			modifiers |= shift
-		}
-		event := input.NewDispatchKeyEventArgs(kind).SetKey(k.name).SetCode(k.code).SetWindowsVirtualKeyCode(k.keyCode).SetModifiers(modifiers)
-		switch command, edits := editingCommands[k.name]; {
-		case kind == "keyUp":
-		case k.text != "" && held&^shift == 0:
-			event.SetText(k.text).SetUnmodifiedText(k.text)
-		case edits && (held&meta != 0 || (held&control != 0 && runtime.GOOS == "darwin")):
-			event.SetCommands([]string{command})
-		}
-		events = append(events, a.tab.cdp.Post("Input.dispatchKeyEvent", event))
-	}
-	order := []int{control, alt, meta, shift}
-	for _, bit := range order {
-		if keys.modifiers&bit != 0 {
-			held |= bit
-			post("keyDown", modifierKeys[bit])
-		}
-	}
-	post("keyDown", keys.key)
-	post("keyUp", keys.key)
-	for _, bit := range order {
-		if held&bit != 0 {
-			held &^= bit
-			post("keyUp", modifierKeys[bit])
-		}
-	}
-	a.lastInput = time.Now()
-	return a.send(ctx, events...)
-}
-
-func (a *action) strikeNamed(ctx context.Context, name string) error {
-	keys, err := parseChord(name)
-	if err != nil {
-		return err
-	}
-	return a.strike(ctx, keys)
-}
-
-func (a *action) submit(ctx context.Context, f field) error {
-	a.commit("%s, and pressed Enter.", strings.TrimSuffix(a.summary, "."))
-	a.grace, a.afterwards = reactionGrace, f.noteFormProblems
-	return a.strike(ctx, chord{key: enterKey})
 }

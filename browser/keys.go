@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -33,15 +34,18 @@ var (
 		meta: {name: "Meta", code: "MetaLeft", keyCode: 91}, shift: {name: "Shift", code: "ShiftLeft", keyCode: 16},
 	}
 	modifierNames = map[string]int{
-		"alt": alt, "option": alt, "control": control, "ctrl": control, "controlormeta": control,
+		"alt": alt, "option": alt, "control": control, "ctrl": control, "controlormeta": shortcutModifier(),
+		"altleft": alt, "altright": alt, "controlleft": control, "controlright": control,
+		"metaleft": meta, "metaright": meta, "shiftleft": shift, "shiftright": shift,
 		"meta": meta, "cmd": meta, "command": meta, "shift": shift,
 	}
 	keyCodes = map[string]int{
 		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
 		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "ContextMenu": 93,
+		"Pause": 19, "CapsLock": 20, "PrintScreen": 44, "NumLock": 144, "ScrollLock": 145,
 	}
 	keyAliases = map[string]string{
-		"return": "enter", "esc": "escape", "del": "delete", "up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
+		"return": "enter", "numpadenter": "enter", "esc": "escape", "del": "delete", "up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
 	}
 	punctuation = []struct {
 		characters, code string
@@ -51,8 +55,21 @@ var (
 		{"`~", "Backquote", 192}, {"[{", "BracketLeft", 219}, {`\|`, "Backslash", 220}, {"]}", "BracketRight", 221}, {`'"`, "Quote", 222},
 	}
 
-	enterKey = key{name: "Enter", code: "Enter", keyCode: 13, text: "\r"}
+	enterKey     = key{name: "Enter", code: "Enter", keyCode: 13, text: "\r"}
+	escapeKey    = key{name: "Escape", code: "Escape", keyCode: 27}
+	backspaceKey = key{name: "Backspace", code: "Backspace", keyCode: 8}
+
+	selectAllChord = chord{keyFor('a'), shortcutModifier()}
+	endChord       = chord{key{name: "End", code: "End", keyCode: 35}, control}
 )
+
+// shortcutModifier is the key that this system's shortcuts are held with.
+func shortcutModifier() int {
+	if runtime.GOOS == "darwin" {
+		return meta
+	}
+	return control
+}
 
 // chord is a key with the modifiers that are held for it.
 type chord struct {
@@ -106,7 +123,32 @@ func namedKey(name string) (key, bool) {
 			return key{name: function, code: function, keyCode: 111 + n}, true
 		}
 	}
+	return keyByCode(name)
+}
+
+// keyByCode finds a key by its place on the keyboard, as in KeyA, Digit3, Slash or Numpad7.
+func keyByCode(code string) (key, bool) {
+	for r := '~'; r > ' '; r-- {
+		if k := keyFor(r); !k.shifted && strings.EqualFold(k.code, code) {
+			return k, true
+		}
+	}
+	for i, name := range strings.Fields("0 1 2 3 4 5 6 7 8 9 Multiply Add Comma Subtract Decimal Divide") {
+		if character := "0123456789*+,-./"[i : i+1]; strings.EqualFold("Numpad"+name, code) {
+			return key{name: character, code: "Numpad" + name, keyCode: 96 + i, text: character}, true
+		}
+	}
 	return key{}, false
+}
+
+// withShift is what a key gives while Shift is held.
+func (k key) withShift() key {
+	for r := '~'; r > ' ' && k.code != ""; r-- {
+		if shifted := keyFor(r); shifted.shifted && shifted.code == k.code {
+			return shifted
+		}
+	}
+	return k
 }
 
 // parseChord reads "Enter", "a" or "Control+Shift+k".
@@ -125,8 +167,8 @@ func parseChord(text string) (chord, error) {
 	case !known:
 		return chord{}, fault.New(fault.InvalidArgument,
 			"That is not a key. Give one character, or a name such as Enter, Tab, Escape, ArrowDown, F5 or Control+a. For text, use browser_type.")
-	case modifiers&shift != 0 && strings.HasPrefix(k.code, "Key"):
-		k = keyFor(unicode.ToUpper(rune(k.name[0])))
+	case modifiers&shift != 0:
+		k = k.withShift()
 	case modifiers != 0 && strings.HasPrefix(k.code, "Key"):
 		k = keyFor(unicode.ToLower(rune(k.name[0]))) // Control+A means what Control+a does.
 	}

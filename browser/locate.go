@@ -141,7 +141,7 @@ func (t *tab) byRef(ctx context.Context, name string) (element, error) {
 	}
 	if was := known.shown; e.document.refs.broken(known) {
 		e.document.present(e.Control)
-		if was.role == e.Role && was.name == e.Name {
+		if was.role == e.Role && was.name == known.now.name {
 			return e, fault.New(fault.StaleRef, "Nothing was done: the row around %s has changed. Check that it is still the one you mean.%s", e.Label(), t.news(ctx))
 		}
 		return e, fault.New(fault.StaleRef, "Nothing was done: %s was %s %s, and is now %s.%s", name, snapshot.Escape(was.role), snapshot.Quote(was.name), e, t.news(ctx))
@@ -169,6 +169,39 @@ func (t *tab) describeRef(ctx context.Context, name string) (e element, known *r
 		return e, known, err
 	}
 	return e, nil, errPageReplaced
+}
+
+// successor is the element that took this one's place when the page was drawn anew. Without one, the error is a stale ref's.
+func (e element) successor(ctx context.Context) (element, error) {
+	next, _, err := e.document.tab.describeRef(ctx, e.Ref)
+	if errors.Is(err, errPageReplaced) {
+		err = fault.New(fault.StaleRef, "%s is no longer on the page.", e.Label())
+	}
+	if err != nil {
+		return e, err
+	}
+	return next, nil
+}
+
+// isGone reports whether an error is of an element that has left a page which is still there.
+func isGone(err error) bool {
+	return fault.CodeOf(err) == fault.StaleRef && !errors.Is(err, errPageReplaced)
+}
+
+// ignoreStale is for a check on an element that the page replaced in its reaction, which the reply then shows.
+func ignoreStale(err error) error {
+	if fault.CodeOf(err) == fault.StaleRef {
+		return nil
+	}
+	return err
+}
+
+// ignoreGone is ignoreStale for an action with more to do, which must stop if the whole page was replaced.
+func ignoreGone(err error) error {
+	if isGone(err) {
+		return nil
+	}
+	return err
 }
 
 func (t *tab) staleRef(ctx context.Context, name string) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/mafredri/cdp/protocol/input"
 
 	"spyglass/browser/devtools"
-	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 )
@@ -21,9 +20,7 @@ var buttonBits = map[input.MouseButton]int{input.MouseButtonLeft: 1, input.Mouse
 
 // Click says where and how to click.
 type Click struct {
-	Target
-	// At replaces the target.
-	At *Point
+	Place
 	// Button is left, right or middle. Empty is left.
 	Button    string
 	Count     int
@@ -37,14 +34,11 @@ func (h Session) Click(ctx context.Context, click Click) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if click.At != nil && click.isSet() {
-		return Outcome{}, fault.New(fault.InvalidArgument, "Give an element or x and y, not both.")
-	}
 	how := press{button: input.MouseButton(cmp.Or(click.Button, "left")), count: max(click.Count, 1), modifiers: modifiers, hold: click.Hold}
 	return h.act(ctx, func(ctx context.Context, a *action) error {
 		a.grace = reactionGrace
-		if click.At != nil {
-			return a.clickAt(ctx, *click.At, how)
+		if !click.isElement() {
+			return a.clickAt(ctx, click.Place, how)
 		}
 		e, err := a.find(ctx, click.Target)
 		if err != nil {
@@ -52,9 +46,6 @@ func (h Session) Click(ctx context.Context, click Click) (Outcome, error) {
 		}
 		if len(e.Options) > 0 {
 			return fault.New(fault.NotActionable, "Nothing was done: the browser draws that list outside the page. Use browser_select_option on %s", e)
-		}
-		if e.Role == "button" {
-			a.afterwards = e.noteFormProblems
 		}
 		return a.click(ctx, e, how, how.verb()+" "+e.Label()+".")
 	})
@@ -67,7 +58,10 @@ type press struct {
 	hold             time.Duration
 }
 
-var plainClick = press{button: input.MouseButtonLeft, count: 1}
+var (
+	plainClick  = press{button: input.MouseButtonLeft, count: 1}
+	doubleClick = press{button: input.MouseButtonLeft, count: 2}
+)
 
 func (p press) verb() string {
 	switch {
@@ -79,17 +73,17 @@ func (p press) verb() string {
 	return "Clicked"
 }
 
-func (a *action) clickAt(ctx context.Context, at Point, how press) error {
-	top, err := a.tab.top(ctx)
+func (a *action) clickAt(ctx context.Context, place Place, how press) error {
+	at, label, err := a.reachPlace(ctx, place, forPressing)
 	if err != nil {
 		return err
 	}
-	var hit snapshot.Control
-	if err := top.call(ctx, &hit, "describeAt", at); err != nil {
+	if err := a.enterFrame(ctx, at); err != nil {
 		return err
 	}
-	a.commit("%s at %g, %g, on %s.", how.verb(), at.X, at.Y, top.present(&hit).Label())
-	return a.press(ctx, at, how)
+	a.subject = at.element
+	a.commit("%s at %s.", how.verb(), label)
+	return a.press(ctx, at.point, how)
 }
 
 // click presses on an element, and tries again if the page shifted something else under the pointer.
@@ -110,8 +104,8 @@ func (a *action) click(ctx context.Context, e element, how press, summary string
 		if err := a.press(ctx, at.point, how); err != nil {
 			return err
 		}
-		if locked(a.tab.session, func() bool { arrived, _ := a.tab.loading.arrived(); return !arrived }) {
-			return nil // It is leaving, and would answer only once the next page has come.
+		if a.leaving() {
+			return nil
 		}
 		var verdict string
 		if err := e.document.call(ctx, &verdict, "pressVerdict"); err != nil || verdict != "missed" {
@@ -174,6 +168,7 @@ func (a *action) mouse(kind string, at Point, how press) *devtools.Pending {
 
 // send waits until the page has handled some input.
 func (a *action) send(ctx context.Context, events ...*devtools.Pending) error {
+	a.sentInput = true
 	return a.tab.ask(ctx, a.tab.cdp, answerTimeout, func(ctx context.Context) error {
 		for _, event := range events {
 			if err := event.Wait(ctx, nil); err != nil {
@@ -192,34 +187,24 @@ func (a *action) mark(at Point) {
 	})
 }
 
-// Hover moves the pointer onto an element.
-func (h Session) Hover(ctx context.Context, target Target) (Outcome, error) {
+// Hover moves the pointer onto an element or a point.
+func (h Session) Hover(ctx context.Context, place Place) (Outcome, error) {
 	return h.act(ctx, func(ctx context.Context, a *action) error {
-		at, err := a.reach(ctx, target, forPointing)
+		at, label, err := a.reachPlace(ctx, place, forPointing)
 		if err != nil {
 			return err
 		}
 		a.grace = 2 * reactionGrace // Tooltips wait to be sure that the pointer means it.
-		a.commit("Hovered over %s.", at.Label())
+		a.commit("Hovered over %s.", label)
 		a.mark(at.point)
 		if err := a.enterFrame(ctx, at); err != nil {
 			return err
 		}
-		return a.send(ctx, a.mouse("mouseMoved", Point{at.point.X - 1, at.point.Y}, press{}), a.mouse("mouseMoved", at.point, press{}))
+		return a.moveTo(ctx, at.point)
 	})
 }
 
-// noteFormProblems tells what the browser's own validation shows in a bubble, which is no part of the page.
-func (e element) noteFormProblems(ctx context.Context, _ *Outcome) error {
-	var problems []struct {
-		Control *snapshot.Control
-		Message string
-	}
-	if err := e.call(ctx, &problems, "formProblems"); err != nil && fault.CodeOf(err) != fault.StaleRef {
-		return err
-	}
-	for _, problem := range problems {
-		e.document.tab.session.tell("The form was not sent: %s: %s", e.document.present(problem.Control).Label(), snapshot.Escape(problem.Message))
-	}
-	return nil
+// moveTo arrives in two moves, since some pages heed only a pointer that moves within them.
+func (a *action) moveTo(ctx context.Context, at Point) error {
+	return a.send(ctx, a.mouse("mouseMoved", Point{at.X - 1, at.Y}, press{}), a.mouse("mouseMoved", at, press{}))
 }

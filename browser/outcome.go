@@ -76,15 +76,44 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 	if err != nil {
 		return err
 	}
-	a.noteRequests()
-	if v == nil {
-		top, err := t.top(ctx)
-		if err == nil {
-			o.Tab, o.URL = t.id, shownURL(t.address())
-			err = top.call(ctx, &o.Title, "pageTitle")
-		}
+	if err := a.noteRequests(); err != nil {
 		return err
 	}
+	if v == nil {
+		err = t.name(ctx, o)
+	} else {
+		err = a.show(ctx, o, v, arrival)
+	}
+	if err != nil || arrival {
+		return err
+	}
+	a.noteUncaught(ctx)
+	if err := a.noteEffects(ctx, o); err != nil {
+		return err
+	}
+	o.Changed = o.Changed || (v != nil && a.selfEvident)
+	if v != nil && !o.Changed && o.Page == "" && locked(t.session, func() bool { return len(t.session.notices) == 0 }) {
+		o.Page = "Nothing on the page changed."
+		if a.subject.Control != nil && a.subject.Role == "canvas" {
+			o.Page = "No text changed. A screenshot shows what the canvas has drawn."
+		}
+	}
+	return nil
+}
+
+// name says which page the tab is on, without reading it.
+func (t *tab) name(ctx context.Context, o *Outcome) error {
+	top, err := t.top(ctx)
+	if err != nil {
+		return err
+	}
+	o.Tab, o.URL = t.id, shownURL(t.address())
+	return top.call(ctx, &o.Title, "pageTitle")
+}
+
+// show puts the page, or what changed on it, in the outcome.
+func (a *action) show(ctx context.Context, o *Outcome, v *view, arrival bool) error {
+	t := a.tab
 	if a.wantsPage || arrival {
 		t.shownDocument = nil
 	}
@@ -98,48 +127,68 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 		}
 	}
 	if a.afterwards != nil {
-		if err := a.afterwards(ctx, o); err != nil {
-			return err
-		}
-	}
-	if o.Page == "" && !o.headed && locked(t.session, func() bool { return len(t.session.notices) == 0 }) {
-		o.Page = "Nothing on the page changed."
+		return a.afterwards(ctx, o)
 	}
 	return nil
 }
 
 // noteRequests tells of the action's requests that failed, or that the reply didn't wait for.
-func (a *action) noteRequests() {
+func (a *action) noteRequests() error {
 	const mostTold = 3
 	t, s := a.tab, a.tab.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var failed, pending []string
-	for _, r := range s.requests.entries {
-		switch {
-		case !a.started(r):
-		case t.inFlight[r.id] == r && r.isAwaited():
-			pending = append(pending, r.String())
-		case r.fetchesData() && r.status >= http.StatusBadRequest:
-			failed = append(failed, fmt.Sprintf("%s got HTTP %d", r, r.status))
-		case r.fetchesData() && r.failure != "" && !strings.Contains(r.failure, "ABORTED") && !strings.Contains(r.failure, "BLOCKED_BY_CLIENT") && !r.refused:
-			failed = append(failed, fmt.Sprintf("%s failed", r))
+	some := func(requests []string) string {
+		return snapshot.Escape(strings.Join(requests[:min(len(requests), mostTold)], "; "))
+	}
+	var failed, writes, pending []string
+	s.update(func() {
+		for i, r := range s.requests.entries {
+			switch failure := r.failed(); {
+			case !a.started(r):
+			case t.inFlight[r.id] == r && r.isAwaited():
+				pending = append(pending, r.String())
+			case failure == "" || slices.ContainsFunc(s.requests.entries[i+1:], r.isMadeGoodBy):
+			case a.sentInput && r.method != http.MethodGet && r.method != http.MethodHead && siteOf(hostOf(r.url)) == siteOf(hostOf(t.url)):
+				writes = append(writes, failure)
+			default:
+				failed = append(failed, failure)
+			}
 		}
-	}
-	if len(failed) > 0 {
-		s.notice("The page's request %s.", snapshot.Escape(strings.Join(failed[:min(len(failed), mostTold)], "; ")))
-	}
-	if len(pending) > 0 {
-		s.notice("Still loading: %s. To see what comes of it, wait and take a snapshot.", snapshot.Escape(strings.Join(pending[:min(len(pending), mostTold)], "; ")))
-	}
-	for _, d := range s.downloads {
-		if d.State == downloading && d.began.After(a.began) {
-			s.notice("Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
+		if len(failed) > 0 {
+			s.notice("The page's request %s.", some(failed))
 		}
+		if len(pending) > 0 {
+			s.notice("Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
+		}
+		for _, d := range s.downloads {
+			if d.State == downloading && d.began.After(a.began) {
+				s.notice("Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
+			}
+		}
+		if t.chooser != nil {
+			s.notice("That opens a file chooser. Use browser_upload on the same element.")
+		}
+	})
+	if len(writes) > 0 {
+		return a.flag(failedWrite, "The page's request %s.", some(writes))
 	}
-	if t.chooser != nil {
-		s.notice("That opens a file chooser. Use browser_upload on the same element.")
+	return nil
+}
+
+// failed words what went wrong with a request for data, if anything did.
+func (r *request) failed() string {
+	switch {
+	case !r.fetchesData():
+	case r.status >= http.StatusBadRequest:
+		return fmt.Sprintf("%s got HTTP %d", r, r.status)
+	case r.failure != "" && !strings.Contains(r.failure, "ABORTED") && !strings.Contains(r.failure, "BLOCKED_BY_CLIENT") && !r.refused:
+		return fmt.Sprintf("%s failed", r)
 	}
+	return ""
+}
+
+// isMadeGoodBy reports whether a later request is a second try that worked, as after a token was renewed.
+func (r *request) isMadeGoodBy(later *request) bool {
+	return later.method == r.method && later.url == r.url && later.started.After(r.answered) && later.status > 0 && later.failed() == ""
 }
 
 // describe tells how a view differs from the last one that the caller heard of: by its changed lines or, if that says more, whole.

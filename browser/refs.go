@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,7 +15,9 @@ type identity struct {
 	row        int
 }
 
-func identityOf(c *snapshot.Control) identity { return identity{c.Role, c.Name, c.Row} }
+func identityOf(c *snapshot.Control) identity {
+	return identity{c.Role, cmp.Or(c.Steady, c.Name), c.Row}
+}
 
 // ref is a promise: its name means this element, as it was last shown.
 type ref struct {

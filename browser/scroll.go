@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,14 +48,45 @@ func (h Session) Scroll(ctx context.Context, target Target, direction string, pi
 			}
 		}
 		a.summary = at.describe(direction, endless)
+		before := a.tab.shown
 		a.afterwards = func(ctx context.Context, o *Outcome) error {
-			if at.Moved || direction == "" {
-				return a.showOnScreen(ctx, e.document, at.Region, o)
+			if !at.Moved && direction != "" {
+				return nil
+			}
+			// The rows that a list draws as it scrolls are no news, but a button that it enables is.
+			elsewhere, err := a.changesOutside(ctx, before, e.document, at.Region)
+			if err != nil {
+				return err
+			}
+			if err := a.showOnScreen(ctx, e.document, at.Region, o); err != nil {
+				return err
+			}
+			if elsewhere = slices.DeleteFunc(elsewhere, func(line string) bool { return strings.Contains(o.Page, line[2:]) }); len(elsewhere) > 0 {
+				o.Page += "\nChanged elsewhere:\n" + snapshot.Shorten(strings.Join(elsewhere, "\n"), briefChars)
 			}
 			return nil
 		}
 		return nil
 	})
+}
+
+// changesOutside lists the new and altered lines outside a region. When the page itself scrolled, only altered ones count.
+func (a *action) changesOutside(ctx context.Context, before *snapshot.Page, d *document, region int) ([]string, error) {
+	if before == nil {
+		return nil, nil
+	}
+	inside := ""
+	if region != 0 {
+		page, err := d.capture(ctx, scope{element: region})
+		if err != nil {
+			return nil, ignoreStale(err)
+		}
+		inside = snapshot.Render(page.Tokens).String()
+	}
+	return slices.DeleteFunc(snapshot.Changes(before, a.tab.shown), func(line string) bool {
+		return line[0] == '-' || strings.Contains(line, " (moved") || strings.Contains(inside, strings.TrimSpace(line[2:])) ||
+			(region == 0 && (line[0] == '+' || len(snapshot.Refs(line)) == 0))
+	}), nil
 }
 
 // followEndless scrolls on for as long as more comes, and reports whether there is more still.

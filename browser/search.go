@@ -30,11 +30,15 @@ func (h Session) Search(ctx context.Context, query string, isRegex bool, limit i
 		return nil, 0, fault.New(fault.InvalidArgument, "query matches the empty text, and so everything. Give something to look for.")
 	}
 	found, err = read(ctx, h, func(ctx context.Context, t *tab) (found []snapshot.Match, err error) {
-		v, err := t.look(ctx)
+		page, err := t.capturePart(ctx, Target{})
 		if err != nil {
 			return nil, err
 		}
-		found, total = v.page.Search(matcher, limit)
+		editors, err := t.wholeEditors(ctx, page.Tokens)
+		if err != nil {
+			return nil, err
+		}
+		found, total = snapshot.Render(page.Tokens).Search(matcher, limit, editors)
 		for _, match := range found {
 			t.markShown(match.Context)
 		}

@@ -3,6 +3,7 @@ package browser
 import (
 	"encoding/json"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"spyglass/internal/fault"
@@ -10,6 +11,7 @@ import (
 
 var (
 	refForm  = regexp.MustCompile(`^@?e\d+$`)
+	nthForm  = regexp.MustCompile(`(?s)^(.*\S)\s*>>\s*nth=(\d{1,6})$`)
 	roleForm = regexp.MustCompile(`(?s)^([a-z]+)\s*(?:\[\s*name\s*=\s*(.*?)\s*\])?$`)
 )
 
@@ -19,10 +21,17 @@ type selector struct {
 	Value string  `json:"value"`
 	Name  *string `json:"name,omitempty"`
 	Exact bool    `json:"exact"`
+	// Nth keeps one of a document's matches, from 0.
+	Nth *int `json:"nth,omitempty"`
 }
 
 func parseSelector(text string) (selector, error) {
 	text = strings.TrimSpace(text)
+	var nth *int
+	if match := nthForm.FindStringSubmatch(text); match != nil {
+		index, _ := strconv.Atoi(match[2]) // The pattern admits only a number.
+		text, nth = match[1], &index
+	}
 	kind, rest, _ := strings.Cut(text, "=")
 	rest = strings.TrimSpace(rest)
 	var parsed selector
@@ -51,6 +60,7 @@ func parseSelector(text string) (selector, error) {
 	if parsed.Value == "" {
 		return parsed, fault.New(fault.InvalidArgument, `%.200q is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`, text)
 	}
+	parsed.Nth = nth
 	return parsed, nil
 }
 

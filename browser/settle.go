@@ -26,7 +26,7 @@ var errOtherTab = errors.New("another tab became the active one")
 // follow waits for the page's reaction, and describes it.
 func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 	t := a.tab
-	deadline, err := a.settle(ctx, time.Now().Add(settleLimit))
+	deadline, err := a.rest(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,6 +47,17 @@ func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 		}
 	}
 	return a.report(ctx, outcome, v)
+}
+
+// rest lets the page settle, unless it has just done so. It returns the deadline of any further waiting.
+func (a *action) rest(ctx context.Context) (deadline time.Time, err error) {
+	if a.settled.After(a.lastInput) && !locked(a.tab.session, func() bool { return a.stirredSince(a.settled, a.settled) }) {
+		return later(a.lastInput.Add(settleLimit), time.Now()), nil
+	}
+	if deadline, err = a.settle(ctx, time.Now().Add(settleLimit)); err == nil {
+		a.settled = time.Now()
+	}
+	return deadline, err
 }
 
 // settle waits for the navigation and the requests that the action started, and then for a quiet DOM. It returns the deadline, which a new page renews.
@@ -128,7 +139,8 @@ func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
 	}
 	expecting := locked(a.tab.session, a.mayBeAnswered)
 	for _, d := range documents {
-		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), time.Until(deadline).Milliseconds(), expecting); err != nil {
+		// A page that never rests must not keep the call for so long that it counts as hung.
+		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), min(time.Until(deadline), settleLimit).Milliseconds(), expecting); err != nil {
 			return err
 		}
 	}

@@ -52,8 +52,8 @@ type tab struct {
 	dialog  *Dialog
 	chooser *chooser
 	dragged *dragData
-	// lastException is when the latest uncaught error that we know of was thrown.
-	lastException time.Time
+	// lastUncaught is the latest uncaught error that we know of.
+	lastUncaught ConsoleMessage
 	// popupDue is when a tab that the page has asked for is no longer waited for.
 	popupDue time.Time
 	// interrupt cuts short the operation that is using the tab.

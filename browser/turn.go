@@ -176,3 +176,11 @@ func cancelledWith(ctx, other context.Context) (context.Context, context.CancelF
 		cancel(nil)
 	}
 }
+
+// Notices takes what the session has to tell, for a reply that is no action's.
+func (h Session) Notices() []string {
+	if s := h.browser.find(h.name); s != nil {
+		return s.takeNotices()
+	}
+	return nil
+}

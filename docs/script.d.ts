@@ -18,6 +18,11 @@ interface Patience {
   timeout_ms?: number;
 }
 
+interface ActionOptions extends Patience {
+  /** What would otherwise throw, and is then only a warning of the run. */
+  allow?: ('altered_value' | 'invalid_form' | 'http_error' | 'failed_write')[];
+}
+
 /** What a failed call throws. */
 interface BrowserError extends Error {
   /** The operation's error code, such as `not_found`, `ambiguous`, `timeout` or `blocked`. */
@@ -30,22 +35,22 @@ type Extracted<Fields> = {
 };
 
 interface Browser {
-  goto(url: string, options?: Patience): Promise<Page>;
-  back(): Promise<Page>;
+  goto(url: string, options?: ActionOptions): Promise<Page>;
+  back(options?: ActionOptions): Promise<Page>;
   click(
     selector: Selector,
-    options?: Patience & { button?: 'left' | 'middle' | 'right'; count?: number; modifiers?: string[]; hold_ms?: number },
+    options?: ActionOptions & { button?: 'left' | 'middle' | 'right'; count?: number; modifiers?: string[]; hold_ms?: number },
   ): Promise<Page>;
   /** Replaces a field's value. `submit` presses Enter afterwards. */
-  fill(selector: Selector, value: string | number, options?: Patience & { submit?: boolean }): Promise<Page>;
+  fill(selector: Selector, value: string | number, options?: ActionOptions & { submit?: boolean }): Promise<Page>;
   /** Types key by key, at the caret. */
-  type(selector: Selector, text: string | number, options?: Patience & { submit?: boolean }): Promise<Page>;
+  type(selector: Selector, text: string | number, options?: ActionOptions & { submit?: boolean }): Promise<Page>;
   /** Presses a key such as `Enter` or `Control+a`, on an element or wherever the focus is. */
-  press(key: string, selector?: Selector): Promise<Page>;
+  press(key: string, selector?: Selector, options?: ActionOptions): Promise<Page>;
   /** Picks options by label or by value. */
-  select(selector: Selector, values: string | number | string[]): Promise<Page>;
-  check(selector: Selector, checked?: boolean): Promise<Page>;
-  hover(selector: Selector): Promise<Page>;
+  select(selector: Selector, values: string | number | string[], options?: ActionOptions): Promise<Page>;
+  check(selector: Selector, checked?: boolean, options?: ActionOptions): Promise<Page>;
+  hover(selector: Selector, options?: ActionOptions): Promise<Page>;
   /** `bottom` follows an endless list, up to a limit. */
   scroll(
     direction?: 'down' | 'up' | 'left' | 'right' | 'top' | 'bottom',

@@ -931,6 +931,19 @@ components:
         - origin
         - localStorage
       type: object
+    BrowserPoint:
+      additionalProperties: false
+      properties:
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - x
+        - "y"
+      type: object
     BrowserRequest:
       additionalProperties: false
       properties:
@@ -1054,6 +1067,16 @@ components:
     CheckBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         checked:
           type: boolean
         max_chars:
@@ -1086,6 +1109,16 @@ components:
     ClickBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         button:
           enum:
             - left
@@ -1271,6 +1304,16 @@ components:
       properties:
         accept:
           type: boolean
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -1339,11 +1382,32 @@ components:
     DragBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        by_x:
+          format: double
+          type: number
+        by_y:
+          format: double
+          type: number
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        path:
+          items:
+            $ref: "#/components/schemas/BrowserPoint"
+          maxItems: 1000
+          type: array
         ref:
           type: string
         selector:
@@ -1357,6 +1421,18 @@ components:
           type: string
         to_selector:
           type: string
+        to_x:
+          format: double
+          type: number
+        to_y:
+          format: double
+          type: number
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
       type: object
     ElementsReply:
       properties:
@@ -1467,6 +1543,16 @@ components:
     FillBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -1492,6 +1578,16 @@ components:
     FillFormBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         fields:
           items:
             $ref: "#/components/schemas/FormEntry"
@@ -1561,6 +1657,16 @@ components:
     HandoffBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -1592,6 +1698,40 @@ components:
         - ok
         - version
         - text
+      type: object
+    HoverBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
       type: object
     HtmlReply:
       properties:
@@ -1746,6 +1886,16 @@ components:
     Limits:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -1864,6 +2014,16 @@ components:
     NavigateBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -1906,6 +2066,16 @@ components:
     NewTabBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -2034,6 +2204,16 @@ components:
     PressKeyBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         key:
           type: string
         max_chars:
@@ -2555,6 +2735,11 @@ components:
             - failed
             - cancelled
           type: string
+        warnings:
+          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
       required:
         - item
         - params
@@ -2661,6 +2846,11 @@ components:
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
+        warnings:
+          description: The notices of its calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
       required:
         - output
         - log
@@ -2778,6 +2968,16 @@ components:
     ScrollBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         direction:
           enum:
             - down
@@ -2812,6 +3012,11 @@ components:
           items:
             $ref: "#/components/schemas/SnapshotMatch"
           type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -2826,6 +3031,16 @@ components:
     SelectOptionBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -2847,6 +3062,39 @@ components:
           type: array
       required:
         - values
+      type: object
+    SelectTextBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        text:
+          maxLength: 5000
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
       type: object
     ServedDownload:
       additionalProperties: false
@@ -3012,24 +3260,6 @@ components:
         - tabs
         - text
       type: object
-    TargetBody:
-      additionalProperties: false
-      properties:
-        max_chars:
-          format: int64
-          maximum: 2000000
-          minimum: 1
-          type: integer
-        ref:
-          type: string
-        selector:
-          type: string
-        timeout_ms:
-          format: int64
-          maximum: 600000
-          minimum: 1
-          type: integer
-      type: object
     TextReply:
       properties:
         content:
@@ -3038,6 +3268,11 @@ components:
         cursor:
           description: Continues the text, when more is left.
           type: string
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -3061,6 +3296,16 @@ components:
     TypeBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -3085,6 +3330,16 @@ components:
     UploadBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -3133,6 +3388,16 @@ components:
     WaitBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -3154,6 +3419,16 @@ components:
     WaitForBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         max_chars:
           format: int64
           maximum: 2000000
@@ -3181,6 +3456,16 @@ components:
     WaitForTextBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         gone:
           type: boolean
         max_chars:
@@ -4514,6 +4799,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/batch:
     post:
       description: Run several browser tools in one call, stopping at a failure.
@@ -4592,6 +4878,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/click:
     post:
       description: Click an element, or a point.
@@ -4631,6 +4918,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/console:
     get:
       description: List console messages and uncaught errors, from a level up.
@@ -4875,6 +5163,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/downloads:
     get:
       description: List downloaded files, with their paths.
@@ -4917,7 +5206,7 @@ paths:
         readOnly: true
   /v1/sessions/{session}/drag:
     post:
-      description: Drag one element onto another.
+      description: Drag an element or a point. Points are window pixels; beside a ref, offsets in it.
       operationId: browser_drag
       parameters:
         - in: path
@@ -4954,6 +5243,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/elements:
     get:
       description: List only the controls, with refs.
@@ -5120,6 +5410,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/fill-form:
     post:
       description: Fill several fields of any kind in one call. A checkbox takes "true" or "false".
@@ -5160,6 +5451,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/forms:
     get:
       description: List the forms, with their fields and refs.
@@ -5246,6 +5538,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/frames:
     get:
       description: List the page's frames and their URLs.
@@ -5325,6 +5618,7 @@ paths:
         toolset: tabs
         unoffered:
           - max_chars
+          - allow
   /v1/sessions/{session}/handoff/done:
     post:
       description: Tell a waiting browser_wait_for_human that the person is done.
@@ -5356,7 +5650,7 @@ paths:
       x-spyglass: {}
   /v1/sessions/{session}/hover:
     post:
-      description: Point at an element, to open its menu or tooltip.
+      description: Point at an element or a point, to open its menu or tooltip.
       operationId: browser_hover
       parameters:
         - in: path
@@ -5368,7 +5662,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/TargetBody"
+              $ref: "#/components/schemas/HoverBody"
       responses:
         "200":
           content:
@@ -5393,6 +5687,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/html:
     get:
       description: Get the HTML of the page or an element, to write selectors.
@@ -5734,6 +6029,7 @@ paths:
         delegable: true
         unoffered:
           - timeout_ms
+          - allow
   /v1/sessions/{session}/network:
     get:
       description: List the pages' requests, or show one by id with its headers and body.
@@ -5877,6 +6173,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/reload:
     post:
       description: Reload the page.
@@ -5916,6 +6213,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/screenshot:
     get:
       description: Picture the page or an element, when its looks matter. A snapshot is cheaper.
@@ -6019,6 +6317,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/search:
     get:
       description: Find a text in a long page. Each match has refs, and a snapshot cursor.
@@ -6112,6 +6411,48 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+  /v1/sessions/{session}/select-text:
+    post:
+      description: Select a phrase, to format, copy or replace it.
+      operationId: browser_select_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SelectTextBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
   /v1/sessions/{session}/snapshot:
     get:
       description: Read the page, or one element, with refs. Actions already reply with what changed.
@@ -6353,6 +6694,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/tabs/{tab}:
     delete:
       description: Close a tab.
@@ -6531,6 +6873,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/upload:
     post:
       description: Attach files to a file input, or to the button that opens one.
@@ -6570,6 +6913,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/viewport:
     put:
       description: Resize the window, as for a phone's layout.
@@ -6647,6 +6991,7 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
   /v1/sessions/{session}/wait-for:
     post:
       description: Wait for an element, a part of the URL, or an idle network.
@@ -6686,6 +7031,7 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+          - allow
   /v1/sessions/{session}/wait-for-text:
     post:
       description: Wait until a text appears, or is gone.
@@ -6726,6 +7072,7 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+          - allow
   /v1/web/page:
     get:
       description: Read a page or PDF as Markdown, without a tab.

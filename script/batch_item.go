@@ -29,6 +29,7 @@ type Item struct {
 type Outcome struct {
 	Output     json.RawMessage `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
 	Log        []string        `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
+	Warnings   []string        `json:"warnings,omitempty" doc:"The notices of a completed run's calls. They may quote untrusted text from the web."`
 	Code       fault.Code      `json:"code,omitempty" doc:"Why it failed: an error's code, or interrupted when its worker died or was stopped."`
 	Error      string          `json:"error,omitempty" doc:"It may quote untrusted text from the web."`
 	DurationMS int64           `json:"duration_ms,omitempty"`
@@ -76,7 +77,7 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	outcome := Outcome{Output: result.Output, Log: result.Log, DurationMS: result.Duration.Milliseconds()}
+	outcome := Outcome{Output: result.Output, Log: result.Log, Warnings: result.Warnings, DurationMS: result.Duration.Milliseconds()}
 	if err != nil {
 		outcome = Outcome{Code: fault.CodeOf(err), Error: err.Error(), DurationMS: outcome.DurationMS}
 	}

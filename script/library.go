@@ -33,6 +33,7 @@ type Operations interface {
 type Result struct {
 	Output   json.RawMessage
 	Log      []string
+	Warnings []string
 	Duration time.Duration
 }
 
@@ -155,7 +156,7 @@ func (l *Library) runBound(ctx context.Context, script Script, params map[string
 	started := time.Now()
 	run := l.newRun(script)
 	output, err := run.execute(ctx, sandbox.Job{Source: script.Source, Params: params})
-	result := Result{Output: output, Log: run.log.last(keptLogLines), Duration: time.Since(started)}
+	result := Result{Output: output, Log: run.log.last(keptLogLines), Warnings: run.warnings, Duration: time.Since(started)}
 	l.events.Publish(activity.Event{
 		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: run.caller.Session,
 		Fields: map[string]any{"name": run.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},

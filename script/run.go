@@ -29,10 +29,11 @@ var errOutOfTime = errors.New("out of time")
 // run is the server's side of one sandbox. It holds the script to its limits.
 type run struct {
 	*Library
-	script Script
-	caller openapi.Caller
-	log    runLog
-	calls  int
+	script   Script
+	caller   openapi.Caller
+	log      runLog
+	warnings warnings
+	calls    int
 	// latest is the call in progress, or else the one before.
 	latest *sandbox.Call
 }
@@ -127,6 +128,7 @@ func (r *run) relay(ctx context.Context, process *child.Process, call *sandbox.C
 		return process.Send(sandbox.Answer{Code: string(fault.InvalidArgument),
 			Detail: fmt.Sprintf("%s replies with %s, and a script can read only JSON.", call.Operation, result.MediaType)})
 	}
+	r.warnings.add(call, result.JSON)
 	return process.Send(sandbox.Answer{Reply: result.JSON})
 }
 

@@ -10,7 +10,11 @@
  * @property {string} [itemRole] The pointer role that a list passes to its items.
  * @property {boolean} [muted] The text here is a control's name already.
  * @property {boolean} [pinned] It doesn't move with the page.
+ * @property {boolean} [fixed] It is in a box that no scrolling brings further into the window.
+ * @property {boolean} [heard] An ancestor listens for the pointer.
+ * @property {boolean} [inDialog]
  * @property {boolean} [code]
+ * @property {string} [display]
  */
 
 const MOST_CHARACTERS = 16_000_000
@@ -31,6 +35,7 @@ class Capture {
   rows = new Map()
   /** @type {Map<Element, number>} */
   ordinals = new Map()
+  columns = new Columns()
   /** @type {{el: Element, outer: Surroundings, below: Token[]}[]} */
   postponed = []
   /** The controls that have a value or a position, with their roles. @type {[Element, string][]} */
@@ -89,15 +94,16 @@ class Capture {
       return
     }
     const tag = el.localName
-    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(tag)) return
+    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(tag) || gutters.has(el)) return
     const style = getComputedStyle(el)
     const display = style.getPropertyValue('display')
-    if (display === 'none' || isConcealed(el, style, display)) {
+    if (display === 'none' || isConcealed(el, style, display) || (outer.fixed && isOutOfWindow(el))) {
       if (standIn(el)) this.control(el, widgetRole(el))
       return
     }
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math' || el instanceof SVGTextElement
-    const here = { cursor: style.getPropertyValue('cursor'), itemRole: '', muted: outer.muted, pinned: outer.pinned, code: outer.code }
+    const here = { ...outer, cursor: style.getPropertyValue('cursor'), itemRole: '', display }
+    if (!inline) here.fixed = (outer.fixed || style.getPropertyValue('position') === 'fixed') && !/auto|scroll/.test(style.overflow) && el.scrollTop === 0
     if (!inline && !this.place(el, style, here)) return
     if (el === this.anchor) this.emit('at')
     if (!inline) this.emit('br')
@@ -118,7 +124,7 @@ class Capture {
     const box = el.getBoundingClientRect()
     if (this.window) {
       const { top, bottom, left, right } = this.window
-      return !here.pinned && (box.height === 0 || this.depth < 2 || (box.bottom > top && box.top < bottom && box.right > left && box.left < right))
+      return !here.pinned && (box.height === 0 || this.depth === 0 || isWholePage(el) || (box.bottom > top && box.top < bottom && box.right > left && box.left < right))
     }
     if (!here.pinned && box.bottom > 0 && box.top > -innerHeight / 4) {
       this.emit('at')
@@ -138,16 +144,22 @@ class Capture {
       return
     } else {
       if (tag.includes('-')) this.suspect(el)
-      pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || ''
+      pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || (isActiveCell(el) ? 'cell' : outer.heard && isDelegatedItem(el, style) ? 'clickable' : '')
+      if (listeners.has(el) && !isWholePage(el)) here.heard = true
+      if (!inline && !outer.muted && takesDrops(el) && pointer !== 'draggable' && hasArea(el)) {
+        this.control(el, 'droppable', true)
+        if (pointer && (isListOfItems(el) || el.childElementCount === 1)) here.itemRole = 'draggable'
+        pointer = ''
+      }
       if (pointer && (outer.muted || style.visibility !== 'visible')) pointer = ''
       if (pointer && (tag === 'tbody' || (!outer.itemRole && isListOfItems(el)))) [here.itemRole, pointer] = [pointer, '']
-      if (!inline && !outer.code && tag !== 'pre' && scrolls(el, style)) this.control(el, 'scrollable')
+      if (!inline && !outer.code && tag !== 'pre' && shownAs.get(el)?.role !== 'droppable' && scrolls(el, style)) this.control(el, 'scrollable')
     }
     const opened = this.open(el, tag, here, inline)
     if (el instanceof HTMLLabelElement && el.control && faceOf(el.control) && isNamedBy(el.control, el)) here.muted = true
     if (pointer) this.pointerTarget(el, pointer, style, here)
     else this.contents(el, style, here)
-    if (opened) this.emit('end')
+    if (opened) this.close(el)
   }
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} here */
@@ -155,7 +167,7 @@ class Capture {
     /** @type {boolean | undefined} */
     let legible
     let empty = true
-    for (const part of partsOf(el)) {
+    for (const part of this.columns.cellsOf(el) ?? inScreenOrder(partsOf(el), style, here.display ?? '')) {
       if (typeof part !== 'string') {
         empty = false
         this.visit(part, here)
@@ -203,10 +215,12 @@ class Capture {
     this.emit('t', '')
     const start = this.tokens.length - 1, controls = this.controls, prose = this.prose
     this.contents(el, style, here)
-    const invites = role === 'draggable' || here.cursor === 'pointer'
+    const invites = role === 'draggable' || here.cursor === 'pointer' || (role === 'cell' && this.controls === controls)
     const holdsControls = this.controls > controls, length = this.prose - prose
     // A box that only listens, and holds controls or much text, listens on their behalf. One with no words of its own is their wrapper.
-    if (!invites && (holdsControls || length > LONGEST_NAME || (length === 0 && !el.matches('img,svg,:has(> img,> svg)')))) return
+    if (!invites && (holdsControls || length > LONGEST_NAME || (length === 0 && !isDrawn(el, style)))) return
+    // So does one around the rows of a grid.
+    if (!invites && this.tokens.slice(start).some(token => token.k === 'tr')) return
     if ((holdsControls && length === 0 && role !== 'draggable') || el.localName === 'thead' || !hasArea(el)) return
     const holds = holdsControls || isRow || length > LONGEST_NAME
     const inside = this.tokens.splice(start)
@@ -232,9 +246,14 @@ class Capture {
         this.write(` ${el.getAttribute('value') ?? '?'}/${el.getAttribute('max') ?? 1} `)
         return true
       case 'img': {
-        if (pointerRole(el, style.cursor, getComputedStyle(parentOf(el) ?? el).cursor)) return false
+        const areas = [...(mapOf(el)?.querySelectorAll('area[href]') ?? [])]
+        if (!areas.length && pointerRole(el, style.cursor, getComputedStyle(parentOf(el) ?? el).cursor)) return false
         const alt = squeeze(ownLabel(el))
         if (alt && style.visibility === 'visible') this.emit('im', alt)
+        for (const area of areas) {
+          this.write(' ')
+          this.control(area, 'link')
+        }
         return true
       }
     }
@@ -252,36 +271,47 @@ class Capture {
       this.emit('h', undefined, Number(el.ariaLevel ?? tag[1]) || 2)
     } else if (role === 'listitem' && !inline) {
       this.emit('li', undefined, ordinalOf(el, this.ordinals))
-    } else if (role === 'row' && isRowOfData(el)) {
+    } else if (role === 'row') {
+      if (!(this.columns.enter(el) || this.columns.parts.has(el) || isRowOfData(el))) return false
       this.emit('tr')
     } else if (role && /cell$|header$/.test(role)) {
-      this.emit('td')
+      const { before, after } = this.columns.padding(el)
+      for (let empty = 0; empty < before; empty++) this.tokens.push({ k: 'td' }, { k: 'end' })
+      this.emit('td', undefined, after || undefined)
+    } else if (!inline && (REGIONS[role] === 'dialog' || (!here.inDialog && here.fixed && isBareModal(el)))) {
+      here.inDialog = true
+      this.emit('dlg', authoredName(el), isModal(el) ? 1 : 0)
     } else if (role && Object.hasOwn(REGIONS, role) && !inline) {
-      const isDialog = REGIONS[role] === 'dialog'
-      if (isDialog) this.emit('dlg', authoredName(el), el.ariaModal === 'true' || el.matches(':modal') ? 1 : 0)
-      else this.emit('rg', REGIONS[role])
+      this.emit('rg', REGIONS[role])
     } else {
+      if (role?.endsWith('grid') || (role === 'table' && el.hasAttribute('aria-rowcount'))) this.note(this.columns.survey(el))
       return false
     }
     return true
   }
 
+  /** @param {Element} el */
+  close(el) {
+    const sort = el.getAttribute('aria-sort')
+    if (sort === 'ascending' || sort === 'descending') this.emit('note', `sorted ${sort}`)
+    this.emit('end')
+  }
+
+  /** Words of ours, which plain text leaves out. @param {string} text */
+  note(text) {
+    if (text) this.tokens.push({ k: 'note', t: text }, { k: 'br' })
+  }
+
   /** A custom element, or an empty box that takes up room, may have a closed root. @param {Element} el */
   suspect(el) {
-    if (shadowOf(el) || !(el instanceof HTMLElement)) return
+    const shadow = shadowOf(el)
+    if (shadow) findEditors(shadow)
+    if (shadow || !(el instanceof HTMLElement)) return
     const height = el.offsetHeight
     if (probed.get(el) === height || (height === 0 && !el.localName.includes('-'))) return
     probed.set(el, height)
     suspects.push(el)
   }
-}
-
-/** Whether a row reads well as one line. One that lays out a page, or holds lines of code, doesn't. @param {Element} row */
-function isRowOfData(row) {
-  if (row.childElementCount < 2) return false
-  if (!row.querySelector('table,h1,h2,h3,form,pre,p + p')) return true
-  if (row.querySelector('table,h1,h2,h3,form') || [...row.querySelectorAll('pre')].some(code => code.innerText.trim().includes('\n'))) return false
-  return !row.querySelector('p + p + p') || row.closest('table')?.rows[0]?.querySelector('th') !== null
 }
 
 /** An item's number in an ordered list, else 0. @param {Element} el @param {Map<Element, number>} counts */
@@ -298,7 +328,7 @@ function capture(id, onScreen) {
   const top = id ? element(id) : document.documentElement
   const walk = new Capture(onScreen ? (id ? top.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight)) : undefined)
   suspects = []
-  findDrawnEditors()
+  findEditors(document)
   lastRead = performance.now()
   const tokens = top ? walk.walk(top) : []
   if (!id && !onScreen) noteWalk(walk.stateful)

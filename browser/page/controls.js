@@ -10,12 +10,19 @@
  * @property {string[]} [states]
  * @property {string[]} [options]
  * @property {boolean} [holds] What is inside it follows.
+ * @property {string} [steady] Its name without what ticks, if that differs.
  * @property {number} [row] A hash of the text around it.
  */
 
 const LONGEST_NAME = 300
 const CONTAINER_NAME = 60
 const OPTIONS_SHOWN = 12
+
+/** What changes in a text by itself: a time ago, a countdown, a clock with seconds, a caret. A time of day, as on a button that books it, doesn't. */
+const TICKING = /\b(?:(?:just )?now|yesterday|(?:about |less than )?(?:\d+|an?|a few) ?[a-z]+ ago|in \d+:\d\d|\d+ ?(?:s|secs?|seconds?)|\d+:\d\d:\d\d|0?0:\d\d)\b|[▲-▿▌▍▏⌃⌄↑↓⇅]|[|_]$/gi
+
+/** @param {string} text */
+const withoutTicking = text => (text.search(TICKING) < 0 ? text : squeeze(text.replace(TICKING, '')))
 
 /** How each element without a role was last shown. @type {WeakMap<Element, {role: string, holds: boolean}>} */
 const shownAs = new WeakMap()
@@ -25,11 +32,13 @@ const shownAs = new WeakMap()
  * @returns {{control: Control, whole: boolean}} `whole` when the control says all that is inside it.
  */
 function readControl(el, role, rows) {
-  const name = nameOf(el, role)
+  const name = role === 'droppable' ? listName(el) : nameOf(el, role)
   const isField = FIELDS.has(role) || el instanceof HTMLInputElement
   const whole = isField || !(widgetRole(el) ? name.length > LONGEST_NAME || holdsControl(el) : shownAs.get(el)?.holds)
   /** @type {Control} */
   const control = { id: idOf(el), role, name: shorten(name, whole ? LONGEST_NAME : CONTAINER_NAME), row: rowOf(el, rows) }
+  const steady = withoutTicking(control.name ?? '')
+  if (steady !== control.name) control.steady = steady || '…'
   const states = statesOf(el, role)
   if (states.length) control.states = states
   if (!whole) control.holds = true
@@ -44,7 +53,7 @@ function readControl(el, role, rows) {
 
 /** One element as a snapshot would show it, whether or not it is a control. @param {Element} el */
 function describe(el) {
-  const role = widgetRole(el) || shownAs.get(el)?.role
+  const role = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : shownAs.get(el)?.role)
   if (role) return readControl(el, role, new Map()).control
   return { id: idOf(el), role: roleOf(el) || el.localName, name: shorten(authoredName(el) || textWithin(el), CONTAINER_NAME) }
 }
@@ -67,7 +76,7 @@ function valueOf(el) {
   if (el instanceof HTMLInputElement && el.files) return [...el.files].map(file => file.name).join(', ')
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value
   if (drawnEditors.has(el)) return drawnText(el)
-  if (el instanceof HTMLElement && el.isContentEditable) return el.innerText.replace(/\n+/g, '\n').replace(/\u00a0/g, ' ').trim()
+  if (el instanceof HTMLElement && el.isContentEditable) return editableText(el)
   return el.ariaValueText ?? el.ariaValueNow ?? textWithin(el)
 }
 
@@ -75,21 +84,31 @@ function valueOf(el) {
 function statesOf(el, role) {
   const states = []
   if (role === 'scrollable') return [scrollPosition(el)]
-  if (TOGGLES.has(role)) states.push({ true: 'checked', false: 'unchecked', mixed: 'mixed' }[`${isChecked(el)}`])
+  if (role === 'droppable') return scrolls(el, getComputedStyle(el)) ? [scrollPosition(el)] : []
+  if (TOGGLES.has(role) || el.ariaChecked === 'true') states.push({ true: 'checked', false: 'unchecked', mixed: 'mixed' }[`${isChecked(el)}`])
   if (el.localName === 'summary') states.push(el.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed')
   else if (el.ariaExpanded) states.push(el.ariaExpanded === 'true' ? 'expanded' : 'collapsed')
   if (el.ariaSelected === 'true' && !TOGGLES.has(role)) states.push('selected')
   if (el.ariaPressed === 'true') states.push('pressed')
   if (el.ariaCurrent && el.ariaCurrent !== 'false') states.push('current')
+  if (!states.length && !FIELDS.has(role)) states.push(...drawnStates(el))
   if (role === 'link' ? el.ariaDisabled === 'true' : isDisabled(el)) states.push('disabled')
   if (!FIELDS.has(role) && !TOGGLES.has(role)) return states
   if (el.hasAttribute('required') || el.ariaRequired === 'true') states.push('required')
   if (el.hasAttribute('readonly') || el.ariaReadOnly === 'true') states.push('readonly')
+  if ((role === 'editable' || role === 'textbox') && el.firstElementChild && isPartlyDrawn(el)) states.push('partial')
   if (el.hasAttribute('multiple')) states.push('multiple')
   if (el.ariaInvalid === 'true' || el.matches(':user-invalid')) states.push('invalid')
   if (role === 'date' && el.getAttribute('type') !== 'date') states.push(/** @type {HTMLInputElement} */ (el).type)
   if (role === 'slider') states.push(`${Number(el.getAttribute('min') ?? el.ariaValueMin ?? 0)}..${Number(el.getAttribute('max') ?? el.ariaValueMax ?? 100)}`)
   return states
+}
+
+/** A choice that a page shows only by a class, or by a tick that its neighbours hide. @param {Element} el */
+function drawnStates(el) {
+  const tick = el.firstElementChild && el.querySelector(':is(svg,i,span):is([class*=check],[class*=tick],[data-icon*=check]):not([class*=checkb],[class*=stick],[class*=ticket],[class*=checko])')
+  if (tick && !tick.textContent.trim() && isVisible(tick) && hasArea(tick) && !el.matches('button:not([role]),summary')) return ['ticked']
+  return /(^|[\s_-])(selected|chosen|picked|checked|active)(\s|$)/.test(el.getAttribute('class')?.replace(/\S*(not|un|non|in)-(selected|checked|active)/g, '') ?? '') && el.ariaSelected === null ? ['highlighted'] : []
 }
 
 /** @param {Element} el */
@@ -113,7 +132,7 @@ function rowOf(el, rows) {
     const text = row.textContent?.trim() ?? ''
     if (!row.matches('tr,li,[role=row],[role=listitem]') && (text.length <= own || holdsOnlyButtons(row))) continue
     hash = 0
-    for (const character of text.slice(0, 300)) hash = (hash * 31 + character.charCodeAt(0)) % 999983
+    for (const character of withoutTicking(text.slice(0, 400)).slice(0, 300)) hash = (hash * 31 + character.charCodeAt(0)) % 999983
     rows.set(row, hash)
     return hash
   }

@@ -45,9 +45,6 @@ function inspect(id, properties) {
   }
 }
 
-/** @param {Element} el @returns {Element | undefined} */
-const formOf = el => ('form' in el && el.form instanceof HTMLFormElement ? el.form : [...upFrom(el)].find(outer => roleOf(outer) === 'form'))
-
 function forms() {
   /** @type {Map<Element | undefined, {fields: Control[], buttons: Control[]}>} */
   const groups = new Map()
@@ -66,12 +63,4 @@ function forms() {
     action: form ? (resolvedAttribute(form, 'action') ?? location.href) : '',
     method: form ? (/^post$/i.test(form.getAttribute('method') ?? '') ? 'POST' : 'GET') : '',
   }))
-}
-
-/** @param {number} id A field. */
-function submitButton(id) {
-  const form = formOf(element(id))
-  const candidates = form ? descendantsOf(document.documentElement).filter(el => el.matches('button:not([type]),[type=submit],input[type=image]')) : []
-  const button = candidates.find(el => formOf(el) === form && isVisible(el))
-  return button ? describe(button) : null
 }

@@ -4,10 +4,12 @@
 function fieldFor(id) {
   const el = element(id)
   const label = el.closest('label')
-  if (drawnEditors.has(el)) return el
+  findEditors(/** @type {ParentNode} */ (el.getRootNode()))
+  const editor = editorBoxes.get(el) ?? (widgetRole(el) ? undefined : [...upFrom(el)].find(outer => drawnEditors.has(outer)))
+  if (editor) return /** @type {HTMLElement} */ (editor)
   if (widgetRole(el) && !(widgetRole(el) === 'combobox' && !('value' in el) && el.querySelector('input'))) return el
   if (label?.control) return label.control
-  const inner = descendantsOf(el).filter(field => FIELDS.has(widgetRole(field)) || TOGGLES.has(widgetRole(field)))
+  const inner = descendantsOf(el).filter(field => drawnEditors.has(field) || (!editorBoxes.has(field) && (FIELDS.has(widgetRole(field)) || TOGGLES.has(widgetRole(field)))))
   const visible = inner.filter(faceOf)
   return /** @type {HTMLElement} */ (visible.length === 1 ? visible[0] : inner.length === 1 ? inner[0] : el)
 }
@@ -18,40 +20,43 @@ function inspectField(id) {
   const role = widgetRole(el)
   let kind = ''
   if (el instanceof HTMLSelectElement) kind = 'select'
-  else if (TOGGLES.has(role) || el.ariaPressed !== null) kind = 'toggle'
+  else if (TOGGLES.has(role) || el.ariaPressed !== null || el.ariaChecked !== null) kind = 'toggle'
+  else if (role === 'combobox' && el.hasAttribute('readonly')) kind = 'popup'
   else if (el instanceof HTMLInputElement) kind = role === 'button' ? '' : /^(date|time|datetime-local|month|week|range|color|file|number)$/.test(el.type) ? el.type : 'text'
-  else if (el instanceof HTMLTextAreaElement || el.isContentEditable) kind = 'text'
+  else if (el instanceof HTMLTextAreaElement || el.isContentEditable || drawnEditors.has(el)) kind = 'text'
   else if (role === 'slider' || role === 'spinbutton') kind = 'stepper'
   else if (role === 'combobox' || el.ariaHasPopup === 'listbox' || explicitRole(el) === 'listbox') kind = 'popup'
+  const classes = [...upFrom(el)].slice(0, 3).map(outer => outer.getAttribute('class')).join(' ')
+  const offers = role === 'combobox' || (el.ariaAutoComplete ?? 'none') !== 'none' || /autocomplete|typeahead|combobox/i.test(classes)
   return {
     control: describe(el),
     kind,
+    editor: kind === 'text' ? editorKind(el) : '',
+    hasFocus: encloses(inputOf(el), focused()),
     password: isPassword(el),
-    readOnly: el.hasAttribute('readonly') || el.ariaReadOnly === 'true',
-    multiple: el.hasAttribute('multiple'),
+    readOnly: inputOf(el).hasAttribute('readonly') || el.ariaReadOnly === 'true',
+    multiple: el.hasAttribute('multiple') || [el, ...referencedBy(el, 'aria-controls')].some(list => list.ariaMultiSelectable === 'true'),
     checked: isChecked(el) === true,
-    suggests: role === 'combobox' || role === 'searchbox' || el.ariaAutoComplete !== null,
+    suggests: offers || role === 'searchbox',
+    // Choosing a search box's suggestion leads away.
+    picks: offers && el instanceof HTMLElement && 'value' in el && !drawnEditors.has(el) && !el.closest('[role=search],search') && !/^(q|query|search)$/.test(el.getAttribute('name') ?? ''),
+    takesTags: /(\b|_)(tag|token|chip)/i.test(classes),
     origin: self.origin,
   }
 }
 
-/** Focuses a field, with all of it selected or the caret where it was. @param {number} id @param {boolean} selectAll */
-function focusField(id, selectAll) {
-  const el = element(id)
-  const had = encloses(el, focused())
-  el.focus({ preventScroll: true })
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
-    if (selectAll) el.select()
-    else if (!had && el.selectionStart !== null) el.setSelectionRange(el.value.length, el.value.length)
-  } else if (el.isContentEditable && (selectAll || !had)) {
-    getSelection()?.selectAllChildren(el)
-    if (!selectAll) getSelection()?.collapseToEnd()
-  }
-  return encloses(el, focused())
+/** What sort of editor a text field is. A one-line input is none. @param {HTMLElement} el */
+function editorKind(el) {
+  if (el instanceof HTMLInputElement) return ''
+  if (el instanceof HTMLTextAreaElement) return 'textarea'
+  if (el.closest('.xterm,.terminal')) return 'terminal'
+  return drawnEditors.has(el) ? 'drawn' : holdsCode(el) ? 'code' : 'rich'
 }
 
 function focusedControl() {
-  const el = focused()
+  const input = focused()
+  if (input) findEditors(/** @type {ParentNode} */ (input.getRootNode()))
+  const el = input && (editorBoxes.get(input) ?? input)
   return el && (el !== document.body || widgetRole(el)) ? { control: describe(el), isFrame: el.matches('iframe,frame') } : {}
 }
 
@@ -61,19 +66,29 @@ function conceal(id) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) passwordFields.add(el)
 }
 
-/** How a field's value compares with what was meant: 'same', 'formatted' or 'different'. @param {number} id @param {string} meant */
-function compareValue(id, meant) {
-  const el = element(id)
-  const held = valueOf(el)
-  /** @param {string} text */
-  const bare = text => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase()
-  const same = el.isContentEditable ? squeeze(held) === squeeze(meant) : held === meant.replace(/\r\n/g, '\n')
-  const limit = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.maxLength : -1
+/** The box in which a widget shows what was chosen: the largest close around a field that holds no other. @param {Element} el */
+function widgetOf(el) {
+  /** @param {Element} outer */
+  const isShared = outer => isWholePage(outer) || outer.localName === 'form' || descendantsOf(outer).some(other => FIELDS.has(widgetRole(other)) && !encloses(other, el) && !encloses(el, other) && isVisible(other))
+  const around = [...upFrom(el)].slice(0, 5), shared = around.slice(1).findIndex(isShared)
+  return around[shared < 0 ? around.length - 1 : shared]
+}
+
+/** What a field holds. @param {number} id @param {boolean} withWidget Also what is shown around it. */
+function fieldState(id, withWidget) {
+  const el = element(id), spread = (spreads.get(el) ?? []).filter(box => box instanceof HTMLInputElement)
+  const input = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el : undefined
+  // A suggestion that completes the text is selected, and no part of it yet.
+  const completes = /inline|both/.test(el.ariaAutoComplete ?? '') && input?.selectionStart && input.selectionEnd === input.value.length
+  const widget = !withWidget ? el : el.isContentEditable ? (parentOf(el) ?? el) : widgetOf(el)
   return {
-    match: same ? 'same' : bare(held) === bare(meant) ? 'formatted' : 'different',
-    held: isPassword(el) ? '' : shorten(held, 200),
-    length: held.length,
-    limit,
+    value: spread.length > 1 && nextBox(el) ? spread.map(valueOf).join('') : completes ? input.value.slice(0, input.selectionStart ?? 0) : valueOf(el),
+    checked: isChecked(el) === true,
+    limit: input && !nextBox(el) ? input.maxLength : -1,
+    partial: (drawnEditors.has(el) || el.isContentEditable) && isPartlyDrawn(el),
+    around: withWidget ? textWithin(widget, { without: descendantsOf(widget).find(list => /^(listbox|menu)$/.test(explicitRole(list)) && floatingAround(list, el)) }) : '',
+    unset: withWidget && [...widget.querySelectorAll('input[type=hidden]')].some(hidden => valueOf(hidden) === ''),
+    movedOn: el.isContentEditable && focused() !== el && focused()?.hasAttribute('contenteditable') === true,
   }
 }
 
@@ -93,59 +108,3 @@ function setValue(id, value) {
 
 /** @param {number} id */
 const stepperValue = id => Number(element(id).ariaValueNow)
-
-/** @param {number} id @param {string[]} wanted Labels or values. */
-function selectOptions(id, wanted) {
-  const el = /** @type {HTMLSelectElement} */ (element(id))
-  const options = [...el.options]
-  if (wanted.length > 1 && !el.multiple) throw new Fault('invalid_argument', 'It takes one option. Give one value.')
-  const chosen = wanted.map(value => {
-    const option = options.find(o => squeeze(o.label) === squeeze(value)) ?? options.find(o => o.value === value)
-      ?? options.find(o => squeeze(o.label).toLowerCase() === squeeze(value).toLowerCase())
-    if (!option) throw missingOption(value, options.map(o => squeeze(o.label)))
-    if (option.matches(':disabled')) throw new Fault('not_actionable', `The option ${JSON.stringify(value)} is disabled. Choose another.`)
-    return option
-  })
-  el.focus({ preventScroll: true })
-  for (const option of options) option.selected = chosen.includes(option)
-  announceChange(el)
-  return chosen.every(option => option.selected || !option.isConnected)
-}
-
-/** @param {string} value @param {string[]} labels */
-function missingOption(value, labels) {
-  const near = labels.filter(label => label.toLowerCase().includes(value.toLowerCase().slice(0, 3)))
-  const listed = labels.length > 30 && near.length ? near : labels
-  const choices = listed.slice(0, 30).join(' | ') + (labels.length > Math.min(listed.length, 30) ? ' | …' : '')
-  return new Fault('not_found', `There is no option ${JSON.stringify(value)}. ${labels.length ? `Choose from: ${choices}` : 'No options are showing: click it, and read what appears.'}`)
-}
-
-/** The options that a custom list shows now. @param {Element} el */
-function shownOptions(el) {
-  const lists = [...referencedBy(el, 'aria-controls'), ...referencedBy(el, 'aria-owns'), el]
-  /** @param {Element} list */
-  const optionsIn = list => descendantsOf(list).filter(option => /^(option|menuitemradio|treeitem)$/.test(explicitRole(option)) && isVisible(option))
-  const own = lists.flatMap(optionsIn)
-  return own.length ? own : optionsIn(document.documentElement)
-}
-
-/** @param {number} id @param {string} value @param {boolean} required Whether its absence is an error. */
-function findOption(id, value, required) {
-  const options = shownOptions(element(id))
-  const labels = options.map(option => nameOf(option, 'option'))
-  const wanted = squeeze(value).toLowerCase()
-  const option = options.find((o, i) => [labels[i], textWithin(o), o.getAttribute('data-value'), o.getAttribute('value')].some(text => text?.toLowerCase() === wanted))
-  if (!option && required) throw missingOption(value, labels)
-  return option ? describe(option) : null
-}
-
-/** What the browser's own validation holds against the form around an element. @param {number} id */
-function formProblems(id) {
-  const el = element(id)
-  const form = 'form' in el && el.form instanceof HTMLFormElement ? el.form : null
-  if (!form || form.noValidate || el.hasAttribute('formnovalidate') || /^(button|reset)$/.test(el.getAttribute('type') ?? '')) return []
-  return [...form.querySelectorAll('input:user-invalid,select:user-invalid,textarea:user-invalid')].slice(0, 5).map(field => ({
-    control: describe(field),
-    message: /** @type {HTMLInputElement} */ (field).validationMessage,
-  }))
-}

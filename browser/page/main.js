@@ -3,11 +3,12 @@
 /** @param {number} id */
 const describeId = id => describe(element(id))
 
-/** Takes the nodes that the server found, which a script can't. @param {boolean} listening They listen for the pointer. @param {Node[]} nodes */
+/** Takes the nodes that the server found, which a script can't. @param {number} listening 1 if they listen for the pointer, plus 2 if for drops. @param {Node[]} nodes */
 function learn(listening, ...nodes) {
   for (const node of nodes) {
     adoptRoots(node)
-    if (listening) listeners.add(node)
+    if (listening & 1) listeners.add(node)
+    if (listening & 2) dropListeners.add(node)
   }
 }
 

@@ -27,7 +27,12 @@ var Script = sync.OnceValue(func() string {
 	return script.String()
 })
 
-// FinishValue is the one function that runs in the page's own world, on the value of a caller's expression.
+// FinishValue runs in the page's own world, on the value of a caller's expression.
 //
 //go:embed own/finish.js
 var FinishValue string
+
+// EditorText runs in the page's own world, on an editor's element.
+//
+//go:embed own/editor.js
+var EditorText string

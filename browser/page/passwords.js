@@ -17,7 +17,8 @@ function isPassword(el) {
 /** The passwords that the server hasn't heard of, so that it can hide them wherever else they turn up. */
 function newPasswords() {
   document.querySelectorAll('input[type=password]').forEach(isPassword)
-  const values = [...passwordFields].map(field => field.value).filter(value => value && !reportedPasswords.has(value))
+  // Each start of a password that is being typed is no secret of its own.
+  const values = [...passwordFields].filter(field => !typing?.inputs.includes(field)).map(field => field.value).filter(value => value && !reportedPasswords.has(value))
   for (const value of values) reportedPasswords.add(value)
   for (const field of passwordFields) if (!field.isConnected) passwordFields.delete(field)
   return values

@@ -1,35 +1,21 @@
 // Finds where the pointer must go to hit an element, and checks that it did.
 
-/**
- * @typedef {{x: number, y: number}} Point
- * @typedef {{point?: Point, problem?: string, cover?: Control, controls?: Control[]}} Aim
- */
+/** @typedef {{point?: Point, problem?: string, cover?: Control, controls?: Control[], row?: Control}} Aim */
 
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ['center', 'end', 'start']
-const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]
 
-/** The points of an element that are on screen: a wrapped link has several boxes. @param {Element} el @returns {Point[]} */
-function pointsOn(el) {
-  let boxes = [...el.getClientRects()].filter(box => box.width && box.height)
-  if (!boxes.length) {
-    const contents = document.createRange()
-    contents.selectNodeContents(el)
-    boxes = [...contents.getClientRects()]
-  }
-  return boxes.slice(0, 4).flatMap(box => {
-    const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth)
-    const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight)
-    return right > left && bottom > top ? SPOTS.map(([x, y]) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y })) : []
-  })
-}
+/** @param {Element} el */
+const isControl = el => widgetRole(el) !== '' || shownAs.has(el)
 
 /** Whether the pointer on `hit` operates `el`, and not some control inside or around it. @param {Element} el @param {Element} face @param {Element | null} hit */
 function operates(el, face, hit) {
   for (const outer of upFrom(hit)) {
     if (outer === el || outer === face || (outer instanceof HTMLLabelElement && outer.control === el)) return true
-    if (outer.matches(CONTROLS) && (face !== el || widgetRole(el) || shownAs.has(el)) && !FIELDS.has(widgetRole(el))) return false
+    if (outer.matches(CONTROLS) && !encloses(outer, el) && (face !== el || isControl(el)) && !FIELDS.has(widgetRole(el))) return false
   }
+  // Text that lets the pointer through is clicked by way of the control that it is part of.
+  if (hit && !widgetRole(el) && getComputedStyle(el).pointerEvents === 'none' && encloses(hit, el)) return [...upFrom(hit)].some(isControl)
   // A widget draws its placeholder, or its chosen value, over its field.
   const role = widgetRole(el)
   const wrapper = [...upFrom(el)][3]
@@ -54,7 +40,7 @@ async function isStill(el) {
 async function aim(id, mustBeEnabled, mustBeStill) {
   const el = element(id)
   const face = faceOf(el)
-  if (!face) return { problem: 'is not visible' }
+  if (!face) return { problem: 'is not visible', row: rowToHover(el) }
   if (mustBeEnabled && isDisabled(el)) return { problem: 'is disabled' }
   if (mustBeStill && !(await isStill(face))) return { problem: 'keeps moving' }
   const hittingPoint = () => pointsOn(face).find(({ x, y }) => operates(el, face, elementAt(x, y)))
@@ -63,7 +49,7 @@ async function aim(id, mustBeEnabled, mustBeStill) {
   let point = box.top >= 0 && box.bottom <= innerHeight ? hittingPoint() : undefined
   for (const block of ALIGNMENTS) {
     if (point) break
-    face.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' })
+    bringIntoView(face, block)
     point = hittingPoint()
   }
   // Bars at both the top and the bottom leave only a band between them.
@@ -72,18 +58,49 @@ async function aim(id, mustBeEnabled, mustBeStill) {
     point = hittingPoint()
   }
   if (point) return { point }
-  face.scrollIntoView({ block: 'center', behavior: 'instant' })
+  bringIntoView(face, 'center')
   const [middle] = pointsOn(face)
   const hit = middle && elementAt(middle.x, middle.y)
-  if (!hit) return { problem: 'is off screen, where scrolling does not reach' }
-  return encloses(hit, el) && !el.closest('[inert]') && !document.querySelector(':modal') ? { problem: 'does not take the pointer' } : coverAt(hit)
+  if (!hit) return { problem: 'is off screen, where scrolling does not reach', row: rowToHover(el) }
+  if (!encloses(hit, el) || el.closest('[inert]') || document.querySelector(':modal')) return coverAt(hit)
+  return { problem: 'does not take the pointer', row: rowToHover(el) }
+}
+
+/** The row, card or menu around a hidden control, which may show it under the pointer. @param {Element} el */
+function rowToHover(el) {
+  for (const outer of [...upFrom(parentOf(el))].slice(0, 8)) {
+    const box = outer.getBoundingClientRect()
+    if (isWholePage(outer) || box.height > innerHeight / 2) return undefined
+    if (hasArea(outer) && box.right + scrollX > 0 && isVisible(outer) && getComputedStyle(outer).pointerEvents !== 'none') return describe(outer)
+  }
+}
+
+/** A point of an element, scrolled into view. @param {number} id @param {Point} offset From its top left corner. @returns {Aim} */
+function aimAtOffset(id, offset) {
+  const el = faceOf(element(id))
+  if (!el) return { problem: 'is not visible' }
+  const { width, height } = el.getBoundingClientRect()
+  if (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height) {
+    throw new Fault('invalid_argument', `Beside an element a point is an offset in it, and ${offset.x}, ${offset.y} is outside its ${Math.round(width)} by ${Math.round(height)} pixels. Leave the element out to give a point of the window.`)
+  }
+  const locate = () => {
+    const { left, top } = el.getBoundingClientRect()
+    return { x: left + offset.x, y: top + offset.y }
+  }
+  const hit = () => elementAt(locate().x, locate().y)
+  if (!encloses(el, hit())) bringIntoView(el, 'nearest')
+  if (!isInWindow(locate())) scrollBy({ left: locate().x - innerWidth / 2, top: locate().y - innerHeight / 2, behavior: 'instant' })
+  const under = hit()
+  if (!under) return { problem: 'is off screen, where scrolling does not reach' }
+  // Drawing surfaces are often layers of one size, side by side in the markup.
+  return encloses(parentOf(el) ?? el, under) && getComputedStyle(under).position !== 'fixed' ? { point: locate() } : coverAt(under)
 }
 
 /** Names what is in the way, with the controls that might dismiss it. @param {Element} hit @returns {Aim} */
 function coverAt(hit) {
   const cover = [...upFrom(hit)].find(el => /fixed|sticky/.test(getComputedStyle(el).position)) ?? hit
   /** @param {Element} el */
-  const controlsIn = el => descendantsOf(el).filter(inner => (widgetRole(inner) || shownAs.has(inner)) && faceOf(inner))
+  const controlsIn = el => descendantsOf(el).filter(inner => isControl(inner) && faceOf(inner))
   // A bare backdrop belongs to the dialog beside it.
   const dialog = descendantsOf(document.documentElement).findLast(el => /dialog$/.test(roleOf(el)) && isVisible(el))
   const shown = controlsIn(cover).length || !dialog ? cover : dialog
@@ -96,10 +113,7 @@ function coverAt(hit) {
  */
 function aimThroughFrame(id, inner) {
   const frame = element(id)
-  const locate = () => {
-    const { x, y, scale } = frameOrigin(id)
-    return { x: x + inner.x * scale, y: y + inner.y * scale }
-  }
+  const locate = () => outOfFrame(id, [inner])[0]
   let point = locate()
   for (const height of [0.5, 0.75, 0.25]) {
     if (elementAt(point.x, point.y) === frame) break
@@ -110,18 +124,6 @@ function aimThroughFrame(id, inner) {
   const hit = elementAt(point.x, point.y)
   if (hit === frame) return { point }
   return hit ? coverAt(hit) : { problem: 'is off screen, where scrolling does not reach' }
-}
-
-/** Where a frame's own viewport starts, inside its border and padding. @param {number} id */
-function frameOrigin(id) {
-  const frame = element(id)
-  const box = frame.getBoundingClientRect(), style = getComputedStyle(frame)
-  const scale = box.width / frame.offsetWidth || 1
-  return {
-    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
-    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
-    scale,
-  }
 }
 
 /** @type {{el: Element, face: Element, verdict: '' | 'hit' | 'missed'} | undefined} */
@@ -164,19 +166,11 @@ async function pointerReached(point) {
   return false
 }
 
-/** An element's box in this document's viewport. @param {number} id @param {boolean} reveal */
-function boxOf(id, reveal) {
-  const el = faceOf(element(id)) ?? element(id)
-  if (reveal) el.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' })
-  const { x, y, width, height } = el.getBoundingClientRect()
-  return { x, y, width, height }
-}
-
 /** @param {Point} point */
 function describeAt({ x, y }) {
   const hit = elementAt(x, y)
   if (!hit) throw new Fault('invalid_argument', `${x}, ${y} is outside the window, which is ${innerWidth} by ${innerHeight}. Scroll first, or use a ref.`)
-  return describe([...upFrom(hit)].find(el => widgetRole(el) || shownAs.has(el)) ?? hit)
+  return describe([...upFrom(hit)].find(isControl) ?? hit)
 }
 
 /** Where the controls that are on screen and uncovered are. */

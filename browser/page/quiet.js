@@ -21,11 +21,14 @@ let onChange
 
 const mutations = new MutationObserver(records => {
   const now = (lastStir = performance.now())
-  for (const { target, attributeName, oldValue } of records) {
+  for (const record of records) {
+    const { target, attributeName, oldValue } = record
     if (attributeName === 'type' && oldValue === 'password' && target instanceof HTMLInputElement) passwordFields.add(target)
     const root = target.getRootNode()
     if (root instanceof ShadowRoot && stirredRoots.size < 200) stirredRoots.add(root)
     let run = churn.get(target)
+    // What was busy before the input came is no effect of it.
+    if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
     if (run?.at === now) continue
     if (!run || now - run.at > LONG_PAUSE) churn.set(target, (run = { count: 0, since: now, at: now }))
     run.at = now

@@ -26,6 +26,14 @@ const CONTROLS = `a[href],button,input:not([type=hidden]),select,textarea,summar
 
 /** Elements that listen for the pointer, which the server finds for us. @type {WeakSet<Node>} */
 const listeners = new WeakSet()
+/** Those that listen for drops. @type {WeakSet<Node>} */
+const dropListeners = new WeakSet()
+
+/** Whether things may be dropped into an element. Libraries that go by the pointer alone mark theirs. @param {Element} el */
+function takesDrops(el) {
+  if (!dropListeners.has(el) && !el.matches('.ui-sortable,.ui-droppable,.cdk-drop-list,[data-rbd-droppable-id],[data-rfd-droppable-id]')) return false
+  return !isWholePage(el) && !widgetRole(el) && el.getAttribute('draggable') !== 'true'
+}
 
 /** @param {Element} el */
 const explicitRole = el => el.getAttribute('role')?.trim().split(' ')[0] ?? ''
@@ -36,7 +44,7 @@ function widgetRole(el) {
   // The older combobox pattern puts the role on a wrapper of the real field.
   if (WIDGETS.has(explicit)) return explicit === 'combobox' && !el.hasAttribute('tabindex') && el.querySelector('input') ? '' : explicit
   switch (el.localName) {
-    case 'a': return el.hasAttribute('href') ? 'link' : ''
+    case 'a': case 'area': return el.hasAttribute('href') ? 'link' : ''
     case 'button': case 'summary': return 'button'
     case 'select': return 'combobox'
     case 'textarea': return 'textbox'
@@ -59,6 +67,21 @@ function pointerRole(el, cursor, outerCursor) {
   if (!(draggable || ownCursor === 'pointer' || listeners.has(el)) || isWholePage(el)) return ''
   if (draggable) return 'draggable'
   return el instanceof HTMLLabelElement && (el.control || ownCursor !== 'pointer') ? '' : 'clickable'
+}
+
+/** An item of a menu, or of a list that is an application's furniture and no prose, whose clicks an ancestor hears. @param {Element} el @param {CSSStyleDeclaration} style */
+function isDelegatedItem(el, style) {
+  return el.localName === 'li' && (style.getPropertyValue('user-select') === 'none' || /^(menu|menubar|listbox|tree|tablist)$/.test(explicitRole(el.parentElement ?? el)))
+}
+
+/** Whether an element with no words draws something itself. @param {Element} el @param {CSSStyleDeclaration} style */
+function isDrawn(el, style) {
+  if (el instanceof SVGElement || el.matches('img,:has(> img,> svg)')) return true
+  const { width, height } = el.getBoundingClientRect()
+  // A backdrop or a splitter listens too.
+  if (Math.max(width, height) > 300) return false
+  if (style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.backgroundImage !== 'none' || style.maskImage !== 'none' || style.content !== 'normal' || parseFloat(style.borderWidth) > 0) return true
+  return [el, el.firstElementChild].some(part => part && getComputedStyle(part, '::before').content !== 'none')
 }
 
 /** A list that takes the pointer does so for its items. @param {Element} el */

@@ -1,9 +1,10 @@
 // Finds elements by CSS, by text or by role, through shadow roots.
 
-/** @typedef {{kind: 'css' | 'text' | 'role', value: string, name?: string, exact?: boolean}} Selector */
+/** @typedef {{kind: 'css' | 'text' | 'role', value: string, name?: string, exact?: boolean, nth?: number}} Selector */
 
 /** @param {Selector} selector @param {Element} top @returns {Element[]} */
 function select(selector, top) {
+  if (selector.nth !== undefined) return select({ ...selector, nth: undefined }, top).slice(selector.nth, selector.nth + 1)
   const all = top === document.documentElement ? [top, ...descendantsOf(top)] : descendantsOf(top)
   switch (selector.kind) {
     case 'css':
@@ -93,7 +94,9 @@ function durableSelector(id) {
     const tag = step.localName
     const twins = [...(step.parentNode?.children ?? [])].filter(other => other.localName === tag)
     path = `${CSS.escape(tag)}${twins.length > 1 ? `:nth-of-type(${twins.indexOf(step) + 1})` : ''}${path && ' > '}${path}`
-    if (findsIt({ kind: 'css', value: path })) break
+    if (findsIt({ kind: 'css', value: path })) return path
   }
-  return path
+  // No CSS tells twins in different shadow roots apart.
+  const twins = select({ kind: 'css', value: path }, document.documentElement)
+  return `${path} >> nth=${twins.indexOf(el)}`
 }

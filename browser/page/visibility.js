@@ -45,6 +45,7 @@ function showsText(style) {
 
 /** @param {Element} el @returns {boolean} */
 function isVisible(el) {
+  if (el instanceof HTMLAreaElement) return pictureOf(el) !== undefined
   const style = getComputedStyle(el)
   if (style.display === 'contents') return childrenOf(el).some(child => (child instanceof Element ? isVisible(child) : squeeze(child.nodeValue) !== ''))
   if (!el.checkVisibility({ visibilityProperty: true })) return false
@@ -58,7 +59,8 @@ function isVisible(el) {
 /** @param {Element} el */
 function hasArea(el) {
   const box = el.getBoundingClientRect()
-  return box.width > 1 && box.height > 1
+  // A straight line's box leaves its stroke out.
+  return el instanceof SVGGraphicsElement && el.ownerSVGElement ? box.width > 1 || box.height > 1 : box.width > 1 && box.height > 1
 }
 
 /**
@@ -88,4 +90,27 @@ function scrolls(el, style) {
   if (!/auto|scroll/.test(style.getPropertyValue('overflow')) || el === document.documentElement) return false
   if (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false
   return el.scrollHeight > el.clientHeight + 8 || el.scrollWidth > el.clientWidth + 8
+}
+
+/** @param {Element} el */
+function isOutOfWindow(el) {
+  const box = el.getBoundingClientRect()
+  return box.height > 0 && (box.top >= innerHeight || box.bottom <= 0 || box.left >= innerWidth || box.right <= 0)
+}
+
+/** Whether a dialog keeps the page behind it from being used: by its own word, or by a backdrop over the whole window. @param {Element} dialog */
+function isModal(dialog) {
+  if (dialog.ariaModal === 'true' || dialog.matches(':modal')) return true
+  return [...upFrom(elementAt(2, innerHeight / 2))].some(el => fillsWindow(el) && (encloses(dialog, el) || el.textContent.trim().length <= dialog.textContent.length))
+}
+
+/** @param {Element} el */
+function fillsWindow(el) {
+  const { width, height } = el.getBoundingClientRect()
+  return width >= innerWidth - 20 && height >= innerHeight - 20 && getComputedStyle(el).position === 'fixed'
+}
+
+/** A modal that has only its class to say so. @param {Element} el */
+function isBareModal(el) {
+  return /(^|[\s_-])(modal|dialog)($|\s)/i.test(el.getAttribute('class') ?? '') && !el.querySelector('dialog,[role$=dialog]') && el.textContent.trim() !== '' && isModal(el)
 }

@@ -10,6 +10,9 @@ import (
 
 var fieldRoles = []string{"textbox", "searchbox", "combobox", "spinbutton", "slider", "date", "editable", "color", "file"}
 
+// Partial is the state of an editor that has drawn only some of its lines.
+const Partial = "partial"
+
 // Control is an element that a model can name by its ref.
 type Control struct {
 	// ID is the element's number within its document.
@@ -23,6 +26,8 @@ type Control struct {
 	Options []string `json:"options"`
 	// Holds is set when what is inside it follows, in tokens of its own.
 	Holds bool `json:"holds"`
+	// Steady is its name without what changes by itself, such as a time ago, if that differs.
+	Steady string `json:"steady"`
 	// Row is a hash of the text around it.
 	Row int `json:"row"`
 }

@@ -9,7 +9,7 @@ import (
 var (
 	// A line of a page's own that would read as a notice, a change, a heading, a fence or a control.
 	reservedStart = regexp.MustCompile("^(?:[!+~-]( |$)|#+ |```|\\[\\d+ more characters|" +
-		`(?:frame|dialog|button|link|checkbox|radio|clickable|` + strings.Join(fieldRoles, "|") + `) ")`)
+		`(?:frame|dialog|button|link|checkbox|radio|clickable|draggable|droppable|cell|` + strings.Join(fieldRoles, "|") + `) ")`)
 	reservedInCode = regexp.MustCompile("^\\s*(?:! |```|\\[\\d+ more characters)")
 )
 

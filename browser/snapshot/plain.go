@@ -10,20 +10,20 @@ var cellEdges = strings.NewReplacer(" \t ", "\t", " \t", "\t", "\t ", "\t")
 func PlainText(tokens []Token) string {
 	var lines []string
 	var current strings.Builder
-	var open []Kind
+	var open []Token
 	rows, code := 0, 0
 	endLine := func() {
 		text := strings.Join(strings.FieldsFunc(current.String(), func(r rune) bool { return r == ' ' || r == '\n' }), " ")
 		if code > 0 {
 			text = current.String()
 		}
-		if text = strings.Trim(cellEdges.Replace(text), "\t\n"); strings.TrimSpace(text) != "" {
+		if text = strings.Trim(strings.TrimRight(strings.TrimPrefix(cellEdges.Replace(text), "\t"), "\t"), "\n"); strings.TrimSpace(text) != "" {
 			lines = append(lines, text)
 		}
 		current.Reset()
 	}
-	count := func(kind Kind, step int) {
-		switch kind {
+	count := func(token Token, step int) {
+		switch token.Kind {
 		case Row:
 			endLine()
 			rows += step
@@ -33,6 +33,8 @@ func PlainText(tokens []Token) string {
 		case Cell:
 			if step > 0 && rows > 0 {
 				current.WriteByte('\t')
+			} else if rows > 0 {
+				current.WriteString(strings.Repeat("\t", token.Number))
 			}
 		default:
 		}
@@ -46,22 +48,28 @@ func PlainText(tokens []Token) string {
 			}
 			current.WriteString(text)
 		case Widget:
-			current.WriteString(token.Control.plainText())
+			if c := token.Control; rows == 0 && c.IsField() && strings.Contains(c.Value, "\n") {
+				current.WriteString(" " + c.Name)
+				endLine()
+				lines = append(lines, strings.Map(legible, c.Value))
+			} else {
+				current.WriteString(c.plainText())
+			}
 		case BlockEdge, LineBreak:
 			if rows > 0 {
 				current.WriteByte(' ')
 			} else {
 				endLine()
 			}
-		case Image, ScrolledTo:
+		case Image, ScrolledTo, Note:
 		case End:
 			if last := len(open) - 1; last >= 0 {
 				count(open[last], -1)
 				open = open[:last]
 			}
 		default:
-			open = append(open, token.Kind)
-			count(token.Kind, 1)
+			open = append(open, token)
+			count(token, 1)
 		}
 	}
 	endLine()

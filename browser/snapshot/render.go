@@ -48,6 +48,8 @@ func (r *renderer) take(token Token) {
 		r.control(token.Control)
 	case Image:
 		r.word("img "+Quote(token.Text), true)
+	case Note:
+		r.word("("+Escape(token.Text)+")", true)
 	case BlockEdge:
 		r.edge()
 	case LineBreak:
@@ -127,6 +129,10 @@ func (r *renderer) leave(token Token) {
 	case token.Kind == Row:
 		if r.rows--; r.rows == 0 {
 			r.endRow()
+		}
+	case r.rows > 0 && token.Kind == Cell:
+		for range token.Number {
+			r.word("|", true)
 		}
 	case r.rows > 0 || token.Kind == Cell:
 	case token.Kind == Code:

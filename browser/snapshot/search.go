@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -21,12 +22,22 @@ type Match struct {
 }
 
 // Search returns the first matches, and how many there are. Several that share their context count as one.
-func (p *Page) Search(pattern *regexp.Regexp, limit int) (found []Match, total int) {
+// An editor that has drawn only a part is searched in its whole text, which editors gives by ref.
+func (p *Page) Search(pattern *regexp.Regexp, limit int, editors map[string]string) (found []Match, total int) {
 	found = []Match{}
 	offset, headings, under := 0, p.headings, ""
 	for line := range strings.Lines(p.text) {
 		if len(headings) > 0 && headings[0].offset == offset {
 			under, headings = Shorten(withoutRefs(headings[0].text), 70), headings[1:]
+		}
+		if ref := firstRef(line); editors[ref] != "" {
+			for _, context := range searchEditor(pattern, ref, editors[ref]) {
+				if total++; len(found) < limit {
+					found = append(found, Match{Context: context, Heading: under, Cursor: passage.CursorAt(offset)})
+				}
+			}
+			offset += len(line)
+			continue
 		}
 		hits := pattern.FindAllStringIndex(line, -1)
 		// A phrase may run through a link.
@@ -48,10 +59,22 @@ func (p *Page) Search(pattern *regexp.Regexp, limit int) (found []Match, total i
 	return found, total
 }
 
+// searchEditor gives each matching line of an editor's text, with its number.
+func searchEditor(pattern *regexp.Regexp, ref, text string) (contexts []string) {
+	for i, line := range strings.Split(text, "\n") {
+		line = Escape(line)
+		if hit := pattern.FindStringIndex(line); hit != nil {
+			from, to := wordEdge(line, hit[0]-surroundings, -1), wordEdge(line, hit[0]+4*surroundings, 1)
+			contexts = append(contexts, fmt.Sprintf("%s line %d: %s", ref, i+1, line[from:to]))
+		}
+	}
+	return contexts
+}
+
 // Whereabouts is what to add to a control to tell it from its namesakes: the rest of its line, or else the heading above.
 func (p *Page) Whereabouts(c *Control) string {
 	const longest = 100
-	found, _ := p.Search(regexp.MustCompile(`\b`+c.Ref+`\b`), 1)
+	found, _ := p.Search(regexp.MustCompile(`\b`+c.Ref+`\b`), 1, nil)
 	switch {
 	case len(found) == 0:
 		return ""

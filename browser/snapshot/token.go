@@ -22,6 +22,7 @@ const (
 	BlockEdge  Kind = "br"
 	LineBreak  Kind = "nl"
 	ScrolledTo Kind = "at"
+	Note       Kind = "note" // Text is a remark of ours, such as how a column is sorted.
 )
 
 // The kinds that open a structure, which lasts until its End.
@@ -29,7 +30,7 @@ const (
 	Heading Kind = "h"  // Number is its level.
 	Item    Kind = "li" // Number is its place in an ordered list.
 	Row     Kind = "tr"
-	Cell    Kind = "td"
+	Cell    Kind = "td" // Number is how many further columns it spans.
 	Code    Kind = "pre"
 	Region  Kind = "rg"  // Text is its role.
 	Dialog  Kind = "dlg" // Number is 1 when it is modal.

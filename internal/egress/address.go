@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"code.dny.dev/ssrf"
+	"golang.org/x/net/publicsuffix"
 )
 
 var (
@@ -78,4 +79,13 @@ func knownAddresses(host string) []netip.Addr {
 		return loopback
 	}
 	return nil
+}
+
+// IsPrivateHost reports whether a host is a private address, or a name that no public registry gives out, such as shop.test.
+func IsPrivateHost(host string) bool {
+	if addrs := knownAddresses(host); addrs != nil {
+		return isPrivate(addrs[0])
+	}
+	suffix, isPublic := publicsuffix.PublicSuffix(host)
+	return host != "" && !isPublic && !strings.Contains(suffix, ".")
 }

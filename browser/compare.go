@@ -1,0 +1,98 @@
+package browser
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+var (
+	plainNumber = regexp.MustCompile(`^-?\d+(?:[.,]\d+)?$`)
+	// A number as a page may show it: with a sign, a currency or unit, and groups of three.
+	dressedNumber = regexp.MustCompile(`^([^\d.,]{0,5})((?:\d{1,3}(?:[ .,'’\x{a0}\x{202f}]\d{2,3})*?[ .,'’\x{a0}\x{202f}]\d{3}|\d+))(?:[.,](\d+))?\D{0,12}$`)
+	dialCode      = regexp.MustCompile(`^\+\d{1,3}\D`)
+	shownDays     = []string{"1/2/2006", "2/1/2006", "2.1.2006", "2-1-2006", "1-2-2006", "2006/1/2", "2006.1.2", "January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006"}
+)
+
+// sameText reports whether a field holds what was meant, give or take the page's own formatting.
+func sameText(editor, meant, held string) bool {
+	meant, held = strings.ReplaceAll(meant, "\r\n", "\n"), strings.ReplaceAll(held, "\r\n", "\n")
+	switch editor {
+	case "":
+		return meant == held || sameLine(strings.TrimSpace(meant), strings.TrimSpace(held))
+	case richEditor:
+		// It may curl quotes and turn Markdown into formatting, but not add to the text.
+		return bare(meant) == bare(held) && inked(held) <= inked(meant) && (inked(held) > 0 || inked(meant) == 0)
+	case textArea:
+		return strings.EqualFold(strings.TrimSpace(meant), strings.TrimSpace(held))
+	}
+	return strings.TrimRight(meant, " \n") == strings.TrimRight(held, " \n")
+}
+
+func sameLine(meant, held string) bool {
+	switch {
+	case meant == "":
+		return strings.Trim(bare(held), "0") == ""
+	case held == "":
+		return false
+	case plainNumber.MatchString(meant):
+		if same, isNumber := sameNumber(meant, held); isNumber {
+			return same
+		}
+	}
+	if day, err := normalise("date", meant); err == nil && slices.ContainsFunc(shownDays, func(layout string) bool {
+		shown, err := time.Parse(layout, held)
+		return err == nil && shown.Format(time.DateOnly) == day
+	}) {
+		return true
+	}
+	return bare(meant) == bare(held) || bare(meant) == bare(dialCode.ReplaceAllString(held, ""))
+}
+
+// sameNumber compares by value, where digits alone would take 12.50 for 1250, or 5 for -5.
+func sameNumber(meant, held string) (same, isNumber bool) {
+	parts := dressedNumber.FindStringSubmatch(held)
+	if parts == nil || dialCode.MatchString(held) {
+		return false, false
+	}
+	sign := ""
+	if strings.ContainsAny(parts[1], "-−") {
+		sign = "-"
+	}
+	value := func(text string) string {
+		number, _ := strconv.ParseFloat(text, 64) // The patterns admit only numbers.
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	if len(bare(meant)) > 15 { // A card's or an account's number has more digits than a float.
+		return false, false
+	}
+	wanted := value(strings.ReplaceAll(meant, ",", "."))
+	// One separator before three digits may be either a group's or the decimal point.
+	asDecimal := sign + strings.ReplaceAll(parts[2], ",", ".")
+	return wanted == value(sign+bare(parts[2])+"."+parts[3]) || (parts[3] == "" && plainNumber.MatchString(asDecimal) && wanted == value(asDecimal)) ||
+		meant == sign+parts[2], true
+}
+
+// bare is a text's letters and digits, in lower case.
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// inked counts the characters that aren't spaces.
+func inked(text string) int { return len([]rune(strings.Join(strings.Fields(text), ""))) }
+
+// mentions reports whether a text has a phrase, as whole words.
+func mentions(text, phrase string) bool {
+	words := func(s string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ") + " "
+	}
+	return bare(phrase) != "" && strings.Contains(words(text), words(phrase))
+}
