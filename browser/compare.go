@@ -12,7 +12,7 @@ import (
 var (
 	plainNumber = regexp.MustCompile(`^-?\d+(?:[.,]\d+)?$`)
 	// A number as a page may show it: with a sign, a currency or unit, and groups of three.
-	dressedNumber = regexp.MustCompile(`^([^\d.,]{0,5})((?:\d{1,3}(?:[ .,'’\x{a0}\x{202f}]\d{2,3})*?[ .,'’\x{a0}\x{202f}]\d{3}|\d+))(?:[.,](\d+))?\D{0,12}$`)
+	dressedNumber = regexp.MustCompile(`^([^\d.,]{0,5})((?:\d{1,3}(?:[ .,'’\x{a0}\x{202f}]\d{2,3})*?[ .,'’\x{a0}\x{202f}]\d{3}|\d+))(?:([.,])(\d+))?\D{0,12}$`)
 	dialCode      = regexp.MustCompile(`^\+\d{1,3}\D`)
 	shownDays     = []string{"1/2/2006", "2/1/2006", "2.1.2006", "2-1-2006", "1-2-2006", "2006/1/2", "2006.1.2", "January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006"}
 )
@@ -58,22 +58,24 @@ func sameNumber(meant, held string) (same, isNumber bool) {
 	if parts == nil || dialCode.MatchString(held) {
 		return false, false
 	}
+	prefix, whole, point, fraction := parts[1], parts[2], parts[3], parts[4]
+	// A telephone's number has no decimal point, and a card's has more digits than a float.
+	if (point != "" && strings.Contains(whole, point)) || len(bare(meant)) > 15 {
+		return false, false
+	}
 	sign := ""
-	if strings.ContainsAny(parts[1], "-−") {
+	if strings.ContainsAny(prefix, "-−") {
 		sign = "-"
 	}
 	value := func(text string) string {
 		number, _ := strconv.ParseFloat(text, 64) // The patterns admit only numbers.
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
-	if len(bare(meant)) > 15 { // A card's or an account's number has more digits than a float.
-		return false, false
-	}
 	wanted := value(strings.ReplaceAll(meant, ",", "."))
 	// One separator before three digits may be either a group's or the decimal point.
-	asDecimal := sign + strings.ReplaceAll(parts[2], ",", ".")
-	return wanted == value(sign+bare(parts[2])+"."+parts[3]) || (parts[3] == "" && plainNumber.MatchString(asDecimal) && wanted == value(asDecimal)) ||
-		meant == sign+parts[2], true
+	asDecimal := sign + strings.ReplaceAll(whole, ",", ".")
+	return wanted == value(sign+bare(whole)+"."+fraction) || (fraction == "" && plainNumber.MatchString(asDecimal) && wanted == value(asDecimal)) ||
+		meant == sign+whole, true
 }
 
 // bare is a text's letters and digits, in lower case.

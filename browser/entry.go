@@ -123,26 +123,39 @@ func (e *textEntry) retype(ctx context.Context) (bool, error) {
 	if !e.isTypable() {
 		return false, nil
 	}
+	if err := e.empty(ctx); err != nil || e.value == "" {
+		return true, err
+	}
+	// Emptying a code's box may have passed the focus on.
 	keys, err := e.selectAll(ctx, typingText)
 	if err != nil {
-		return false, err
+		return true, err
+	}
+	defer keys.release(ctx)
+	return true, keys.typeText(ctx, e.value)
+}
+
+func (e *textEntry) empty(ctx context.Context) error {
+	keys, err := e.selectAll(ctx, typingText)
+	if err != nil {
+		return err
 	}
 	defer keys.release(ctx)
 	// A mask may take away one character for each key, whatever is selected.
 	for left, round := "", 0; round < longestRetyped; round++ {
 		var now fieldState
 		if err := e.field.call(ctx, &now, "fieldState", false); err != nil {
-			return true, err
+			return err
 		}
 		if now.Value == left || now.Value == "" || (round > 0 && e.field.Editor != "") {
 			break
 		}
 		left = now.Value
 		if _, err := keys.strike(ctx, chord{key: backspaceKey}, true); err != nil {
-			return true, err
+			return err
 		}
 	}
-	return true, keys.typeText(ctx, e.value)
+	return nil
 }
 
 // paste offers the value to the page's own handling of a paste.

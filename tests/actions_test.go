@@ -48,8 +48,9 @@ func TestFields(t *testing.T) {
 		v.open(`<input id=volume type=range step=10><input id=pin maxlength=4><input id=fixed readonly value=x>
 			<input id=stubborn oninput="this.value = ''"><input id=tint type=color><input id=off disabled>`)
 		v.Fails("browser_fill", at("#volume", "value", "loud"), "invalid_argument", "a number")
-		v.Call("browser_fill", at("#volume", "value", "73")).Has(`holds "70"`)
-		v.Call("browser_fill", at("#pin", "value", "0123456789")).Has(`holds "0123"`, "at most 4")
+		v.Fails("browser_fill", at("#volume", "value", "73"), "no_effect", `holds "70"`)
+		v.Fails("browser_fill", at("#pin", "value", "0123456789"), "no_effect", `holds "0123"`, "at most 4")
+		v.Call("browser_fill", at("#pin", "value", "56789", "allow", []string{"altered_value"})).Has(`holds "5678"`)
 		v.Fails("browser_fill", at("#fixed", "value", "y"), "not_actionable", "read-only")
 		v.Fails("browser_fill", at("#stubborn", "value", "y"), "no_effect", "holds nothing")
 		v.Fails("browser_fill", at("#off", "value", "y", "timeout_ms", 100), "not_actionable", "disabled")

@@ -136,6 +136,7 @@ class Capture {
   /** @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style @param {Surroundings} outer @param {Surroundings} here @param {boolean} inline */
   element(el, tag, style, outer, here, inline) {
     const widget = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : '')
+    const start = this.tokens.length, controls = this.controls, prose = this.prose
     let pointer = ''
     if (widget) {
       const shown = el instanceof HTMLInputElement ? faceOf(el) : style.visibility === 'visible' && (el.firstChild || hasArea(el))
@@ -160,6 +161,15 @@ class Capture {
     if (pointer) this.pointerTarget(el, pointer, style, here)
     else this.contents(el, style, here)
     if (opened) this.close(el)
+    if (this.controls === controls + 2 && this.prose === prose) this.unwrapField(start)
+  }
+
+  /** The box in which an editor scrolls, or takes drops, is no control of its own. @param {number} start */
+  unwrapField(start) {
+    if (!/^(scrollable|droppable)$/.test(this.tokens[start]?.c?.role ?? '')) return
+    if (!/^(editable|textbox)$/.test(this.tokens.findLast(token => token.c)?.c?.role ?? '')) return
+    this.tokens.splice(start, 1)
+    this.controls--
   }
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Surroundings} here */

@@ -4,6 +4,7 @@
 const RESTLESS = 4
 const LONG_PAUSE = 1500
 const LONGEST_TRANSITION = 700
+const PROMPT_REACTION = 100
 const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin/i
 
 /** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
@@ -15,6 +16,8 @@ const stirredRoots = new Set()
 let lastChange = 0
 let lastStir = 0
 let lastRead = 0
+/** The last change before the page last came to rest. */
+let calmSince = 0
 let drawnAfterInput = 0
 /** @type {(() => void) | undefined} */
 let onChange
@@ -30,7 +33,8 @@ const mutations = new MutationObserver(records => {
     // What was busy before the input came is no effect of it.
     if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
     if (run?.at === now) continue
-    if (!run || now - run.at > LONG_PAUSE) churn.set(target, (run = { count: 0, since: now, at: now }))
+    const slidesAgain = attributeName === 'style' && run && run.at <= calmSince && journal && now - journal.at < PROMPT_REACTION
+    if (!run || now - run.at > LONG_PAUSE || slidesAgain) churn.set(target, (run = { count: 0, since: now, at: now }))
     run.at = now
     // A script's slide or fade is waited for as a transition is.
     if (run.count++ < RESTLESS || (attributeName === 'style' && now - run.since < LONGEST_TRANSITION)) lastChange = now
@@ -86,6 +90,7 @@ async function quiet(calm, limit, expecting) {
       lastChange = performance.now()
     } else if (seen === lastChange) {
       stirredRoots.clear()
+      calmSince = lastChange
       return true
     }
     seen = lastChange

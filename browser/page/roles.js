@@ -31,9 +31,23 @@ const dropListeners = new WeakSet()
 
 /** Whether things may be dropped into an element. Libraries that go by the pointer alone mark theirs. @param {Element} el */
 function takesDrops(el) {
-  if (!dropListeners.has(el) && !el.matches('.ui-sortable,.ui-droppable,.cdk-drop-list,[data-rbd-droppable-id],[data-rfd-droppable-id]')) return false
+  if (!dropListeners.has(el) && !sortsByPointer(el) && !el.matches('.ui-sortable,.ui-droppable,.cdk-drop-list,[data-rbd-droppable-id],[data-rfd-droppable-id]')) return false
   return !isWholePage(el) && !widgetRole(el) && el.getAttribute('draggable') !== 'true'
 }
+
+/** A list that listens for the pointer and whose items show a grip, or an empty one like it. @param {Element} el */
+function sortsByPointer(el) {
+  if (!listeners.has(el) || !(el instanceof HTMLElement) || !el.classList.length) return false
+  /** @param {Element | null} part */
+  const showsGrip = part => part !== null && /^(grab|move)$/.test(getComputedStyle(part).cursor)
+  /** @param {Element} list */
+  const holdsItems = list => showsGrip(list.firstElementChild) && !showsGrip(list) && (list.childElementCount === 1 || isListOfItems(list))
+  if (el.firstElementChild || el.textContent.trim()) return holdsItems(el) && (el.childElementCount > 1 || twinsOf(el).length > 1)
+  return el.offsetWidth > 100 && twinsOf(el).some(holdsItems)
+}
+
+/** The first few elements of an element's class that listen. @param {Element} el */
+const twinsOf = el => Array.prototype.slice.call(document.getElementsByClassName(el.classList[0]), 0, 20).filter(twin => listeners.has(twin))
 
 /** @param {Element} el */
 const explicitRole = el => el.getAttribute('role')?.trim().split(' ')[0] ?? ''

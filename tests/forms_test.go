@@ -1,0 +1,83 @@
+package tests
+
+import (
+	"testing"
+
+	"spyglass/tests/harness"
+)
+
+// form is the arguments that fill selectors with values, given in pairs, and submit.
+func form(pairs ...string) harness.Args {
+	var fields []any
+	for i := 0; i < len(pairs); i += 2 {
+		fields = append(fields, at(pairs[i], "value", pairs[i+1]))
+	}
+	return harness.Args{"fields": fields, "submit": true, "timeout_ms": 3000}
+}
+
+func TestAFormIsSentWithItsValues(t *testing.T) {
+	v := newVisitor(t, nil)
+	const sending = `<form onsubmit="window.sent = [...new FormData(this).values()].join(); return false">`
+
+	v.run("a combobox is chosen from", func(v visitor) {
+		const page = sending + `<div><input type=hidden name=code id=code>
+			<input id=language role=combobox aria-controls=options oninput="options.hidden = false" onblur="value = ''; options.hidden = true">
+			<div id=options role=listbox hidden><div role=option onmousedown="code.value = chosen.textContent = 'Go'">Go</div></div><b id=chosen></b></div>
+			<input id=note name=note><button>Create</button></form>`
+		v.open(page)
+		v.Fails("browser_fill_form", form("#language", "Cobol", "#note", "x"), "not_found", "nothing was submitted", "Choose from: Go")
+		v.expect(`window.sent`, nil)
+		v.Call("browser_fill_form", form("#language", "Go", "#note", "x"))
+		v.expect(`sent`, "Go,x")
+	})
+
+	v.run("libraries' pickers, whose other options stay out of the reply", func(v visitor) {
+		v.open(`<link rel=stylesheet href=/npm/tom-select/dist/css/tom-select.css><link rel=stylesheet href=/npm/select2/dist/css/select2.css>` + sending +
+			`<p><select id=tags name=tags multiple><option>bug<option>docs<option>question</select>
+			<p><select id=town name=town style="width: 200px"><option>Ayr<option>Leith<option>Perth</select><p><button>Save</button></form>
+			<script src=/npm/jquery/dist/jquery.min.js></script><script src=/npm/select2/dist/js/select2.min.js></script>
+			<script src=/npm/tom-select/dist/js/tom-select.complete.min.js></script><script>new TomSelect('#tags'); $('#town').select2()</script>`)
+		v.Call("browser_fill_form", form("#tags-ts-control", "docs", ".select2-selection", "Leith")).Lacks("question", "Perth")
+		v.expect(`sent`, "docs,Leith")
+	})
+
+	v.run("a later field resets an earlier one", func(v visitor) {
+		v.open(sending + `<input id=town name=town aria-label=Town><select id=land name=land onchange="setTimeout(() => town.value = '')"><option>UK<option>NZ</select><button>Save</button></form>`)
+		v.Fails("browser_fill_form", form("#town", "Napier", "#land", "NZ"), "no_effect", "Nothing was submitted", `"Town"`, "holds nothing")
+		v.expect(`window.sent`, nil)
+	})
+
+	v.run("an option that is still to come", func(v visitor) {
+		v.open(sending + `<select id=land name=land onchange="setTimeout(() => town.add(new Option('Napier')), 700)"><option>UK<option>NZ</select>
+			<select id=town name=town><option>Choose</select><button>Save</button></form>`)
+		v.Call("browser_fill_form", with(form("#land", "NZ", "#town", "Napier"), "timeout_ms", 20000))
+		v.expect(`sent`, "NZ,Napier")
+	})
+}
+
+func TestSubmitPressesTheFieldsOwnButton(t *testing.T) {
+	v := newVisitor(t, nil)
+	const pressing = `<form onsubmit="return false" onclick="if (event.target.matches('button')) window.pressed = event.target.textContent">`
+
+	for name, markup := range map[string]string{
+		"after a search box":   `<input type=search><button>Search</button><fieldset><input id=name><button type=button>Cancel</button><button type=button>Update</button></fieldset>`,
+		"in a flat form":       `<input name=filter><button>Filter</button><input id=name><button>Update</button>`,
+		"after a way back":     `<input id=name><button>Back</button><button>Update</button>`,
+		"that looks the first": `<input id=name><button>Save draft</button><button class=primary>Update</button>`,
+	} {
+		v.run(name, func(v visitor) {
+			v.open(pressing + markup + `</form>`)
+			v.Call("browser_fill_form", form("#name", "Al")).Has(`clicked button "Update"`)
+			v.expect(`pressed`, "Update")
+			v.open(pressing + markup + `</form>`)
+			v.Call("browser_fill", at("#name", "value", "Al", "submit", true))
+			v.expect(`pressed`, "Update")
+		})
+	}
+
+	v.run("in doubt, none", func(v visitor) {
+		v.open(pressing + `<input id=name><button>Approve</button><button>Reject</button></form>`)
+		v.Fails("browser_fill_form", form("#name", "Al"), "ambiguous", "Nothing was submitted", `button "Approve"`, `button "Reject"`)
+		v.expect(`window.pressed`, nil)
+	})
+}
