@@ -53,21 +53,25 @@ func (h Session) Scroll(ctx context.Context, target Target, direction string, pi
 			if !at.Moved && direction != "" {
 				return nil
 			}
-			// The rows that a list draws as it scrolls are no news, but a button that it enables is.
-			elsewhere, err := a.changesOutside(ctx, before, e.document, at.Region)
-			if err != nil {
-				return err
-			}
-			if err := a.showOnScreen(ctx, e.document, at.Region, o); err != nil {
-				return err
-			}
-			if elsewhere = slices.DeleteFunc(elsewhere, func(line string) bool { return strings.Contains(o.Page, line[2:]) }); len(elsewhere) > 0 {
-				o.Page += "\nChanged elsewhere:\n" + snapshot.Shorten(strings.Join(elsewhere, "\n"), briefChars)
-			}
-			return nil
+			return a.showScrolled(ctx, before, e.document, at.Region, o)
 		}
 		return nil
 	})
+}
+
+// showScrolled shows what is in view. The rows that a list draws as it scrolls are no further news, but a button that it enables is.
+func (a *action) showScrolled(ctx context.Context, before *snapshot.Page, d *document, region int, o *Outcome) error {
+	elsewhere, err := a.changesOutside(ctx, before, d, region)
+	if err != nil {
+		return err
+	}
+	if err := a.showOnScreen(ctx, d, region, o); err != nil {
+		return err
+	}
+	if elsewhere = slices.DeleteFunc(elsewhere, func(line string) bool { return strings.Contains(o.Page, line[2:]) }); len(elsewhere) > 0 {
+		o.Page += "\nChanged elsewhere:\n" + snapshot.Shorten(strings.Join(elsewhere, "\n"), briefChars)
+	}
+	return nil
 }
 
 // changesOutside lists the new and altered lines outside a region. When the page itself scrolled, only altered ones count.

@@ -18,6 +18,10 @@ let lastStir = 0
 let lastRead = 0
 /** The last change before the page last came to rest. */
 let calmSince = 0
+/** When a script last began to restyle something, in answer to input. */
+let slideBegan = -Infinity
+/** The page asks for frames without end, so its asking tells nothing. */
+let drawsAlways = false
 let drawnAfterInput = 0
 /** @type {(() => void) | undefined} */
 let onChange
@@ -33,8 +37,9 @@ const mutations = new MutationObserver(records => {
     // What was busy before the input came is no effect of it.
     if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
     if (run?.at === now) continue
-    const slidesAgain = attributeName === 'style' && run && run.at <= calmSince && journal && now - journal.at < PROMPT_REACTION
-    if (!run || now - run.at > LONG_PAUSE || slidesAgain) churn.set(target, (run = { count: 0, since: now, at: now }))
+    const slides = attributeName === 'style' && (!run || run.at <= calmSince) && journal && now - journal.at < PROMPT_REACTION
+    if (slides) slideBegan = now
+    if (!run || now - run.at > LONG_PAUSE || slides) churn.set(target, (run = { count: 0, since: now, at: now }))
     run.at = now
     // A script's slide or fade is waited for as a transition is.
     if (run.count++ < RESTLESS || (attributeName === 'style' && now - run.since < LONGEST_TRANSITION)) lastChange = now
@@ -67,6 +72,14 @@ function transitions() {
   })
 }
 
+/** An eased slide may not move a whole pixel for several frames, but it asks for each. */
+function isSliding() {
+  const drawing = wantsFrames(), isOver = performance.now() - slideBegan > LONGEST_TRANSITION
+  drawsAlways = drawing && (drawsAlways || isOver)
+  if (!drawing || drawsAlways) slideBegan = -Infinity
+  return drawing && !drawsAlways
+}
+
 let hasDatabase = false
 
 /** Its answer is not waited for, and serves the next time. A sandboxed page may not ask. */
@@ -88,12 +101,13 @@ async function quiet(calm, limit, expecting) {
     if (moving.length) {
       await Promise.race([Promise.allSettled(moving.map(animation => animation.finished)), after(left())])
       lastChange = performance.now()
-    } else if (seen === lastChange) {
+    } else if (seen === lastChange && !(slideBegan > 0 && isSliding())) {
       stirredRoots.clear()
       calmSince = lastChange
       return true
     }
     seen = lastChange
+    if (slideBegan > 0) wantsFrames()
     if (mayBeWaiting() || drawnAfterInput <= Math.max(lastStir, lastRead)) await nextFrame()
     drawnAfterInput = 0
     await tasksDone()

@@ -27,3 +27,13 @@ function keepsTime() {
   cancelIdleCallback(idle)
   return timer !== ++ownTimers || frame !== ++ownFrames || idle !== ++ownIdles
 }
+
+let pageFrames = 0
+
+/** Whether the page has asked for a frame since this was last called. */
+function wantsFrames() {
+  const frame = requestAnimationFrame(() => {}), before = pageFrames
+  cancelAnimationFrame(frame)
+  pageFrames = frame - ++ownFrames
+  return pageFrames !== before
+}
