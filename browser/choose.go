@@ -203,7 +203,7 @@ func (a *action) pick(ctx context.Context, f *field, value string) error {
 func (a *action) keepTyped(ctx context.Context, f *field, value string) error {
 	missing := f.missingOption(ctx, value)
 	var err error
-	if f.TakesTags {
+	if f.TakesTags && !f.Named {
 		_, err = a.pressOn(ctx, f.element, chord{key: enterKey}, makingTag)
 	}
 	if a.lastInput = time.Now(); err == nil {

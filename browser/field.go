@@ -43,6 +43,8 @@ type fieldFacts struct {
 	Password, ReadOnly, Multiple, Checked, HasFocus bool
 	// Suggests is set if typing may bring up options, and Picks if the field's value is then one of those.
 	Suggests, Picks, TakesTags bool
+	// Named is set if a form sends its text as it stands.
+	Named bool
 }
 
 func (f field) editsCode() bool { return f.Editor == codeEditor || f.Editor == drawnEditor }

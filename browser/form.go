@@ -69,7 +69,7 @@ func (h Session) FillForm(ctx context.Context, entries []Entry, submit bool) (Ou
 			a.deadline = h.newAction(a.tab).deadline
 			done, err := a.fillEntry(ctx, entry)
 			if err != nil {
-				return a.stoppedAt(i, len(entries), err)
+				return a.stoppedAt(ctx, i, len(entries), err)
 			}
 			filled = append(slices.DeleteFunc(filled, func(earlier filledField) bool { return earlier.Ref == done.Ref }), done)
 		}
@@ -133,10 +133,13 @@ func (a *action) recheck(ctx context.Context, f *filledField) error {
 	return a.flag(alteredValue, "Nothing was submitted: the page changed %s after it was filled, and it now %s. Fill it again, after the others.", f.Label(), f.holding(now))
 }
 
-func (a *action) stoppedAt(index, count int, err error) error {
+func (a *action) stoppedAt(ctx context.Context, index, count int, err error) error {
 	if isConsequence(err) && !a.began.IsZero() {
 		a.tab.session.tell("That stopped the filling at field %d of %d, and nothing was submitted.", index+1, count)
 		return err
+	}
+	if isGone(err) && a.wrote() {
+		return fault.New(fault.StaleRef, "Field %d of %d left the page, which has sent a request of its own. Check what it saved.%s", index+1, count, a.tab.news(ctx))
 	}
 	return fault.New(fault.CodeOf(err), "Field %d of %d failed; those before it are filled, and nothing was submitted. %w", index+1, count, err)
 }

@@ -147,7 +147,7 @@ func (a *action) noteRequests() error {
 			case t.inFlight[r.id] == r && r.isAwaited():
 				pending = append(pending, r.String())
 			case failure == "" || slices.ContainsFunc(s.requests.entries[i+1:], r.isMadeGoodBy):
-			case a.sentInput && r.method != http.MethodGet && r.method != http.MethodHead && siteOf(hostOf(r.url)) == siteOf(hostOf(t.url)):
+			case a.sentInput && r.writesTo(t):
 				writes = append(writes, failure)
 			default:
 				failed = append(failed, failure)
@@ -172,6 +172,17 @@ func (a *action) noteRequests() error {
 		return a.flag(failedWrite, "The page's request %s.", some(writes))
 	}
 	return nil
+}
+
+func (r *request) writesTo(t *tab) bool {
+	return r.method != http.MethodGet && r.method != http.MethodHead && siteOf(hostOf(r.url)) == siteOf(hostOf(t.url))
+}
+
+// wrote reports whether the action has had the page send anything to its site.
+func (a *action) wrote() bool {
+	return locked(a.tab.session, func() bool {
+		return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return a.started(r) && r.writesTo(a.tab) })
+	})
 }
 
 // failed words what went wrong with a request for data, if anything did.

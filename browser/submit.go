@@ -11,6 +11,17 @@ import (
 // submit presses Enter in a field that was just filled.
 func (a *action) submit(ctx context.Context, f field) error {
 	a.commit("%s, and pressed Enter.", strings.TrimSuffix(a.summary, "."))
+	// An editor may have swapped the block for one of another kind.
+	var heir *snapshot.Control
+	if err := f.call(ctx, nil, "isShowing"); isGone(err) {
+		if err := f.document.call(ctx, &heir, "typedHeir"); err != nil {
+			return err
+		}
+		if heir == nil {
+			return fault.New(fault.StaleRef, "The text went in, but %s then left the page, so Enter was not pressed.%s", f.Label(), a.tab.news(ctx))
+		}
+		f.Control = f.document.present(heir)
+	}
 	return a.pressEnter(ctx, f.element, []element{f.element})
 }
 

@@ -61,6 +61,17 @@ func TestCodeEditors(t *testing.T) {
 		v.expect(`model.text`, "select 2")
 	})
 
+	v.run("a block that is swapped for another as it is typed in", func(v visitor) {
+		v.open(`<p id=block contenteditable></p><script>block.oninput = () => {
+			if (block.textContent.trim() != '##' || block.textContent.length < 3) return
+			const heading = Object.assign(document.createElement('h2'), {contentEditable: true, onkeydown: event => window.last = heading.textContent + event.key})
+			block.replaceWith(heading)
+			heading.focus()
+		}</script>`)
+		v.Call("browser_type", at("#block", "text", "## Next", "submit", true))
+		v.expect(`last`, "NextEnter")
+	})
+
 	v.run("an unknown editor says that its text is partial", func(v visitor) {
 		v.open(`<div id=box contenteditable><div>first line</div><div contenteditable=false style="height: 3000px"></div></div>`)
 		v.Call("browser_get_text", at("#box")).Has("This is partial", "first line")

@@ -41,6 +41,12 @@ func TestAFormIsSentWithItsValues(t *testing.T) {
 		v.expect(`sent`, "docs,Leith")
 	})
 
+	v.run("tags that are sent as they are typed get no Enter", func(v visitor) {
+		v.open(`<form onkeydown="if (event.key == 'Enter') window.early = true"><textarea id=tags name=tags class=tags role=combobox></textarea></form>`)
+		v.Call("browser_fill_form", with(form("#tags", "peas, beans"), "submit", false))
+		v.expect(`[tags.value, window.early].join('|')`, "peas, beans|")
+	})
+
 	v.run("a later field resets an earlier one", func(v visitor) {
 		v.open(sending + `<input id=town name=town aria-label=Town><select id=land name=land onchange="setTimeout(() => town.value = '')"><option>UK<option>NZ</select><button>Save</button></form>`)
 		v.Fails("browser_fill_form", form("#town", "Napier", "#land", "NZ"), "no_effect", "Nothing was submitted", `"Town"`, "holds nothing")

@@ -53,7 +53,7 @@ func TestGridsReadAsTables(t *testing.T) {
 		v.open(`<div id=box class=ag-theme-quartz style="height: 400px"></div><script src=/npm/ag-grid-community/dist/ag-grid-community.min.js></script><script>
 			var grid = agGrid.createGrid(box, {
 				rowData: Array.from({length: 1000}, (_, i) => ({id: i + 1, name: 'Item ' + (i + 1), stock: (i * 7 + 30) % 1009})),
-				columnDefs: [{field: 'id', pinned: 'left'}, {field: 'name', editable: true}, {field: 'stock'}],
+				columnDefs: [{field: 'id', pinned: 'left'}, {field: 'name', editable: true}, {field: 'stock', filter: true, floatingFilter: true}],
 			})</script>`)
 		v.Call("browser_click", at("text=Stock"))
 		page := v.Call("browser_snapshot", nil).Has("sorted ascending", "1000 rows")
@@ -66,5 +66,12 @@ func TestGridsReadAsTables(t *testing.T) {
 		first, _ := v.evaluate(`grid.getDisplayedRowAtIndex(0).data.name`).(string)
 		v.Call("browser_fill", v.on(page, first, "value", "Hinge", "submit", true))
 		v.expect(`grid.getDisplayedRowAtIndex(0).data.name`, "Hinge")
+
+		v.Call("browser_drag", dragging("text=Stock", "text=Name"))
+		v.expect(`grid.getAllDisplayedColumns().map(column => column.colId).join()`, "id,stock,name")
+		scrolled := v.Call("browser_scroll", at(".ag-body-viewport", "direction", "down")).Text
+		if !regexp.MustCompile(`(?m)^.*cell "\d+".*cell "\d+".*Item`).MatchString(scrolled) {
+			v.t.Errorf("a pinned cell is apart from its row in:\n%s", scrolled)
+		}
 	})
 }

@@ -73,7 +73,8 @@ class Capture {
 
   /** @param {Element} top */
   walk(top) {
-    const all = this.tokens
+    const all = this.tokens, grid = top.parentElement?.closest('[role$=grid]')
+    if (grid) this.columns.survey(grid)
     this.visit(top, { cursor: '' })
     for (const { el, outer, below } of this.postponed) {
       this.tokens = below
@@ -158,6 +159,7 @@ class Capture {
     }
     const opened = this.open(el, tag, here, inline)
     if (el instanceof HTMLLabelElement && el.control && faceOf(el.control) && isNamedBy(el.control, el)) here.muted = true
+    if (pointer && tag === 'g' && el.textContent.trim()) this.emit('br') // Each node of a diagram starts a line.
     if (pointer) this.pointerTarget(el, pointer, style, here)
     else this.contents(el, style, here)
     if (opened) this.close(el)

@@ -1,7 +1,7 @@
 // Steers a drag to its target while the page makes room, and tells where the dragged thing ended up.
 
 /**
- * @typedef {{el: Element, parent: Element | null, index: number, box: DOMRect, transform: string}} Standing
+ * @typedef {{el: Element, parent: Element | null, index: number, box: DOMRect, placement: string}} Standing
  * @typedef {object} Drag
  * @property {Standing[]} source The element and the ancestors that may move with it, as they stood.
  * @property {Standing[]} target Likewise.
@@ -25,8 +25,14 @@ const isInFlow = el => el.checkVisibility() && !/absolute|fixed/.test(getCompute
 /** @param {Element} el */
 const indexOf = el => (el.parentElement ? childElements(el.parentElement).filter(other => other === el || isInFlow(other)).indexOf(el) : 0)
 
+/** How a script has placed an element, apart from the flow. @param {Element} el */
+function placementOf(el) {
+  const { transform, position, left, top } = getComputedStyle(el)
+  return position === 'absolute' ? `${transform} ${left} ${top}` : transform
+}
+
 /** @param {Element} el @returns {Standing} */
-const standingOf = el => ({ el, parent: el.parentElement, index: indexOf(el), box: el.getBoundingClientRect(), transform: getComputedStyle(el).transform })
+const standingOf = el => ({ el, parent: el.parentElement, index: indexOf(el), box: el.getBoundingClientRect(), placement: placementOf(el) })
 
 /** The list that a heading, or a whole column, stands for: one like the list that the source is in, or one that takes drops. @param {Element} source @param {Element} target */
 function listFor(source, target) {
@@ -96,7 +102,7 @@ function steerDrag() {
   const from = plan.source[0].box, to = plan.target[0].box
   const way = Math.abs(to.y - from.y) > Math.abs(to.x - from.x) ? { x: 0, y: to.y - from.y } : { x: to.x - from.x, y: 0 }
   // Some lists only slide their items aside until the drop, and the place to go to is where the target was.
-  const slid = plan.target.findIndex(({ el, transform }) => !el.isConnected || getComputedStyle(el).transform !== transform)
+  const slid = plan.target.findIndex(({ el, placement }) => !el.isConnected || placementOf(el) !== placement)
   if (slid >= 0) plan.slid = slid
   if (plan.slid !== undefined) {
     const holder = plan.target[plan.slid + 1], now = holder?.el.isConnected ? holder.el.getBoundingClientRect() : undefined
@@ -144,7 +150,11 @@ function judgeDrag() {
   const copied = holder && plan.text && childElements(holder).some(el => !plan.before.has(el) && !encloses(el, source) && squeeze(el.textContent).includes(plan.text) && !redrawn)
   if (copied) return {}
   const peer = chain.find(el => targets.some(other => other.parentElement === el.parentElement && areAlike(el, other)))
-  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected: list !== undefined || plan.sorts } : {}
+  const slid = peer && !list && !redrawn && placementOf(peer) !== plan.source[chain.indexOf(peer)].placement
+  if (slid && overlaps(peer.getBoundingClientRect(), plan.target[0].box)) return {}
+  // A zone unlike the thing's own list may take what it carries, and leave it there.
+  const expected = plan.sorts || plan.source.some(({ parent }) => list && parent && list.classList.length > 0 && areAlike(parent, list))
+  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected } : {}
   const { x, y } = middleOf(moved.getBoundingClientRect())
   const beside = targets.some(el => (el.parentElement === moved.parentElement && Math.abs(indexOf(el) - indexOf(moved)) === 1) || (el !== targets.at(-1) && encloses(el, moved)))
   const nested = targets.slice(0, 3).some(el => el.matches('li,[role=treeitem]') && encloses(el, moved))
@@ -157,7 +167,7 @@ function listName(list) {
   for (const outer of [...upFrom(list)].slice(0, 3)) {
     const above = outer.previousElementSibling
     const heading = above?.matches('h1,h2,h3,h4,h5,h6,header,legend,[role=heading],[class*=header],[class*=title]') ? above : undefined
-    const name = authoredName(outer) || (heading && textWithin(heading))
+    const name = authoredName(outer) || (heading && heading.getBoundingClientRect().bottom <= outer.getBoundingClientRect().top + 8 && textWithin(heading))
     if (name) return shorten(name, CONTAINER_NAME)
     if (above && hasArea(above) && areAlike(above, outer)) break
   }

@@ -41,6 +41,7 @@ function inspectField(id) {
     // Choosing a search box's suggestion leads away.
     picks: offers && el instanceof HTMLElement && 'value' in el && !drawnEditors.has(el) && !el.closest('[role=search],search') && !/^(q|query|search)$/.test(el.getAttribute('name') ?? ''),
     takesTags: /(\b|_)(tag|token|chip)/i.test(classes),
+    named: el.hasAttribute('name'),
     origin: self.origin,
   }
 }

@@ -49,7 +49,10 @@ class Columns {
     for (const parts of lines.values()) {
       if (parts.length > 1 && parts[0].parentNode !== parts[1].parentNode) for (const part of parts) this.parts.set(part, parts)
     }
-    const headers = [...lines.values()].filter(parts => parts.some(row => row.querySelector('[role=columnheader]') ?? row.closest('thead'))).length
+    const heads = rows.filter(row => row.querySelector('[role=columnheader]') ?? row.closest('thead'))
+    // A row of filters shares the headers' box.
+    const headBoxes = heads.map(row => row.parentElement).filter(box => box !== rows.at(-1)?.parentElement)
+    const headers = [...lines.values()].filter(parts => parts.some(row => heads.includes(row) || headBoxes.includes(row.parentElement))).length
     const total = Number(grid.ariaRowCount)
     if (total < 0) return `${lines.size - headers} rows are drawn, and there may be more`
     return total > lines.size ? `${total - headers} rows, of which ${lines.size - headers} are drawn` : ''

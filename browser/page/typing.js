@@ -53,7 +53,19 @@ function guardKeys(id, replacing, mode) {
   return true
 }
 
-const releaseKeys = () => void (typing = undefined)
+/** @type {Typing | undefined} */
+let lastTyping
+
+function releaseKeys() {
+  lastTyping = typing
+  typing = undefined
+}
+
+/** The field that has taken the place, and the focus, of the one last typed in. */
+function typedHeir() {
+  const heir = focused()
+  return heir && lastTyping && admits({ ...lastTyping, released: false }, heir) ? describe(heir) : null
+}
 
 /** Whether keys may go to an element. One that rightly follows the field becomes the present input. @param {Typing} guard @param {Element | null} target */
 function admits(guard, target) {
