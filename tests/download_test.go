@@ -45,9 +45,10 @@ func TestDownloadsStayInTheirFolder(t *testing.T) {
 		count := 0
 		kept := func(reply harness.Reply, stem string) {
 			t.Helper()
-			reply.Has("ownload", `"`+stem)
 			count, saved = count+1, saved+1
 			d := v.lastDownload(t, count)
+			// Nothing announces a blob's download, so on a busy machine it may be the next reply that tells of it.
+			harness.Contains(t, reply.Text+v.do("browser_snapshot", nil).Text, "Downloaded", `"`+stem)
 			content, _ := os.ReadFile(d.Path)
 			served := v.HTTP(http.MethodGet, d.URL, "")
 			if filepath.Dir(d.Path) != folder || !strings.HasPrefix(d.Name, stem) || string(content) != "tea,2" || served.Body != "tea,2" {

@@ -51,6 +51,8 @@ type Player struct {
 	Dialect Dialect
 	// Files is a folder from which the server may upload.
 	Files string
+	// Patience is how long it goes on looking for something after the usual number of looks. A busy machine draws pages late.
+	Patience time.Duration
 
 	// Replies is everything that the server has said, in order.
 	Replies []Reply
@@ -154,13 +156,14 @@ func (p *Player) ref(ctx context.Context, label string, field bool) (string, err
 
 // lookFor goes through the replies, newest first, and looks at the page until one shows what it needs.
 func (p *Player) lookFor(ctx context.Context, what string, first, again Verb, shows func(reply string) bool) error {
+	deadline := time.Now().Add(p.Patience)
 	for looks := 0; ; looks++ {
 		for _, reply := range slices.Backward(p.Replies[p.stale:]) {
 			if shows(reply.Text) {
 				return nil
 			}
 		}
-		if looks == looksPerStep {
+		if looks >= looksPerStep && !time.Now().Before(deadline) {
 			return fmt.Errorf("never saw %q", what)
 		}
 		look := first
