@@ -42,6 +42,8 @@ type engine struct {
 	identity    *emulation.SetUserAgentOverrideArgs
 	placeholder sync.Once
 	stop        func()
+	// sharedWorkers has the ids of the latest ones, which are also those of the requests for their scripts. Only event handlers use it.
+	sharedWorkers map[string]bool
 
 	mu sync.Mutex
 	// sessions are by their context. The default context goes by "".
@@ -198,6 +200,12 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 		s = e.sessions[*info.BrowserContextID]
 	}
 	e.mu.Unlock()
+	if info.Type == "shared_worker" {
+		if e.sharedWorkers == nil || len(e.sharedWorkers) > ringSize {
+			e.sharedWorkers = map[string]bool{}
+		}
+		e.sharedWorkers[string(info.TargetID)] = true
+	}
 
 	switch {
 	case info.Type != "page" && e.process != nil:

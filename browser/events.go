@@ -59,11 +59,12 @@ func (s *session) unattended() bool {
 	return s.browser.options.ConnectURL == "" && s.supervisor().launch.Headless
 }
 
-// setUpWorker hears the end of a dedicated worker's own script, whose request began in the page.
-func (t *tab) setUpWorker(id target.SessionID) {
-	t.engine.conn.Attach(id, t.session.name, func(*devtools.Session) devtools.Handlers {
-		return devtools.Handlers{"Network.loadingFinished": on(t, t.requestFinished), "Network.loadingFailed": on(t, t.requestFailed)}
-	}).Post("Runtime.runIfWaitingForDebugger", nil)
+// setUpWorker lets a dedicated worker run. It has its script by now, whose request has the worker's id.
+func (t *tab) setUpWorker(event *target.AttachedToTargetReply) {
+	if r := t.inFlight[network.RequestID(event.TargetInfo.TargetID)]; r != nil {
+		t.requestEnded(r)
+	}
+	t.engine.conn.Attach(event.SessionID, t.session.name, func(*devtools.Session) devtools.Handlers { return nil }).Post("Runtime.runIfWaitingForDebugger", nil)
 }
 
 // on adapts a handler that changes a tab's state.
@@ -99,6 +100,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Log.entryAdded":                on(t, t.browserLogged),
 		"Runtime.exceptionThrown":       on(t, t.exceptionThrown),
 	}
+	handlers["Network.responseReceivedExtraInfo"] = on(t, t.headersReceived)
 	maps.Copy(handlers, t.interceptionHandlers(c))
 	return handlers
 }
@@ -106,7 +108,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 func (t *tab) childAttached(event *target.AttachedToTargetReply) {
 	if event.TargetInfo.Type != "iframe" {
 		t.loading.talks = true
-		t.setUpWorker(event.SessionID)
+		t.setUpWorker(event)
 		return
 	}
 	frame := page.FrameID(event.TargetInfo.TargetID)
@@ -120,6 +122,7 @@ func (t *tab) childDetached(event *target.DetachedFromTargetReply) { t.forgetChi
 func (t *tab) forgetChild(id target.SessionID) {
 	maps.DeleteFunc(t.remoteFrames, func(_ page.FrameID, c *devtools.Session) bool { return c.ID == id })
 	maps.DeleteFunc(t.documents, func(_ page.FrameID, d *document) bool { return d.cdp.ID == id })
+	t.abandonRequests(func(r *request) bool { return r.cdp.ID == id && r.kind != network.ResourceTypeDocument })
 	t.engine.conn.Detach(id)
 }
 
@@ -141,7 +144,11 @@ func (t *tab) frameNavigated(event *page.FrameNavigatedReply) {
 	}
 	if frame.ID == t.mainFrame() {
 		t.committed(frame)
+		return
 	}
+	t.abandonRequests(func(r *request) bool {
+		return r.frame == frame.ID && r.loader != frame.LoaderID && r.kind != network.ResourceTypeDocument
+	})
 }
 
 func (t *tab) frameDetached(event *page.FrameDetachedReply) {
@@ -149,5 +156,6 @@ func (t *tab) frameDetached(event *page.FrameDetachedReply) {
 		delete(t.documents, event.FrameID)
 		delete(t.frames, event.FrameID)
 		t.frameSettled(event.FrameID)
+		t.abandonRequests(func(r *request) bool { return r.frame == event.FrameID })
 	}
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -30,7 +31,7 @@ func (h Session) open(ctx context.Context, address string, pick func(*session, c
 	}
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		t, err := pick(s, ctx)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		outcome, err = h.actOn(ctx, t, func(ctx context.Context, a *action) error {
@@ -81,6 +82,10 @@ func (s *session) usableTab(ctx context.Context) (*tab, error) {
 
 func (a *action) navigate(ctx context.Context, address string) error {
 	t, s := a.tab, a.tab.session
+	if locked(s, func() bool { return t.loading.incoming != nil }) {
+		// A second navigation to the same address would only join the first, which may never be answered.
+		t.cdp.Post("Page.stopLoading", nil)
+	}
 	a.leave()
 	waiting, cancel := context.WithTimeout(ctx, a.navigationTimeout)
 	defer cancel()
@@ -89,7 +94,7 @@ func (a *action) navigate(ctx context.Context, address string) error {
 	switch {
 	case err != nil && ctx.Err() == nil && waiting.Err() != nil:
 		return a.giveUpOn(address)
-	case err != nil || started.ErrorText != "net::ERR_ABORTED":
+	case err != nil || started.ErrorText != aborted:
 		return err
 	}
 	s.update(func() { t.loading.intentUntil = time.Time{} })

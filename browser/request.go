@@ -2,10 +2,12 @@ package browser
 
 import (
 	"log/slog"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/browser/devtools"
 	"spyglass/browser/snapshot"
@@ -21,6 +23,10 @@ const (
 	streamPatience = 500 * time.Millisecond
 	// picturePatience lets quick images arrive, and with them the load event that some pages draw on.
 	picturePatience = 100 * time.Millisecond
+	// workerPatience bounds the wait for a worker's script, whose end the tab may never hear of.
+	workerPatience = 500 * time.Millisecond
+	aborted        = "net::ERR_ABORTED"
+	eventStream    = "text/event-stream"
 )
 
 // request is one of a page's requests. The session's lock guards it.
@@ -32,6 +38,11 @@ type request struct {
 	kind        network.ResourceType
 	method, url string
 	hasBody     bool
+	// frame and loader name the document that made it. A worker's script has no loader.
+	frame  page.FrameID
+	loader network.LoaderID
+	// background is set when the request, by its kind, brings nothing that the page waits for.
+	background bool
 	// repeated is set when the page has asked for the same address again and again.
 	repeated bool
 
@@ -49,18 +60,31 @@ func (r *request) fetchesData() bool {
 	return r.kind == network.ResourceTypeXHR || r.kind == network.ResourceTypeFetch
 }
 
-func (r *request) isStream() bool { return r.mediaType == "text/event-stream" }
+// isEndless reports whether the request may stay in flight for as long as the page lives.
+func (r *request) isEndless() bool {
+	return r.background || r.mediaType == eventStream || r.mediaType == "multipart/x-mixed-replace" ||
+		(r.isWorkerScript() && time.Since(r.started) > workerPatience)
+}
+
+func (r *request) isWorkerScript() bool {
+	return r.kind == network.ResourceTypeScript && r.loader == ""
+}
 
 // isAwaited reports whether the page can't be taken as done while the request is in flight.
 func (r *request) isAwaited() bool {
+	if r.isEndless() || r.isWorkerScript() {
+		return false
+	}
 	return (r.fetchesData() && r.answered.IsZero()) || r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet
 }
 
 // holdsUntil says how long a reply should wait for the request. The zero time means not at all.
 func (r *request) holdsUntil(deadline time.Time, pageLoaded bool) time.Time {
 	switch {
-	case r.isStream():
+	case r.isEndless():
 		return time.Time{}
+	case r.isWorkerScript():
+		return r.started.Add(workerPatience)
 	case r.isAwaited():
 		return deadline
 	case r.fetchesData():
@@ -90,6 +114,10 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 	r := &request{
 		number: s.requests.total + 1, id: event.RequestID, cdp: c, tab: t.id, kind: event.Type, started: time.Now(),
 		method: event.Request.Method, url: event.Request.URL, sent: event.Request.Headers, hasBody: event.Request.HasPostData != nil,
+		loader: event.LoaderID, background: isBackground(event) || t.engine.sharedWorkers[string(event.RequestID)],
+	}
+	if event.FrameID != nil {
+		r.frame = *event.FrameID
 	}
 	if len(r.url) > longestURL {
 		r.url = strings.Clone(r.url[:longestURL])
@@ -109,6 +137,20 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 		t.loading.incoming, t.loading.intentUntil = r, time.Time{}
 	default:
 		t.frameLoading(*event.FrameID)
+	}
+}
+
+// isBackground tells a stream, a beacon or a prefetch by its request, since a server may hold back even the headers of its answer.
+func isBackground(event *network.RequestWillBeSentReply) bool {
+	switch event.Type {
+	case network.ResourceTypeEventSource, network.ResourceTypeMedia, network.ResourceTypePing, network.ResourceTypePrefetch:
+		return true
+	case network.ResourceTypeXHR, network.ResourceTypeFetch:
+		return event.Request.Method == http.MethodGet && headerOf(event.Request.Headers).Get("Accept") == eventStream
+	case network.ResourceTypeOther:
+		return strings.HasPrefix(headerOf(event.Request.Headers).Get("Sec-Purpose"), "prefetch")
+	default:
+		return false
 	}
 }
 
@@ -139,9 +181,27 @@ func (t *tab) requestFailed(event *network.LoadingFailedReply) {
 	switch r.refused = fault.CodeOf(cause) == fault.Blocked; {
 	case r.refused && r != t.loading.incoming:
 		t.session.notice("A request of the page's was refused: %s", cause)
-	case r.failure == "net::ERR_ABORTED" && r == t.loading.incoming:
+	case r.failure == aborted && r == t.loading.incoming:
 		// No error page follows: it was a download, had no content, or gave way to another.
 		t.loading.incoming = nil
+	}
+}
+
+// headersReceived ends the request for a worker's script. The rest of its events go to the worker.
+func (t *tab) headersReceived(event *network.ResponseReceivedExtraInfoReply) {
+	if r := t.inFlight[event.RequestID]; r != nil && r.isWorkerScript() && event.StatusCode/100 != 3 {
+		r.status = event.StatusCode
+		t.requestEnded(r)
+	}
+}
+
+// abandonRequests ends the requests of a document that is gone. One in another process goes without a word about them.
+func (t *tab) abandonRequests(orphaned func(*request) bool) {
+	for _, r := range t.inFlight {
+		if orphaned(r) {
+			r.failure = aborted
+			t.requestEnded(r)
+		}
 	}
 }
 

@@ -84,7 +84,10 @@ func (s *session) createTab(ctx context.Context) (*tab, error) {
 	}
 	s.update(func() { s.opening = true })
 	defer s.update(func() { s.opening = false })
-	ctx, cancel := context.WithTimeout(ctx, timeToStart)
+	// The tab comes even if the caller hangs up. Left half made, it would be taken for the one that the next call asks for.
+	ctx, cancel := cancelledWith(context.WithoutCancel(ctx), s.life)
+	defer cancel()
+	ctx, cancel = context.WithTimeout(ctx, timeToStart)
 	defer cancel()
 	created, err := e.conn.Root.Target.CreateTarget(ctx, args)
 	if err != nil {

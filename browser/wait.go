@@ -83,7 +83,7 @@ func (h Session) WaitForNetworkIdle(ctx context.Context) (Outcome, error) {
 		return locked(t.session, func() bool {
 			for _, r := range t.session.requests.entries {
 				busy := t.inFlight[r.id] == r || time.Since(r.ended) < idleAfter
-				if r.tab == t.id && busy && !r.repeated && !r.isStream() {
+				if r.tab == t.id && busy && !r.repeated && !r.isEndless() {
 					return false
 				}
 			}
