@@ -36,7 +36,7 @@ func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error)
 		err = a.flag(httpError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
 	case page.status >= http.StatusBadRequest:
 		err = a.flag(httpError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
-	case page.mediaType == pdfType:
+	case t.showsPDF():
 		s.tell("This is a PDF. browser_markdown gives its text.")
 	}
 	if err != nil {

@@ -63,7 +63,7 @@ func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply
 			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
 	case !isPage && b.trackers.blocks(hostOf(event.Request.URL), hostOf(t.address())):
 		refuse(network.ErrorReasonBlockedByClient)
-	case t.engine.proxy != nil:
+	case t.engine.proxy != nil, !isPage && isViewerResource(event.Request.URL):
 		proceed()
 	default:
 		// A browser that we only attached to has its own network, so this is the guard's one chance.

@@ -31,6 +31,7 @@ type loading struct {
 	// arrivedAt is when the page that is showing came.
 	arrivedAt time.Time
 	loaded    bool
+	mediaType string
 	// talks is set once the page has a worker or a WebSocket, whose answers can't be seen coming.
 	talks bool
 	// failed is set when what is showing is the browser's own error page.
@@ -61,7 +62,7 @@ func later(a, b time.Time) time.Time {
 
 func (t *tab) navigationRequested(event *page.FrameRequestedNavigationReply) {
 	switch {
-	case !strings.HasPrefix(event.URL, "http"):
+	case !strings.HasPrefix(event.URL, "http") && !strings.HasPrefix(event.URL, "blob:"):
 	case event.Disposition == "newTab" || event.Disposition == "newWindow":
 		t.popupDue = time.Now().Add(popupPatience)
 	case event.FrameID == t.mainFrame():
@@ -89,7 +90,7 @@ func (t *tab) committed(frame page.Frame) {
 		t.url = *frame.UnreachableURL
 	}
 	now, previous := time.Now(), t.loading
-	t.loading = loading{arrivedAt: now, parsingUntil: now.Add(parsePatience), failed: frame.UnreachableURL != nil}
+	t.loading = loading{arrivedAt: now, parsingUntil: now.Add(parsePatience), failed: frame.UnreachableURL != nil, mediaType: frame.MimeType}
 	// A navigation's request has the id of the loader that it becomes.
 	if r := previous.incoming; r != nil && string(r.id) == string(frame.LoaderID) {
 		t.loading.current = r

@@ -31,9 +31,9 @@ func (b *Browser) Render(ctx context.Context, address, waitFor string) (Rendered
 		return Rendered{}, err
 	}
 	return read(ctx, h, func(ctx context.Context, t *tab) (Rendered, error) {
-		if page := t.currentRequest(); page.mediaType == pdfType {
-			file, err := t.fetchAgain(ctx, page.url)
-			return Rendered{URL: t.address(), Status: page.status, PDF: file}, err
+		if t.showsPDF() {
+			file, err := t.shownPDF(ctx)
+			return Rendered{URL: t.address(), Status: t.currentRequest().status, PDF: file}, err
 		}
 		// Some challenges clear by themselves, given a moment.
 		var vendor string

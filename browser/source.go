@@ -2,16 +2,8 @@ package browser
 
 import (
 	"context"
-	"encoding/base64"
 	"strings"
-
-	cdpio "github.com/mafredri/cdp/protocol/io"
-	"github.com/mafredri/cdp/protocol/network"
-
-	"spyglass/internal/fault"
 )
-
-const largestPDF = 50 << 20
 
 // Source is a page as it is rendered, for a converter: its HTML, or its bytes if it is a PDF.
 type Source struct {
@@ -22,8 +14,8 @@ type Source struct {
 // Source returns what can be seen of the page or of an element, with shadow roots and frames in place.
 func (h Session) Source(ctx context.Context, target Target) (Source, error) {
 	return read(ctx, h, func(ctx context.Context, t *tab) (Source, error) {
-		if page := t.currentRequest(); page.mediaType == pdfType && !target.isSet() {
-			file, err := t.fetchAgain(ctx, page.url)
+		if t.showsPDF() && !target.isSet() {
+			file, err := t.shownPDF(ctx)
 			return Source{URL: shownURL(t.address()), PDF: file}, err
 		}
 		return t.source(ctx, target)
@@ -66,36 +58,4 @@ func (d *document) renderedHTML(ctx context.Context, id, depth int) (string, err
 		}
 	}
 	return html.String(), ctx.Err()
-}
-
-// fetchAgain gets a file with the session's cookies. The viewer that shows a PDF keeps its bytes to itself.
-func (t *tab) fetchAgain(ctx context.Context, address string) (file []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, t.session.browser.options.NavigationTimeout)
-	defer cancel()
-	args := network.NewLoadNetworkResourceArgs(address, network.LoadNetworkResourceOptions{IncludeCredentials: true}).SetFrameID(t.mainFrame())
-	loaded, err := t.cdp.Network.LoadNetworkResource(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	if loaded.Resource.Stream == nil {
-		return nil, fault.New(fault.FetchFailed, "The site would not send the PDF a second time. Try fetch_url.")
-	}
-	defer t.cdp.Post("IO.close", cdpio.NewCloseArgs(*loaded.Resource.Stream))
-	for {
-		chunk, err := t.cdp.IO.Read(ctx, cdpio.NewReadArgs(*loaded.Resource.Stream))
-		if err != nil {
-			return nil, err
-		}
-		if chunk.Base64Encoded == nil || !*chunk.Base64Encoded {
-			file = append(file, chunk.Data...)
-		} else if file, err = base64.StdEncoding.AppendDecode(file, []byte(chunk.Data)); err != nil {
-			return nil, err
-		}
-		if len(file) > largestPDF {
-			return nil, fault.New(fault.TooLarge, "The PDF is over %d MB, which is too large to read in a tab. Try fetch_url, with SPYGLASS_WEB_MAX_BYTES raised.", largestPDF>>20)
-		}
-		if chunk.EOF {
-			return file, nil
-		}
-	}
 }

@@ -36,3 +36,13 @@ var FinishValue string
 //
 //go:embed own/editor.js
 var EditorText string
+
+// ViewerFile is a function that gets a PDF's bytes from the browser's viewer.
+//
+//go:embed own/viewer.js
+var ViewerFile string
+
+// CachedFile is a function that gets them from the browser's cache.
+//
+//go:embed own/cached.js
+var CachedFile string
