@@ -95,6 +95,7 @@ func TestTheMarkdownIsNeverFarLargerThanThePage(t *testing.T) {
 	for name, page := range map[string]string{
 		"huge spans":    `<table><tr><th colspan=99999999 rowspan=99999999>a<th>b</table>`,
 		"many spans":    `<table><tr>` + strings.Repeat(`<td colspan=100 rowspan=100>a`, 500),
+		"a staircase":   `<table>` + strings.Repeat(`<tr><th rowspan=0 colspan=1000>a`, 20_000),
 		"one wide row":  `<table><tr>` + strings.Repeat(`<th>a`, 1000) + strings.Repeat(`<tr><td>b`, 1000),
 		"nested quotes": strings.Repeat(`<blockquote>`, 400) + strings.Repeat(`<p>some words</p>`, 1000),
 	} {

@@ -2,7 +2,6 @@ package readable
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -12,7 +11,6 @@ import (
 const (
 	// Each level of list or quote indents every line inside it.
 	deepestIndent = 10
-	widestSpan    = 100
 	longestClass  = 120
 )
 
@@ -96,7 +94,8 @@ func shapeCode(pre *html.Node) {
 // shapeTable turns a table that only lays a page out into plain blocks. In a
 // table of data it flattens the cells, since a cell in Markdown is one line.
 func shapeTable(table *html.Node) {
-	var cells, spanned, rows, width, widest, paragraphs int
+	var cells, paragraphs int
+	var rows []*html.Node
 	hasHeaders := false
 	for node := range table.Descendants() {
 		switch node.DataAtom {
@@ -106,17 +105,14 @@ func shapeTable(table *html.Node) {
 		case atom.P, atom.Li, atom.Br:
 			paragraphs++
 		case atom.Tr:
-			rows, width = rows+1, 0
+			rows = append(rows, node)
 		case atom.Td, atom.Th:
-			across, down := span(node, "colspan"), span(node, "rowspan")
-			cells, spanned, width = cells+1, spanned+across*down, width+across
-			widest, hasHeaders = max(widest, width), hasHeaders || node.DataAtom == atom.Th
+			cells, hasHeaders = cells+1, hasHeaders || node.DataAtom == atom.Th
 		}
 	}
-	// Markdown spells out each cell of the grid, filled or not.
-	tooSparse := max(spanned, rows*widest) > 10*cells+widestSpan
 	isLayout := attr(table, "role") == "presentation" || !hasHeaders && (cells <= 1 || paragraphs > 2*cells)
-	if isLayout || tooSparse {
+	// Markdown spells out each cell of the grid, filled or not, so a sparse one costs too much.
+	if isLayout || !expandSpans(rows, 10*cells+100) {
 		rename(table, atom.Div)
 		return
 	}
@@ -129,14 +125,4 @@ func shapeTable(table *html.Node) {
 			node.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, node.FirstChild)
 		}
 	}
-}
-
-// span reads a cell's span, and bounds it.
-func span(cell *html.Node, name string) int {
-	count, _ := strconv.Atoi(attr(cell, name))
-	if count > widestSpan {
-		setAttr(cell, name, "")
-		return 1
-	}
-	return max(count, 1)
 }
