@@ -65,6 +65,8 @@ func (s *Server) registerNavigation() {
 		note := ""
 		if picture.Cut {
 			note = "The page is too large for one picture, so this is its start. Scroll, and picture the window."
+		} else if picture.Loading {
+			note = "Some of the page was still loading, and may be missing. Wait, and picture it again."
 		}
 		return imageReply("image/"+format, picture.Data, note), err
 	})

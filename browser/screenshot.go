@@ -41,16 +41,26 @@ type Picture struct {
 	Data []byte
 	// Cut is set when the page is larger than a picture may be.
 	Cut bool
+	// Loading is set when some of a whole page's content had not come in time.
+	Loading bool
 }
 
 // Screenshot pictures the window, the whole page or an element.
 func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 	return read(ctx, h, func(ctx context.Context, t *tab) (picture Picture, err error) {
+		whole := fullPage{tab: t}
+		if shot.FullPage && !shot.isSet() {
+			defer whole.restore(ctx)
+			if err := whole.expand(ctx); err != nil {
+				return picture, err
+			}
+		}
 		area, scrolled, err := t.areaOf(ctx, shot)
 		if err != nil {
 			return picture, err
 		}
 		area, picture.Cut = t.withinShot(area)
+		picture.Cut, picture.Loading = picture.Cut || whole.cut, whole.loading
 		args := page.NewCaptureScreenshotArgs().SetFormat(shot.Format)
 		if shot.Format == "jpeg" {
 			args.SetQuality(jpegQuality)
@@ -64,19 +74,24 @@ func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 				return picture, err
 			}
 		}
-		t.cdp.Post("Page.bringToFront", nil)
-		err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
-			taken, err := t.cdp.Page.CaptureScreenshot(ctx, args)
-			if err == nil {
-				picture.Data = taken.Data
-			}
-			return err
-		})
+		picture.Data, err = t.takePicture(ctx, args)
 		if err == nil && shot.ShowRefs {
 			picture.Data, err = drawLabels(picture.Data, area, labels)
 		}
 		return picture, err
 	})
+}
+
+func (t *tab) takePicture(ctx context.Context, args *page.CaptureScreenshotArgs) (data []byte, err error) {
+	t.cdp.Post("Page.bringToFront", nil)
+	err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
+		taken, err := t.cdp.Page.CaptureScreenshot(ctx, args)
+		if err == nil {
+			data = taken.Data
+		}
+		return err
+	})
+	return data, err
 }
 
 // withinShot cuts an area to what a picture may hold.
