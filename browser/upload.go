@@ -73,7 +73,11 @@ func (a *action) fileInput(ctx context.Context, f field) (fileInput, error) {
 	if _, err := s.until(ctx, settleLimit, func() bool { opened, t.chooser = t.chooser, nil; return opened != nil }); err != nil {
 		return fileInput{}, err
 	}
-	if opened == nil || opened.event.BackendNodeID == nil {
+	if opened != nil && opened.event.BackendNodeID == nil {
+		// This is showOpenFilePicker, which Chromium lets us cancel but not answer.
+		return fileInput{}, fault.New(fault.NoEffect, "Nothing was attached: %s opens the system's own file picker, which can't be given a file. Look for another way in, such as input[type=file].%s", f.Label(), t.news(ctx))
+	}
+	if opened == nil {
 		return fileInput{}, fault.New(fault.NoEffect, "Clicked %s, but it opened no file chooser. Give the upload button, or the selector input[type=file].%s", f.Label(), t.news(ctx))
 	}
 	return fileInput{opened.cdp, *opened.event.BackendNodeID, opened.event.Mode == "selectMultiple"}, nil

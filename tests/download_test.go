@@ -83,6 +83,24 @@ func TestDownloadsStayInTheirFolder(t *testing.T) {
 	}
 }
 
+func TestADownloadByPostInANewTabIsSavedAndReported(t *testing.T) {
+	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
+	web.HandleFunc("POST /rows", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''r%C3%A9colte.csv")
+		fmt.Fprint(w, "leeks,"+r.PostFormValue("year"))
+	})
+	page := web.Page(`<form method=post action=/rows target=_blank><button name=year value=2025>Export</button></form>`)
+	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+		v.open(page)
+		reply := v.click("button")
+		d := v.lastDownload(t, 1)
+		harness.Contains(t, reply.Text+v.do("browser_snapshot", nil).Has("Export").Text, `Downloaded "récolte`)
+		if content, _ := os.ReadFile(d.Path); string(content) != "leeks,2025" {
+			t.Errorf("%+v holds %q", d, content)
+		}
+	})
+}
+
 func TestAPDFIsNamedAndRead(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	members.HandleFunc("/invoice", func(w http.ResponseWriter, r *http.Request) {
