@@ -5,6 +5,7 @@ const pictured = {
   /** @type {Element | null} */ region: null,
   /** @type {[Element, number, number][]} */ positions: [],
   /** @type {Animation[]} */ stretches: [],
+  windowHeight: 0,
 }
 
 const rootScroller = () => document.scrollingElement ?? document.documentElement
@@ -12,10 +13,13 @@ const rootScroller = () => document.scrollingElement ?? document.documentElement
 function saveScrollPositions() {
   const scrolled = descendantsOf(document.documentElement).filter(el => el.scrollTop || el.scrollLeft || el.scrollHeight > el.clientHeight)
   pictured.positions = [rootScroller(), ...scrolled].map(el => [el, el.scrollLeft, el.scrollTop])
+  pictured.windowHeight = innerHeight
 }
 
 async function restoreScrollPositions() {
   const positions = pictured.positions.splice(0)
+  // The old size may still be on its way, and until it is here there is nothing to scroll.
+  for (let frames = 0; innerHeight !== pictured.windowHeight && frames < 60; frames++) await nextFrame()
   // The second time is for a list that lays itself out again once the window has its size back.
   for (let pass = 0; pass < 2; pass++) {
     for (const [el, left, top] of positions) if (el.scrollLeft !== left || el.scrollTop !== top) el.scrollTo({ left, top, behavior: 'instant' })
