@@ -99,7 +99,8 @@ func TestANavigationRetriedAfterAHangUpArrives(t *testing.T) {
 			session := fmt.Sprint("retry-", i)
 			v.hangUp(session, address, func() {
 				// There is no pause between the looks, since a tab is soon made.
-				for !strings.Contains(v.Call("browser_session_list", nil).Text, session) {
+				for listed := ""; !strings.Contains(listed, session); {
+					listed = v.Call("browser_session_list", nil).Text
 				}
 			})
 			v.Call("browser_navigate", harness.Args{"session": session, "url": address}).Has("Arrived", "tab t1").Lacks("new tab")
