@@ -228,7 +228,9 @@ func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 		if o.Page, o.Cursor, err = v.page.Part(maxChars, ""); err != nil {
 			return err
 		}
-		o.headed, o.Page = true, cmp.Or(o.Page, "The page is blank.")
+		if o.headed = true; o.Page == "" && !t.showsPDF() {
+			o.Page = "The page is blank."
+		}
 	}
 	o.Changed = o.Page != "" || o.headed
 	t.remember(v, o.Page)

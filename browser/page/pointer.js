@@ -42,6 +42,7 @@ async function aim(id, mustBeEnabled, mustBeStill) {
   const face = faceOf(el)
   if (!face) return { problem: 'is not visible', row: rowToHover(el) }
   if (mustBeEnabled && isDisabled(el)) return { problem: 'is disabled' }
+  if (el.closest('[inert]') && !document.querySelector(':modal,[aria-modal=true]')) return { problem: 'is inert: the page has switched that part off' }
   if (mustBeStill && !(await isStill(face))) return { problem: 'keeps moving' }
   const hittingPoint = () => pointsOn(face).find(({ x, y }) => operates(el, face, elementAt(x, y)))
 
