@@ -179,6 +179,8 @@ class Capture {
     /** @type {boolean | undefined} */
     let legible
     let empty = true
+    const drawn = here.muted || here.code ? undefined : generatedText(el)
+    if (drawn?.before) this.text(drawn.before, style, here)
     for (const part of this.columns.cellsOf(el) ?? inScreenOrder(partsOf(el), style, here.display ?? '')) {
       if (typeof part !== 'string') {
         empty = false
@@ -190,6 +192,7 @@ class Capture {
         this.write(here.code ? part : ' ')
       }
     }
+    if (drawn?.after) this.text(drawn.after, style, here)
     if (empty && /^(div|span|section|p)$/.test(el.localName)) this.suspect(el)
   }
 
@@ -260,7 +263,7 @@ class Capture {
       case 'img': {
         const areas = [...(mapOf(el)?.querySelectorAll('area[href]') ?? [])]
         if (!areas.length && pointerRole(el, style.cursor, getComputedStyle(parentOf(el) ?? el).cursor)) return false
-        const alt = squeeze(ownLabel(el))
+        const alt = pictureLabel(el)
         if (alt && style.visibility === 'visible') this.emit('im', alt)
         for (const area of areas) {
           this.write(' ')

@@ -44,7 +44,7 @@ function readControl(el, role, rows) {
   if (!whole) control.holds = true
   if (isField) {
     readValue(el, control)
-  } else if (whole && widgetRole(el) && (el.hasAttribute('aria-label') || el.hasAttribute('aria-labelledby') || el.querySelector('[aria-label],[aria-hidden]'))) {
+  } else if (whole && widgetRole(el) && (el.hasAttribute('aria-label') || el.hasAttribute('aria-labelledby') || (role === 'button' && labelsOf(el).length) || el.querySelector('[aria-label],[aria-hidden]'))) {
     const seen = textWithin(el)
     if (/[\p{L}\p{N}]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase())) control.value = seen
   }
