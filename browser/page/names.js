@@ -8,8 +8,8 @@ const UNGUESSED = new Set(['scrollable', 'canvas', 'video', 'audio'])
 /** @type {Record<string, string>} */
 const DEFAULT_CAPTIONS = { submit: 'Submit', reset: 'Reset' }
 
-/** The text that a person sees inside an element. @param {Element} top @param {{generated?: boolean}} [how] With the words that CSS draws. */
-function textWithin(top, { generated = false } = {}) {
+/** The text that a person sees inside an element. @param {Element} top @param {{generated?: boolean, without?: Element}} [how] `generated` adds the words that CSS draws. */
+function textWithin(top, { generated = false, without } = {}) {
   /** @param {Element} parent @param {CSSStyleDeclaration} parentStyle @returns {string} */
   const gather = (parent, parentStyle) => {
     let text = ''
@@ -18,7 +18,7 @@ function textWithin(top, { generated = false } = {}) {
         if (node && showsText(parentStyle)) text += node
         continue
       }
-      if (UNRENDERED.has(node.localName) || node.matches('select,textarea')) continue
+      if (node === without || UNRENDERED.has(node.localName) || node.matches('select,textarea')) continue
       const style = getComputedStyle(node)
       const display = style.display
       if (display === 'none' || isConcealed(node, style, display)) continue
