@@ -13,7 +13,7 @@ const jQueryUI = `<script src=/npm/jquery/dist/jquery.min.js></script><script sr
 func board(script string) string {
 	page := `<style>section {float: left; width: 300px; margin: 8px} .list {min-height: 60px} .card {height: 70px; border: 1px solid; cursor: grab}</style>`
 	for _, column := range [][2]string{{"Backlog", `<div class=card>Hinge</div><div class=card>Latch</div><div class=card>Paint</div>`}, {"Doing", `<div class=card>Roof</div>`}, {"Done", ""}} {
-		page += fmt.Sprintf(`<section><h3>%s</h3><div class=list id=%[1]s>%s</div></section>`, column[0], column[1])
+		page += fmt.Sprintf(`<section><h3>%s</h3><hr><div class=list id=%[1]s>%s</div></section>`, column[0], column[1])
 	}
 	return page + jQueryUI + `<script src=/npm/sortablejs/Sortable.js></script><script>const lists = [...document.querySelectorAll('.list')]
 		const cards = () => lists.map(list => [...list.children].map(card => card.textContent).join(' ')).join('|');` + script + `</script>`

@@ -36,7 +36,7 @@ function readControl(el, role, rows) {
   const isField = FIELDS.has(role) || el instanceof HTMLInputElement
   const whole = isField || !(widgetRole(el) ? name.length > LONGEST_NAME || holdsControl(el) : shownAs.get(el)?.holds)
   /** @type {Control} */
-  const control = { id: idOf(el), role, name: shorten(name, whole ? LONGEST_NAME : CONTAINER_NAME), row: rowOf(el, rows) }
+  const control = { id: idOf(el), role, name: whole ? shorten(name, LONGEST_NAME) : shorten(widgetRole(el) ? name : titleOf(el, name), CONTAINER_NAME), row: rowOf(el, rows) }
   const steady = withoutTicking(control.name ?? '')
   if (steady !== control.name) control.steady = steady || '…'
   const states = statesOf(el, role)
@@ -77,7 +77,19 @@ function valueOf(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value
   if (drawnEditors.has(el)) return drawnText(el)
   if (el instanceof HTMLElement && el.isContentEditable) return editableText(el)
-  return el.ariaValueText ?? el.ariaValueNow ?? textWithin(el)
+  return el.ariaValueText ?? el.ariaValueNow ?? textWithin(el, { without: listInside(el) })
+}
+
+/** The list that a widget opens within itself, whose options are no part of its value. @param {Element} el */
+function listInside(el) {
+  const isList = (/** @type {Element} */ part) => /^(listbox|menu)$/.test(explicitRole(part)) || getComputedStyle(part).position === 'absolute'
+  return [...el.querySelectorAll(':scope > *,[role=listbox],[role=menu]')].find(part => part.childElementCount > 1 && isList(part))
+}
+
+/** A box whose contents follow is named by its first line of words, such as a card's title. @param {Element} el @param {string} name */
+function titleOf(el, name) {
+  const line = el instanceof HTMLElement && !authoredName(el) && squeeze(/^.*\p{L}.*$/mu.exec(el.innerText.slice(0, 500))?.[0])
+  return line && name.includes(line) ? line : name
 }
 
 /** @param {Element} el @param {string} role */

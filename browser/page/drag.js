@@ -165,7 +165,8 @@ function judgeDrag() {
 /** What a list is called: by its author, or by the heading above it. @param {Element} list */
 function listName(list) {
   for (const outer of [...upFrom(list)].slice(0, 3)) {
-    const above = outer.previousElementSibling
+    const previous = outer.previousElementSibling
+    const above = previous && !previous.firstChild && !areAlike(previous, outer) ? previous.previousElementSibling : previous // Past a rule.
     const heading = above?.matches('h1,h2,h3,h4,h5,h6,header,legend,[role=heading],[class*=header],[class*=title]') ? above : undefined
     const name = authoredName(outer) || (heading && heading.getBoundingClientRect().bottom <= outer.getBoundingClientRect().top + 8 && textWithin(heading))
     if (name) return shorten(name, CONTAINER_NAME)
