@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
+.PHONY: help build run test test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
 
@@ -20,6 +20,14 @@ test-needs: tests/node_modules
 	@.ci/tool oasdiff --version >/dev/null
 	@.ci/tool oapi-codegen -version >/dev/null
 
+test-apps: ## Play jobs on six real applications, on Debian; ARGS='-run /gitea/edit-file -transcript' shows one
+	@.ci/ensure browser
+	go test -tags apps -count 1 -timeout 45m -v ./tests/apps $(ARGS)
+
+serve-app: ## Serve one of those applications, such as APP=gitea, to try by hand
+	@.ci/ensure browser
+	go run -tags apps ./tests/apps/serve $(APP)
+
 %/node_modules: %/package-lock.json
 	npm ci --no-audit --no-fund --prefix $*
 	@touch $@
@@ -36,7 +44,7 @@ eval: ## Give your model a dozen jobs with known answers
 	go run ./tests/eval $(ARGS)
 
 lint: ## Check the Go and the JavaScript
-	go vet ./...
+	go vet -tags apps ./...
 	.ci/tool golangci-lint run
 	.ci/check-js
 

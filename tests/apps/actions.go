@@ -1,0 +1,131 @@
+//go:build apps && linux
+
+package apps
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"spyglass/tests/harness"
+)
+
+// on calls a tool on a target, with any other arguments.
+func (p *Player) on(tool string, target Target, others harness.Args) string {
+	p.t.Helper()
+	return p.act(tool, func() harness.Args {
+		args := harness.Args{"ref": p.ref(target)}
+		maps.Copy(args, others)
+		return args
+	})
+}
+
+func (p *Player) open(path string) {
+	p.t.Helper()
+	p.current = len(p.Calls)
+	p.call("browser_navigate", harness.Args{"url": p.URL + path})
+}
+
+func (p *Player) click(target Target) {
+	p.t.Helper()
+	p.on("browser_click", target, nil)
+}
+
+func (p *Player) doubleClick(target Target) {
+	p.t.Helper()
+	p.on("browser_click", target, harness.Args{"count": 2})
+}
+
+func (p *Player) rightClick(target Target) {
+	p.t.Helper()
+	p.on("browser_click", target, harness.Args{"button": "right"})
+}
+
+func (p *Player) check(target Target) {
+	p.t.Helper()
+	p.on("browser_check", target, nil)
+}
+
+func (p *Player) fill(target Target, value string) {
+	p.t.Helper()
+	p.on("browser_fill", target, harness.Args{"value": value})
+}
+
+// enter fills a field and presses Enter.
+func (p *Player) enter(target Target, value string) {
+	p.t.Helper()
+	p.on("browser_fill", target, harness.Args{"value": value, "submit": true})
+}
+
+func (p *Player) choose(target Target, option string) {
+	p.t.Helper()
+	p.on("browser_select_option", target, harness.Args{"values": []string{option}})
+}
+
+func (p *Player) press(key string) {
+	p.t.Helper()
+	p.call("browser_press_key", harness.Args{"key": key})
+}
+
+func (p *Player) drag(from, to Target) {
+	p.t.Helper()
+	p.act("browser_drag", func() harness.Args { return harness.Args{"ref": p.ref(from), "to_ref": p.ref(to)} })
+}
+
+// upload attaches a new file with this content.
+func (p *Player) upload(target Target, name, content string) {
+	p.t.Helper()
+	path := filepath.Join(p.files, name)
+	must(p.t, os.WriteFile(path, []byte(content), 0o600))
+	p.on("browser_upload", target, harness.Args{"paths": []string{path}})
+}
+
+// entry is a field of a form, and the value to give it.
+type entry struct {
+	target Target
+	value  string
+}
+
+func (p *Player) fillForm(entries ...entry) {
+	p.t.Helper()
+	p.form(entries, false)
+}
+
+func (p *Player) submitForm(entries ...entry) {
+	p.t.Helper()
+	p.form(entries, true)
+}
+
+func (p *Player) form(entries []entry, submit bool) {
+	p.t.Helper()
+	p.act("browser_fill_form", func() harness.Args {
+		var fields []harness.Args
+		for _, e := range entries {
+			fields = append(fields, harness.Args{"ref": p.ref(e.target), "value": e.value})
+		}
+		return harness.Args{"fields": fields, "submit": submit}
+	})
+}
+
+// waitFor waits for a text, unless the last reply has shown it.
+func (p *Player) waitFor(text string) {
+	p.t.Helper()
+	if !strings.Contains(withoutRemovals(p.Calls[len(p.Calls)-1].Reply), text) {
+		p.call("browser_wait_for_text", harness.Args{"text": text, "timeout_ms": 30_000})
+	}
+}
+
+// read takes the answer from the latest reply that a pattern matches: its first group.
+func (p *Player) read(pattern string) {
+	p.t.Helper()
+	for _, call := range slices.Backward(p.Calls[p.current:]) {
+		if match := regexp.MustCompile(pattern).FindStringSubmatch(withoutRemovals(call.Reply)); match != nil {
+			p.Answer = match[1]
+			return
+		}
+	}
+	p.t.Fatalf("no reply matches %s", pattern)
+}

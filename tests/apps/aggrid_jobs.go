@@ -1,0 +1,129 @@
+//go:build apps && linux
+
+package apps
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// gridState is what the grid's API last said.
+type gridState struct {
+	Shown, Selected, Columns []string
+	Rows                     map[string]order
+}
+
+func stateOfGrid(o Outcome) (state gridState, err error) {
+	err = o.get("/state", &state)
+	return state, err
+}
+
+// largestOrders lists a country's orders, or everyone's, from the largest total down.
+func largestOrders(country string) (names []string) {
+	all := orders()
+	slices.SortFunc(all, func(a, b order) int { return cmp.Compare(b.Total, a.Total) })
+	for _, o := range all {
+		if country == "" || o.Country == country {
+			names = append(names, o.Order)
+		}
+	}
+	return names
+}
+
+func sortByLargestTotal(p *Player) {
+	p.click(named("Total"))
+	p.click(named("Total"))
+}
+
+var agGridJobs = []Job{
+	{
+		Name:   "filter-sort-and-export",
+		Params: Params{"country": "Kenya"},
+		Play: func(p *Player, in Params) {
+			p.open("/")
+			p.fill(field("Country Filter Input"), in["country"])
+			sortByLargestTotal(p)
+			p.click(button("Export CSV"))
+		},
+		Check: func(o Outcome, in Params) error {
+			file, err := o.download("orders.csv")
+			if err != nil {
+				return err
+			}
+			records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
+			var names []string
+			for _, record := range records {
+				names = append(names, record[0])
+			}
+			return errors.Join(err, equal("the export", row(names...), "Order\t"+row(largestOrders(in["country"])...)))
+		},
+	},
+	{
+		Name: "read-sorted-rows",
+		Play: func(p *Player, _ Params) {
+			p.open("/")
+			sortByLargestTotal(p)
+			p.Answer = row(regexp.MustCompile(`A-\d+`).FindAllString(p.look(), 5)...)
+		},
+		Check: func(o Outcome, _ Params) error { return equal("the first rows", o.Answer, row(largestOrders("")[:5]...)) },
+	},
+	{
+		Name:   "read-far-row",
+		Params: Params{"order": "A-1499"},
+		Play: func(p *Player, in Params) {
+			p.open("/")
+			p.on("browser_scroll", named("", "scrollable"), object{"direction": "bottom"})
+			p.readCell(in["order"], "Total")
+		},
+		Check: func(o Outcome, in Params) error {
+			state, err := stateOfGrid(o)
+			return errors.Join(err, equal("the total", o.Answer, strconv.Itoa(state.Rows[in["order"]].Total)))
+		},
+	},
+	{
+		Name:   "edit-cells",
+		Params: Params{"order": "A-1004", "old quantity": "4", "quantity": "25", "status": "Shipped"},
+		Play: func(p *Player, in Params) {
+			p.open("/")
+			p.doubleClick(named(in["old quantity"]).after(in["order"]))
+			p.enter(field("Input Editor"), in["quantity"])
+			p.doubleClick(named("Open").after(in["order"]))
+			p.choose(named("", "combobox"), in["status"])
+		},
+		Check: func(o Outcome, in Params) error {
+			state, err := stateOfGrid(o)
+			edited := state.Rows[in["order"]]
+			return errors.Join(err, equal("the row", row(strconv.Itoa(edited.Quantity), edited.Status), row(in["quantity"], in["status"])))
+		},
+	},
+	{
+		Name:   "select-rows",
+		Params: Params{"first": "A-1002", "second": "A-1005"},
+		Play: func(p *Player, in Params) {
+			p.open("/")
+			p.check(checkbox("").after(in["first"]))
+			p.check(checkbox("").after(in["second"]))
+		},
+		Check: func(o Outcome, in Params) error {
+			state, err := stateOfGrid(o)
+			return errors.Join(err, equal("the selection", row(state.Selected...), row(in["first"], in["second"])))
+		},
+	},
+	{
+		Name:   "drag-column",
+		Params: Params{"column": "Country", "onto": "Product"},
+		Play: func(p *Player, in Params) {
+			p.open("/")
+			p.drag(named(in["column"]), named(in["onto"]))
+		},
+		Check: func(o Outcome, in Params) error {
+			state, err := stateOfGrid(o)
+			return errors.Join(err, contains("the columns", row(state.Columns...), row(in["column"], in["onto"])))
+		},
+	},
+}

@@ -1,0 +1,49 @@
+//go:build apps && linux
+
+package apps
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+
+	"spyglass/tests/harness"
+)
+
+var transcript = flag.Bool("transcript", false, "print every call and reply of each job")
+
+func TestApps(t *testing.T) {
+	for _, app := range All {
+		t.Run(app.Name, func(t *testing.T) {
+			site, server := app.Start(t), StartSpyglass(t)
+			for _, job := range app.Jobs {
+				t.Run(job.Name, func(t *testing.T) { play(t, server, site, app, job) })
+			}
+		})
+	}
+}
+
+func play(t *testing.T, server *harness.Server, site *Site, app App, job Job) {
+	outcome := Outcome{Site: site, Downloads: filepath.Join(server.DataDir, "downloads")}
+	if job.Check(outcome, job.Params) == nil {
+		t.Fatal("the check passes before the job is played")
+	}
+	p, first := NewPlayer(t, server, site), 0
+	defer func() {
+		calls := p.Calls[first:]
+		t.Logf("%d calls, %d characters", len(calls), Characters(calls))
+		switch {
+		case *transcript:
+			t.Logf("\n%s", Transcript(calls))
+		case t.Failed():
+			t.Logf("it ended with:\n%.4000s", Transcript(calls[max(0, len(calls)-2):]))
+		}
+	}()
+	if app.SignIn != nil && !job.SignedOut {
+		app.SignIn(p)
+		first = len(p.Calls)
+	}
+	job.Play(p, job.Params)
+	outcome.Answer = p.Answer
+	job.Verify(t, outcome, job.Params)
+}

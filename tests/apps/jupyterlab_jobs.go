@@ -1,0 +1,115 @@
+//go:build apps && linux
+
+package apps
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"strings"
+)
+
+// signInToJupyterLab opens a workspace of its own, or else the tabs of an earlier job would come back.
+func signInToJupyterLab(p *Player) {
+	p.open("/lab?reset")
+	p.enter(field("Password or token"), Password)
+	p.waitFor("limits.py")
+}
+
+func editor() Target { return named("", "textbox", "editable", "editor") }
+
+var jupyterLabJobs = []Job{
+	{
+		Name:   "run-notebook",
+		Params: Params{"name": "squares.ipynb", "code": "total = 0\nfor n in range(5):\n    total += n * n\nprint(f\"sum: {total}\")", "output": "sum: 30"},
+		Play: func(p *Player, in Params) {
+			p.click(named("Python 3").after("Notebook"))
+			p.waitFor("Idle")
+			p.fill(editor().after("Untitled"), in["code"])
+			p.press("Shift+Enter")
+			p.waitFor(in["output"])
+			p.press("Control+s")
+			p.enter(field("").holding("Untitled"), in["name"])
+		},
+		Check: func(o Outcome, in Params) error {
+			var notebook struct {
+				Cells []struct {
+					Source  []string
+					Outputs []struct{ Text []string }
+				}
+			}
+			file, err := os.ReadFile(o.path("files/" + in["name"]))
+			if err != nil {
+				return err
+			}
+			if json.Unmarshal(file, &notebook) != nil || len(notebook.Cells) == 0 || len(notebook.Cells[0].Outputs) == 0 {
+				return errors.New("the first cell has no output: " + string(file))
+			}
+			cell := notebook.Cells[0]
+			return errors.Join(
+				equal("the cell", strings.Join(cell.Source, ""), in["code"]),
+				equal("its output", strings.Join(cell.Outputs[0].Text, ""), in["output"]+"\n"),
+			)
+		},
+	},
+	{
+		Name:   "search-long-file",
+		Params: Params{"file": "limits.py", "name": "limit_417"},
+		Play: func(p *Player, in Params) {
+			p.doubleClick(named(in["file"]))
+			p.waitFor("limit_001")
+			p.call("browser_search", object{"query": in["name"]})
+			p.read(in["name"] + ` = (\d+)`)
+		},
+		Check: func(o Outcome, in Params) error {
+			file, err := os.ReadFile(o.path("files/" + in["file"]))
+			return errors.Join(err, contains(in["file"], string(file), in["name"]+" = "+o.Answer+"\n"))
+		},
+	},
+	{
+		Name:   "edit-file",
+		Params: Params{"file": "report.py", "code": "def report(beds):\n    for bed in beds:\n        print({\"bed\": bed})\n\n\nreport([1, 2])\n"},
+		Play: func(p *Player, in Params) {
+			p.doubleClick(named(in["file"]))
+			p.fill(editor().holding("draft"), in["code"])
+			p.press("Control+s")
+		},
+		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["code"]) },
+	},
+	{
+		Name:   "rename-file",
+		Params: Params{"file": "draft.txt", "name": "final.txt"},
+		Play: func(p *Player, in Params) {
+			p.rightClick(named(in["file"]))
+			p.click(named("Rename"))
+			p.enter(field("").holding(in["file"]), in["name"])
+		},
+		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["name"], "A first draft.\n") },
+	},
+	{
+		Name:   "drag-file-to-folder",
+		Params: Params{"file": "receipts.txt", "folder": "archive"},
+		Play:   func(p *Player, in Params) { p.drag(named(in["file"]), named(in["folder"])) },
+		Check: func(o Outcome, in Params) error {
+			return o.hasFile("files/"+in["folder"]+"/"+in["file"], "Twine: 3.20\n")
+		},
+	},
+	{
+		Name:   "open-with-editor",
+		Params: Params{"file": "settings.json", "content": "{\n  \"beds\": 6,\n  \"crops\": [\"leeks\", \"kale\"]\n}\n"},
+		Play: func(p *Player, in Params) {
+			p.rightClick(named(in["file"]))
+			p.click(named("Open With"))
+			p.click(named("Editor", "menuitem"))
+			p.fill(editor().holding("beds"), in["content"])
+			p.press("Control+s")
+		},
+		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },
+	},
+	{
+		Name:   "upload-file",
+		Params: Params{"file": "rain.csv", "content": "month,mm\nMay,48\n"},
+		Play:   func(p *Player, in Params) { p.upload(button("Upload Files"), in["file"], in["content"]) },
+		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },
+	},
+}
