@@ -17,6 +17,7 @@ import (
 func (p *Player) on(tool string, target Target, others harness.Args) string {
 	p.t.Helper()
 	return p.act(tool, func() harness.Args {
+		p.t.Helper()
 		args := harness.Args{"ref": p.ref(target)}
 		maps.Copy(args, others)
 		return args
@@ -44,6 +45,11 @@ func (p *Player) rightClick(target Target) {
 	p.on("browser_click", target, harness.Args{"button": "right"})
 }
 
+func (p *Player) hover(target Target) {
+	p.t.Helper()
+	p.on("browser_hover", target, nil)
+}
+
 func (p *Player) check(target Target) {
 	p.t.Helper()
 	p.on("browser_check", target, nil)
@@ -63,6 +69,17 @@ func (p *Player) enter(target Target, value string) {
 func (p *Player) choose(target Target, option string) {
 	p.t.Helper()
 	p.on("browser_select_option", target, harness.Args{"values": []string{option}})
+}
+
+// typeLine types at the caret, and presses Enter.
+func (p *Player) typeLine(text string) {
+	p.t.Helper()
+	p.call("browser_type", harness.Args{"text": text, "submit": true})
+}
+
+func (p *Player) selectText(target Target, text string) {
+	p.t.Helper()
+	p.on("browser_select_text", target, harness.Args{"text": text})
 }
 
 func (p *Player) press(key string) {
@@ -102,6 +119,7 @@ func (p *Player) submitForm(entries ...entry) {
 func (p *Player) form(entries []entry, submit bool) {
 	p.t.Helper()
 	p.act("browser_fill_form", func() harness.Args {
+		p.t.Helper()
 		var fields []harness.Args
 		for _, e := range entries {
 			fields = append(fields, harness.Args{"ref": p.ref(e.target), "value": e.value})

@@ -35,11 +35,6 @@ func largestOrders(country string) (names []string) {
 	return names
 }
 
-func sortByLargestTotal(p *Player) {
-	p.click(named("Total"))
-	p.click(named("Total"))
-}
-
 var agGridJobs = []Job{
 	{
 		Name:   "filter-sort-and-export",
@@ -47,7 +42,8 @@ var agGridJobs = []Job{
 		Play: func(p *Player, in Params) {
 			p.open("/")
 			p.fill(field("Country Filter Input"), in["country"])
-			sortByLargestTotal(p)
+			p.click(named("Total"))
+			p.click(named("Total"))
 			p.click(button("Export CSV"))
 		},
 		Check: func(o Outcome, in Params) error {
@@ -67,10 +63,18 @@ var agGridJobs = []Job{
 		Name: "read-sorted-rows",
 		Play: func(p *Player, _ Params) {
 			p.open("/")
-			sortByLargestTotal(p)
+			p.click(named("Total"))
 			p.Answer = row(regexp.MustCompile(`A-\d+`).FindAllString(p.look(), 5)...)
 		},
-		Check: func(o Outcome, _ Params) error { return equal("the first rows", o.Answer, row(largestOrders("")[:5]...)) },
+		Check: func(o Outcome, _ Params) error {
+			smallest := largestOrders("")
+			slices.Reverse(smallest)
+			state, err := stateOfGrid(o)
+			return errors.Join(err,
+				equal("the grid's rows", row(state.Shown...), row(smallest...)),
+				equal("the first rows", o.Answer, row(smallest[:5]...)),
+			)
+		},
 	},
 	{
 		Name:   "read-far-row",
@@ -90,9 +94,9 @@ var agGridJobs = []Job{
 		Params: Params{"order": "A-1004", "old quantity": "4", "quantity": "25", "status": "Shipped"},
 		Play: func(p *Player, in Params) {
 			p.open("/")
-			p.doubleClick(named(in["old quantity"]).after(in["order"]))
+			p.doubleClick(named(in["old quantity"]).inRow(in["order"]))
 			p.enter(field("Input Editor"), in["quantity"])
-			p.doubleClick(named("Open").after(in["order"]))
+			p.doubleClick(named("Open").inRow(in["order"]))
 			p.choose(named("", "combobox"), in["status"])
 		},
 		Check: func(o Outcome, in Params) error {
@@ -106,8 +110,8 @@ var agGridJobs = []Job{
 		Params: Params{"first": "A-1002", "second": "A-1005"},
 		Play: func(p *Player, in Params) {
 			p.open("/")
-			p.check(checkbox("").after(in["first"]))
-			p.check(checkbox("").after(in["second"]))
+			p.check(checkbox("").inRow(in["first"]))
+			p.check(checkbox("").inRow(in["second"]))
 		},
 		Check: func(o Outcome, in Params) error {
 			state, err := stateOfGrid(o)

@@ -9,14 +9,12 @@ import (
 	"strings"
 )
 
-// signInToJupyterLab opens a workspace of its own, or else the tabs of an earlier job would come back.
+// signInToJupyterLab resets the workspace, or else the tabs of an earlier job would come back.
 func signInToJupyterLab(p *Player) {
 	p.open("/lab?reset")
 	p.enter(field("Password or token"), Password)
 	p.waitFor("limits.py")
 }
-
-func editor() Target { return named("", "textbox", "editable", "editor") }
 
 var jupyterLabJobs = []Job{
 	{

@@ -38,11 +38,28 @@ func deploy(p *Player) {
 var nodeREDJobs = []Job{
 	{
 		Name:   "wire-nodes",
-		Params: Params{"from": "inject", "to": "debug"},
+		Params: Params{"from": "inject", "from label": "timestamp", "to": "debug", "to label": "debug 1"},
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
+			p.onCanvas(func() {
+				// A model would take these points from the picture: two empty places, and the port on a node's left edge.
+				p.call("browser_screenshot", nil)
+				p.on("browser_drag", named(in["from"], "draggable"), object{"to_x": 450, "to_y": 350})
+				p.on("browser_drag", named(in["to"], "draggable"), object{"to_x": 800, "to_y": 350})
+				p.on("browser_drag", named(in["to label"]), object{"x": 2, "y": 19, "to_ref": p.ref(named(in["from label"]))})
+			})
+			deploy(p)
 		},
-		Check: func(o Outcome, in Params) error { return errors.New("todo") },
+		Check: func(o Outcome, in Params) error {
+			to, err := deployedNode(o, func(n node) bool { return n.Type == in["to"] && n.Name == in["to label"] })
+			if err != nil {
+				return err
+			}
+			_, err = deployedNode(o, func(n node) bool {
+				return n.Type == in["from"] && n.Name == "" && slices.Contains(slices.Concat(n.Wires...), to.ID)
+			})
+			return err
+		},
 	},
 	{
 		Name:   "edit-function",
@@ -64,7 +81,7 @@ var nodeREDJobs = []Job{
 		Params: Params{"name": "Greenhouse"},
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
-			p.click(named("Add flow"))
+			p.click(named("Add flow").or("Add").or("plus"))
 			p.doubleClick(named("Flow 1"))
 			p.fill(field("Name"), in["name"])
 			p.click(button("Done"))
@@ -83,6 +100,8 @@ var nodeREDJobs = []Job{
 			p.press("Control+i")
 			p.fill(named("", "textbox").after("Paste flow json"), fmt.Sprintf(`[{"id": "note", "type": "comment", "name": %q, "x": 150, "y": 400, "wires": []}]`, in["name"]))
 			p.click(button("Import"))
+			// What was imported follows the pointer until a click puts it down.
+			p.click(named(in["name"]))
 			deploy(p)
 		},
 		Check: func(o Outcome, in Params) error {

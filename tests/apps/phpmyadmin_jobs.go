@@ -26,7 +26,7 @@ var phpMyAdminJobs = []Job{
 			signInToPHPMyAdmin(p)
 			p.click(link("shop"))
 			p.click(link("products"))
-			p.doubleClick(named(in["old"]).after(in["product"]))
+			p.doubleClick(named(in["old"]).inRow(in["product"]))
 			p.enter(field("").holding(in["old"]), in["new"])
 		},
 		Check: func(o Outcome, in Params) error {
@@ -63,7 +63,7 @@ var phpMyAdminJobs = []Job{
 			openTable(p, "/table/change", "products")
 			p.submitForm(
 				entry{named("", "textbox").after("varchar(60)"), in["name"]},
-				entry{named(in["kind"], "radio"), "true"},
+				entry{named("", "combobox").after("enum"), in["kind"]},
 				entry{named("", "textbox").after("decimal(6,2)"), in["price"]},
 				entry{named("", "textbox").after("decimal(6,2)", "int(11)"), in["stock"]},
 			)
@@ -77,7 +77,7 @@ var phpMyAdminJobs = []Job{
 		Params: Params{"view": "low_stock", "limit": "10"},
 		Play: func(p *Player, in Params) {
 			p.open("/index.php?route=/database/sql&db=shop")
-			p.fill(named("", "textbox", "editable", "editor").after("Run SQL query"),
+			p.fill(editor().after("Run SQL query"),
 				"CREATE VIEW "+in["view"]+" AS\n  SELECT name\n  FROM products\n  WHERE (stock < "+in["limit"]+");")
 			p.click(button("Go"))
 		},
@@ -88,13 +88,16 @@ var phpMyAdminJobs = []Job{
 	},
 	{
 		Name:   "delete-row",
-		Params: Params{"before": "SPRING", "code": "SUMMER", "left": "SPRING\nAUTUMN"},
+		Params: Params{"code": "SUMMER"},
 		Play: func(p *Player, in Params) {
-			openTable(p, "/sql", "coupons")
-			p.click(link("Delete").after(in["before"]))
+			p.click(link("shop"))
+			p.click(link("coupons"))
+			p.click(link("Delete").inRow(in["code"]))
 			p.click(button("OK"))
 		},
-		Check: func(o Outcome, in Params) error { return o.hasRows(in["left"], "SELECT code FROM coupons") },
+		Check: func(o Outcome, in Params) error {
+			return o.hasRows(row("2", "0"), "SELECT count(*), sum(code = ?) FROM coupons", in["code"])
+		},
 	},
 	{
 		Name:   "import-sql",

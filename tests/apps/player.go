@@ -36,14 +36,14 @@ type Player struct {
 	files string
 	// current is the index of the first call whose reply may still be true.
 	current int
-	// onCanvas lifts the ban on screenshots and points.
-	onCanvas bool
+	// canvas lifts the ban on screenshots and points.
+	canvas bool
 }
 
 // try calls a tool, unless a job must do without it.
 func (p *Player) try(tool string, args harness.Args) Call {
 	p.t.Helper()
-	if reason := forbidden(tool, args, p.onCanvas); reason != "" {
+	if reason := forbidden(tool, args, p.canvas); reason != "" {
 		p.t.Fatalf("a job may not use %s", reason)
 	}
 	reply, result := p.client.Try(tool, args)
@@ -80,6 +80,13 @@ func (p *Player) act(tool string, args func() harness.Args) string {
 	return p.must(call)
 }
 
+// onCanvas plays steps on a drawing, where words can't say all that a picture does.
+func (p *Player) onCanvas(steps func()) {
+	p.canvas = true
+	defer func() { p.canvas = false }()
+	steps()
+}
+
 // ref finds a target in the replies so far, or else in a new snapshot.
 func (p *Player) ref(target Target) string {
 	p.t.Helper()
@@ -113,10 +120,15 @@ func (p *Player) look() string {
 	return p.call("browser_snapshot", harness.Args{"max_chars": 60_000})
 }
 
-var pageHeader = regexp.MustCompile(`(?m) · tab t\d+`)
+var (
+	pageHeader  = regexp.MustCompile(` · tab t\d+`)
+	changedLine = regexp.MustCompile(`(?m)^[+~] `)
+)
 
 // isPage reports whether a reply shows a page from its start, as opposed to what changed.
-func isPage(reply string) bool { return pageHeader.MatchString(reply) }
+func isPage(reply string) bool {
+	return pageHeader.MatchString(reply) && !changedLine.MatchString(reply)
+}
 
 // withoutRemovals drops the lines that tell what is gone. A snapshot's list items start the same way, but keep their refs.
 func withoutRemovals(reply string) string {

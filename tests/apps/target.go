@@ -52,23 +52,46 @@ func unquote(text string) string {
 
 // Target describes a control in the words of a reply.
 type Target struct {
-	roles       []string
-	name, value string
+	roles, names []string
+	value, row   string
+	// excluded is a ref that isn't meant.
+	excluded string
 	// anchors are texts that come before it, in this order.
 	anchors []string
 }
 
 // named is a control of any role, or of one of these. An empty name matches all.
-func named(name string, roles ...string) Target { return Target{name: name, roles: roles} }
+func named(name string, roles ...string) Target { return Target{names: []string{name}, roles: roles} }
 
 func button(name string) Target   { return named(name, "button") }
 func link(name string) Target     { return named(name, "link") }
 func checkbox(name string) Target { return named(name, "checkbox") }
 func field(name string) Target    { return named(name, fieldRoles...) }
 
-// after narrows a target to the first match from a text on, such as the name of its row.
+// editor is a field for text, whatever its name.
+func editor() Target { return named("", "textbox", "editable", "editor") }
+
+// after narrows a target to the first match from a text on, such as a heading.
 func (t Target) after(texts ...string) Target {
 	t.anchors = texts
+	return t
+}
+
+// inRow narrows a target to the rows of tables that have this text.
+func (t Target) inRow(text string) Target {
+	t.row = text
+	return t
+}
+
+// or gives another name, for a control that has only an icon and may be named in more than one way.
+func (t Target) or(name string) Target {
+	t.names = append(slices.Clone(t.names), name)
+	return t
+}
+
+// except passes over a control of the same name.
+func (t Target) except(ref string) Target {
+	t.excluded = ref
 	return t
 }
 
@@ -79,9 +102,12 @@ func (t Target) holding(value string) Target {
 }
 
 func (t Target) String() string {
-	text := strings.TrimSpace(strings.Join(t.roles, "|") + " " + strconv.Quote(t.name))
+	text := strings.TrimSpace(strings.Join(t.roles, "|") + " " + strconv.Quote(strings.Join(t.names, "|")))
 	if t.value != "" {
 		text += " holding " + strconv.Quote(t.value)
+	}
+	if t.row != "" {
+		text += " in the row of " + strconv.Quote(t.row)
 	}
 	for _, anchor := range t.anchors {
 		text += " after " + strconv.Quote(anchor)
@@ -106,6 +132,10 @@ var likenesses = []likeness{
 
 // find returns the ref of the first control that is like the target, or "".
 func (t Target) find(reply string, like likeness) string {
+	if t.row != "" {
+		rows := regexp.MustCompile(`(?m)^[+~ ]*\|.*` + regexp.QuoteMeta(t.row) + `.*\n?`)
+		reply = strings.Join(rows.FindAllString(reply, -1), "")
+	}
 	start := 0
 	for _, anchor := range t.anchors {
 		offset := strings.Index(reply[start:], anchor)
@@ -114,12 +144,11 @@ func (t Target) find(reply string, like likeness) string {
 		}
 		start += offset + len(anchor)
 	}
-	wanted := words(t.name)
 	for _, c := range controlsIn(reply) {
-		if c.end <= start || len(t.roles) > 0 && !slices.Contains(t.roles, c.role) || !strings.Contains(c.value, t.value) {
+		if c.end <= start || c.ref == t.excluded || len(t.roles) > 0 && !slices.Contains(t.roles, c.role) || !strings.Contains(c.value, t.value) {
 			continue
 		}
-		if t.name == "" || like(c, wanted) {
+		if slices.ContainsFunc(t.names, func(name string) bool { return name == "" || like(c, words(name)) }) {
 			return c.ref
 		}
 	}
@@ -129,4 +158,6 @@ func (t Target) find(reply string, like likeness) string {
 var punctuation = regexp.MustCompile(`[^\pL\pN]+`)
 
 // words drops case and punctuation, and leaves a space on each side of every word.
-func words(text string) string { return punctuation.ReplaceAllString(" "+strings.ToLower(text)+" ", " ") }
+func words(text string) string {
+	return punctuation.ReplaceAllString(" "+strings.ToLower(text)+" ", " ")
+}

@@ -47,15 +47,16 @@ var wordPressJobs = []Job{
 			p.open("/wp-admin/post-new.php")
 			p.fill(field("Add title"), in["title"])
 			p.press("Enter")
-			p.call("browser_type", object{"text": in["text"], "submit": true})
-			p.call("browser_type", object{"text": "## " + in["heading"], "submit": true})
-			p.call("browser_type", object{"text": "/image", "submit": true})
+			p.typeLine(in["text"])
+			p.typeLine("## " + in["heading"])
+			p.typeLine("/image")
 			p.upload(button("Upload"), in["image"], picture())
 			p.click(button("Post"))
 			p.click(button("Tags"))
 			p.enter(field("Add New Tag"), in["tag"])
+			opener := p.ref(button("Publish"))
 			p.click(button("Publish"))
-			p.click(button("Publish"))
+			p.click(button("Publish").except(opener))
 			p.waitFor("is now live")
 		},
 		Check: func(o Outcome, in Params) error {
@@ -71,7 +72,7 @@ var wordPressJobs = []Job{
 		Params: Params{"post": "Sowing beans", "title": "Sowing broad beans", "tag": "legumes"},
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/edit.php")
-			p.on("browser_hover", link(in["post"]), nil)
+			p.hover(link(in["post"]))
 			p.click(button("Quick edit " + in["post"]))
 			p.submitForm(entry{field("Title"), in["title"]}, entry{field("Tags"), in["tag"]})
 		},
@@ -98,7 +99,7 @@ var wordPressJobs = []Job{
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/edit.php")
 			p.click(link(in["post"]))
-			p.on("browser_select_text", named("Paragraph block"), object{"text": in["words"]})
+			p.selectText(named("Paragraph block"), in["words"])
 			p.press("ControlOrMeta+b")
 			p.click(button("Save draft"))
 		},
@@ -112,7 +113,7 @@ var wordPressJobs = []Job{
 		Params: Params{"comment": "Does a barrel freeze?", "reply": "Only in a hard winter."},
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/edit-comments.php")
-			p.click(button("Reply").after(in["comment"]))
+			p.click(button("Reply").inRow(in["comment"]))
 			p.submitForm(entry{field("Comment"), in["reply"]})
 		},
 		Check: func(o Outcome, in Params) error {
