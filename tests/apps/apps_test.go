@@ -3,6 +3,8 @@
 package apps
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"path/filepath"
 	"testing"
@@ -28,8 +30,12 @@ func play(t *testing.T, server *harness.Server, site *Site, app App, job Job) {
 	if job.Check(outcome, job.Params) == nil {
 		t.Fatal("the check passes before the job is played")
 	}
-	p, first := NewPlayer(t, server, site), 0
+	p, first, played := NewPlayer(t, server, site), 0, false
 	defer func() {
+		if !played {
+			// An error may be as untrue as a success.
+			t.Logf("the application says: %v", cmp.Or(job.Check(outcome, job.Params), errors.New("the job is done")))
+		}
 		calls := p.Calls[first:]
 		t.Logf("%d calls, %d characters", len(calls), Characters(calls))
 		switch {
@@ -44,6 +50,6 @@ func play(t *testing.T, server *harness.Server, site *Site, app App, job Job) {
 		first = len(p.Calls)
 	}
 	job.Play(p, job.Params)
-	outcome.Answer = p.Answer
+	played, outcome.Answer = true, p.Answer
 	job.Verify(t, outcome, job.Params)
 }

@@ -3,6 +3,7 @@
 package apps
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -109,8 +110,8 @@ func (t Target) String() string {
 	if t.row != "" {
 		text += " in the row of " + strconv.Quote(t.row)
 	}
-	for _, anchor := range t.anchors {
-		text += " after " + strconv.Quote(anchor)
+	if len(t.anchors) > 0 {
+		text += fmt.Sprintf(" after %q", t.anchors)
 	}
 	return text
 }
