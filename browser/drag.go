@@ -3,6 +3,9 @@ package browser
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/mafredri/cdp/protocol/input"
 
@@ -105,10 +108,29 @@ func (a *action) dragToElement(ctx context.Context, from, to Place) error {
 	if err := source.call(ctx, nil, "planDrag", destination.ID); err != nil {
 		return err
 	}
-	if err := a.dragFrom(ctx, source, summary, func(h *hand) error { return h.steer(ctx, source) }); err != nil {
+	grip, err := a.gripOf(ctx, source)
+	if err != nil {
+		return err
+	}
+	if err := a.dragFrom(ctx, grip, summary, func(h *hand) error { return h.steer(ctx, grip) }); err != nil {
 		return err
 	}
 	return a.checkDropped(ctx, source.element, destination)
+}
+
+// gripOf is where to take hold of a thing: its handle, if it has one that can be reached.
+func (a *action) gripOf(ctx context.Context, source aimed) (aimed, error) {
+	var handle *snapshot.Control
+	if err := source.call(ctx, &handle, "handleOf"); err != nil || handle == nil {
+		return source, err
+	}
+	if err := a.moveTo(ctx, source.point); err != nil { // It may show only under the pointer.
+		return source, err
+	}
+	if grip, _, obstacle := (element{source.document.present(handle), source.document}).aimOnce(ctx, forPointing); obstacle == nil {
+		return grip, nil
+	}
+	return source, nil
 }
 
 // checkDropped makes sure that a thing which the page moves has landed on its target.
@@ -117,8 +139,8 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 		return err
 	}
 	var verdict struct {
-		Place            string
-		Stayed, Expected bool
+		Place                    string
+		Stayed, Expected, Beside bool
 	}
 	if err := source.document.call(ctx, &verdict, "judgeDrag"); err != nil || verdict.Place == "" {
 		return err
@@ -128,12 +150,20 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 		return fault.New(fault.NoEffect, "Dragged %s, but it ended up %s, and not at %s. Drag it again from there.%s", source.Label(), place, destination.Label(), a.tab.news(ctx))
 	}
 	if !verdict.Expected {
-		// One thing may be dropped on its like to link or merge the two.
-		if v, err := a.tab.look(ctx); err != nil || v.document != a.tab.shownDocument || len(v.changes()) > 0 {
+		// One thing may be dropped on another to link or merge the two. Between rows, the pointer alone changes lines.
+		v, err := a.tab.look(ctx)
+		if err != nil || v.document != a.tab.shownDocument || a.wrote() || slices.ContainsFunc(v.changes(), func(line string) bool { return !verdict.Beside || !mayBeHover(line) }) {
 			return err
 		}
 	}
 	return fault.New(fault.NoEffect, "Dragged %s, but the page did not take it at %s: it is still %s. If it has a handle, drag that.%s", source.Label(), destination.Label(), place, a.tab.news(ctx))
+}
+
+var opensSomething = regexp.MustCompile(`^\+ +(dialog|alert|status|menu)\b`)
+
+// mayBeHover reports whether a changed line could be only a row's tools or tooltip, coming or going with the pointer.
+func mayBeHover(line string) bool {
+	return !opensSomething.MatchString(line) && (line[0] == '-' || strings.Contains(line, "tooltip:") || len(snapshot.Refs(line)) > 0)
 }
 
 // dragFrom presses, lets move take the pointer somewhere, and lets go there.

@@ -24,12 +24,15 @@ type textEntry struct {
 // enterText replaces a field's text, and returns what it then holds.
 func (a *action) enterText(ctx context.Context, f *field, value string) (now fieldState, same bool, err error) {
 	e := &textEntry{action: a, field: f, value: value}
+	if err := a.wakeEditor(ctx, *f); err != nil {
+		return now, false, err
+	}
 	ways := []func(context.Context) (tried bool, err error){e.insert, e.retype, e.paste}
 	switch {
-	case value == "":
+	case value == "", len(f.parts(value)) > 1: // It is the comma's key that ends a tag.
 		ways = []func(context.Context) (bool, error){e.retype}
-	case f.editsCode():
-		// Editors indent and close brackets for typed text, and leave pasted text alone.
+	case f.editsCode(), f.Editor == richEditor && strings.Contains(value, "\n"):
+		// Editors indent and close brackets for typed text, and leave pasted text alone. Those with a model miss the blocks that the browser makes.
 		ways = []func(context.Context) (bool, error){e.paste, e.insert, e.retype}
 	}
 	for _, way := range ways {
@@ -61,7 +64,7 @@ func (f field) holds(now fieldState, value string) bool {
 		return strings.TrimSpace(now.Value) != "" && strings.Contains(value, strings.TrimSpace(now.Value))
 	case now.MovedOn && strings.Contains(value, "\n"), f.TakesTags && strings.ContainsAny(value, ",;\n"):
 		// The page has split it into blocks or tags.
-		return strings.Contains(bare(now.Around+now.Value), bare(value))
+		return strings.Contains(bare(now.Around+now.Value), bare(value)) || f.showsAll(now, value)
 	}
 	return sameText(f.Editor, value, now.Value)
 }
@@ -76,6 +79,8 @@ func (e *textEntry) selectAll(ctx context.Context, mode keyMode) (*keyboard, err
 	if e.field.editsCode() {
 		// The lines that aren't drawn are selected only by the editor itself.
 		_, err = keys.strike(ctx, selectAllChord, true)
+	} else if e.field.Editor == richEditor {
+		err = e.field.document.call(ctx, nil, "letEditorFollow")
 	}
 	return keys, err
 }

@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"spyglass/browser/snapshot"
@@ -43,11 +45,32 @@ type fieldFacts struct {
 	Password, ReadOnly, Multiple, Checked, HasFocus bool
 	// Suggests is set if typing may bring up options, and Picks if the field's value is then one of those.
 	Suggests, Picks, TakesTags bool
+	// Filters is set if its text may narrow a list, after a pause.
+	Filters bool
 	// Named is set if a form sends its text as it stands.
 	Named bool
 }
 
 func (f field) editsCode() bool { return f.Editor == codeEditor || f.Editor == drawnEditor }
+
+// parts is a value or, for a picker of tags, each of a list of them.
+func (f field) parts(value string) []string {
+	if !f.TakesTags || !f.Picks || f.Named || f.Kind != textField || bare(value) == "" {
+		return []string{value}
+	}
+	var tags []string
+	for tag := range strings.SplitSeq(value, ",") {
+		if tag = strings.TrimSpace(tag); tag != "" {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// showsAll reports whether each part of a value is in a field, or in its widget.
+func (f field) showsAll(now fieldState, value string) bool {
+	return !slices.ContainsFunc(f.parts(value), func(part string) bool { return !mentions(now.Value+" "+now.Around, part) })
+}
 
 func (a *action) findField(ctx context.Context, target Target) (field, error) {
 	e, err := a.find(ctx, target)

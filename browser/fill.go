@@ -18,6 +18,9 @@ func (h Session) Fill(ctx context.Context, target Target, value string, submit b
 		if err := a.fill(ctx, &f, value); err != nil || !submit {
 			return err
 		}
+		if f.Editor == textArea {
+			return a.submitForm(ctx, []element{f.element}) // There, Enter only starts a line.
+		}
 		return a.submit(ctx, f)
 	})
 }
@@ -46,7 +49,7 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	if value, err = normalise(f.Kind, value); err != nil {
 		return fault.New(fault.InvalidArgument, "Nothing was done: %s takes %w.", f.Label(), err)
 	}
-	if f.Suggests {
+	if f.Suggests || f.Filters {
 		a.grace = debounceGrace
 	}
 	if f.Kind == stepper {
@@ -143,16 +146,20 @@ func (a *action) check(ctx context.Context, f field, checked bool) error {
 	case f.Role == "radio" && !checked:
 		return fault.New(fault.NotActionable, "Nothing was done: a radio button can't be unchecked. Check another of its group.")
 	}
-	if err := a.click(ctx, f.element, plainClick, verb+" "+f.Label()+"."); err != nil {
-		return err
-	}
-	// A controlled box may flip back, or flip only once its request has been answered.
-	if _, err := a.rest(ctx); err != nil {
-		return err
-	}
-	now, err := f.asField(ctx)
-	if err != nil || now.Checked == checked {
-		return ignoreStale(err)
+	for range 2 {
+		clicked := f.ID
+		if err := a.click(ctx, f.element, plainClick, verb+" "+f.Label()+"."); err != nil {
+			return err
+		}
+		// A controlled box may flip back, or flip only once its request has been answered.
+		now, err := a.settledState(ctx, &f)
+		if err != nil || now.Checked == checked {
+			return ignoreStale(err)
+		}
+		if f.ID == clicked {
+			break
+		}
+		// The page drew the box anew, without the tick.
 	}
 	return fault.New(fault.NoEffect, "Clicked %s, but it did not become %s: the page prevented it.%s", f.Label(), state, a.tab.news(ctx))
 }

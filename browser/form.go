@@ -101,12 +101,14 @@ func (a *action) fillEntry(ctx context.Context, entry Entry) (done filledField, 
 	if done.field, err = a.findField(ctx, entry.Target); err != nil {
 		return done, err
 	}
-	if err := a.fill(ctx, &done.field, entry.Value); err != nil {
-		return done, err
-	}
-	if done.Picks && done.Kind == textField && !done.Password && entry.Value != "" {
-		if err := a.pick(ctx, &done.field, entry.Value); err != nil {
+	for _, value := range done.parts(entry.Value) {
+		if err := a.fill(ctx, &done.field, value); err != nil {
 			return done, err
+		}
+		if done.Picks && done.Kind == textField && !done.Password && value != "" {
+			if err := a.pick(ctx, &done.field, value); err != nil {
+				return done, err
+			}
 		}
 	}
 	// Settling also lets one field's value bring the next field, or its options.
@@ -120,10 +122,11 @@ func (a *action) recheck(ctx context.Context, f *filledField) error {
 	if err != nil {
 		return ignoreGone(err)
 	}
-	shows := func(state fieldState) bool { return mentions(state.Value+" "+state.Around, f.value) }
+	shows := func(state fieldState) bool { return f.showsAll(state, f.value) }
 	kept := now.Value == f.held.Value && (shows(now) || !shows(f.held)) && (!now.Unset || f.held.Unset)
 	if f.Kind == toggle {
-		kept = now.Checked == f.held.Checked
+		wanted, _ := parseChecked(f.value) // It was filled with that.
+		kept = now.Checked == wanted
 	} else if f.Kind == textField && !kept && now.Value != f.held.Value {
 		kept = f.holds(now, f.value) || (f.Suggests && shows(now))
 	}

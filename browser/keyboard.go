@@ -104,6 +104,9 @@ func (h Session) Type(ctx context.Context, target Target, text string, submit bo
 }
 
 func (a *action) typeInto(ctx context.Context, f field, text string) error {
+	if err := a.wakeEditor(ctx, f); err != nil {
+		return err
+	}
 	keys, err := a.takeKeyboard(ctx, f.element, false, typingText)
 	if err != nil {
 		return err

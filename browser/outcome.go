@@ -179,10 +179,10 @@ func (r *request) writesTo(t *tab) bool {
 }
 
 // wrote reports whether the action has had the page send anything to its site.
-func (a *action) wrote() bool {
-	return locked(a.tab.session, func() bool {
-		return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return a.started(r) && r.writesTo(a.tab) })
-	})
+func (a *action) wrote() bool { return locked(a.tab.session, a.wroteLocked) }
+
+func (a *action) wroteLocked() bool {
+	return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return a.started(r) && r.writesTo(a.tab) })
 }
 
 // failed words what went wrong with a request for data, if anything did.

@@ -11,7 +11,10 @@ import (
 	"spyglass/browser/snapshot"
 )
 
-var wordless = regexp.MustCompile(`^. +clickable e\d+$`)
+var (
+	wordless       = regexp.MustCompile(`^. +clickable e\d+$`)
+	disabledButton = regexp.MustCompile(`^~ +button .* disabled$`)
+)
 
 // awaitMore gives time to a page that is blank, says that it is busy, or has yet to react. When a timer will fire
 // can't be seen from outside the page's own world, so this is all that tells of a debounce. It reports whether anything stirred.
@@ -25,6 +28,8 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 		}
 	} else if news := a.reactions(v); snapshot.LooksBusy(strings.Join(news, "\n")) {
 		until = deadline
+	} else if slices.ContainsFunc(news, disabledButton.MatchString) && a.wrote() {
+		until = time.Now().Add(debounceGrace) // A page that locks its buttons while it saves may yet move on.
 	} else if len(news) > 0 || v.url != t.shownURL || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
 		return false, nil
 	}

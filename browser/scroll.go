@@ -119,6 +119,8 @@ func (p scrollPosition) describe(direction string, endless bool) string {
 		return fmt.Sprintf("Scrolled down while more loaded %d times, and there may be more. Scroll again to go on.", mostLoads)
 	case !p.Moved && direction != "":
 		return "It scrolls no further that way."
+	case direction == "left" || direction == "right":
+		return fmt.Sprintf("Scrolled: %d px are to the left and %d to the right. In view:", p.Above, p.Below)
 	case p.Below == 0 && p.Above > 0:
 		return "Scrolled to the bottom. In view:"
 	}

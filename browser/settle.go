@@ -51,7 +51,7 @@ func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 
 // rest lets the page settle, unless it has just done so. It returns the deadline of any further waiting.
 func (a *action) rest(ctx context.Context) (deadline time.Time, err error) {
-	if a.settled.After(a.lastInput) && !locked(a.tab.session, func() bool { return a.stirredSince(a.settled, a.settled) }) {
+	if a.settled.After(a.lastInput) && !locked(a.tab.session, func() bool { return a.stirredSince(a.settled, a.settled) || a.requestedSince(a.settled) }) {
 		return later(a.lastInput.Add(settleLimit), time.Now()), nil
 	}
 	if deadline, err = a.settle(ctx, time.Now().Add(settleLimit)); err == nil {
@@ -157,6 +157,11 @@ func (a *action) mayBeAnswered() bool {
 // started reports whether a request is the action's doing, and not a poll.
 func (a *action) started(r *request) bool {
 	return r.tab == a.tab.id && r.started.After(a.began) && (!r.repeated || r.started.Sub(a.lastInput).Abs() < promptly)
+}
+
+// requestedSince reports whether the action has had the page start a request after a moment. The session's lock must be held.
+func (a *action) requestedSince(moment time.Time) bool {
+	return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return r.started.After(moment) && a.started(r) })
 }
 
 // workingUntil says how long the page's present work holds the reply. The session's lock must be held.

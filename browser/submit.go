@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"strings"
+	"time"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
@@ -22,7 +23,38 @@ func (a *action) submit(ctx context.Context, f field) error {
 		}
 		f.Control = f.document.present(heir)
 	}
-	return a.pressEnter(ctx, f.element, []element{f.element})
+	entered := time.Now()
+	if err := a.pressEnter(ctx, f.element, []element{f.element}); err != nil || f.Editor != "" || a.leaving() {
+		return err
+	}
+	return a.clickIfIgnored(ctx, f.element, entered)
+}
+
+// clickIfIgnored clicks a field's button if Enter did nothing at all, as in a form whose button is outside it.
+func (a *action) clickIfIgnored(ctx context.Context, in element, entered time.Time) error {
+	var ignored bool
+	if _, err := a.rest(ctx); err != nil {
+		return err
+	}
+	if err := in.call(ctx, &ignored, "keyWasIgnored"); err != nil || !ignored {
+		return ignoreGone(err)
+	}
+	if locked(a.tab.session, func() bool { return a.requestedSince(entered) }) {
+		return nil
+	}
+	// Whatever Enter is about to do after a pause must not be done twice.
+	if changed, err := a.tab.nextChange(ctx, reactionGrace); err != nil || a.wrote() || a.leaving() {
+		return err
+	} else if changed {
+		if err := in.call(ctx, &ignored, "keyWasIgnored"); err != nil || !ignored {
+			return ignoreGone(err)
+		}
+	}
+	buttons, err := submitButtons(ctx, []element{in})
+	if err != nil || len(buttons) == 0 {
+		return err
+	}
+	return a.clickSubmit(ctx, in.document, buttons)
 }
 
 // pressEnter presses Enter in a field. The browser then presses the form's first button, and where that is other fields', the right one is clicked in its place.

@@ -46,6 +46,14 @@ type keyVerdict struct {
 	Diverted bool
 }
 
+// wakeEditor gives an editor that keeps a model of its own the focus, and time to notice. Until then it sees no input.
+func (a *action) wakeEditor(ctx context.Context, f field) error {
+	if f.Editor != richEditor || f.HasFocus {
+		return nil
+	}
+	return f.call(ctx, nil, "wakeEditor")
+}
+
 // takeKeyboard focuses an element, with all of its text selected or the caret where it was.
 func (a *action) takeKeyboard(ctx context.Context, e element, selectAll bool, mode keyMode) (*keyboard, error) {
 	var took bool

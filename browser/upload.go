@@ -35,6 +35,14 @@ func (h Session) Upload(ctx context.Context, target Target, paths []string) (Out
 		if err != nil {
 			return err
 		}
+		var over *snapshot.Control
+		if err := f.call(ctx, &over, "fileInputOver"); err != nil {
+			return err
+		} else if over != nil {
+			if f, err = (element{over, f.document}).asField(ctx); err != nil {
+				return err
+			}
+		}
 		input, err := a.fileInput(ctx, f)
 		if err != nil {
 			return err
@@ -43,8 +51,21 @@ func (h Session) Upload(ctx context.Context, target Target, paths []string) (Out
 			return fault.New(fault.InvalidArgument, "Nothing was attached: %s takes one file. Give one path.", f.Label())
 		}
 		a.commit("Attached %s to %s.", snapshot.Quote(strings.Join(names, ", ")), f.Label())
-		return a.send(ctx, input.cdp.Post("DOM.setFileInputFiles", dom.NewSetFileInputFilesArgs(files).SetBackendNodeID(input.node)))
+		if err := a.send(ctx, input.cdp.Post("DOM.setFileInputFiles", dom.NewSetFileInputFilesArgs(files).SetBackendNodeID(input.node))); err != nil {
+			return err
+		}
+		return a.awaitSending(ctx, f)
 	})
+}
+
+// awaitSending gives a page that has taken the files out of its input time to send them: it may first read them, or draw previews.
+func (a *action) awaitSending(ctx context.Context, f field) error {
+	now, err := a.settledState(ctx, &f)
+	if (err == nil && f.Kind == "file" && now.Value != "") || ignoreGone(err) != nil {
+		return err
+	}
+	_, err = a.tab.session.until(ctx, debounceGrace, a.wroteLocked)
+	return err
 }
 
 type fileInput struct {

@@ -51,6 +51,17 @@ func TestDragsEndWhereTheyWereMeantTo(t *testing.T) {
 		v.Fails("browser_drag", dragging("text=Hinge", "text=Done"), "no_effect", `ended up in "Doing", after "Roof"`)
 	})
 
+	v.run("rows that move only by their handles", func(v visitor) {
+		const table = `<script src=/npm/sortablejs/Sortable.js></script><table width=900><tbody id=rows class=pages></table><script>
+			rows.innerHTML = [...'ABC'].map(id => '<tr id=' + id + '><td class=order><button style="cursor: move">=</button><td>' + id).join('');`
+		v.open(table + `Sortable.create(rows, {handle: 'button'})</script>`)
+		v.Call("browser_drag", dragging("#C", "#A"))
+		v.Call("browser_drag", dragging("#B button", "#A"))
+		v.expect(`rows.textContent`, "=C=B=A")
+		v.open(table + `A.onmouseover = () => tools.hidden = false</script><button id=tools hidden>Edit</button>`)
+		v.Fails("browser_drag", dragging("#C", "#A"), "no_effect", "did not take it")
+	})
+
 	v.run("tiles that flow", func(v visitor) {
 		v.open(jQueryUI + `<style>#tiles {width: 150px} #tiles div {float: left; width: 38px; height: 38px; margin: 3px; border: 1px solid}</style><div id=tiles></div>
 			<script>for (const id of 'ABCDEFGHI') $('<div>', {id, text: id}).appendTo(tiles); $(tiles).sortable()</script>`)

@@ -72,6 +72,22 @@ func TestCodeEditors(t *testing.T) {
 		v.expect(`last`, "NextEnter")
 	})
 
+	v.run("an editor that notices the focus late, and takes blocks only from its paste bin", func(v visitor) {
+		v.open(`<div id=prose contenteditable><p>Old</div><div id=bin contenteditable style="position: absolute; opacity: 0"></div><script>
+			var model = 'Old'
+			prose.onfocus = () => setTimeout(() => prose.oninput = () => prose.childElementCount < 2 && (model = prose.textContent))
+			prose.onpaste = () => bin.focus()
+			bin.oninput = () => setTimeout(() => prose.innerText = model = bin.innerText)</script>`)
+		for _, text := range []string{"One", "One\nTwo"} {
+			v.Call("browser_fill", at("#prose", "value", text))
+			v.expect(`model`, text)
+		}
+	})
+
+	v.run("a rich text's formatting shows", func(v visitor) {
+		v.open(`<div contenteditable><h2>Fruit</h2><p>It is <b>good</b> in a <a href=/pie>pie</a>.</div>`).Has(`h2 "Fruit", bold "good", link "pie"`)
+	})
+
 	v.run("an unknown editor says that its text is partial", func(v visitor) {
 		v.open(`<div id=box contenteditable><div>first line</div><div contenteditable=false style="height: 3000px"></div></div>`)
 		v.Call("browser_get_text", at("#box")).Has("This is partial", "first line")

@@ -1,7 +1,10 @@
 package tests
 
 import (
+	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,6 +41,23 @@ func TestEffectsThatNoLineShows(t *testing.T) {
 			<script>$(panels).accordion({collapsible: true, active: false, heightStyle: 'content'})</script>`)
 		v.Call("browser_click", at("text=First")).Has("Apples")
 		v.Call("browser_click", at("text=Second")).Has("Bolts")
+	})
+
+	v.run("a reply waits for what a page has promised", func(v visitor) {
+		v.open(`<button id=save onclick="textContent = 'loading'; setTimeout(() => textContent = 'Saved', 400)">Save</button>
+			<search><input id=query oninput="setTimeout(() => this.after('Three found'), 250)"></search>`)
+		v.Call("browser_click", at("#save")).Has("Saved")
+		v.Call("browser_fill", at("#query", "value", "report")).Has("Three found")
+	})
+
+	v.run("an upload under its own input, sent after a pause", func(v visitor) {
+		file := filepath.Join(v.DataDir, "files", "plan.txt")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("beans"), 0o600)); err != nil {
+			v.t.Fatal(err)
+		}
+		v.open(`<div style="position: relative"><button>Choose</button><input type=file style="position: absolute; inset: 0; opacity: 0" onchange="const [file] = files
+			value = ''; this.after('Waiting'); setTimeout(() => fetch('/received?delay=100', {method: 'POST', body: file}).then(() => this.after('Stored')), 100)"></div>`)
+		v.Call("browser_upload", at("button", "paths", []string{file})).Has("Stored")
 	})
 
 	v.run("what a scroll changes elsewhere", func(v visitor) {

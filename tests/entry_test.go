@@ -78,7 +78,7 @@ func TestTextReachesTheApplication(t *testing.T) {
 	v.run("a phrase is selected, and then formatted or replaced", func(v visitor) {
 		v.open(`<div id=prose contenteditable>Make the <i>mid</i>dle bold.</div><input id=line value="one two two"><p>Plain words</p>`)
 		v.Call("browser_select_text", at("#prose", "text", "middle"))
-		v.Call("browser_press_key", harness.Args{"key": "Control+b"}).Has(`"middle" is bold`)
+		v.Call("browser_press_key", harness.Args{"key": "Control+b"}).Has(`bold "`)
 		v.expect(`[...prose.querySelectorAll('b')].map(part => part.textContent).join('')`, "middle")
 		v.Call("browser_select_text", at("#line", "text", "two")).Has("2 times")
 		v.Call("browser_type", harness.Args{"text": "2"})

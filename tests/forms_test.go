@@ -47,6 +47,38 @@ func TestAFormIsSentWithItsValues(t *testing.T) {
 		v.expect(`[tags.value, window.early].join('|')`, "peas, beans|")
 	})
 
+	v.run("a list of tags is several", func(v visitor) {
+		v.open(`<ul class=tags id=made><li><input id=next class=autocomplete></ul><script>next.onkeydown = event => {
+			if (event.key != 'Enter' && event.key != ',') return
+			event.preventDefault()
+			next.parentNode.before(Object.assign(document.createElement('li'), {textContent: next.value.trim() + ' remove'}))
+			next.value = ''
+		}</script>`)
+		v.Call("browser_fill_form", with(form("#next", "sea, boats"), "submit", false))
+		v.expect(`made.textContent`, "sea removeboats remove")
+	})
+
+	v.run("an option with no role, in a layer of the page's width", func(v visitor) {
+		v.open(`<input id=key role=combobox oninput="offer.hidden = false; offer.textContent = 'Add tag &quot;' + value + '&quot;'">
+			<div style="position: absolute; top: 0; left: 0; width: 100%"><div id=offer hidden onclick="window.made = key.value; hidden = true"
+				style="position: absolute; top: 32px; left: 8px; width: 150px; height: 40px"></div></div>`)
+		v.Call("browser_fill_form", with(form("#key", "team"), "submit", false))
+		v.expect(`made`, "team")
+	})
+
+	v.run("a box that is drawn anew without its tick", func(v visitor) {
+		v.open(`<p id=list onclick="onclick = null; innerHTML = innerHTML"><input type=checkbox aria-label=Apple></p>`)
+		v.Call("browser_check", at("input"))
+		v.expect(`list.firstChild.checked`, true)
+	})
+
+	v.run("a box that has only its class", func(v visitor) {
+		page := v.open(`<p><span id=box class=tree-checkbox onclick="classList.toggle('tree-checkbox-checked')"
+			style="display: inline-block; width: 16px; height: 16px; cursor: pointer"></span><span>Accuracy</span>`)
+		v.Call("browser_check", v.on(page, `checkbox "Accuracy`))
+		v.expect(`box.className`, "tree-checkbox tree-checkbox-checked")
+	})
+
 	v.run("a later field resets an earlier one", func(v visitor) {
 		v.open(sending + `<input id=town name=town aria-label=Town><select id=land name=land onchange="setTimeout(() => town.value = '')"><option>UK<option>NZ</select><button>Save</button></form>`)
 		v.Fails("browser_fill_form", form("#town", "Napier", "#land", "NZ"), "no_effect", "Nothing was submitted", `"Town"`, "holds nothing")
@@ -78,6 +110,19 @@ func TestSubmitPressesTheFieldsOwnButton(t *testing.T) {
 			v.open(pressing + markup + `</form>`)
 			v.Call("browser_fill", at("#name", "value", "Al", "submit", true))
 			v.expect(`pressed`, "Update")
+		})
+	}
+
+	for name, fields := range map[string]string{
+		"outside a dialog's form": `<form onsubmit="return false"><input id=name><input></form>`,
+		"past an editor's tools":  `<div><button tabindex=-1 aria-label="Add header"></button><button tabindex=-1 aria-label="Add a link"></button><textarea id=name></textarea></div>`,
+	} {
+		v.run(name, func(v visitor) {
+			for tool, args := range map[string]harness.Args{"browser_fill_form": form("#name", "Al"), "browser_fill": at("#name", "value", "Al", "submit", true)} {
+				v.open(`<div role=dialog>` + fields + `<footer><button>Cancel</button><button onclick="window.saved = document.querySelector('#name').value">Save</button></footer></div>`)
+				v.Call(tool, args)
+				v.expect(`saved`, "Al")
+			}
 		})
 	}
 

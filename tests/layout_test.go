@@ -31,6 +31,15 @@ func TestTheSnapshotIsInScreenOrder(t *testing.T) {
 			<div style="height: 20px">Console</div><div style="margin-top: 5px">History <button>Clear</button></div></div></div>`).Has("Console").Lacks("History")
 	})
 
+	v.run("a styled control is said once, and a bare one by its caption", func(v visitor) {
+		page := v.open(`<style>span {cursor: pointer} input + span {display: inline-block; width: 16px; height: 16px; background: teal}</style>
+			<label role=radio aria-checked=true><input type=radio role=presentation><span></span>Vector <a href=/preview>Preview</a></label>
+			<p><input type=checkbox aria-label=Watch><span></span></p><section><h3>Intro</h3><div><input name=body-0-value></div></section>`).Has(`textbox "Intro"`).Lacks("clickable").Text
+		if count := strings.Count(page, "radio"); count != 1 {
+			v.t.Errorf("one radio button is there %d times in:\n%s", count, page)
+		}
+	})
+
 	v.run("what listens has a ref, with or without words", func(v visitor) {
 		page := v.open(`<style>i {display: inline-block; width: 30px; height: 30px; background: teal}</style><p>Colour <i></i><i></i></p>
 			<svg width=90 height=30><circle cx=15 cy=15 r=10 /><rect x=40 y=5 width=20 height=20 /></svg>
@@ -47,6 +56,18 @@ func TestGridsReadAsTables(t *testing.T) {
 	v.run("spans keep their columns", func(v visitor) {
 		v.open(`<table><tr><th>Bed<th>Crop<th>Sown<th>Picked<tr><th rowspan=2>East<td>Peas<td>March<td>June
 			<tr><td>Chard<td>April<td>July<tr><td colspan=3>The rest<td>October</table>`).Has("| | Chard | April | July", "The rest | | | October")
+	})
+
+	v.run("a cell that holds only an icon, or another cell", func(v visitor) {
+		v.open(`<table><tr><th><div role=columnheader>User</div><th>Active<tr><td>Ann<td><svg class=icon-check width=16 height=16></svg></table>`).
+			Has("| User | Active |", `| Ann | img "check" |`)
+	})
+
+	v.run("columns that are off to the right", func(v visitor) {
+		page := v.open(`<div id=box class=ag-theme-quartz style="height: 300px; width: 600px"></div><script src=/npm/ag-grid-community/dist/ag-grid-community.min.js></script><script>
+			agGrid.createGrid(box, {rowData: Array.from({length: 50}, (_, i) => ({id: 'Run ' + i, k: 'Score ' + i})),
+				columnDefs: [{field: 'id', pinned: 'left'}, ...[...'abcdefghijk'].map(field => ({field}))]})</script>`).Has("scroll right for more columns").Lacks("Score")
+		v.Call("browser_scroll", v.on(page, "scrollable", "direction", "right", "pixels", 5000)).Has("0 to the right", `"Run 0"`, "Score 0", `"K"`)
 	})
 
 	v.run("AG Grid", func(v visitor) {

@@ -13,6 +13,7 @@
  * @property {boolean} [fixed] It is in a box that no scrolling brings further into the window.
  * @property {boolean} [heard] An ancestor listens for the pointer.
  * @property {boolean} [inDialog]
+ * @property {boolean} [inCell]
  * @property {boolean} [code]
  * @property {string} [display]
  */
@@ -121,7 +122,7 @@ class Capture {
    */
   place(el, style, here) {
     if (!this.seekingScrolledTo && !this.window) return true
-    here.pinned ||= this.depth > 0 && /fixed|sticky/.test(style.position)
+    here.pinned ||= this.depth > 0 && /fixed|sticky/.test(style.position) && !(this.window && el.querySelector('[role=columnheader]'))
     const box = el.getBoundingClientRect()
     if (this.window) {
       const { top, bottom, left, right } = this.window
@@ -147,6 +148,8 @@ class Capture {
     } else {
       if (tag.includes('-')) this.suspect(el)
       pointer = pointerRole(el, here.cursor, outer.cursor) || outer.itemRole || (isActiveCell(el) ? 'cell' : outer.heard && isDelegatedItem(el, style) ? 'clickable' : '')
+      if (pointer === 'clickable' && isActiveCell(el)) pointer = 'cell'
+      if (pointer && isFaceOfInput(el)) pointer = ''
       if (listeners.has(el) && !isWholePage(el)) here.heard = true
       if (!inline && !outer.muted && takesDrops(el) && pointer !== 'draggable' && hasArea(el)) {
         this.control(el, 'droppable', true)
@@ -162,14 +165,23 @@ class Capture {
     if (pointer && tag === 'g' && el.textContent.trim()) this.emit('br') // Each node of a diagram starts a line.
     if (pointer) this.pointerTarget(el, pointer, style, here)
     else this.contents(el, style, here)
+    if (tag === 'td' && this.controls === controls && this.prose === prose) this.cellIcon(el)
     if (opened) this.close(el)
-    if (this.controls === controls + 2 && this.prose === prose) this.unwrapField(start)
+    if (this.controls <= controls + 2 && this.prose === prose) this.unwrap(el, start, this.controls - controls - 1)
   }
 
-  /** The box in which an editor scrolls, or takes drops, is no control of its own. @param {number} start */
-  unwrapField(start) {
-    if (!/^(scrollable|droppable)$/.test(this.tokens[start]?.c?.role ?? '')) return
-    if (!/^(editable|textbox)$/.test(this.tokens.findLast(token => token.c)?.c?.role ?? '')) return
+  /** A tick or a cross is often all that a cell holds. @param {Element} cell */
+  cellIcon(cell) {
+    const icon = cell.firstElementChild && !cell.querySelector('img') && cell.querySelector('svg,i,[class*=icon]')
+    const name = icon && isVisible(icon) && iconName(icon)
+    if (name) this.emit('im', name)
+  }
+
+  /** The box in which an editor scrolls, or takes drops, is no control of its own. Nor is a grid's bare scroll bar. @param {Element} el @param {number} start @param {number} inner How many controls it holds. */
+  unwrap(el, start, inner) {
+    const role = this.tokens[start]?.c?.role
+    if (role !== 'scrollable' && role !== 'droppable') return
+    if (inner ? !/^(editable|textbox)$/.test(this.tokens.findLast(token => token.c)?.c?.role ?? '') : role !== 'scrollable' || !el.closest('[role$=grid]')) return
     this.tokens.splice(start, 1)
     this.controls--
   }
@@ -216,7 +228,7 @@ class Capture {
     this.tokens.push({ k: 'c', c: control })
     if (role === 'combobox') {
       // A custom list holds its tags' buttons and its search field, and often repeats its own name.
-      for (const inner of el.querySelectorAll(CONTROLS)) if (isVisible(inner) && nameOf(inner, widgetRole(inner)) !== control.name) this.visit(inner, { cursor: '' })
+      for (const inner of el.querySelectorAll(CONTROLS)) if (isVisible(inner) && inner.ariaReadOnly !== 'true' && nameOf(inner, widgetRole(inner)) !== control.name) this.visit(inner, { cursor: '' })
     }
     return whole
   }
@@ -287,9 +299,12 @@ class Capture {
     } else if (role === 'listitem' && !inline) {
       this.emit('li', undefined, ordinalOf(el, this.ordinals))
     } else if (role === 'row') {
+      here.inCell = false
       if (!(this.columns.enter(el) || this.columns.parts.has(el) || isRowOfData(el))) return false
       this.emit('tr')
     } else if (role && /cell$|header$/.test(role)) {
+      if (here.inCell) return false
+      here.inCell = true
       const { before, after } = this.columns.padding(el)
       for (let empty = 0; empty < before; empty++) this.tokens.push({ k: 'td' }, { k: 'end' })
       this.emit('td', undefined, after || undefined)

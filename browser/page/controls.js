@@ -9,6 +9,7 @@
  * @property {boolean} [secret] Its value is a password.
  * @property {string[]} [states]
  * @property {string[]} [options]
+ * @property {{kind: string, text: string}[]} [formats] The first few stretches of a rich text that are formatted.
  * @property {boolean} [holds] What is inside it follows.
  * @property {string} [steady] Its name without what ticks, if that differs.
  * @property {number} [row] A hash of the text around it.
@@ -64,6 +65,7 @@ function readValue(el, control) {
   const value = valueOf(el)
   if (isPassword(el)) control.secret = value !== ''
   else if (value !== control.name || 'value' in el) control.value = value
+  if (el.firstElementChild && el instanceof HTMLElement && el.isContentEditable && !holdsCode(el)) control.formats = formatsIn(el)
   if (el instanceof HTMLSelectElement) {
     control.options = [...el.options].slice(0, OPTIONS_SHOWN).filter(option => !option.hidden).map(option => squeeze(option.label))
     if (el.length > OPTIONS_SHOWN) control.options.push(`… ${el.length - OPTIONS_SHOWN} more`)
@@ -120,7 +122,7 @@ function statesOf(el, role) {
 function drawnStates(el) {
   const tick = el.firstElementChild && el.querySelector(':is(svg,i,span):is([class*=check],[class*=tick],[data-icon*=check]):not([class*=checkb],[class*=stick],[class*=ticket],[class*=checko])')
   if (tick && !tick.textContent.trim() && isVisible(tick) && hasArea(tick) && !el.matches('button:not([role]),summary')) return ['ticked']
-  return /(^|[\s_-])(selected|chosen|picked|checked|active)(\s|$)/.test(el.getAttribute('class')?.replace(/\S*(not|un|non|in)-(selected|checked|active)/g, '') ?? '') && el.ariaSelected === null ? ['highlighted'] : []
+  return /(^|[\s_-])(selected|chosen|picked|checked|active)(\s|$)/.test(el.getAttribute('class')?.replace(/\S*(not|un|non|in)-(selected|checked|active)|\S+:\S+/g, '') ?? '') && el.ariaSelected === null ? ['highlighted'] : []
 }
 
 /** @param {Element} el */

@@ -54,9 +54,27 @@ function listFor(source, target) {
   }
 }
 
+/** @param {Element} el */
+const showsGrip = el => /^(grab|move)$/.test(getComputedStyle(el).cursor)
+
+/** The one part by which a row is dragged, if it has such a part. @param {number} id */
+function handleOf(id) {
+  const el = element(id)
+  /** @param {Element} part */
+  const isHandle = part => showsGrip(part) || /(^|[\s_-])(handle|grip)($|\s)|drag-?handle/i.test(part.getAttribute('class') ?? '')
+  const handles = showsGrip(el) ? [] : [...el.querySelectorAll('*')].slice(0, 100).filter(part => part.checkVisibility() && isHandle(part) && !part.matches('[class*=resiz]'))
+  return handles.length && handles.every(part => handles[0].contains(part)) ? describe(handles[0]) : null
+}
+
+/** The row or the card that a handle belongs to. @param {Element} handle @param {Element} target */
+function carriedBy(handle, target) {
+  const row = [...upFrom(handle)].slice(1, 5).find(outer => outer !== target && outer.parentNode === target.parentNode && areAlike(outer, target))
+  return row && handle.getBoundingClientRect().width < 80 ? row : handle
+}
+
 /** @param {number} id @param {number} targetId */
 function planDrag(id, targetId) {
-  const source = element(id), target = element(targetId)
+  const target = element(targetId), source = carriedBy(element(id), target)
   /** @param {Element} el @param {Element} other */
   const chain = (el, other) => [...upFrom(el)].slice(0, 6).filter(outer => outer === el || !encloses(outer, other)).map(standingOf)
   const list = listFor(source, target)
@@ -154,7 +172,7 @@ function judgeDrag() {
   if (slid && overlaps(peer.getBoundingClientRect(), plan.target[0].box)) return {}
   // A zone unlike the thing's own list may take what it carries, and leave it there.
   const expected = plan.sorts || plan.source.some(({ parent }) => list && parent && list.classList.length > 0 && areAlike(parent, list))
-  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected } : {}
+  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected, beside: peer && !list && squeeze(target.textContent) === plan.targetText } : {}
   const { x, y } = middleOf(moved.getBoundingClientRect())
   const beside = targets.some(el => (el.parentElement === moved.parentElement && Math.abs(indexOf(el) - indexOf(moved)) === 1) || (el !== targets.at(-1) && encloses(el, moved)))
   const nested = targets.slice(0, 3).some(el => el.matches('li,[role=treeitem]') && encloses(el, moved))

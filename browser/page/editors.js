@@ -84,6 +84,18 @@ function editableText(top) {
   return plainSpaces(text).trimEnd()
 }
 
+/** The first few stretches of a rich text that are formatted, which its value doesn't show. @param {Element} top */
+function formatsIn(top) {
+  /** @param {Element} el */
+  const kindOf = el => {
+    if (/^h[1-6]$/.test(el.localName)) return el.localName
+    const kinds = { link: 'a[href]', list: 'ul,ol', quote: 'blockquote', code: 'code', bold: 'b,strong,[style*=bold]', italic: 'i,em,[style*=italic]', underlined: 'u,[style*=underline]', struck: 's,del,strike' }
+    return Object.entries(kinds).find(([, selector]) => el.matches(selector))?.[0] ?? ''
+  }
+  const marked = [...top.querySelectorAll('h1,h2,h3,h4,h5,h6,a,ul,ol,blockquote,code,b,strong,i,em,u,s,del,strike,span[style]')].slice(0, 50)
+  return marked.map(el => ({ kind: kindOf(el), text: shorten(squeeze(el.textContent), 30) })).filter(({ kind, text }) => kind && text).slice(0, 8)
+}
+
 /** Whether an editor has lines that it hasn't drawn. @param {Element} el */
 function isPartlyDrawn(el) {
   if (!drawnEditors.has(el)) {

@@ -38,6 +38,7 @@ function inspectField(id) {
     multiple: el.hasAttribute('multiple') || [el, ...referencedBy(el, 'aria-controls')].some(list => list.ariaMultiSelectable === 'true'),
     checked: isChecked(el) === true,
     suggests: offers || role === 'searchbox',
+    filters: el.closest('[role=search],search') !== null || /\b(search|filter)/i.test(nameOf(el, role)),
     // Choosing a search box's suggestion leads away.
     picks: offers && el instanceof HTMLElement && 'value' in el && !drawnEditors.has(el) && !el.closest('[role=search],search') && !/^(q|query|search)$/.test(el.getAttribute('name') ?? ''),
     takesTags: /(\b|_)(tag|token|chip)/i.test(classes),
@@ -109,3 +110,10 @@ function setValue(id, value) {
 
 /** @param {number} id */
 const stepperValue = id => Number(element(id).ariaValueNow)
+
+/** The unseen file input that lies over a button, to take its clicks. @param {number} id */
+function fileInputOver(id) {
+  const el = element(id), box = el.getBoundingClientRect()
+  const input = [...(parentOf(el)?.querySelectorAll('input[type=file]') ?? [])].find(other => other !== el && getComputedStyle(other).opacity === '0' && overlaps(other.getBoundingClientRect(), box))
+  return input ? describe(input) : null
+}

@@ -1,4 +1,4 @@
-// Names a field that has no label by the headers of its table.
+// Names a field that has no label by the headers of its table, or by the words beside it.
 
 const CELLS = 'td,th,dd,[role=cell],[role=gridcell]'
 const ROW_HEADERS = 'th,dt,[role=rowheader]'
@@ -39,4 +39,20 @@ function headerName(field) {
   const headers = squeeze(`${header && !cell.closest('thead') ? headerText(header) : ''} ${columnHeader(cell)}`)
   const before = cell.previousElementSibling
   return headers || (before && !before.querySelector(CONTROLS) ? headerText(before) : '')
+}
+
+/** The caption of the box that a field has to itself: a label that isn't tied to it or, for a box to tick, the words after it. @param {Element} field */
+function captionAround(field) {
+  const next = field.nextElementSibling
+  if (TOGGLES.has(widgetRole(field))) return next && !next.matches(`${CONTROLS},:has(input)`) ? headerText(next) : ''
+  for (const outer of [...upFrom(parentOf(field))].slice(0, 12)) {
+    if (outer.matches('body,form,dialog,[role$=dialog]')) break
+    const rivals = [...outer.querySelectorAll('input:not([type=hidden]),select,textarea,[role=textbox],[role=combobox]')].slice(0, 6)
+      .filter(other => !other.contains(field) && !field.contains(other) && other.checkVisibility())
+    const named = outer.matches('div,span,fieldset') && rivals.length < 3 ? authoredName(outer) : ''
+    if (named || rivals.length) return named
+    const caption = [...outer.querySelectorAll('label,legend,h2,h3,h4')].findLast(words => words.compareDocumentPosition(field) === Node.DOCUMENT_POSITION_FOLLOWING && isVisible(words))
+    if (caption) return headerText(caption)
+  }
+  return ''
 }

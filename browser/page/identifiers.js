@@ -57,13 +57,19 @@ function tellingWords(identifier) {
   const parts = identifier.replace(/(?<=[a-z]_[a-z-]+)__[\w-]{5}$/i, '').split(/[^\p{L}\p{N}]+/u).filter(part => !isHash(part))
   const words = parts.flatMap(splitWords).map(word => word.replace(/\d+$/, '')).filter(word => {
     const sayable = SHORT_WORDS.has(word) || (word.length > 3 && /^\p{L}+$/u.test(word) && /[aeiouy]|[^a-z]/.test(word))
-    return sayable && !FILLER_WORDS.has(word)
+    return sayable && !FILLER_WORDS.has(word) && !word.endsWith('icon')
   })
   return [...new Set(words)].slice(-4).join(' ')
 }
 
+/** A word that a great many different classes share is their library's. @type {(word: string) => boolean} */
+const isLibraryWord = memoizeBriefly(word => {
+  const classes = [...document.querySelectorAll(`[class*="${CSS.escape(word)}-"]`)].slice(0, 200).flatMap(el => [...el.classList])
+  return !ACTION_WORDS.has(word) && new Set(classes.filter(name => name.includes(`${word}-`))).size > 8
+})
+
 /** @param {string} name A class or an id. */
-const identifierName = name => (UTILITY.test(name) || isStateClass(name) ? '' : tellingWords(name))
+const identifierName = name => (UTILITY.test(name) || isStateClass(name) ? '' : tellingWords(name).split(' ').filter(word => !word || !isLibraryWord(word)).join(' '))
 
 /** What a picture's file name says. @param {string | null | undefined} address */
 function fileName(address) {

@@ -4,7 +4,7 @@
 const SUBLISTS = new Set(['group', 'menu', 'menubar', 'tree', 'listbox'])
 const RANGES = new Set(['slider', 'spinbutton', 'progressbar', 'meter', 'scrollbar'])
 /** Roles that are better left without a name than given a guess. */
-const UNGUESSED = new Set(['scrollable', 'canvas', 'video', 'audio'])
+const UNGUESSED = new Set(['scrollable', 'cell', 'canvas', 'video', 'audio'])
 /** @type {Record<string, string>} */
 const DEFAULT_CAPTIONS = { submit: 'Submit', reset: 'Reset' }
 
@@ -230,7 +230,8 @@ function fallbackName(el, role) {
   }
   if (role === 'scrollable') return ''
   if (FIELDS.has(role) || TOGGLES.has(role)) {
-    const given = tooltipOf(el) || headerName(el) || el.getAttribute('name')
+    const key = el.getAttribute(el.matches('[type=radio][value]') ? 'value' : 'name') ?? ''
+    const given = tooltipOf(el) || headerName(el) || (/^[a-z]+$/i.test(key) && !/[a-z][A-Z]/.test(key) ? '' : captionAround(el)) || key
     return given || (FIELDS.has(role) || el instanceof HTMLInputElement ? '' : drawnIconName(el))
   }
   const words = nativeName(el) || tooltipOf(el) || squeeze(withoutGlyphs(textWithin(el)))

@@ -41,7 +41,7 @@ function shownOptions(el, opened) {
 }
 
 /** The box around an element that floats over the page, apart from a field. @param {Element | null} el @param {Element} field */
-const floatingAround = (el, field) => [...upFrom(el)].findLast(outer => !encloses(outer, field) && /absolute|fixed/.test(getComputedStyle(outer).position))
+const floatingAround = (el, field) => [...upFrom(el)].findLast(outer => !encloses(outer, field) && hasArea(outer) && /absolute|fixed/.test(getComputedStyle(outer).position))
 
 /** What floats just below or above a field. @param {Element} field */
 function popupAt(field) {

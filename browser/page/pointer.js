@@ -12,7 +12,7 @@ const isControl = el => widgetRole(el) !== '' || shownAs.has(el)
 function operates(el, face, hit) {
   for (const outer of upFrom(hit)) {
     if (outer === el || outer === face || (outer instanceof HTMLLabelElement && outer.control === el)) return true
-    if (outer.matches(CONTROLS) && !encloses(outer, el) && (face !== el || isControl(el)) && !FIELDS.has(widgetRole(el))) return false
+    if (outer.matches(CONTROLS) && explicitRole(outer) !== 'presentation' && !encloses(outer, el) && (face !== el || isControl(el)) && !FIELDS.has(widgetRole(el))) return false
   }
   // Text that lets the pointer through is clicked by way of the control that it is part of.
   if (hit && !widgetRole(el) && getComputedStyle(el).pointerEvents === 'none' && encloses(hit, el)) return [...upFrom(hit)].some(isControl)

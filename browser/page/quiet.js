@@ -4,7 +4,6 @@
 const RESTLESS = 4
 const LONG_PAUSE = 1500
 const LONGEST_TRANSITION = 700
-const PROMPT_REACTION = 100
 const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin/i
 
 /** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
@@ -37,7 +36,7 @@ const mutations = new MutationObserver(records => {
     // What was busy before the input came is no effect of it.
     if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
     if (run?.at === now) continue
-    const slides = attributeName === 'style' && (!run || run.at <= calmSince) && journal && now - journal.at < PROMPT_REACTION
+    const slides = attributeName === 'style' && (!run || run.at <= calmSince) && journal && now - journal.at < LONGEST_TRANSITION
     if (slides) slideBegan = now
     if (!run || now - run.at > LONG_PAUSE || slides) churn.set(target, (run = { count: 0, since: now, at: now }))
     run.at = now
@@ -108,7 +107,7 @@ async function quiet(calm, limit, expecting) {
     }
     seen = lastChange
     if (slideBegan > 0) wantsFrames()
-    if (mayBeWaiting() || drawnAfterInput <= Math.max(lastStir, lastRead)) await nextFrame()
+    if (mayBeWaiting() || drawnAfterInput <= Math.max(lastStir, lastRead)) await nextFrame(slideBegan > 0 ? 250 : undefined)
     drawnAfterInput = 0
     await tasksDone()
     const rest = Math.max(seen, start) + calm - performance.now()

@@ -38,10 +38,8 @@ function takesDrops(el) {
 /** A list that listens for the pointer and whose items show a grip, or an empty one like it. @param {Element} el */
 function sortsByPointer(el) {
   if (!listeners.has(el) || !(el instanceof HTMLElement) || !el.classList.length) return false
-  /** @param {Element | null} part */
-  const showsGrip = part => part !== null && /^(grab|move)$/.test(getComputedStyle(part).cursor)
   /** @param {Element} list */
-  const holdsItems = list => showsGrip(list.firstElementChild) && !showsGrip(list) && (list.childElementCount === 1 || isListOfItems(list))
+  const holdsItems = list => list.firstElementChild !== null && showsGrip(list.firstElementChild) && !showsGrip(list) && (list.childElementCount === 1 || isListOfItems(list))
   if (el.firstElementChild || el.textContent.trim()) return holdsItems(el) && (el.childElementCount > 1 || twinsOf(el).length > 1)
   return el.offsetWidth > 100 && twinsOf(el).some(holdsItems)
 }
@@ -62,11 +60,21 @@ function widgetRole(el) {
     case 'button': case 'summary': return 'button'
     case 'select': return 'combobox'
     case 'textarea': return 'textbox'
-    case 'input': return INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? 'textbox'
+    case 'input': return explicit === 'presentation' && el.closest('[role=radio],[role=checkbox]') ? '' : INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] ?? 'textbox'
+    case 'span': if (isDrawnCheckbox(el)) return 'checkbox'; break
     case 'body': if (document.designMode === 'on') return 'editable'
   }
   return el.hasAttribute('contenteditable') && /** @type {HTMLElement} */ (el).isContentEditable ? 'editable' : ''
 }
+
+/** A box to tick that has only its class to say so, and no input anywhere near. @param {Element} el */
+function isDrawnCheckbox(el) {
+  if (!el.className.includes('checkbox') || !/checkbox(\s|$)/.test(el.className) || el.textContent.trim() || el.closest('label,[role$=checkbox],[role=option]')) return false
+  return !el.parentElement?.querySelector('input,[role=checkbox]') && getComputedStyle(el).cursor === 'pointer'
+}
+
+/** What is drawn under, or beside, a styled control's own input. @param {Element} el */
+const isFaceOfInput = el => el.previousElementSibling?.matches('input[type=checkbox],input[type=radio]') === true && !el.textContent.trim()
 
 /** @param {Element} el */
 const roleOf = el => widgetRole(el) || explicitRole(el) || STRUCTURE_ROLES[el.localName] || ''
@@ -109,7 +117,7 @@ function isListOfItems(el) {
 /** @param {Element} el @returns {boolean} */
 function holdsControl(el) {
   if (!el.firstElementChild && !shadowOf(el) && el.localName !== 'slot') return false
-  return childrenOf(el).some(child => child instanceof Element && ((child.matches(CONTROLS) && child.checkVisibility()) || holdsControl(child)))
+  return childrenOf(el).some(child => child instanceof Element && ((child.matches(CONTROLS) && child.checkVisibility() && !child.matches('input[role=presentation]')) || holdsControl(child)))
 }
 
 /** @param {Element} el */
@@ -121,5 +129,6 @@ function isDisabled(el) {
 function isChecked(el) {
   if (el instanceof HTMLInputElement) return el.indeterminate ? 'mixed' : el.checked
   const state = el.ariaChecked ?? el.ariaPressed ?? el.ariaSelected
+  if (state === null) return /indeterminate(\s|$)/.test(el.className) ? 'mixed' : /(^|[\s_-])(checked|selected|active|on)(\s|$)/.test(el.className)
   return state === 'mixed' ? state : state === 'true'
 }

@@ -14,9 +14,19 @@ function scrollerFor(id) {
   return middle.find(canScroll) ?? regions.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page
 }
 
+/** What moves a region's contents sideways. A grid often has one box for each way, one inside the other. @param {Element} region */
+function sidewaysScroller(region) {
+  /** @param {Element} el */
+  const isWide = el => el.scrollWidth > el.clientWidth + 8 && (el === document.scrollingElement || /auto|scroll/.test(getComputedStyle(el).overflowX))
+  const grid = region.closest('[role$=grid]'), whole = grid ?? region
+  if (!grid && isWide(region)) return region
+  return [whole, ...descendantsOf(whole)].find(el => isWide(el) && el.clientHeight > whole.clientHeight / 3) ?? [...upFrom(region)].find(isWide) ?? region
+}
+
 /** @param {number} id @param {string} direction Empty brings the element into view. @param {number} pixels 0 is most of a screen. */
 function scrollOn(id, direction, pixels) {
-  const region = scrollerFor(id)
+  const sideways = direction === 'left' || direction === 'right'
+  const region = sideways ? sidewaysScroller(scrollerFor(id)) : scrollerFor(id)
   const before = [region.scrollLeft, region.scrollTop]
   const down = pixels || region.clientHeight * 0.9, right = pixels || region.clientWidth * 0.9
   /** @type {Record<string, [number, number]>} */
@@ -27,11 +37,14 @@ function scrollOn(id, direction, pixels) {
     const [left, top] = moves[direction || 'down']
     region.scrollBy({ left, top, behavior: 'instant' })
   }
+  const [passed, size] = sideways ? [Math.abs(region.scrollLeft), region.scrollWidth - region.clientWidth] : [region.scrollTop, region.scrollHeight - region.clientHeight]
+  // A grid's headers and pinned columns are outside the box that moves.
+  const shown = (sideways && region.closest('[role$=grid]')) || region
   return {
-    region: region === document.scrollingElement ? 0 : idOf(region),
+    region: shown === document.scrollingElement ? 0 : idOf(shown),
     moved: before[0] !== region.scrollLeft || before[1] !== region.scrollTop,
-    above: Math.round(region.scrollTop),
-    below: Math.max(0, Math.round(region.scrollHeight - region.clientHeight - region.scrollTop)),
+    above: Math.round(passed),
+    below: Math.max(0, Math.round(size - passed)),
   }
 }
 

@@ -13,7 +13,9 @@ function select(selector, top) {
       return byText(selector, all)
     case 'role': {
       const found = all.filter(el => (roleOf(el) || shownAs.get(el)?.role) === selector.value)
-      return selector.name === undefined ? found : bestNamed(found, el => nameOf(el, selector.value), selector.name, false)
+      const { name } = selector
+      const named = name === undefined ? found : bestNamed(found, el => nameOf(el, selector.value), name, false)
+      return named.length ? named : found.filter(el => el.getAttribute('name') === name)
     }
   }
 }

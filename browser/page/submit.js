@@ -17,7 +17,8 @@ const soundsFinal = button => COMMITS.test(nameOf(button, 'button'))
 
 /** Whether a button could be one that sends anything. @param {Element} button */
 function maySend(button) {
-  if (button.matches('[type=reset],[aria-pressed],[aria-haspopup=menu],[aria-haspopup=true],summary') || DECLINES.test(nameOf(button, 'button'))) return false
+  const isTool = button.closest('[role=toolbar]') ?? (button.getAttribute('tabindex') === '-1' && !textWithin(button))
+  if ((isTool && !isSubmitButton(button)) || button.matches('[type=reset],[aria-pressed],[aria-haspopup=menu],[aria-haspopup=true],summary') || DECLINES.test(nameOf(button, 'button'))) return false
   return isSubmitButton(button) || looksPrimary(button) || soundsFinal(button)
 }
 
@@ -25,7 +26,8 @@ function maySend(button) {
 function controlsWith(field) {
   const form = formOf(field), around = [...upFrom(field)]
   const dialog = around.find(outer => /dialog$/.test(roleOf(outer)))
-  const scope = form ?? dialog ?? around.slice(0, 7).at(-1) ?? field
+  // A dialog often keeps its buttons outside its form.
+  const scope = dialog && form && encloses(dialog, form) ? dialog : (form ?? dialog ?? around.slice(0, 7).at(-1) ?? field)
   return descendantsOf(document.documentElement).filter(el => {
     const role = drawnEditors.has(el) ? 'editable' : widgetRole(el)
     if (role !== 'button' && !FIELDS.has(role)) return false
@@ -84,3 +86,6 @@ function wrongDefaultButton(field) {
   const isOwn = own.some(button => nameOf(button, 'button') === nameOf(submits[0], 'button'))
   return isOwn || (submits.length === 1 && field.compareDocumentPosition(submits[0]) & Node.DOCUMENT_POSITION_FOLLOWING) ? undefined : submits[0]
 }
+
+/** Whether the last key left a field, and the whole page, as they were. @param {number} id */
+const keyWasIgnored = id => lastTyping !== undefined && lastStir < lastTyping.begunAt && encloses(element(id), focused()) && !journal?.events.has('submit') && !journal?.invalid.size

@@ -54,8 +54,11 @@ class Columns {
     const headBoxes = heads.map(row => row.parentElement).filter(box => box !== rows.at(-1)?.parentElement)
     const headers = [...lines.values()].filter(parts => parts.some(row => heads.includes(row) || headBoxes.includes(row.parentElement))).length
     const total = Number(grid.ariaRowCount)
-    if (total < 0) return `${lines.size - headers} rows are drawn, and there may be more`
-    return total > lines.size ? `${total - headers} rows, of which ${lines.size - headers} are drawn` : ''
+    const drawn = `${lines.size - headers}`
+    const isCut = Number(grid.ariaColCount) > 0 && descendantsOf(grid).some(el => el.scrollWidth - el.scrollLeft > el.clientWidth + 8 && scrolls(el, getComputedStyle(el)))
+      && Math.max(...[...grid.querySelectorAll('[aria-colindex]')].slice(0, 500).map(cell => Number(cell.ariaColIndex))) < Number(grid.ariaColCount)
+    const rowCount = total < 0 ? `${drawn} rows are drawn, and there may be more` : total > lines.size ? `${total - headers} rows, of which ${drawn} are drawn` : ''
+    return [rowCount, isCut ? 'scroll right for more columns' : ''].filter(Boolean).join('; ')
   }
 
   /** A split row's cells from left to right, for the part that is met first, and none for the others. @param {Element} row */

@@ -11,9 +11,9 @@ function after(ms) {
 }
 
 /** A frame that is off screen gets no animation frames, hence the timer. */
-function nextFrame() {
+function nextFrame(limit = 50) {
   ownFrames++
-  return Promise.race([new Promise(requestAnimationFrame), after(50)])
+  return Promise.race([new Promise(requestAnimationFrame), after(limit)])
 }
 
 /** Lets the tasks that are queued run, and those that they queue, as a framework does when it renders in slices. */

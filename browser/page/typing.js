@@ -13,6 +13,7 @@
  * @property {Element} [awaited] The full box whose successor was last waited for.
  * @property {Element} [wrongButton] The form's default button, if it belongs to other fields.
  * @property {boolean} [diverted] Enter was kept from that button.
+ * @property {number} begunAt
  * @property {number} usedAt
  */
 
@@ -42,12 +43,29 @@ function focusOn(field, selectAll) {
   return encloses(el, focused())
 }
 
+/** Lets an editor hear of the focus, which many do in a timer. @param {number} id */
+async function wakeEditor(id) {
+  const el = element(id)
+  focusOn(el, false)
+  await letEditorFollow()
+  // It may have put the caret where it last was.
+  getSelection()?.selectAllChildren(el)
+  getSelection()?.collapseToEnd()
+  await letEditorFollow()
+}
+
+async function letEditorFollow() {
+  await nextFrame()
+  await after(20)
+  await tasksDone()
+}
+
 /** @param {number} id @param {boolean} replacing @param {Typing['mode']} mode */
 function guardKeys(id, replacing, mode) {
   const field = element(id)
   // A page that takes the focus away does so once, as a rule.
   if (!focusOn(field, replacing) && !focusOn(field, replacing)) return false
-  typing = { field, inputs: [inputOf(field)], place: field.getBoundingClientRect(), replacing, mode, usedAt: performance.now() }
+  typing = { field, inputs: [inputOf(field)], place: field.getBoundingClientRect(), replacing, mode, begunAt: performance.now(), usedAt: performance.now() }
   if (mode === 'key') typing.wrongButton = wrongDefaultButton(field)
   else if (mode !== 'tag') spreads.set(field, typing.inputs)
   return true
@@ -123,7 +141,11 @@ async function afterKey(more) {
 function pasteText(text) {
   const clipboardData = new DataTransfer()
   clipboardData.setData('text/plain', text)
-  return typing?.inputs[0].dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true })) === false
+  const input = typing?.inputs[0]
+  if (!input?.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }))) return input !== undefined
+  // Some editors pass the focus to an unseen box, let the browser paste there, and read that.
+  const bin = focused()
+  return bin !== input && bin instanceof HTMLElement && bin.isContentEditable && (!isVisible(bin) || !hasArea(bin)) && document.execCommand('insertText', false, text)
 }
 
 for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'click', 'submit']) {

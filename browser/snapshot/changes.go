@@ -13,7 +13,7 @@ const (
 	longestRemovedLine = 100
 )
 
-var announcesWait = regexp.MustCompile(`(?im)^(?:[+~] )?\s*(?:\w+: )?(?:loading\b.{0,30}|please wait\b.{0,30}|\pL+ing(?: \pL+){0,3} ?(?:…|\.\.\.))$`)
+var announcesWait = regexp.MustCompile(`(?im)^(?:[+~] )?\s*(?:\w+: )?(?:loading\b.{0,30}|please wait\b.{0,30}|\pL+ing(?: \pL+){0,3} ?(?:…|\.\.\.)|button "(?:loading|saving|sending|submitting)\b[^"]{0,30}" e\d+(?: disabled)?)$`)
 
 // LooksBusy reports whether a text has a line such as "Saving…", which promises more to come.
 func LooksBusy(text string) bool { return len(text) < 4000 && announcesWait.MatchString(text) }
@@ -89,7 +89,7 @@ func (c *changeList) add(h hunk) {
 			continue
 		}
 		if c.removed++; c.removed <= mostRemovedShown {
-			c.lines = append(c.lines, "- "+Shorten(withoutRefs(strings.TrimSpace(line)), longestRemovedLine))
+			c.lines = append(c.lines, "- "+gist(line, longestRemovedLine))
 		}
 	}
 	for i, line := range h.now {
@@ -99,12 +99,19 @@ func (c *changeList) add(h hunk) {
 		case !c.left[ref]:
 			line = "+ " + line
 		case i == len(h.now)-1 && h.next != "":
-			line = "~ " + line + " (moved above: " + Shorten(withoutRefs(strings.TrimSpace(h.next)), 40) + ")"
+			line = "~ " + line + " (moved above: " + gist(h.next, 40) + ")"
 		default:
 			line = "~ " + line + " (moved)"
 		}
 		c.lines = append(c.lines, line)
 	}
+}
+
+var leadingBoxes = regexp.MustCompile(`^\|(?: checkbox "[^"]*" \w+)+ \|`)
+
+// gist is the start of a line, past the boxes with which every row of a grid begins.
+func gist(line string, length int) string {
+	return Shorten(leadingBoxes.ReplaceAllString(withoutRefs(strings.TrimSpace(line)), "|"), length)
 }
 
 func addFirstRefs(refs map[string]bool, lines []string) {

@@ -24,6 +24,8 @@ type Control struct {
 	Secret  bool     `json:"secret"`
 	States  []string `json:"states"`
 	Options []string `json:"options"`
+	// Formats are the first few stretches of a rich text that are formatted.
+	Formats []struct{ Kind, Text string } `json:"formats"`
 	// Holds is set when what is inside it follows, in tokens of its own.
 	Holds bool `json:"holds"`
 	// Steady is its name without what changes by itself, such as a time ago, if that differs.
@@ -77,6 +79,9 @@ func (c *Control) String() string {
 	}
 	for _, state := range c.States {
 		text += " " + state
+	}
+	for _, format := range c.Formats {
+		text += ", " + format.Kind + " " + Quote(format.Text)
 	}
 	if len(c.Options) > 0 {
 		text += " of: " + c.choices()
