@@ -177,6 +177,13 @@ func (a *action) searchList(ctx context.Context, f field, value string) (*snapsh
 
 // pick makes a choice of the text that was just entered in a combobox, since typing alone often leaves the page with no value.
 func (a *action) pick(ctx context.Context, f *field, value string) error {
+	// A search that is still to run would open the list again after the choice.
+	if err := a.tab.poll(ctx, a.lastInput.Add(debounceGrace), func() (narrowed bool, err error) {
+		err = f.call(ctx, &narrowed, "isNarrowedTo", value)
+		return narrowed, err
+	}); err != nil {
+		return err
+	}
 	option, err := a.awaitOption(ctx, *f, value, true, a.lastInput.Add(debounceGrace))
 	if err == nil && option == nil {
 		// A debounced search may have only just begun.

@@ -74,6 +74,12 @@ function findOption(id, value, opened, required) {
   return option ? describe(option) : null
 }
 
+/** Whether a list shows only what has a text. @param {number} id @param {string} text */
+function isNarrowedTo(id, text) {
+  const others = shownOptions(element(id), true).filter(option => !textWithin(option).toLowerCase().includes(squeeze(text).toLowerCase()))
+  return others.length === 0
+}
+
 /** Whether a field's list floats open. @param {number} id */
 function isListOpen(id) {
   const el = element(id)

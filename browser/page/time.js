@@ -25,7 +25,7 @@ function keepsTime() {
   clearTimeout(timer)
   cancelAnimationFrame(frame)
   cancelIdleCallback(idle)
-  return timer !== ++ownTimers || frame !== ++ownFrames || idle !== ++ownIdles
+  return [timer !== ++ownTimers, frame !== ++ownFrames, idle !== ++ownIdles].includes(true)
 }
 
 let pageFrames = 0
