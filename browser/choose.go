@@ -32,6 +32,11 @@ func (a *action) choose(ctx context.Context, f *field, values []string) error {
 	case len(values) == 0:
 		return fault.New(fault.InvalidArgument, "Give the label of an option in values.")
 	}
+	var before choiceState
+	if err := f.call(ctx, &before, "choiceState"); err != nil {
+		return err
+	}
+	clicked := false
 	for _, value := range values {
 		option, err := a.reveal(ctx, *f, value)
 		if err != nil {
@@ -47,8 +52,39 @@ func (a *action) choose(ctx context.Context, f *field, values []string) error {
 		if _, err := a.rest(ctx); err != nil {
 			return err
 		}
+		clicked = clicked || !mentions(before.Shown, option.Name)
 	}
-	return a.closeList(ctx, *f)
+	if err := a.closeList(ctx, *f); err != nil || !clicked {
+		return err
+	}
+	return a.checkChosen(ctx, *f, before, values)
+}
+
+// choiceState is what a choice in a custom list would alter.
+type choiceState struct {
+	// Shown is the list's own text. ShowsChoice is set if that is one of its options.
+	Shown       string
+	ShowsChoice bool
+	// Marks say which options are selected.
+	Marks, Page string
+}
+
+// checkChosen makes sure that a click on an option did something. A list may show its choice anywhere, or be a menu of commands.
+func (a *action) checkChosen(ctx context.Context, f field, before choiceState, values []string) error {
+	var now choiceState
+	var shows bool
+	err := a.tab.poll(ctx, a.lastInput.Add(reactionGrace), func() (bool, error) {
+		err := f.call(ctx, &now, "choiceState")
+		shows = now.Shown != before.Shown || (!before.ShowsChoice && (now != before || a.wrote()))
+		return shows, err
+	})
+	if err != nil || shows {
+		return ignoreGone(err)
+	}
+	if state, err := f.state(ctx); err != nil || (!before.ShowsChoice && mentions(state.Around, values[0])) {
+		return ignoreGone(err)
+	}
+	return a.flag(alteredValue, "Clicked the option, but the page did not take it: %s still shows %s.%s", f.Label(), snapshot.Quote(now.Shown), a.tab.news(ctx))
 }
 
 // closeList closes a list that stays open for further choices, where it would cover the page and fill the reply.
@@ -210,7 +246,7 @@ func (a *action) pick(ctx context.Context, f *field, value string) error {
 func (a *action) keepTyped(ctx context.Context, f *field, value string) error {
 	missing := f.missingOption(ctx, value)
 	var err error
-	if f.TakesTags && !f.Named {
+	if f.TakesTags && f.Key == "" {
 		_, err = a.pressOn(ctx, f.element, chord{key: enterKey}, makingTag)
 	}
 	if a.lastInput = time.Now(); err == nil {

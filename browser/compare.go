@@ -14,6 +14,8 @@ var (
 	// A number as a page may show it: with a sign, a currency or unit, and groups of three.
 	dressedNumber = regexp.MustCompile(`^([^\d.,]{0,5})((?:\d{1,3}(?:[ .,'’\x{a0}\x{202f}]\d{2,3})*?[ .,'’\x{a0}\x{202f}]\d{3}|\d+))(?:([.,])(\d+))?\D{0,12}$`)
 	dialCode      = regexp.MustCompile(`^\+\d{1,3}\D`)
+	webScheme     = regexp.MustCompile(`^https?://`)
+	weekday       = regexp.MustCompile(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
 	shownDays     = []string{"1/2/2006", "2/1/2006", "2.1.2006", "2-1-2006", "1-2-2006", "2006/1/2", "2006.1.2", "January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006"}
 )
 
@@ -27,7 +29,7 @@ func sameText(editor, meant, held string) bool {
 		// It may curl quotes and turn Markdown into formatting, but not add to the text.
 		return bare(meant) == bare(held) && inked(held) <= inked(meant) && (inked(held) > 0 || inked(meant) == 0)
 	case textArea:
-		return strings.EqualFold(strings.TrimSpace(meant), strings.TrimSpace(held))
+		return strings.TrimSpace(meant) == strings.TrimSpace(held)
 	}
 	return strings.TrimRight(meant, " \n") == strings.TrimRight(held, " \n")
 }
@@ -38,18 +40,74 @@ func sameLine(meant, held string) bool {
 		return strings.Trim(bare(held), "0") == ""
 	case held == "":
 		return false
-	case plainNumber.MatchString(meant):
-		if same, isNumber := sameNumber(meant, held); isNumber {
+	}
+	if number := numberIn(meant); number != "" {
+		if same, isNumber := sameNumber(number, held); isNumber {
 			return same
 		}
 	}
 	if day, err := normalise("date", meant); err == nil && slices.ContainsFunc(shownDays, func(layout string) bool {
-		shown, err := time.Parse(layout, held)
+		shown, err := time.Parse(layout, weekday.ReplaceAllString(held, ""))
 		return err == nil && shown.Format(time.DateOnly) == day
 	}) {
 		return true
 	}
-	return bare(meant) == bare(held) || bare(meant) == bare(dialCode.ReplaceAllString(held, ""))
+	return slices.ContainsFunc([]string{held, dialCode.ReplaceAllString(held, ""), webScheme.ReplaceAllString(held, "")}, func(held string) bool {
+		return bare(meant) == bare(held) && keepsMarks(meant, held)
+	})
+}
+
+// numberIn gives a text as a plain number, if it is an amount. Digits that start with 0 are a time or a code.
+func numberIn(text string) string {
+	if plainNumber.MatchString(text) {
+		if len(text) > 2 && text[0] == '0' && unicode.IsDigit(rune(text[1])) {
+			return ""
+		}
+		return text
+	}
+	parts := dressedNumber.FindStringSubmatch(text)
+	if parts == nil || parts[3] == "" || strings.Contains(parts[2], parts[3]) {
+		return ""
+	}
+	return strings.Repeat("-", min(strings.Count(parts[1], "-"), 1)) + bare(parts[2]) + "." + parts[4]
+}
+
+// keepsMarks reports whether a text has the punctuation that was meant. That in a telephone's number or a date is only dress.
+func keepsMarks(meant, held string) bool {
+	letters := bare(meant)
+	if digits := len(letters) - len(strings.Map(dropDigit, letters)); digits*2 >= len(letters) && !strings.Contains(meant, "@") {
+		return true
+	}
+	for _, r := range meant {
+		if bare(string(r)) != "" || unicode.IsSpace(r) {
+			continue
+		}
+		var found bool
+		if _, held, found = strings.Cut(held, string(r)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+func dropDigit(r rune) rune {
+	if unicode.IsDigit(r) {
+		return -1
+	}
+	return r
+}
+
+// hasTyped reports whether a field has a text among what it held before.
+func hasTyped(editor, typed, held string) bool {
+	typed = strings.TrimSpace(strings.ReplaceAll(typed, "\r\n", "\n"))
+	switch editor {
+	case richEditor:
+		return strings.Contains(bare(held), bare(typed))
+	case "":
+		isAmount := strings.ContainsAny(numberIn(typed), ".,-")
+		return strings.Contains(strings.ToLower(held), strings.ToLower(typed)) || (!isAmount && strings.Contains(bare(held), bare(typed)) && keepsMarks(typed, held))
+	}
+	return strings.Contains(held, typed)
 }
 
 // sameNumber compares by value, where digits alone would take 12.50 for 1250, or 5 for -5.

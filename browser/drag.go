@@ -147,7 +147,7 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 	}
 	place := snapshot.Escape(verdict.Place)
 	if !verdict.Stayed {
-		return fault.New(fault.NoEffect, "Dragged %s, but it ended up %s, and not at %s. Drag it again from there.%s", source.Label(), place, destination.Label(), a.tab.news(ctx))
+		return fault.New(fault.NoEffect, "Dragged %s, but it ended up %s, and not at %s.%s", source.Label(), place, destination.Label(), a.tab.news(ctx))
 	}
 	if !verdict.Expected {
 		// One thing may be dropped on another to link or merge the two. Between rows, the pointer alone changes lines.

@@ -49,8 +49,20 @@ func (a *action) enterText(ctx context.Context, f *field, value string) (now fie
 		if same = f.holds(now, value); same || now.MovedOn || (now.Limit >= 0 && utf8.RuneCountInString(now.Value) >= now.Limit) {
 			break
 		}
+		if now.consumed, err = e.wasConsumed(ctx, now); err != nil || now.consumed {
+			return now, false, err
+		}
 	}
 	return now, same, nil
+}
+
+// wasConsumed reports whether the page took the value out of the field to use it, as with a code or a barcode. It must not get it twice.
+func (e *textEntry) wasConsumed(ctx context.Context, now fieldState) (shown bool, err error) {
+	if now.Value != "" || e.wrote() {
+		return now.Value == "", nil
+	}
+	err = e.field.document.call(ctx, &shown, "pageShows", e.value)
+	return shown && len(e.value) > 3, err
 }
 
 // holds reports whether a field has a value.

@@ -47,15 +47,15 @@ type fieldFacts struct {
 	Suggests, Picks, TakesTags bool
 	// Filters is set if its text may narrow a list, after a pause.
 	Filters bool
-	// Named is set if a form sends its text as it stands.
-	Named bool
+	// Key is the name under which a form sends its text as it stands, if it has one.
+	Key string
 }
 
 func (f field) editsCode() bool { return f.Editor == codeEditor || f.Editor == drawnEditor }
 
 // parts is a value or, for a picker of tags, each of a list of them.
 func (f field) parts(value string) []string {
-	if !f.TakesTags || !f.Picks || f.Named || f.Kind != textField || bare(value) == "" {
+	if !f.TakesTags || !f.Picks || f.Key != "" || f.Kind != textField || bare(value) == "" {
 		return []string{value}
 	}
 	var tags []string
@@ -176,6 +176,8 @@ type fieldState struct {
 	Unset  bool
 	// MovedOn is set when another block of its editor has the focus.
 	MovedOn bool
+	// consumed is set when the page took the value out of it, to use it.
+	consumed bool
 }
 
 // state reads a field or, if the page has drawn that anew, its successor.

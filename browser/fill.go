@@ -18,9 +18,6 @@ func (h Session) Fill(ctx context.Context, target Target, value string, submit b
 		if err := a.fill(ctx, &f, value); err != nil || !submit {
 			return err
 		}
-		if f.Editor == textArea {
-			return a.submitForm(ctx, []element{f.element}) // There, Enter only starts a line.
-		}
 		return a.submit(ctx, f)
 	})
 }
@@ -73,6 +70,8 @@ func (a *action) enter(ctx context.Context, f *field, value string) (err error) 
 	switch {
 	case err != nil:
 		return ignoreGone(err)
+	case now.consumed:
+		a.tab.session.tell("The page used the value as it went in, and emptied %s.", f.Label())
 	case !same:
 		return a.flag(alteredValue, "%s did not take the value, and %s. Give one that it takes.", f.Label(), f.holding(now))
 	case now.Partial:

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"slices"
+	"time"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
@@ -74,6 +75,12 @@ func (h Session) FillForm(ctx context.Context, entries []Entry, submit bool) (Ou
 			filled = append(slices.DeleteFunc(filled, func(earlier filledField) bool { return earlier.Ref == done.Ref }), done)
 		}
 		a.summary = "Filled " + words.Count(len(entries), "field") + "."
+		if submit {
+			// A field may correct itself as it is left.
+			if err := a.leaveField(ctx, filled[len(filled)-1].element); err != nil {
+				return err
+			}
+		}
 		elements := make([]element, len(filled))
 		for i := range filled {
 			if err := a.recheck(ctx, &filled[i]); err != nil {
@@ -116,9 +123,28 @@ func (a *action) fillEntry(ctx context.Context, entry Entry) (done filledField, 
 	return done, ignoreGone(err)
 }
 
-// recheck reads a field again, since a later one may have reset it. One that has left the page, as a wizard's do, passes.
+// leaveField takes the focus from the last field if that could alter its value, and lets the page settle.
+func (a *action) leaveField(ctx context.Context, last element) error {
+	var left bool
+	if err := last.call(ctx, &left, "leaveIfSent"); err != nil || !left {
+		return ignoreGone(err)
+	}
+	a.lastInput = time.Now()
+	_, err := a.rest(ctx)
+	return err
+}
+
+// recheck reads a field again, since a later one may have reset it. One that has left the page, as a wizard's do, passes, unless another has its name.
 func (a *action) recheck(ctx context.Context, f *filledField) error {
 	now, err := f.state(ctx)
+	if isGone(err) && f.Key != "" {
+		var namesake *snapshot.Control
+		if err := f.document.call(ctx, &namesake, "fieldNamed", f.Key); err != nil || namesake == nil {
+			return err
+		}
+		f.Control = f.document.present(namesake)
+		now, err = f.state(ctx)
+	}
 	if err != nil {
 		return ignoreGone(err)
 	}

@@ -38,10 +38,7 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 		}
 		a.grace = reactionGrace
 		a.commit("Pressed %s%s.", name, where)
-		switch {
-		case keys == chord{key: enterKey} && e.Control != nil && e.IsField():
-			return a.pressEnter(ctx, e, []element{e})
-		case target.isSet():
+		if target.isSet() {
 			_, err = a.pressOn(ctx, e, keys, pressingKey)
 			return err
 		}
@@ -160,18 +157,16 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	if err != nil {
 		return ignoreGone(err)
 	}
-	has := strings.Contains(bare(now.Value), bare(text))
-	if f.editsCode() {
-		has = strings.Contains(now.Value, strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")))
-	}
 	full := now.Limit >= 0 && utf8.RuneCountInString(now.Value) >= now.Limit
-	taken := strings.HasSuffix(bare(text), bare(now.Value)) || now.MovedOn || (f.Editor == "" && strings.Contains(text, "\n"))
-	switch {
-	case now.Value == before.Value && !full && !f.holds(now, text):
-		a.tab.session.tell("The field itself did not change.")
-	case (has && now.Value != before.Value) || f.holds(now, text) || now.Partial || (taken && !full):
-	default:
-		return a.flag(alteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))
+	var reacted bool
+	if err := f.document.call(ctx, &reacted, "reactedToKeys"); err != nil {
+		return err
 	}
-	return nil
+	// What is left of a list of tags, or of several messages, is its end.
+	splits := f.TakesTags || strings.ContainsAny(text, ",;\n") || now.Value == ""
+	taken := now.MovedOn || ((reacted || a.wrote()) && splits && strings.HasSuffix(bare(text), bare(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
+	if (now.Value != before.Value && hasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
+		return nil
+	}
+	return a.flag(alteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))
 }

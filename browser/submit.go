@@ -3,14 +3,14 @@ package browser
 import (
 	"context"
 	"strings"
-	"time"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
 
-// submit presses Enter in a field that was just filled.
+// submit presses Enter in a field that was just filled or, where Enter can't send it, its button.
 func (a *action) submit(ctx context.Context, f field) error {
+	summary := a.summary
 	a.commit("%s, and pressed Enter.", strings.TrimSuffix(a.summary, "."))
 	// An editor may have swapped the block for one of another kind.
 	var heir *snapshot.Control
@@ -23,44 +23,31 @@ func (a *action) submit(ctx context.Context, f field) error {
 		}
 		f.Control = f.document.present(heir)
 	}
-	entered := time.Now()
-	if err := a.pressEnter(ctx, f.element, []element{f.element}); err != nil || f.Editor != "" || a.leaving() {
+	var needsButton bool
+	if err := f.call(ctx, &needsButton, "needsButton"); err != nil {
 		return err
 	}
-	return a.clickIfIgnored(ctx, f.element, entered)
-}
-
-// clickIfIgnored clicks a field's button if Enter did nothing at all, as in a form whose button is outside it.
-func (a *action) clickIfIgnored(ctx context.Context, in element, entered time.Time) error {
-	var ignored bool
-	if _, err := a.rest(ctx); err != nil {
-		return err
-	}
-	if err := in.call(ctx, &ignored, "keyWasIgnored"); err != nil || !ignored {
-		return ignoreGone(err)
-	}
-	if locked(a.tab.session, func() bool { return a.requestedSince(entered) }) {
-		return nil
-	}
-	// Whatever Enter is about to do after a pause must not be done twice.
-	if changed, err := a.tab.nextChange(ctx, reactionGrace); err != nil || a.wrote() || a.leaving() {
-		return err
-	} else if changed {
-		if err := in.call(ctx, &ignored, "keyWasIgnored"); err != nil || !ignored {
+	if needsButton && f.Editor == textArea {
+		// A chat takes Enter for itself. Left to the browser, it would only start a line.
+		verdict, err := a.pressOn(ctx, f.element, chord{key: enterKey}, probing)
+		if err != nil || !verdict.Entered {
+			return err
+		}
+		if now, err := a.settledState(ctx, &f); err != nil || now.Value == "" {
 			return ignoreGone(err)
 		}
 	}
-	buttons, err := submitButtons(ctx, []element{in})
-	if err != nil || len(buttons) == 0 {
-		return err
+	if needsButton {
+		a.summary = summary
+		return a.submitForm(ctx, []element{f.element})
 	}
-	return a.clickSubmit(ctx, in.document, buttons)
+	return a.pressEnter(ctx, f.element, []element{f.element})
 }
 
 // pressEnter presses Enter in a field. The browser then presses the form's first button, and where that is other fields', the right one is clicked in its place.
 func (a *action) pressEnter(ctx context.Context, in element, filled []element) error {
 	a.grace = reactionGrace
-	verdict, err := a.pressOn(ctx, in, chord{key: enterKey}, pressingKey)
+	verdict, err := a.pressOn(ctx, in, chord{key: enterKey}, submitting)
 	if err != nil || !verdict.Diverted {
 		return err
 	}

@@ -26,6 +26,8 @@ const (
 	probing keyMode = "probe"
 	// pressingKey is for a lone key, which may move the focus.
 	pressingKey keyMode = "key"
+	// submitting is for an Enter that must press no button of other fields.
+	submitting keyMode = "submit"
 	// makingTag is for an Enter that must not send the form.
 	makingTag keyMode = "tag"
 )

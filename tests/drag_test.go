@@ -51,6 +51,11 @@ func TestDragsEndWhereTheyWereMeantTo(t *testing.T) {
 		v.Fails("browser_drag", dragging("text=Hinge", "text=Done"), "no_effect", `ended up in "Doing", after "Roof"`)
 	})
 
+	v.run("a page that loses it", func(v visitor) {
+		v.open(board(`for (const list of lists) Sortable.create(list, {group: 'cards', onAdd: event => event.item.remove()}); document.scripts[3].remove()`))
+		v.Fails("browser_drag", dragging("text=Hinge", "text=Done"), "no_effect", "off the page")
+	})
+
 	v.run("rows that move only by their handles", func(v visitor) {
 		const table = `<script src=/npm/sortablejs/Sortable.js></script><table width=900><tbody id=rows class=pages></table><script>
 			rows.innerHTML = [...'ABC'].map(id => '<tr id=' + id + '><td class=order><button style="cursor: move">=</button><td>' + id).join('');`

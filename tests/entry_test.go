@@ -61,6 +61,26 @@ func TestTextReachesTheApplication(t *testing.T) {
 		}
 	})
 
+	v.run("a narrow neighbour keeps its value", func(v visitor) {
+		v.open(`<input id=count size=2 oninput="price.focus()"><input id=price size=2 value=9>`)
+		v.Call("browser_type", at("#count", "text", "25"))
+		v.expect(`[count.value, price.value].join()`, "25,9")
+	})
+
+	v.run("a value that the page uses up is given once", func(v visitor) {
+		v.open(`<input id=code oninput="if (value.length == 6) { window.tries = (window.tries ?? 0) + 1; fetch('/received', {method: 'POST'}); value = '' }">`)
+		v.Call("browser_fill", at("#code", "value", "123456")).Has("emptied")
+		v.expect(`tries`, 1.0)
+	})
+
+	v.run("typing that doesn't take sends nothing", func(v visitor) {
+		for _, field := range []string{`value=1 onbeforeinput="return false"`, `oninput="value = value.replace(/\D/g, '')"`} {
+			v.open(`<form onsubmit="window.sent = true; return false"><input ` + field + `><button>Order</button></form>`)
+			v.Fails("browser_type", at("input", "text", "12.50", "submit", true), "no_effect", "did not take")
+			v.expect(`window.sent`, nil)
+		}
+	})
+
 	v.run("any character", func(v visitor) {
 		const text = "a.b'c#d 👩🏽‍🌾 庭の花 שלום e\u0301"
 		v.open(`<textarea id=note></textarea>`)

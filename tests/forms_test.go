@@ -85,6 +85,19 @@ func TestAFormIsSentWithItsValues(t *testing.T) {
 		v.expect(`window.sent`, nil)
 	})
 
+	for name, fields := range map[string]string{
+		"a field that corrects itself as it is left": `<input id=first><input id=last onchange="value = 10">`,
+		"a field that is replaced by its namesake":   `<p id=holder><input id=first name=state></p><input id=last oninput="holder.innerHTML = '<input name=state aria-label=Province>'">`,
+		"a list that ignores the choice": `<input id=first><div id=last role=combobox tabindex=0 aria-controls=plans onclick="plans.hidden = false">10</div>
+			<ul id=plans role=listbox hidden onclick="hidden = true"><li role=option>10<li role=option>25</ul>`,
+	} {
+		v.run(name, func(v visitor) {
+			v.open(sending + fields + `<button>Save</button></form>`)
+			v.Fails("browser_fill_form", form("#first", "x", "#last", "25"), "no_effect", "othing was submitted")
+			v.expect(`window.sent`, nil)
+		})
+	}
+
 	v.run("an option that is still to come", func(v visitor) {
 		v.open(sending + `<select id=land name=land onchange="setTimeout(() => town.add(new Option('Napier')), 700)"><option>UK<option>NZ</select>
 			<select id=town name=town><option>Choose</select><button>Save</button></form>`)
@@ -98,10 +111,10 @@ func TestSubmitPressesTheFieldsOwnButton(t *testing.T) {
 	const pressing = `<form onsubmit="return false" onclick="if (event.target.matches('button')) window.pressed = event.target.textContent">`
 
 	for name, markup := range map[string]string{
-		"after a search box":   `<input type=search><button>Search</button><fieldset><input id=name><button type=button>Cancel</button><button type=button>Update</button></fieldset>`,
-		"in a flat form":       `<input name=filter><button>Filter</button><input id=name><button>Update</button>`,
-		"after a way back":     `<input id=name><button>Back</button><button>Update</button>`,
-		"that looks the first": `<input id=name><button>Save draft</button><button class=primary>Update</button>`,
+		"after a search box": `<input type=search><button>Search</button><fieldset><input id=name><button type=button>Cancel</button><button type=button>Update</button></fieldset>`,
+		"in a flat form":     `<input name=filter><button>Filter</button><input id=name><button>Update</button>`,
+		"after a way back":   `<input id=name><button>Back</button><button>Update</button>`,
+		"that Enter presses": `<input id=name><button class=primary>Update</button><button>Save a copy</button>`,
 	} {
 		v.run(name, func(v visitor) {
 			v.open(pressing + markup + `</form>`)
@@ -127,8 +140,32 @@ func TestSubmitPressesTheFieldsOwnButton(t *testing.T) {
 	}
 
 	v.run("in doubt, none", func(v visitor) {
-		v.open(pressing + `<input id=name><button>Approve</button><button>Reject</button></form>`)
-		v.Fails("browser_fill_form", form("#name", "Al"), "ambiguous", "Nothing was submitted", `button "Approve"`, `button "Reject"`)
-		v.expect(`window.pressed`, nil)
+		for _, rivals := range []string{
+			`<button>First</button><button>Second</button>`, `<button>First</button><button class=primary>Second</button>`,
+			`<button>First: apply</button><input><button>Second</button>`, `<button>First: show</button><button>Second: create</button>`,
+		} {
+			v.open(pressing + `<input id=name>` + rivals + `</form>`)
+			v.Fails("browser_fill_form", form("#name", "Al"), "ambiguous", "Nothing was submitted", `button "First`, `button "Second`)
+			v.Fails("browser_fill", at("#name", "value", "Al", "submit", true), "ambiguous")
+			v.expect(`window.pressed`, nil)
+			v.Call("browser_press_key", at("#name", "key", "Enter"))
+			v.expect(`pressed.startsWith('First')`, true)
+		}
 	})
+
+	for name, markup := range map[string]string{
+		"a search box":           `<input id=name placeholder="Search users" onkeydown="entered(event)"><button class=primary>Send invitations</button>`,
+		"another section":        `<section><input id=name onkeydown="entered(event)"></section><section><button>Place order</button></section>`,
+		"a chat":                 `<textarea id=name onkeydown="entered(event)"></textarea><button>Add attachment</button>`,
+		"a form's own text area": `<form><textarea id=name onkeydown="entered(event)"></textarea><button type=button>Add files</button></form>`,
+	} {
+		v.run("Enter alone, and once, in "+name, func(v visitor) {
+			for tool, args := range map[string]harness.Args{"browser_fill_form": form("#name", "Al"), "browser_fill": at("#name", "value", "Al", "submit", true)} {
+				v.open(markup + `<script>var did = ''; onclick = () => did += 'click'
+					function entered(event) { if (event.key == 'Enter') { event.preventDefault(); did += 'Enter' } }</script>`)
+				v.Call(tool, args)
+				v.expect(`did`, "Enter")
+			}
+		})
+	}
 }

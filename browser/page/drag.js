@@ -157,6 +157,9 @@ function judgeDrag() {
   const plan = drag
   drag = undefined
   const source = plan && sameAs(plan.source[0].el, plan.text), target = plan && sameAs(plan.target[0].el, plan.targetText)
+  // A zone unlike the thing's own list may take what it carries, and leave it there.
+  const moves = plan?.source.some(({ parent }) => plan.list?.classList.length && parent && areAlike(parent, plan.list))
+  if (plan?.list?.isConnected && moves && !source && plan.text && !squeeze(document.body.textContent).includes(plan.text.slice(0, 20)) && childElements(plan.list).every(el => plan.before.has(el))) return { place: 'off the page' }
   if (!plan || !source || !target || !isVisible(source)) return {}
   const chain = [...upFrom(source)].slice(0, plan.source.length), targets = [...upFrom(target)].slice(0, plan.target.length)
   const list = plan.list && (plan.list.isConnected ? plan.list : listFor(source, target) ?? targets.at(-1))
@@ -170,9 +173,7 @@ function judgeDrag() {
   const peer = chain.find(el => targets.some(other => other.parentElement === el.parentElement && areAlike(el, other)))
   const slid = peer && !list && !redrawn && placementOf(peer) !== plan.source[chain.indexOf(peer)].placement
   if (slid && overlaps(peer.getBoundingClientRect(), plan.target[0].box)) return {}
-  // A zone unlike the thing's own list may take what it carries, and leave it there.
-  const expected = plan.sorts || plan.source.some(({ parent }) => list && parent && list.classList.length > 0 && areAlike(parent, list))
-  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected, beside: peer && !list && squeeze(target.textContent) === plan.targetText } : {}
+  if (!moved) return list || plan.sorts || peer ? { place: placeOf(peer && !list ? peer : source), stayed: true, expected: plan.sorts || moves, beside: peer && !list && squeeze(target.textContent) === plan.targetText } : {}
   const { x, y } = middleOf(moved.getBoundingClientRect())
   const beside = targets.some(el => (el.parentElement === moved.parentElement && Math.abs(indexOf(el) - indexOf(moved)) === 1) || (el !== targets.at(-1) && encloses(el, moved)))
   const nested = targets.slice(0, 3).some(el => el.matches('li,[role=treeitem]') && encloses(el, moved))

@@ -28,6 +28,7 @@ function inspectField(id) {
   else if (role === 'combobox' || el.ariaHasPopup === 'listbox' || explicitRole(el) === 'listbox') kind = 'popup'
   const classes = [...upFrom(el)].slice(0, 3).map(outer => outer.getAttribute('class')).join(' ')
   const offers = role === 'combobox' || (el.ariaAutoComplete ?? 'none') !== 'none' || /autocomplete|typeahead|combobox/i.test(classes)
+  const multiple = el.hasAttribute('multiple') || [el, ...referencedBy(el, 'aria-controls')].some(list => list.ariaMultiSelectable === 'true')
   return {
     control: describe(el),
     kind,
@@ -35,14 +36,14 @@ function inspectField(id) {
     hasFocus: encloses(inputOf(el), focused()),
     password: isPassword(el),
     readOnly: inputOf(el).hasAttribute('readonly') || el.ariaReadOnly === 'true',
-    multiple: el.hasAttribute('multiple') || [el, ...referencedBy(el, 'aria-controls')].some(list => list.ariaMultiSelectable === 'true'),
+    multiple,
     checked: isChecked(el) === true,
     suggests: offers || role === 'searchbox',
-    filters: el.closest('[role=search],search') !== null || /\b(search|filter)/i.test(nameOf(el, role)),
+    filters: isSearchField(el),
     // Choosing a search box's suggestion leads away.
     picks: offers && el instanceof HTMLElement && 'value' in el && !drawnEditors.has(el) && !el.closest('[role=search],search') && !/^(q|query|search)$/.test(el.getAttribute('name') ?? ''),
-    takesTags: /(\b|_)(tag|token|chip)/i.test(classes),
-    named: el.hasAttribute('name'),
+    takesTags: /(\b|_)(tag|token|chip)/i.test(classes) || (offers && (multiple || /(\b|_)multi\b/.test(classes))),
+    key: el.getAttribute('name') ?? '',
     origin: self.origin,
   }
 }
@@ -84,9 +85,9 @@ function fieldState(id, withWidget) {
   const completes = /inline|both/.test(el.ariaAutoComplete ?? '') && input?.selectionStart && input.selectionEnd === input.value.length
   const widget = !withWidget ? el : el.isContentEditable ? (parentOf(el) ?? el) : widgetOf(el)
   return {
-    value: spread.length > 1 && nextBox(el) ? spread.map(valueOf).join('') : completes ? input.value.slice(0, input.selectionStart ?? 0) : valueOf(el),
+    value: spread.length > 1 ? spread.map(valueOf).join('') : completes ? input.value.slice(0, input.selectionStart ?? 0) : valueOf(el),
     checked: isChecked(el) === true,
-    limit: input && !nextBox(el) ? input.maxLength : -1,
+    limit: input && spread.length < 2 && !nextBox(el) ? input.maxLength : -1,
     partial: (drawnEditors.has(el) || el.isContentEditable) && isPartlyDrawn(el),
     around: withWidget ? textWithin(widget, { without: descendantsOf(widget).find(list => /^(listbox|menu)$/.test(explicitRole(list)) && floatingAround(list, el)) }) : '',
     unset: withWidget && [...widget.querySelectorAll('input[type=hidden]')].some(hidden => valueOf(hidden) === ''),
@@ -116,4 +117,20 @@ function fileInputOver(id) {
   const el = element(id), box = el.getBoundingClientRect()
   const input = [...(parentOf(el)?.querySelectorAll('input[type=file]') ?? [])].find(other => other !== el && getComputedStyle(other).opacity === '0' && overlaps(other.getBoundingClientRect(), box))
   return input ? describe(input) : null
+}
+
+/** The one visible field that a form would send under a name. @param {string} name */
+function fieldNamed(name) {
+  const found = [...document.getElementsByName(name)].filter(el => FIELDS.has(widgetRole(el)) && faceOf(el))
+  return found.length === 1 ? describe(found[0]) : null
+}
+
+/** Whether the page has answered the last typing by showing its text. @param {string} text */
+const pageShows = text => reactedToKeys() && document.body.innerText.includes(text)
+
+/** Leaves a form's input, and says whether it did. An editor in a cell, or a search, closes when it is left. @param {number} id */
+function leaveIfSent(id) {
+  const el = element(id), leaves = el === focused() && el instanceof HTMLInputElement && /^(text|number|email|url|tel)$/.test(el.type) && submitButtonsOf(formOf(el)).length > 0 && !isSearchField(el)
+  if (leaves) el.blur()
+  return leaves
 }

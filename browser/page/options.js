@@ -90,3 +90,16 @@ function leaveField() {
   const el = focused()
   if (el instanceof HTMLElement) el.blur()
 }
+
+/** What a choice would alter, if the page took it. @param {number} id */
+function choiceState(id) {
+  const el = element(id), shown = squeeze(valueOf(el))
+  // A closed list's options are often still there, hidden.
+  const options = [...referencedBy(el, 'aria-controls'), el].flatMap(list => [...list.querySelectorAll('[role=option]')])
+  return {
+    shown,
+    showsChoice: options.some(option => squeeze(option.textContent) === shown),
+    marks: options.map(option => option.ariaSelected ?? option.ariaChecked).join(),
+    page: document.body.innerText,
+  }
+}

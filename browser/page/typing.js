@@ -6,7 +6,7 @@
  * @property {HTMLElement[]} inputs Those that have had keys, the present one last.
  * @property {DOMRect} place Where the field was.
  * @property {boolean} replacing The field's text is to stay selected until something is entered.
- * @property {'text' | 'probe' | 'key' | 'tag'} mode The server's keyMode.
+ * @property {'text' | 'probe' | 'key' | 'submit' | 'tag'} mode The server's keyMode.
  * @property {boolean} [released] The last key was one that is meant to move the focus.
  * @property {boolean} [missed] A key was kept from another element.
  * @property {boolean} [entered] The page left the last key to the browser.
@@ -66,8 +66,8 @@ function guardKeys(id, replacing, mode) {
   // A page that takes the focus away does so once, as a rule.
   if (!focusOn(field, replacing) && !focusOn(field, replacing)) return false
   typing = { field, inputs: [inputOf(field)], place: field.getBoundingClientRect(), replacing, mode, begunAt: performance.now(), usedAt: performance.now() }
-  if (mode === 'key') typing.wrongButton = wrongDefaultButton(field)
-  else if (mode !== 'tag') spreads.set(field, typing.inputs)
+  if (mode === 'submit') typing.wrongButton = wrongDefaultButton(field)
+  if (mode === 'text' || mode === 'probe') spreads.set(field, typing.inputs)
   return true
 }
 
@@ -78,6 +78,9 @@ function releaseKeys() {
   lastTyping = typing
   typing = undefined
 }
+
+/** Whether anything on the page has changed since the last typing began. */
+const reactedToKeys = () => lastStir > (lastTyping?.begunAt ?? 0)
 
 /** The field that has taken the place, and the focus, of the one last typed in. */
 function typedHeir() {
@@ -103,12 +106,16 @@ function admits(guard, target) {
 /** The box after one of those that share a code, a date or a card's number. @param {Element} input */
 function nextBox(input) {
   /** @param {Element | undefined} el @returns {el is HTMLInputElement} */
-  const isBox = el => el instanceof HTMLInputElement && ((el.maxLength > 0 && el.maxLength <= 6) || el.offsetWidth < 70)
+  const isBox = el => el instanceof HTMLInputElement && (el.maxLength > 0 ? el.maxLength <= 6 : el.offsetWidth < 70)
   if (!isBox(input)) return undefined
   for (const group of [...upFrom(parentOf(input))].slice(0, 4)) {
     const fields = descendantsOf(group).filter(el => FIELDS.has(widgetRole(el)) && el.checkVisibility())
     const next = fields[fields.indexOf(input) + 1]
-    if (next) return isBox(next) && Math.abs(next.getBoundingClientRect().top - input.getBoundingClientRect().top) < 10 ? next : undefined
+    if (!next) continue
+    // A narrow neighbour may be a field of its own, such as a price or a month, whose value is not ours to replace.
+    const isCode = fields.length >= 4 && fields.every(el => isBox(el) && el.value.length <= 1)
+    const isFree = isBox(next) && (isCode || (input.maxLength > 0 && (!next.value || (spreads.get(typing?.field ?? input)?.includes(next) ?? false))))
+    return isFree && Math.abs(next.getBoundingClientRect().top - input.getBoundingClientRect().top) < 10 ? next : undefined
   }
 }
 
