@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"spyglass/internal/peer"
 )
 
 const (
@@ -90,6 +92,10 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 	defer hangUp()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
 
+	// Chromium can't give a SOCKS password, so where the system can't tell its user the port has to stay open.
+	if peer.Supported() && !peer.IsOwner(client) {
+		return
+	}
 	_ = client.SetDeadline(time.Now().Add(handshakeTimeout))
 	to, err := readSOCKSRequest(client)
 	if err != nil {
