@@ -14,8 +14,6 @@ services:
       SPYGLASS_HTTP_PORT: "8931"
       SPYGLASS_DATA_DIR: /data
       SPYGLASS_BROWSER_SANDBOX: "false"
-      # Safe only while the port above is published on 127.0.0.1.
-      SPYGLASS_ALLOW_UNAUTHENTICATED: "true"
     extra_hosts:
       - host.docker.internal:host-gateway
     volumes:

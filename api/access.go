@@ -1,9 +1,6 @@
 package api
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
-	"encoding/hex"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,8 +15,12 @@ import (
 
 // Access says who may call over the network, and how much.
 type Access struct {
-	// Token, if set, is needed for everything but /healthz.
+	// Token lets any caller in.
 	Token string
+	// Tokenless is who gets in without it. /healthz is open to all.
+	Tokenless Callers
+	// OpenMetrics opens /metrics to all too.
+	OpenMetrics bool
 	// Hosts are the names that the server answers to, besides loopback.
 	Hosts []string
 	// Origins may call from a browser, besides the server's own.
@@ -46,9 +47,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		if access.answerCORS(w, r) || access.signIn(w, r) {
 			return
 		}
-		if !access.authorized(r) {
-			s.refuse(w, r, fault.New(fault.Unauthorized, "this server needs its token. Send the header "+
-				"`Authorization: Bearer TOKEN` with the value of SPYGLASS_AUTH_TOKEN, or run `spyglass dashboard` to sign in."))
+		if err := access.authorize(r); err != nil {
+			s.refuse(w, r, err)
 			return
 		}
 		if r.ContentLength > int64(access.MaxBodyBytes) {
@@ -143,41 +143,4 @@ func (a Access) answerCORS(w http.ResponseWriter, r *http.Request) bool {
 	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 	w.WriteHeader(http.StatusNoContent)
 	return true
-}
-
-// signIn trades /?token= for a cookie, and takes the token out of the address bar.
-func (a Access) signIn(w http.ResponseWriter, r *http.Request) bool {
-	if r.URL.Path != "/" || a.Token == "" || !same(r.URL.Query().Get("token"), a.Token) {
-		return false
-	}
-	http.SetCookie(w, a.cookie())
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return true
-}
-
-// cookie is named for its token, as servers on different ports of one host share their cookies.
-func (a Access) cookie() *http.Cookie {
-	digest := sha256.Sum256([]byte("dashboard " + a.Token))
-	return &http.Cookie{ //nolint:gosec // Secure would lose it on plain HTTP, which is all that the server speaks.
-		Name: "spyglass_" + hex.EncodeToString(digest[:4]), Value: hex.EncodeToString(digest[4:]),
-		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
-	}
-}
-
-func (a Access) authorized(r *http.Request) bool {
-	if a.Token == "" {
-		return true
-	}
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return same(token, a.Token)
-	}
-	want := a.cookie()
-	got, err := r.Cookie(want.Name)
-	return err == nil && same(got.Value, want.Value)
-}
-
-// same compares digests, so that the time taken tells neither the content nor the length.
-func same(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
-	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
 }

@@ -43,7 +43,7 @@ type probed struct {
 
 func newProbed() *probed {
 	p := &probed{entered: make(chan struct{}, 1), ended: make(chan error, 1)}
-	p.Server = newServer(Options{Stream: new(activity.Stream), Access: Access{MaxBodyBytes: 1000, MaxConcurrent: 8}})
+	p.Server = newServer(Options{Stream: new(activity.Stream), Access: Access{Tokenless: Anyone, MaxBodyBytes: 1000, MaxConcurrent: 8}})
 	register(p.Server, operation{id: "probe", method: http.MethodPost, path: "/{session}/probe", group: "core", delegable: true}, p.probe)
 	register(p.Server, operation{id: "private", method: http.MethodPost, path: "/{session}/private"}, p.probe)
 	register(p.Server, operation{id: "absent", method: http.MethodPost, path: "/{session}/absent", group: "core",

@@ -60,7 +60,7 @@ func newSpecification() *huma.OpenAPI {
 		Components: &huma.Components{
 			Schemas: huma.NewMapRegistry("#/components/schemas/", schemaName),
 			SecuritySchemes: map[string]*huma.SecurityScheme{
-				"token": {Type: "http", Scheme: "bearer", Description: "SPYGLASS_AUTH_TOKEN, if the server has one."},
+				"token": {Type: "http", Scheme: "bearer", Description: "What `spyglass token` prints. On Linux, the server's own user needs none unless SPYGLASS_AUTH_TOKEN is set."},
 			},
 		},
 		Security: []map[string][]string{{"token": {}}, {}},

@@ -9,7 +9,10 @@ import (
 	"spyglass/internal/fault"
 )
 
-const healthPath = "/healthz"
+const (
+	healthPath  = "/healthz"
+	metricsPath = "/metrics"
+)
 
 type healthReply struct {
 	OK      bool   `json:"ok"`
@@ -68,7 +71,7 @@ func (s *Server) capabilities(ctx context.Context, _ *struct{}) (capabilitiesRep
 func (s *Server) StatusOnly() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
-		case healthPath, "/metrics", "/openapi.json":
+		case healthPath, metricsPath, "/openapi.json":
 			s.ServeHTTP(w, r)
 		default:
 			writeError(w, fault.New(fault.NotFound, "this is a worker, which serves only /healthz and /metrics. Call a server instead."))

@@ -24,6 +24,7 @@ const (
 type httpHandler struct {
 	adapter
 	stateful, stateless http.Handler
+	sessions            *sessionTable
 
 	mu sync.Mutex
 	// servers has one for each choice of toolsets that a client has made.
@@ -32,21 +33,25 @@ type httpHandler struct {
 
 type serverKey struct{}
 
+// Limits bound what clients over HTTP may cost.
+type Limits struct{ MaxBodyBytes, MaxSessions int }
+
 // NewHandler speaks Streamable HTTP. A client may narrow its tools with ?toolsets=, and choose
 // its browser session with ?session=. The caller must check Host, Origin and the token.
-func NewHandler(api Operations, options Options, maxBodyBytes int) http.Handler {
+func NewHandler(api Operations, options Options, limits Limits) http.Handler {
 	chosen := func(r *http.Request) *sdk.Server {
 		server, _ := r.Context().Value(serverKey{}).(*sdk.Server)
 		return server
 	}
 	return &httpHandler{
-		adapter: adapter{api: api, options: options},
-		servers: map[string]*sdk.Server{},
+		adapter:  adapter{api: api, options: options},
+		servers:  map[string]*sdk.Server{},
+		sessions: &sessionTable{limit: limits.MaxSessions, byID: map[string]*sessionEntry{}},
 		stateful: sdk.NewStreamableHTTPHandler(chosen, &sdk.StreamableHTTPOptions{
-			DisableLocalhostProtection: true, MaxRequestBodyBytes: int64(maxBodyBytes), SessionTimeout: sessionTimeout,
+			DisableLocalhostProtection: true, MaxRequestBodyBytes: int64(limits.MaxBodyBytes), SessionTimeout: sessionTimeout,
 		}),
 		stateless: sdk.NewStreamableHTTPHandler(chosen, &sdk.StreamableHTTPOptions{
-			DisableLocalhostProtection: true, MaxRequestBodyBytes: int64(maxBodyBytes), Stateless: true, PropagateRequestCancellation: true,
+			DisableLocalhostProtection: true, MaxRequestBodyBytes: int64(limits.MaxBodyBytes), Stateless: true, PropagateRequestCancellation: true,
 		}),
 	}
 }
@@ -70,9 +75,11 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = r.WithContext(context.WithValue(context.WithValue(r.Context(), serverKey{}, server), connectionKey{}, via))
 	if via.stateless {
 		h.stateless.ServeHTTP(w, r)
-	} else {
-		h.stateful.ServeHTTP(w, r)
+		return
 	}
+	release := h.sessions.hold(r.Header.Get("Mcp-Session-Id"))
+	defer release()
+	h.stateful.ServeHTTP(w, r)
 }
 
 func (h *httpHandler) serverFor(ctx context.Context, toolsets []string) (*sdk.Server, error) {
@@ -84,6 +91,7 @@ func (h *httpHandler) serverFor(ctx context.Context, toolsets []string) (*sdk.Se
 		if err != nil {
 			return nil, err
 		}
+		server.AddReceivingMiddleware(h.sessions.track)
 		h.servers[key] = server
 	}
 	return h.servers[key], nil

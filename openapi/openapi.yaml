@@ -3555,7 +3555,7 @@ components:
       type: object
   securitySchemes:
     token:
-      description: SPYGLASS_AUTH_TOKEN, if the server has one.
+      description: What `spyglass token` prints. On Linux, the server's own user needs none unless SPYGLASS_AUTH_TOKEN is set.
       scheme: bearer
       type: http
 info:

@@ -29,8 +29,8 @@ func openDashboard(t *testing.T, watched *harness.Server) person {
 	t.Helper()
 	p := person{harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ACTION_TIMEOUT_MS": "60000", "LOG_FILE_LEVEL": "error"}), t}
 	address := watched.URL
-	if token := watched.Settings["AUTH_TOKEN"]; token != "" {
-		address += "/?token=" + token
+	if watched.Token != "" {
+		address += "/?token=" + watched.Token
 	}
 	p.Call("browser_navigate", harness.Args{"url": address})
 	p.sees("Connected")

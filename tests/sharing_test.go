@@ -113,7 +113,8 @@ func TestTheServerOfAnMCPClientHasATokenAndAFreePort(t *testing.T) {
 		t.Errorf("it serves at %s, and answers %d without its token %q", address.URL, reply.StatusCode, address.Token)
 	}
 	harness.Contains(t, harness.Run(t, folder, "dashboard", "--print").Stdout, address.URL+"/?token="+address.Token)
-	for path, want := range map[string]os.FileMode{"": 0o700, "server.json": 0o600} {
+	harness.Contains(t, harness.Run(t, folder, "token").Stdout, address.Token)
+	for path, want := range map[string]os.FileMode{"": 0o700, "server.json": 0o600, "token": 0o600} {
 		if info, err := os.Stat(filepath.Join(folder["DATA_DIR"], path)); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%q is not private: %v, %v", path, info, err)
 		}

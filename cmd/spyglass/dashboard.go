@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"spyglass/internal/config"
+	"spyglass/internal/peer"
 )
 
 const browserPatience = 20 * time.Second
@@ -30,10 +31,7 @@ func (c dashboardCommand) Run(ctx context.Context, settings *config.Config) erro
 	if err != nil {
 		return exitError{err, exitNoServer}
 	}
-	link := address.URL + "/"
-	if address.Token != "" {
-		link += "?token=" + url.QueryEscape(address.Token)
-	}
+	link := signInLink(address.URL, address.Token)
 	if !c.Print {
 		if err = openPrivately(ctx, link); err == nil {
 			fmt.Println("Opened", address.URL+"/")
@@ -45,7 +43,9 @@ func (c dashboardCommand) Run(ctx context.Context, settings *config.Config) erro
 	return nil
 }
 
-// openPrivately sends the user's browser through a redirect that works once,
+func signInLink(server, token string) string { return server + "/?token=" + url.QueryEscape(token) }
+
+// openPrivately sends the user's browser through a redirect that works once, and for no other user,
 // as every user of the machine can read a link on the browser's command line.
 func openPrivately(ctx context.Context, link string) error {
 	ctx, cancel := context.WithTimeout(ctx, browserPatience)
@@ -56,8 +56,9 @@ func openPrivately(ctx context.Context, link string) error {
 	}
 	path, outcome := "/"+rand.Text(), make(chan error, 2)
 	var once sync.Once
-	redirect := &http.Server{ReadHeaderTimeout: browserPatience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == path {
+	redirect := &http.Server{ReadHeaderTimeout: browserPatience, ConnContext: peer.ConnContext}
+	redirect.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == path && (!peer.Supported() || peer.FromOwner(r.Context())) {
 			once.Do(func() {
 				w.Header().Set("Location", link)
 				w.Header().Set("Content-Length", "0")
@@ -65,7 +66,7 @@ func openPrivately(ctx context.Context, link string) error {
 				outcome <- http.NewResponseController(w).Flush()
 			})
 		}
-	})}
+	})
 	go func() { _ = redirect.Serve(listener) }()
 	defer redirect.Close()
 

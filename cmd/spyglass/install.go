@@ -83,7 +83,7 @@ func (c installCommand) server(settings *config.Config, flags config.Flags) (ins
 	}
 	server.Env, err = settings.Variables(flags)
 	if c.URL != "" {
-		server.Token = settings.Security.AuthToken
+		server.Token = tokenFor(c.URL, settings)
 		delete(server.Env, "SPYGLASS_AUTH_TOKEN")
 	}
 	return server, err

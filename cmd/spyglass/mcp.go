@@ -49,5 +49,9 @@ func dialURL(address string, settings *config.Config) (*openapi.Client, error) {
 		return nil, exitError{errors.New("--url takes a plain address such as http://127.0.0.1:8931. " +
 			"The token goes in SPYGLASS_AUTH_TOKEN, and toolsets in --toolsets"), exitUsage}
 	}
-	return openapi.Dial(strings.TrimSuffix(strings.TrimRight(address, "/"), "/mcp"), settings.Security.AuthToken), nil
+	return openapi.Dial(baseURL(address), tokenFor(address, settings)), nil
+}
+
+func baseURL(address string) string {
+	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/mcp")
 }

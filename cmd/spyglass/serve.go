@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 )
@@ -17,8 +18,12 @@ func (serveCommand) Run(ctx context.Context, settings *config.Config) error {
 		return err
 	}
 	dashboard := s.url + "/"
-	if settings.Security.AuthToken != "" {
+	switch {
+	case settings.Security.AuthToken != "":
 		dashboard += ` (sign in with "spyglass dashboard")`
+	case s.access.Tokenless == api.Nobody:
+		// This is printed and never logged: the log is served, and passed around.
+		dashboard = signInLink(s.url, s.access.Token) + "\n  Token      every caller needs it; \"spyglass token\" prints it"
 	}
 	fmt.Printf(`Spyglass is listening on %[1]s
   Dashboard  %[2]s

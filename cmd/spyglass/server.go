@@ -15,13 +15,11 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
+	"spyglass/internal/peer"
 )
 
-const (
-	shortestPublicToken = 32
-	// gracePeriod is how long calls in progress may take to finish at a stop.
-	gracePeriod = 5 * time.Second
-)
+// gracePeriod is how long calls in progress may take to finish at a stop.
+const gracePeriod = 5 * time.Second
 
 // server is the process that holds the data folder's lease.
 type server struct {
@@ -39,7 +37,11 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 	if mode := settings.Browser.Mode; mode == "managed" || mode == "launch" {
 		go launchOptions(settings).Prepare()
 	}
-	p, err := assemble(settings, stream, os.Stderr)
+	var p *parts
+	access, err := accessRules(settings, lease)
+	if err == nil {
+		p, err = assemble(settings, stream, os.Stderr, func(p *parts) { p.access = access })
+	}
 	if err != nil {
 		if listener != nil {
 			_ = listener.Close()
@@ -48,7 +50,10 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 		return nil, err
 	}
 	s := &server{parts: p, lease: lease, failed: make(chan error, 1)}
-	s.http = &http.Server{Handler: p.api, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	s.http = &http.Server{
+		Handler: p.api, ConnContext: peer.ConnContext,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
 	s.http.RegisterOnShutdown(p.api.EndStreams)
 	for _, change := range adjust {
 		change(s)
@@ -56,7 +61,8 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 	if listener != nil {
 		s.serve(listener)
 	}
-	if err := lease.Publish(datadir.Address{URL: s.url, Token: settings.Security.AuthToken, Policy: settings.Policy()}); err != nil {
+	address := datadir.Address{URL: s.url, Token: access.Token, NeedsToken: access.Tokenless == api.Nobody, Policy: settings.Policy()}
+	if err := lease.Publish(address); err != nil {
 		s.stop()
 		return nil, err
 	}
@@ -64,6 +70,9 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 	p.watchRuns()
 	for _, name := range config.UnknownVariables() {
 		s.log(slog.LevelWarn, name+" is not a setting, and is ignored. See spyglass serve --help")
+	}
+	if proxyLoginIsExposed(settings) {
+		s.log(slog.LevelWarn, "this system can't tell whose a socket is, so its other users can use SPYGLASS_BROWSER_PROXY as you while a browser runs")
 	}
 	return s, nil
 }
@@ -108,10 +117,10 @@ func claim(ctx context.Context, settings *config.Config) (*datadir.Lease, *datad
 }
 
 func listen(ctx context.Context, settings *config.Config, port int) (net.Listener, error) {
-	host := settings.HTTP.Host
-	if !api.IsLoopback(host) && len(settings.Security.AuthToken) < shortestPublicToken && !settings.Security.AllowUnauthenticated {
+	host, token := settings.HTTP.Host, settings.Security.AuthToken
+	if !api.IsLoopback(host) && token != "" && len(token) < datadir.MinTokenLength && !settings.Security.AllowUnauthenticated {
 		return nil, fmt.Errorf("SPYGLASS_HTTP_HOST=%s lets other machines use your browser. Set SPYGLASS_AUTH_TOKEN to %d characters or more, "+
-			"or SPYGLASS_ALLOW_UNAUTHENTICATED=true if something else guards the port", host, shortestPublicToken)
+			"or unset it to have one made", host, datadir.MinTokenLength)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))
 	if failure, ok := errors.AsType[*net.OpError](err); ok {

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -120,13 +118,15 @@ func (s *sharedServer) bridge(address *datadir.Address) (*openapi.Client, error)
 	return client, nil
 }
 
-// become starts a server that nobody asked to be reachable: it always has a token, and takes any free port.
-func (s *sharedServer) become(ctx context.Context, lease *datadir.Lease) (*server, error) {
+// become starts a server that nobody asked to be reachable: it always needs its token, and takes any free port.
+func (s *sharedServer) become(ctx context.Context, lease *datadir.Lease) (_ *server, err error) {
 	settings := *s.settings
-	settings.Security.AuthToken = cmp.Or(settings.Security.AuthToken, rand.Text()+rand.Text())
+	if settings.Security.AuthToken, err = serverToken(s.settings, lease); err != nil {
+		lease.Release()
+		return nil, err
+	}
 	var listener net.Listener
 	if s.listen {
-		var err error
 		if listener, err = listen(ctx, &settings, settings.HTTP.Port); err != nil {
 			listener, err = listen(ctx, &settings, 0)
 		}

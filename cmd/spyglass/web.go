@@ -28,6 +28,8 @@ func (p *parts) wireGuard(*api.Options) (err error) {
 	}
 	p.guard = egress.New(policy, p.stream)
 	p.onListen = append(p.onListen, p.guard.CloseOwnPort)
+	// A server may start there later, or have taken the port first. It would take the guard's socket for the user's.
+	p.guard.CloseOwnPort(p.settings.HTTP.Port)
 	p.closeServersPort()
 	return nil
 }

@@ -28,7 +28,9 @@ type parts struct {
 	stream   *activity.Stream
 	metrics  *metrics.Metrics
 	api      *api.Server
-	runs     *agent.Runs
+	// access lets nobody in, unless a [server] sets it.
+	access api.Access
+	runs   *agent.Runs
 	// database is the SQLite file.
 	database string
 	guard    *egress.Guard
@@ -63,13 +65,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 		Unmasked: !settings.Log.RedactSecrets,
 	}))
 
-	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, LogDir: logDir, Stream: p.stream, Access: api.Access{
-		Token:         settings.Security.AuthToken,
-		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
-		Origins:       settings.Security.AllowedOrigins,
-		MaxBodyBytes:  settings.HTTP.MaxBodyBytes,
-		MaxConcurrent: settings.HTTP.MaxConcurrent,
-	}}
+	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, LogDir: logDir, Stream: p.stream, Access: p.access}
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
 		p.wireGuard,
@@ -87,7 +83,9 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}
 
 	p.api = api.New(options)
-	p.api.Handle("/mcp", mcp.NewHandler(p.client, mcpOptions(settings, p.stream), settings.HTTP.MaxBodyBytes))
+	p.api.Handle("/mcp", mcp.NewHandler(p.client, mcpOptions(settings, p.stream), mcp.Limits{
+		MaxBodyBytes: settings.HTTP.MaxBodyBytes, MaxSessions: settings.HTTP.MaxMCPSessions,
+	}))
 	p.api.Handle("/metrics", p.metrics)
 	dashboard := views.New(p.client)
 	p.api.Handle("/", dashboard)

@@ -30,16 +30,17 @@ type General struct {
 
 // HTTP is where the server listens, and how much it takes.
 type HTTP struct {
-	Host          string `name:"HTTP_HOST" default:"127.0.0.1" help:"The address to listen on. Beyond loopback it needs an AUTH_TOKEN of 32 characters or more."`
-	Port          int    `name:"HTTP_PORT" default:"8931" min:"0" max:"65535" help:"The port for REST, MCP, the dashboard and metrics. 0 picks a free one."`
-	MaxBodyBytes  int    `name:"HTTP_MAX_BODY_BYTES" default:"2000000" help:"The largest request body. A larger one gets 413."`
-	MaxConcurrent int    `name:"HTTP_MAX_CONCURRENT" default:"256" help:"Requests in progress at once. One more gets 429."`
+	Host           string `name:"HTTP_HOST" default:"127.0.0.1" help:"The address to listen on. Beyond loopback every caller needs the token, and an AUTH_TOKEN must have 32 characters or more."`
+	Port           int    `name:"HTTP_PORT" default:"8931" min:"0" max:"65535" help:"The port for REST, MCP, the dashboard and metrics. 0 picks a free one."`
+	MaxBodyBytes   int    `name:"HTTP_MAX_BODY_BYTES" default:"2000000" help:"The largest request body. A larger one gets 413."`
+	MaxConcurrent  int    `name:"HTTP_MAX_CONCURRENT" default:"256" help:"Requests in progress at once. One more gets 429."`
+	MaxMCPSessions int    `name:"HTTP_MAX_MCP_SESSIONS" default:"256" help:"MCP sessions over HTTP. One more ends the one that has been idle longest."`
 }
 
 // Security is who may call, and what a call may reach.
 type Security struct {
-	AuthToken            string   `name:"AUTH_TOKEN" is:"secret" help:"The bearer token for everything but /healthz."`
-	AllowUnauthenticated bool     `name:"ALLOW_UNAUTHENTICATED" default:"false" help:"Listen beyond loopback without a token, as in a container whose port is published on loopback."`
+	AuthToken            string   `name:"AUTH_TOKEN" is:"secret" shown:"made at the first start" help:"The bearer token. Once you set one, everything but /healthz needs it, from your own user too."`
+	AllowUnauthenticated bool     `name:"ALLOW_UNAUTHENTICATED" default:"false" help:"Let in whoever can reach the port, other users and machines too, unless AUTH_TOKEN is set."`
 	AllowedHosts         []string `name:"ALLOWED_HOSTS" help:"Names that the server answers to, besides loopback and HTTP_HOST."`
 	AllowedOrigins       []string `name:"ALLOWED_ORIGINS" help:"Web origins that may call the server besides its own, such as https://app.example.com."`
 	AllowPrivateNetwork  bool     `name:"ALLOW_PRIVATE_NETWORK" default:"false" is:"policy" help:"Let pages and web tools reach loopback and the LAN. Link-local and metadata addresses and Spyglass's own ports stay closed."`

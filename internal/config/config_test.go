@@ -36,7 +36,7 @@ func TestAFlagBeatsAVariableBeatsTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := (config.HTTP{Host: "127.0.0.1", Port: 3, MaxConcurrent: 2, MaxBodyBytes: 1}); c.HTTP != want || c.Security.AllowEval {
+	if want := (config.HTTP{Host: "127.0.0.1", Port: 3, MaxConcurrent: 2, MaxBodyBytes: 1, MaxMCPSessions: 256}); c.HTTP != want || c.Security.AllowEval {
 		t.Errorf("got %+v, and AllowEval %v", c.HTTP, c.Security.AllowEval)
 	}
 }

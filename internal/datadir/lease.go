@@ -30,7 +30,9 @@ type Address struct {
 	// URL is empty if it has no port open.
 	URL   string `json:"url"`
 	Token string `json:"token,omitempty"`
-	PID   int    `json:"pid"`
+	// NeedsToken says that even the folder's owner must send it.
+	NeedsToken bool `json:"needs_token,omitempty"`
+	PID        int  `json:"pid"`
 	// Policy has a digest of each setting that limits what calls may reach.
 	Policy map[string]string `json:"policy"`
 }

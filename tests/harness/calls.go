@@ -138,7 +138,7 @@ func (s *Server) Open(ctx context.Context, method, path, body string, headers ..
 		request.Header.Set(name, strings.TrimSpace(value))
 	}
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	reply, err := bearer(s.Settings["AUTH_TOKEN"]).RoundTrip(request)
+	reply, err := bearer(s.Token).RoundTrip(request)
 	if err != nil {
 		s.t.Fatalf("%s %s: %v", method, path, err)
 	}

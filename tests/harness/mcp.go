@@ -30,7 +30,7 @@ type MCP struct {
 func (s *Server) MCP(revision, query string) *MCP {
 	s.t.Helper()
 	return connect(s.t, revision, &sdk.StreamableClientTransport{
-		Endpoint: s.URL + "/mcp" + query, HTTPClient: &http.Client{Transport: bearer(s.Settings["AUTH_TOKEN"])}, MaxRetries: -1,
+		Endpoint: s.URL + "/mcp" + query, HTTPClient: &http.Client{Transport: bearer(s.Token)}, MaxRetries: -1,
 	})
 }
 

@@ -3,10 +3,13 @@ package harness
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"time"
 
+	"spyglass/internal/peer"
 	"spyglass/openapi"
 )
 
@@ -16,6 +19,8 @@ var printedAddress = regexp.MustCompile(`listening on (http://\S+)\n`)
 type Server struct {
 	URL     string
 	DataDir string
+	// Token is what the harness sends. It is empty where the server can tell its own user.
+	Token string
 	// Settings are all that it was started with: pass them on to reach it with a command, or to restart it.
 	Settings Settings
 	Client   *openapi.Client
@@ -61,7 +66,12 @@ func Launch(t T, settings Settings, command *exec.Cmd) *Server {
 	case <-time.After(Patience):
 		t.Fatalf("spyglass printed no address")
 	}
-	s.Client = openapi.Dial(s.URL, settings["AUTH_TOKEN"])
+	s.Token = settings["AUTH_TOKEN"]
+	if s.Token == "" && !peer.Supported() {
+		made, _ := os.ReadFile(filepath.Join(s.DataDir, "token"))
+		s.Token = strings.TrimSpace(string(made))
+	}
+	s.Client = openapi.Dial(s.URL, s.Token)
 	return s
 }
 

@@ -1,7 +1,8 @@
 // Keeps the page in step with the server: the pane that the address names, the
 // session on show, and a "refresh" event on which htmx fetches what is visible.
+import { keyHeader } from './key.js';
 import { mark, view, watch } from './live.js';
-import { byId, complain, listen } from './page.js';
+import { byId, complain, download, listen } from './page.js';
 import { takeOver } from './takeover.js';
 
 /** @typedef {{ kind?: string, session?: string, run?: string, fields?: any }} Entry */
@@ -109,7 +110,8 @@ Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => name !== 'open';
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) =>
   !(node instanceof Element && (node.hasAttribute('data-keep') || node.matches('input:focus, select:open')));
 
-onHtmx('configRequest', ({ verb, parameters }) => {
+onHtmx('configRequest', ({ verb, parameters, headers }) => {
+  Object.assign(headers, keyHeader());
   if (verb === 'get') Object.assign(parameters, { session: view.session, pinned });
 });
 onHtmx('beforeRequest', (_, event) => {
@@ -129,6 +131,12 @@ document.addEventListener('click', ({ target }) => {
   if (!(button instanceof HTMLElement)) return;
   if (button.dataset.watch) pin(button.dataset.watch);
   takeOver('drive' in button.dataset);
+});
+document.addEventListener('click', (event) => {
+  const link = event.target instanceof Element ? event.target.closest('a[download][href^="/"]') : null;
+  if (!(link instanceof HTMLAnchorElement)) return;
+  event.preventDefault();
+  download(link).catch((error) => complain(error.message));
 });
 // Once it is sent, the field goes back to showing the page's own address.
 byId('address').addEventListener('submit', () => byId('url').blur());

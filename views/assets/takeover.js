@@ -1,5 +1,6 @@
 // Taking over: a person's mouse, keys and paste go to the page. They are caught
 // by an invisible text area over the frame, which also brings up input methods.
+import { keyHeader } from './key.js';
 import { describe, placement, togglePause, view } from './live.js';
 import { byId, complain } from './page.js';
 
@@ -39,7 +40,7 @@ async function send(input) {
     while (waiting.length > 0) {
       const reply = await fetch(`/v1/sessions/${encodeURIComponent(view.session)}/input`, {
         method: 'POST',
-        headers: { 'Content-Type': 'application/json' },
+        headers: { 'Content-Type': 'application/json', ...keyHeader() },
         body: JSON.stringify({ events: waiting.splice(0, mostPerRequest) }),
       });
       if (!reply.ok) throw new Error((await reply.json()).detail);

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"spyglass/api"
+	"spyglass/internal/config"
+	"spyglass/internal/datadir"
+	"spyglass/internal/egress"
+	"spyglass/internal/peer"
+)
+
+func accessRules(settings *config.Config, lease *datadir.Lease) (api.Access, error) {
+	token, err := serverToken(settings, lease)
+	return api.Access{
+		Token:         token,
+		Tokenless:     tokenlessCallers(settings),
+		OpenMetrics:   settings.Security.AuthToken == "",
+		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
+		Origins:       settings.Security.AllowedOrigins,
+		MaxBodyBytes:  settings.HTTP.MaxBodyBytes,
+		MaxConcurrent: settings.HTTP.MaxConcurrent,
+	}, err
+}
+
+func tokenlessCallers(settings *config.Config) api.Callers {
+	switch {
+	case settings.Security.AuthToken != "":
+		return api.Nobody
+	case settings.Security.AllowUnauthenticated:
+		return api.Anyone
+	// A container listens beyond loopback, and its engine may pass on anyone's connection from a socket of root's.
+	case api.IsLoopback(settings.HTTP.Host) && peer.Supported():
+		return api.Owner
+	default:
+		return api.Nobody
+	}
+}
+
+// proxyLoginIsExposed reports whether the browser's SOCKS port gives other users something that they don't have already.
+func proxyLoginIsExposed(settings *config.Config) bool {
+	upstream, _ := egress.ParseUpstream(settings.Browser.Proxy)
+	return upstream != nil && upstream.User != nil && !peer.Supported()
+}
