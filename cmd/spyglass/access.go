@@ -3,22 +3,19 @@ package main
 import (
 	"spyglass/api"
 	"spyglass/internal/config"
-	"spyglass/internal/datadir"
 	"spyglass/internal/egress"
 	"spyglass/internal/peer"
 )
 
-func accessRules(settings *config.Config, lease *datadir.Lease) (api.Access, error) {
-	token, err := serverToken(settings, lease)
+// accessRules lets no caller in from the network. A [server] adds the token, and who needs none.
+func accessRules(settings *config.Config) api.Access {
 	return api.Access{
-		Token:         token,
-		Tokenless:     tokenlessCallers(settings),
 		OpenMetrics:   settings.Security.AuthToken == "",
 		Hosts:         append([]string{settings.HTTP.Host}, settings.Security.AllowedHosts...),
 		Origins:       settings.Security.AllowedOrigins,
 		MaxBodyBytes:  settings.HTTP.MaxBodyBytes,
 		MaxConcurrent: settings.HTTP.MaxConcurrent,
-	}, err
+	}
 }
 
 func tokenlessCallers(settings *config.Config) api.Callers {

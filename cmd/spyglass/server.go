@@ -38,9 +38,9 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 		go launchOptions(settings).Prepare()
 	}
 	var p *parts
-	access, err := accessRules(settings, lease)
+	token, err := serverToken(settings, lease)
 	if err == nil {
-		p, err = assemble(settings, stream, os.Stderr, func(p *parts) { p.access = access })
+		p, err = assemble(settings, stream, os.Stderr, func(p *parts) { p.access.Token, p.access.Tokenless = token, tokenlessCallers(settings) })
 	}
 	if err != nil {
 		if listener != nil {
@@ -61,7 +61,7 @@ func startServer(settings *config.Config, stream *activity.Stream, lease *datadi
 	if listener != nil {
 		s.serve(listener)
 	}
-	address := datadir.Address{URL: s.url, Token: access.Token, NeedsToken: access.Tokenless == api.Nobody, Policy: settings.Policy()}
+	address := datadir.Address{URL: s.url, Token: token, NeedsToken: p.access.Tokenless == api.Nobody, Policy: settings.Policy()}
 	if err := lease.Publish(address); err != nil {
 		s.stop()
 		return nil, err

@@ -28,9 +28,8 @@ type parts struct {
 	stream   *activity.Stream
 	metrics  *metrics.Metrics
 	api      *api.Server
-	// access lets nobody in, unless a [server] sets it.
-	access api.Access
-	runs   *agent.Runs
+	access   api.Access
+	runs     *agent.Runs
 	// database is the SQLite file.
 	database string
 	guard    *egress.Guard
@@ -52,7 +51,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	if err := datadir.Prepare(settings.DataDir); err != nil {
 		return nil, err
 	}
-	p := &parts{settings: settings, stream: stream, database: filepath.Join(settings.DataDir, "spyglass.db")}
+	p := &parts{settings: settings, stream: stream, access: accessRules(settings), database: filepath.Join(settings.DataDir, "spyglass.db")}
 	for _, change := range adjust {
 		change(p)
 	}
