@@ -80,7 +80,7 @@ func (a *automation) save(ctx context.Context, args arguments) (string, error) {
 		next.parameters = before.parameters
 	}
 	next.parameters = declare(a.request.Parameters, next.parameters)
-	if secretLiteral.MatchString(a.stream.Secrets.Text(next.source)) {
+	if secretLiteral.MatchString(a.run.ownMask(a.stream, true).Text(next.source)) {
 		return "", errors.New("the source holds a password. Make it a parameter")
 	}
 	if err := checkScript(ctx, a.api, next.source, next.parameters); err != nil {

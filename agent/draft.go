@@ -20,7 +20,7 @@ func (a *automation) report() {
 	parameters := slices.Clone(a.draft.parameters)
 	for i, p := range parameters {
 		values := string(encode([]any{p.Example, p.Default}))
-		if !strings.Contains(values, "{{secret:") && (secret.IsCredential(p.Name) || a.stream.Secrets.Text(values) != values) {
+		if !strings.Contains(values, "{{secret:") && (secret.IsCredential(p.Name) || a.run.ownMask(a.stream, true).Text(values) != values) {
 			parameters[i].Example, parameters[i].Default, parameters[i].Required = nil, nil, true
 		}
 	}

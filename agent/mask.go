@@ -12,13 +12,28 @@ import (
 // maskWords is for what a person or the model wrote, which may give away a
 // password before the browser has seen it typed.
 func maskWords(stream *activity.Stream, text string) string {
-	return secret.Scrub(stream.Secrets.Text(text))
+	return secret.ScrubWidely(stream.Secrets.Text(text))
+}
+
+// ownMask hides the vault's values and the passwords that this run typed. Another session's must not alter its result.
+func (r Run) ownMask(stream *activity.Stream, evenCommon bool) *secret.Mask {
+	mask := new(secret.Mask)
+	fromVault, typed := stream.Secrets.Among(r.typed)
+	for _, value := range fromVault {
+		mask.AddSparingly(value)
+	}
+	for _, value := range typed {
+		if evenCommon || !secret.IsCommon(value) {
+			mask.AddSparingly(value)
+		}
+	}
+	return mask
 }
 
 // masked returns a copy that may be stored and shown. It goes field by field, as
 // a password can be spelled like a key or a number.
 func (r Run) masked(stream *activity.Stream) Run {
-	mask := &stream.Secrets
+	mask := r.ownMask(stream, false)
 	r.Task = maskWords(stream, r.Task)
 	r.LatestStep, r.Error, r.Answer = mask.Text(r.LatestStep), mask.Text(r.Error), mask.Text(r.Answer)
 	r.Notes, r.Warnings, r.Conflicts = maskAll(mask, r.Notes), maskAll(mask, r.Warnings), maskAll(mask, r.Conflicts)
@@ -33,7 +48,7 @@ func (r Run) masked(stream *activity.Stream) Run {
 	}
 	if r.Script != nil && r.Script.Verification != nil {
 		script, test := *r.Script, *r.Script.Verification
-		test.Params, test.Output, test.Error = maskJSON(mask, test.Params), maskJSON(mask, test.Output), mask.Text(test.Error)
+		test.Params, test.Output, test.Error = maskJSON(r.ownMask(stream, true), test.Params), maskJSON(mask, test.Output), mask.Text(test.Error)
 		script.Verification, r.Script = &test, &script
 	}
 	return r

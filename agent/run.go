@@ -82,6 +82,9 @@ type Run struct {
 	Sources    []Source `json:"sources,omitzero" required:"false"`
 
 	Script *BuiltScript `json:"script,omitempty"`
+
+	// typed has the arguments of the calls that entered text, while the run lasts.
+	typed string
 }
 
 // Usage counts tokens, as the endpoint reports them.

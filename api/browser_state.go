@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -57,6 +58,17 @@ type storageBody struct {
 	Part
 }
 
+type clipboardBody struct {
+	Text *string `json:"text,omitempty"`
+	Part
+}
+
+type clipboardReply struct {
+	Content string `json:"content" doc:"Untrusted text from the web."`
+	Continued
+	reply
+}
+
 type doneReply struct{ reply }
 
 type cookiesReply struct {
@@ -73,6 +85,7 @@ type clearedReply struct {
 type stateReply struct {
 	State *browser.State `json:"state,omitempty" doc:"Unless it was saved to a file."`
 	Path  string         `json:"path,omitempty"`
+	Noticed
 	reply
 }
 
@@ -83,6 +96,10 @@ type storageReply struct {
 }
 
 func (s *Server) registerState() {
+	inSession(s, operation{
+		id: "browser_clipboard", method: http.MethodPost, path: "/clipboard", group: "state", delegable: true, unoffered: []string{"max_chars"},
+		description: "Read the session's clipboard, or set it to text.",
+	}, useClipboard)
 	inSession(s, operation{
 		id: "browser_get_cookies", method: http.MethodGet, path: "/cookies", group: "state", readOnly: true, description: "List cookies, with their values.",
 	}, func(ctx context.Context, session browser.Session, in cookiesInput) (cookiesReply, error) {
@@ -131,17 +148,36 @@ func setCookie(ctx context.Context, session browser.Session, in withBody[cookieB
 	return doneReply{say("Set the cookie %s for %s.", cookie.Name, cookie.Domain)}, session.SetCookie(ctx, cookie)
 }
 
+func useClipboard(ctx context.Context, session browser.Session, in withBody[clipboardBody]) (out clipboardReply, err error) {
+	out.Content, out.Continued, out.reply, err = PartQuery(in.Body.Part).cut(session.Clipboard(ctx, in.Body.Text))
+	if in.Body.Text != nil {
+		out.reply = say("The clipboard is set. Control+v pastes it.")
+	}
+	return out, err
+}
+
+func maskedState(state browser.State, whole []byte, session browser.Session) (stateReply, error) {
+	session.Mask().Apply(&state)
+	shown, err := encode(state)
+	out := stateReply{State: &state, reply: reply{Text: string(shown)}}
+	if !bytes.Equal(shown, whole) {
+		out.Notices = []string{"A password or a secret in this state is hidden, so loading it may not sign in. Give path to save it whole."}
+		out.Text += "! " + out.Notices[0]
+	}
+	return out, err
+}
+
 func (s *Server) exportState(ctx context.Context, session browser.Session, in withBody[exportStateBody]) (out stateReply, err error) {
 	state, err := session.State(ctx)
 	if err != nil {
 		return out, err
 	}
-	if in.Body.Path == "" {
-		session.Mask().Apply(&state)
-	}
 	encoded, err := encode(state)
-	if err != nil || in.Body.Path == "" {
-		return stateReply{State: &state, reply: reply{Text: string(encoded)}}, err
+	if err != nil {
+		return out, err
+	}
+	if in.Body.Path == "" {
+		return maskedState(state, encoded, session)
 	}
 	out.Path, err = s.options.Files.WriteFile(in.Body.Path, encoded)
 	out.reply = say("Saved %s to %s", stateSize(state), out.Path)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
 
@@ -61,6 +62,9 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 		out, err := handler(ctx, in)
 		if op.group == "web" && s.options.Secrets != nil {
 			s.options.Secrets.Apply(&out)
+			if code := fault.CodeOf(err); code != fault.Internal {
+				err = fault.New(code, "%s", s.options.Secrets.Text(err.Error()))
+			}
 		}
 		return c.respond(out, err), nil
 	})

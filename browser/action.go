@@ -32,6 +32,8 @@ type action struct {
 	grace time.Duration
 	// selfEvident is set when the summary tells of a change that the page's lines don't show.
 	selfEvident bool
+	// onlyWaits is set if it does nothing to the page, where a person may still be typing.
+	onlyWaits bool
 	// wantsPage asks for the whole page in the reply, changed or not.
 	wantsPage bool
 	// afterwards may add to the outcome, or replace its page, once the page has settled.
@@ -85,6 +87,9 @@ func (a *action) commit(format string, args ...any) {
 	a.summary, a.lastInput = fmt.Sprintf(format, args...), time.Now()
 	if a.began.IsZero() {
 		a.began = a.lastInput
+	}
+	if s := a.tab.session; !a.onlyWaits {
+		s.update(func() { s.setPresent(false) })
 	}
 }
 

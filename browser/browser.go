@@ -64,7 +64,6 @@ type Browser struct {
 // New returns a browser.
 func New(options Options) *Browser {
 	b := &Browser{options: options, trackers: newTrackers(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
-	options.Secrets.HideIn(&options.Stream.Secrets)
 	b.persistent = &supervisor{browser: b, launch: options.Launch}
 	b.private = b.persistent
 	if options.ConnectURL == "" {
@@ -218,9 +217,9 @@ func (h Session) Hold(ctx context.Context, run func(context.Context) error) erro
 // Mask returns what hides the passwords and secrets that this session has met.
 func (h Session) Mask() *secret.Mask {
 	if open := h.browser.find(h.name); open != nil {
-		return &open.secrets
+		return open.secrets
 	}
-	return &secret.Mask{}
+	return h.browser.options.Secrets.Mask()
 }
 
 func (h Session) timeout(configured time.Duration) time.Duration {

@@ -54,9 +54,12 @@ func (t *tab) log(when time.Time, level, text string, source *string, line *int)
 	} else if !slices.Contains(consoleLevels, level) {
 		level = "info"
 	}
-	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(text, longestMessage))}
+	if t.session.person.present {
+		text, source = "[not kept: a person was typing]", nil
+	}
+	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(t.session.secrets.Text(text), longestMessage))}
 	if source != nil {
-		if m.Source = shownURL(*source); line != nil {
+		if m.Source = snapshot.Shorten(shownURL(*source), 500); line != nil {
 			m.Source += fmt.Sprintf(":%d", *line)
 		}
 	}

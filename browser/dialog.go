@@ -9,6 +9,7 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/secret"
 )
 
 // Dialog is an alert, a confirmation, a prompt, or a page's plea not to be left.
@@ -81,7 +82,7 @@ func (h Session) AnswerDialog(ctx context.Context, accept bool, text *string) (o
 	}
 	answer := dialog.suggestion
 	if text != nil {
-		if answer, _, err = h.browser.options.Secrets.Expand(*text, hostOf(dialog.url)); err != nil {
+		if answer, _, err = h.browser.options.Secrets.Expand(*text, secret.Destination{Origin: dialog.url}); err != nil {
 			return outcome, err
 		}
 	}

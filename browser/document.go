@@ -41,9 +41,10 @@ type document struct {
 	// frames maps the ids of this document's frame elements to their frames.
 	frames map[int]cdppage.FrameID
 
-	refs      refs
-	listeners map[dom.BackendNodeID]listening
-	kept      *keptWalk
+	refs         refs
+	listeners    map[dom.BackendNodeID]listening
+	kept         *keptWalk
+	knowsSecrets bool
 }
 
 // top returns the document of the main frame.
@@ -73,19 +74,23 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 		t.documents[frame] = d
 	}
 	s.mu.Unlock()
-	if d.handle != "" {
-		return d, nil
+	if d.handle == "" {
+		if err := d.ask(ctx, answerTimeout, d.enter); err != nil {
+			return d, err
+		}
 	}
-	return d, d.ask(ctx, answerTimeout, d.enter)
+	return d, d.learnSecrets(ctx)
 }
 
 func (d *document) enter(ctx context.Context) error {
 	// In a world that frames shared, a node would keep the prototypes of whichever frame met it first.
-	world, err := d.cdp.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(d.frame).SetWorldName("spyglass "+string(d.frame)))
+	name := "spyglass " + string(d.frame)
+	world, err := d.cdp.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(d.frame).SetWorldName(name))
 	if err != nil {
 		return err
 	}
 	d.world = world.ExecutionContextID
+	d.cdp.Post("Runtime.addBinding", runtime.NewAddBindingArgs("copied").SetExecutionContextName(name))
 	// In a world that has the script already this fails, and does no harm.
 	d.cdp.Post("Runtime.evaluate", runtime.NewEvaluateArgs(page.Script()).SetContextID(d.world).SetSilent(true))
 	found, err := d.cdp.Runtime.Evaluate(ctx, runtime.NewEvaluateArgs("typeof answer === 'function' && document").SetContextID(d.world))
@@ -144,16 +149,19 @@ func (d *document) callWithin(ctx context.Context, limit time.Duration, result a
 		return fault.New(fault.Unreadable, "The page could not be read (%s: %s). Try a screenshot, or reload it.", function, exceptionText(reply.ExceptionDetails))
 	}
 	answer := struct {
-		Value     any
-		Code      fault.Code
-		Detail    string
-		Passwords []string
+		Value                  any
+		Code                   fault.Code
+		Detail                 string
+		Passwords, Credentials []string
 	}{Value: result}
 	if err := json.Unmarshal([]byte(reply.Result.Value), &answer); err != nil {
 		return fmt.Errorf("reading the page's answer to %s: %w", function, err)
 	}
 	for _, password := range answer.Passwords {
 		d.tab.session.hide(password)
+	}
+	for _, credential := range answer.Credentials {
+		d.tab.session.browser.options.Stream.Secrets.Add(credential)
 	}
 	if answer.Code != "" {
 		return fault.New(answer.Code, "%s", snapshot.Escape(answer.Detail))

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -237,8 +238,8 @@ func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
 	}
 	fields := map[string]any{"method": method}
 	switch {
-	case method == "Runtime.callFunctionOn" || method == "Runtime.evaluate":
-		// These carry whole pages, and the first word of a password that a page filled in.
+	case strings.HasPrefix(method, "Runtime."):
+		// These carry whole pages, the clipboard, and the first word of a password that a page filled in.
 		fields["bytes"] = len(payload)
 	case kind == "result":
 		fields["result"] = payload

@@ -14,6 +14,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	inpage "spyglass/browser/page"
 )
 
 const mostOrigins = 200
@@ -38,6 +39,7 @@ func (t *tab) setUp(c *devtools.Session, isTab bool) *devtools.Pending {
 	c.Post("Log.enable", nil)
 	c.Post("Performance.enable", nil)
 	c.Post("Target.setAutoAttach", autoAttach("iframe", "worker"))
+	c.Post("Page.addScriptToEvaluateOnNewDocument", page.NewAddScriptToEvaluateOnNewDocumentArgs(inpage.WatchClipboard(t.session.unattended())).SetRunImmediately(true))
 	t.intercept(c)
 	if t.engine.identity != nil {
 		c.Post("Emulation.setUserAgentOverride", t.engine.identity)
@@ -98,6 +100,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Network.webSocketCreated":      on(t, func(*struct{}) { t.loading.talks = true }),
 		"Console.messageAdded":          on(t, t.consoleCalled),
 		"Log.entryAdded":                on(t, t.browserLogged),
+		"Runtime.bindingCalled":         on(t, t.copied),
 		"Runtime.exceptionThrown":       on(t, t.exceptionThrown),
 	}
 	handlers["Network.responseReceivedExtraInfo"] = on(t, t.headersReceived)
@@ -139,6 +142,7 @@ func (t *tab) crashed(c *devtools.Session) {
 func (t *tab) frameNavigated(event *page.FrameNavigatedReply) {
 	frame := event.Frame
 	delete(t.documents, frame.ID)
+	t.session.hideRun() // A field may have sent itself.
 	if s := t.session; strings.HasPrefix(frame.SecurityOrigin, "http") && !slices.Contains(s.origins, frame.SecurityOrigin) {
 		s.origins = append(s.origins[max(0, len(s.origins)-mostOrigins):], frame.SecurityOrigin)
 	}

@@ -43,6 +43,8 @@ type field struct {
 type fieldFacts struct {
 	Kind, Editor, Origin                            string
 	Password, ReadOnly, Multiple, Checked, HasFocus bool
+	// Credential is set if its value is hidden, as that of a password, a code or a card is.
+	Credential bool
 	// Suggests is set if typing may bring up options, and Picks if the field's value is then one of those.
 	Suggests, Picks, TakesTags bool
 	// Filters is set if its text may narrow a list, after a pause.
@@ -147,22 +149,6 @@ func (a *action) openField(ctx context.Context, f field) (field, error) {
 	return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's ref.", f.Label())
 }
 
-// prepare fills in the secrets of a text, and sees to it that a password never shows.
-func (f *field) prepare(ctx context.Context, text string) (string, error) {
-	s := f.document.tab.session
-	text, isSecret, err := s.browser.options.Secrets.Expand(text, hostOf(f.Origin))
-	switch {
-	case err != nil:
-		return "", err
-	case isSecret:
-		f.Password = true
-		return text, f.call(ctx, nil, "conceal")
-	case f.Password:
-		s.hide(text)
-	}
-	return text, nil
-}
-
 // fieldState is what a field holds.
 type fieldState struct {
 	Value   string
@@ -212,7 +198,7 @@ func (f field) holding(now fieldState) string {
 		return "is unchecked"
 	case length == 0:
 		return "holds nothing"
-	case f.Password:
+	case f.Password || f.Credential:
 		return "holds " + words.Count(length, "character") + limit
 	}
 	return "holds " + snapshot.Quote(snapshot.Shorten(now.Value, longestShown)) + limit

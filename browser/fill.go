@@ -40,7 +40,7 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	if f.Kind == nativeSelect {
 		return a.choose(ctx, f, []string{value})
 	}
-	if value, err = f.prepare(ctx, value); err != nil {
+	if value, err = a.prepare(ctx, f, value); err != nil {
 		return err
 	}
 	if value, err = normalise(f.Kind, value); err != nil {

@@ -24,17 +24,23 @@ func (h Session) WaitForHuman(ctx context.Context, reason string, progress func(
 		s := t.session
 		challenged := s.challenged(ctx, false)
 		// A sign-in often goes through a popup, which must come into view.
-		s.update(func() { s.handoff, s.acting = reason, true })
+		s.update(func() {
+			s.handoff, s.acting = reason, true
+			s.setPresent(true)
+		})
 		s.publish(activity.HandoffStarted, "Waiting for a person in the dashboard", map[string]any{"reason": reason})
 		summary, err := s.awaitHuman(ctx, challenged, h.timeout(humanPatience), progress)
-		s.update(func() { s.handoff, s.acting = "", false })
+		s.update(func() {
+			s.handoff, s.acting = "", false
+			s.hideRun()
+		})
 		s.publish(activity.HandoffEnded, "No longer waiting for a person", nil)
 		if err != nil {
 			return err
 		}
 		a := h.newAction(t)
+		a.wantsPage, a.onlyWaits = true, true
 		a.commit("%s", summary)
-		a.wantsPage = true
 		outcome, err = a.finish(ctx)
 		return err
 	})

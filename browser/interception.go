@@ -35,7 +35,7 @@ func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(c, event) }),
 		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
 			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
-			login, known := t.session.browser.options.Secrets.Login(hostOf(event.AuthChallenge.Origin))
+			login, known := t.session.browser.options.Secrets.Login(event.AuthChallenge.Origin)
 			// Asked twice, the login was wrong.
 			if known && !answered[event.RequestID] {
 				answer = fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: &login.Username, Password: &login.Value}

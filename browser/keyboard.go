@@ -32,7 +32,7 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 			where = " on " + e.Label()
 		}
 		if keys.text != "" && keys.key != enterKey && e.Control != nil {
-			if f, err := e.asField(ctx); err != nil || f.Password {
+			if f, err := e.asField(ctx); err != nil || f.Credential {
 				name = "that key"
 			}
 		}
@@ -56,21 +56,27 @@ func (a *action) keyTarget(ctx context.Context, target Target) (element, error) 
 }
 
 func (t *tab) focused(ctx context.Context) (element, error) {
+	d, control, err := t.focus(ctx)
+	if err != nil || control == nil {
+		return element{}, err
+	}
+	return element{d.present(control), d}, nil
+}
+
+// focus finds the document that gets the keys, and the control in it, if any.
+func (t *tab) focus(ctx context.Context) (*document, *snapshot.Control, error) {
 	d, err := t.top(ctx)
 	for err == nil {
 		var focus struct {
 			Control *snapshot.Control
 			IsFrame bool
 		}
-		if err = d.call(ctx, &focus, "focusedControl"); err != nil || focus.Control == nil {
-			break
-		}
-		if !focus.IsFrame {
-			return element{d.present(focus.Control), d}, nil
+		if err = d.call(ctx, &focus, "focusedControl"); err != nil || !focus.IsFrame {
+			return d, focus.Control, err
 		}
 		d, err = d.child(ctx, focus.Control.ID)
 	}
-	return element{}, err
+	return nil, nil, err
 }
 
 // Type types a text key by key, at the caret of a field or wherever the focus is.
@@ -83,7 +89,7 @@ func (h Session) Type(ctx context.Context, target Target, text string, submit bo
 		if err != nil {
 			return err
 		}
-		if text, err = f.prepare(ctx, text); err != nil {
+		if text, err = a.prepare(ctx, &f, text); err != nil {
 			return err
 		}
 		before, err := f.state(ctx)

@@ -8,7 +8,6 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
-	"spyglass/internal/secret"
 )
 
 // Element is a control.
@@ -98,7 +97,7 @@ func (h Session) Links(ctx context.Context, target Target) ([]Link, error) {
 		links := []Link{}
 		for _, c := range snapshot.Controls(page.Tokens) {
 			if address := addresses[c.Ref]; address != "" {
-				links = append(links, Link{Text: c.Name, URL: snapshot.Shorten(secret.Scrub(address), longestURL), Ref: c.Ref})
+				links = append(links, Link{Text: c.Name, URL: shownURL(address), Ref: c.Ref})
 			}
 		}
 		return links, nil

@@ -3,9 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
-	"maps"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/input"
@@ -60,6 +58,10 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 	case answers && blocked == nil:
 		return fault.New(fault.NotFound, "No dialog is open. It may have been answered already.")
 	case answers:
+		if in.Text != "" {
+			s.update(func() { s.setPresent(true) })
+			s.hideTyped(in.Text, false)
+		}
 		return blocked.cdp.Page.HandleJavaScriptDialog(ctx, page.NewHandleJavaScriptDialogArgs(in.Type == "accept").SetPromptText(in.Text))
 	case blocked != nil && (in.Type == "move" || in.Type == "up" || in.Type == "keyup"):
 		return nil // The tail of the click or the key that opened it.
@@ -74,8 +76,9 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		_, _ = s.until(ctx, answerTimeout, func() bool { return s.tabWithDialog() != nil || t.life.Err() != nil })
 		cancel()
 	}()
-	if locked(s, func() bool { return t.endsTyping(in) }) {
-		t.learnPasswords(ctx)
+	t.notePerson(ctx, in)
+	if bits, _ := modifierBits(in.Modifiers); in.Type == "keydown" && (chord{key{code: in.Code}, bits}).pastes() {
+		t.outOfTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
 	}
 	sent, err := t.dispatch(in)
 	if err != nil {
@@ -85,14 +88,6 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		return fault.New(fault.Timeout, "The page did not take the input. It may be busy or loading: try again.")
 	}
 	return nil
-}
-
-// endsTyping reports whether the input may submit, or leave, a field that the person has typed in. The lock must be held.
-func (t *tab) endsTyping(in Input) bool {
-	typed := t.personTyped
-	leaves := in.Type == "down" || in.Type == "keydown" && (in.Key == "Enter" || in.Key == "Tab")
-	t.personTyped = !leaves && (typed || in.Text != "" || in.Key == "Backspace" || in.Key == "Delete")
-	return typed && leaves
 }
 
 func (t *tab) dispatch(in Input) (*devtools.Pending, error) {
@@ -131,28 +126,4 @@ func (in Input) keyEvent(modifiers int) *input.DispatchKeyEventArgs {
 		return event.SetCommands([]string{command})
 	}
 	return event.SetText(in.Text)
-}
-
-// learnPasswords has what a person typed into password fields hidden, before the page can send it anywhere.
-// It does its best: a frame that can't be asked must not keep the person from going on.
-func (t *tab) learnPasswords(ctx context.Context) {
-	conversations := locked(t.session, func() []*devtools.Session {
-		return slices.AppendSeq([]*devtools.Session{t.cdp}, maps.Values(t.remoteFrames))
-	})
-	for _, c := range conversations {
-		if tree, err := c.Page.GetFrameTree(ctx); err == nil {
-			t.learnPasswordsIn(ctx, c, tree.FrameTree)
-		}
-	}
-}
-
-func (t *tab) learnPasswordsIn(ctx context.Context, c *devtools.Session, tree page.FrameTree) {
-	// The tab's own documents belong to whoever has the turn.
-	d := &document{tab: t, cdp: c, frame: tree.Frame.ID}
-	if d.enter(ctx) == nil {
-		_ = d.call(ctx, nil, "pageTitle") // Every answer brings the new passwords with it.
-	}
-	for _, child := range tree.ChildFrames {
-		t.learnPasswordsIn(ctx, c, child)
-	}
 }

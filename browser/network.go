@@ -10,6 +10,7 @@ import (
 
 	"github.com/mafredri/cdp/protocol/network"
 
+	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
 )
@@ -33,7 +34,7 @@ func (r Request) String() string {
 	} else if r.Status != 0 {
 		result = strconv.Itoa(r.Status)
 	}
-	return fmt.Sprintf("%d: %s %s %s %s", r.ID, r.Type, r.Method, r.URL, result)
+	return fmt.Sprintf("%d: %s %s %s %s", r.ID, r.Type, r.Method, snapshot.Shorten(r.URL, longestLine), result)
 }
 
 // Exchange is what a request sent and got, with credentials masked.
@@ -46,7 +47,7 @@ type Exchange struct {
 
 func (r *request) public() Request {
 	public := Request{
-		ID: r.number, Tab: r.tab, Type: strings.ToLower(string(r.kind)), Method: r.method, URL: shownURL(r.url),
+		ID: r.number, Tab: r.tab, Type: strings.ToLower(string(r.kind)), Method: r.method, URL: r.shownURL(),
 		Status: r.status, Failure: r.failure,
 	}
 	if r.refused {
@@ -67,6 +68,7 @@ func (h Session) Requests() []Request {
 		for _, r := range s.requests.entries {
 			list = append(list, r.public())
 		}
+		s.secrets.Apply(&list) // A search of the list must not guess at one.
 	})
 	return list
 }
@@ -83,6 +85,10 @@ func (h Session) Exchange(ctx context.Context, id int) (Request, Exchange, error
 		return Request{}, Exchange{}, fault.New(fault.NotFound, "There is no request %d: only the latest %d are kept. Leave id out to list them.", id, ringSize)
 	}
 	exchange := Exchange{RequestHeaders: shownHeaders(r.sent), ResponseHeaders: shownHeaders(r.received)}
+	if r.withheld {
+		exchange.ResponseBody = "[not kept: a person was typing]"
+		return r.public(), exchange, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, leavePatience)
 	defer cancel()
 	const gone = "[the browser no longer has the body]"

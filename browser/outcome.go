@@ -47,8 +47,11 @@ func (o Outcome) String() string {
 	return strings.Join(slices.DeleteFunc(append(lines, o.Page), func(line string) bool { return line == "" }), "\n")
 }
 
+// longestLine bounds an address in a reply's text. Its JSON has all of it.
+const longestLine = 2000
+
 func heading(title, url, tab string) string {
-	text := snapshot.Escape(url) + " · tab " + tab
+	text := snapshot.Escape(snapshot.Shorten(url, longestLine)) + " · tab " + tab
 	if title == "" {
 		return text
 	}

@@ -3,6 +3,7 @@ package browser
 import (
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -13,7 +14,6 @@ import (
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
-	"spyglass/internal/secret"
 )
 
 const (
@@ -37,7 +37,9 @@ type request struct {
 	tab         string
 	kind        network.ResourceType
 	method, url string
-	hasBody     bool
+	// withheld is set if a person was typing. Nothing that it carried is then kept.
+	withheld bool
+	hasBody  bool
 	// frame and loader name the document that made it. A worker's script has no loader.
 	frame  page.FrameID
 	loader network.LoaderID
@@ -95,11 +97,25 @@ func (r *request) holdsUntil(deadline time.Time, pageLoaded bool) time.Time {
 	return time.Time{}
 }
 
-func (r *request) String() string { return r.method + " " + snapshot.Shorten(shownURL(r.url), 120) }
+func (r *request) String() string { return r.method + " " + snapshot.Shorten(r.shownURL(), 120) }
 
-// shownURL is an address as a reply may show it.
+// shownURL leaves out whatever could hold the start of a password, if a person was typing.
+func (r *request) shownURL() string {
+	address, err := url.Parse(r.url)
+	if !r.withheld || err != nil {
+		return shownURL(r.url)
+	}
+	if r.kind != network.ResourceTypeDocument {
+		return address.Scheme + "://" + address.Host + "/…"
+	}
+	address.RawQuery, address.Fragment = "", ""
+	return shownURL(address.String())
+}
+
+// shownURL is an address as a reply shows it: on one line, and whole unless nothing could follow it.
 func shownURL(address string) string {
-	return snapshot.Shorten(strings.Join(strings.Fields(secret.Scrub(address)), "%20"), 500)
+	const longestFollowed = 16 << 10
+	return snapshot.Shorten(strings.Join(strings.Fields(address), "%20"), longestFollowed)
 }
 
 func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSentReply) {
@@ -118,6 +134,9 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 	}
 	if event.FrameID != nil {
 		r.frame = *event.FrameID
+	}
+	if r.withheld = s.person.present; r.withheld {
+		r.sent = nil
 	}
 	if len(r.url) > longestURL {
 		r.url = strings.Clone(r.url[:longestURL])
@@ -209,7 +228,7 @@ func (t *tab) requestEnded(r *request) {
 	r.ended = time.Now()
 	delete(t.inFlight, r.id)
 	t.session.browser.options.Stream.Publish(activity.Event{
-		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.method + " " + r.url,
+		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.method + " " + r.shownURL(),
 		Fields: map[string]any{"tab": t.id, "type": r.kind, "status": r.status, "failure": r.failure, "duration_ms": r.ended.Sub(r.started).Milliseconds()},
 	})
 }

@@ -23,7 +23,8 @@ var errSessionClosed = fault.New(fault.Cancelled, "The session was closed. Navig
 type session struct {
 	browser *Browser
 	name    string
-	secrets secret.Mask
+	// secrets are hidden in its replies. guarded are those of them that may not be copied either: the vault's and a person's.
+	secrets, guarded *secret.Mask
 	// life ends when the session is closed.
 	life context.Context //nolint:containedctx // Closing the session cancels its operations.
 	end  context.CancelCauseFunc
@@ -52,6 +53,10 @@ type session struct {
 	acting bool
 	// handoff is why a person is waited for, while one is.
 	handoff string
+	person  person
+	// given are the common passwords that the caller typed.
+	given     []string
+	clipboard []clipping
 
 	// notices wait for the next reply.
 	notices   []string
@@ -65,7 +70,7 @@ type session struct {
 func newSession(b *Browser, name string) *session {
 	s := &session{browser: b, name: name, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.life, s.end = context.WithCancelCause(context.Background())
-	b.options.Secrets.HideIn(&s.secrets)
+	s.secrets, s.guarded = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.publish(activity.SessionOpened, "Session opened", nil)
 	return s
 }
@@ -132,6 +137,7 @@ func (s *session) close() {
 	if first {
 		s.browser.forget(s)
 		s.release()
+		s.update(func() { s.setPresent(false) })
 		s.publish(activity.SessionClosed, "Session closed", nil)
 	}
 }
@@ -220,12 +226,6 @@ func (s *session) takeNotices() []string {
 	notices := s.notices
 	s.notices = nil
 	return notices
-}
-
-// hide keeps a password out of this session's replies, and out of every log.
-func (s *session) hide(password string) {
-	s.secrets.Add(password)
-	s.browser.options.Stream.Secrets.Add(password)
 }
 
 func (s *session) publish(kind activity.Kind, message string, fields map[string]any) {

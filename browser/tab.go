@@ -59,8 +59,6 @@ type tab struct {
 	// interrupt cuts short the operation that is using the tab.
 	interrupt  context.CancelCauseFunc
 	screencast screencast
-	// personTyped is set while a password field may hold something that a person typed.
-	personTyped bool
 
 	// The session's turn guards these: the page as the caller last heard of it.
 	shown         *snapshot.Page

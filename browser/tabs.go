@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"spyglass/internal/fault"
-	"spyglass/internal/secret"
 )
 
 // TabInfo describes an open tab.
@@ -41,7 +40,7 @@ func (h Session) Tabs(ctx context.Context) ([]TabInfo, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range s.tabs {
-		infos = append(infos, TabInfo{ID: t.id, URL: shownURL(t.url), Title: secret.Scrub(titles[string(t.target)]), Active: t == s.active, Dialog: t.dialog != nil})
+		infos = append(infos, TabInfo{ID: t.id, URL: shownURL(t.url), Title: titles[string(t.target)], Active: t == s.active, Dialog: t.dialog != nil})
 	}
 	return infos, nil
 }

@@ -104,7 +104,10 @@ func (s *session) takeTurn(ctx context.Context, operation string) error {
 	s.mu.Unlock()
 	select {
 	case s.turn <- struct{}{}:
-		s.update(func() { s.queued, s.running = s.queued-1, operation })
+		s.update(func() {
+			s.queued, s.running = s.queued-1, operation
+			s.hideRun()
+		})
 		return nil
 	case <-ctx.Done():
 		s.update(func() { s.queued-- })

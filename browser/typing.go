@@ -138,6 +138,11 @@ func (a *action) pressOn(ctx context.Context, e element, keys chord, mode keyMod
 
 // strike presses and releases a chord, wherever the focus is.
 func (a *action) strike(ctx context.Context, keys chord) error {
+	if keys.pastes() {
+		if err := a.readyToPaste(ctx); err != nil {
+			return err
+		}
+	}
 	var events []*devtools.Pending
 	held := 0
 	order := []int{control, alt, meta, shift}

@@ -29,6 +29,7 @@ func (h Session) wait(ctx context.Context, words string, met func(context.Contex
 		if !done {
 			return fault.New(fault.Timeout, "After %s it is still not so that %s. Raise timeout_ms, or take a snapshot.%s", limit, words, a.tab.news(ctx))
 		}
+		a.onlyWaits = true
 		a.commit("Now %s.", words)
 		return nil
 	})
@@ -72,7 +73,7 @@ func (h Session) WaitForURL(ctx context.Context, pattern string) (Outcome, error
 		return Outcome{}, fault.New(fault.InvalidArgument, "url is not a part of an address: %w.", err)
 	}
 	return h.wait(ctx, "the address has "+snapshot.Quote(snapshot.Shorten(pattern, 200)), func(_ context.Context, a *action) (bool, error) {
-		return matcher.MatchString(a.tab.address()), nil
+		return matcher.MatchString(a.tab.session.secrets.Text(a.tab.address())), nil
 	})
 }
 
@@ -120,6 +121,7 @@ func (h Session) Wait(ctx context.Context, length time.Duration) (Outcome, error
 		if err := pause(ctx, length); err != nil {
 			return err
 		}
+		a.onlyWaits = true
 		a.commit("Waited %s.", length)
 		return nil
 	})

@@ -1173,6 +1173,34 @@ components:
         - clients
         - text
       type: object
+    ClipboardBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          type: string
+      type: object
+    ClipboardReply:
+      properties:
+        content:
+          description: Untrusted text from the web.
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - content
+        - text
+      type: object
     ClosedReply:
       properties:
         closed:
@@ -3154,6 +3182,11 @@ components:
       type: object
     StateReply:
       properties:
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
         path:
           type: string
         state:
@@ -4919,6 +4952,44 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+  /v1/sessions/{session}/clipboard:
+    post:
+      description: Read the session's clipboard, or set it to text.
+      operationId: browser_clipboard
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ClipboardBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClipboardReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        delegable: true
+        unoffered:
+          - max_chars
   /v1/sessions/{session}/console:
     get:
       description: List console messages and uncaught errors, from a level up.

@@ -57,7 +57,7 @@ func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
 		}
 		fmt.Fprint(w, "In the stock room")
 	})
-	form := web.Page(`<form action="/check"><input name="password" aria-label="Password"></form>`)
+	form := web.Page(`<form action="/check"><input name="password" type="password" aria-label="Password"></form>`)
 	elsewhere := func(address string) string { return strings.Replace(address, web.URL, web.Other, 1) }
 	fill := harness.Args{"selector": "input", "value": "{{secret:SHOP}}", "submit": true}
 	scenario := func(name string, test func(*testing.T, surfer)) {
@@ -79,6 +79,7 @@ func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
 		} {
 			v.do(tool, nil).Lacks(traces...)
 		}
+		v.do("browser_storage_state", nil).Has("Give path")
 		v.do("browser_storage", harness.Args{"area": "local", "action": "get"}).Has("(hidden)").Lacks(traces...)
 		v.do("browser_inspect", harness.Args{"selector": "input"}).Lacks(traces...)
 		v.do("browser_get_attribute", harness.Args{"selector": "input", "name": "value"}).Lacks(traces...)

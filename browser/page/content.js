@@ -17,13 +17,15 @@ const escapeHTML = text => text.replace(/[&<>"]/g, character => `&#${character.c
 /** @param {number} id */
 function markupOf(id) {
   // Frameworks mirror a password into its value attribute, and a short one can't be masked by its text.
-  return elementOrPage(id).outerHTML.replace(/<input\b[^<>]*\btype="password"[^<>]*>/g, tag => tag.replace(/\bvalue="[^"]+"/, 'value="(hidden)"'))
+  const top = elementOrPage(id), fields = [top, ...top.querySelectorAll('input[value]')].filter(el => el.getAttribute('value') && holdsCredential(el))
+  const hidden = new Set(fields.map(field => field.outerHTML))
+  return top.outerHTML.replace(/<input\b(?:[^">]|"[^"]*")*>/g, tag => (hidden.has(tag) ? tag.replace(/ value="[^"]+"/, ' value="(hidden)"') : tag))
 }
 
 /** @param {Element} el @param {string} name */
 function attribute(el, name) {
   const value = el.getAttribute(name)
-  return value && name.toLowerCase() === 'value' && isPassword(el) ? '(hidden)' : value
+  return value && name.toLowerCase() === 'value' && holdsCredential(el) ? '(hidden)' : value
 }
 
 /** @param {number} id @param {string} name */

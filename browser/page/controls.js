@@ -63,7 +63,7 @@ function describe(el) {
 function readValue(el, control) {
   if (TOGGLES.has(control.role) || control.role === 'button') return
   const value = valueOf(el)
-  if (isPassword(el)) control.secret = value !== ''
+  if (holdsCredential(el)) control.secret = value !== ''
   else if (value !== control.name || 'value' in el) control.value = value
   if (el.firstElementChild && el instanceof HTMLElement && el.isContentEditable && !holdsCode(el)) control.formats = formatsIn(el)
   if (el instanceof HTMLSelectElement) {

@@ -128,8 +128,8 @@ function attributeEffects({ attributes }) {
 
 /** @param {Journal} notes @returns {Effect[]} */
 function passingEffects({ events, selection, focus }) {
-  const effects = [], selected = squeeze(selectedText()), now = focused(), scrolled = events.get('scroll')
-  if (selected !== squeeze(selection)) effects.push({ says: selected ? `The selection is ${JSON.stringify(shorten(selected, 80))}` : 'Nothing is selected now' })
+  const effects = [], selected = selectsSecret() || holdsCredential(focused() ?? document.body) ? '' : squeeze(selectedText()), now = focused(), scrolled = events.get('scroll')
+  if (selected !== squeeze(selection) && (selected || !selectedText())) effects.push({ says: selected ? `The selection is ${JSON.stringify(shorten(selected, 80))}` : 'Nothing is selected now' })
   if (events.has('play') || events.has('pause')) effects.push({ says: events.has('play') ? 'Playing has begun' : 'Playing has paused' })
   if (scrolled instanceof Element) effects.push({ about: aboutOf(scrolled), says: `is scrolled ${Math.round(scrolled.scrollTop)} px down` })
   else if (scrolled && scrollY !== pressedAtScroll) effects.push({ says: `The page is scrolled ${Math.round(scrollY)} px down` })

@@ -16,7 +16,7 @@ function readField({ selector, attribute, list }, row) {
   /** @param {Element} el */
   const read = el => {
     if (attribute) return resolvedAttribute(el, attribute)
-    if (isPassword(el)) return '(hidden)'
+    if (holdsCredential(el)) return '(hidden)'
     return FIELDS.has(widgetRole(el)) ? valueOf(el) : el.localName === 'title' ? document.title : textWithin(el)
   }
   // An attribute is there to be read on a <meta> too, but text is what a person sees.

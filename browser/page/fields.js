@@ -35,6 +35,7 @@ function inspectField(id) {
     editor: kind === 'text' ? editorKind(el) : '',
     hasFocus: encloses(inputOf(el), focused()),
     password: isPassword(el),
+    credential: holdsCredential(el),
     readOnly: inputOf(el).hasAttribute('readonly') || el.ariaReadOnly === 'true',
     multiple,
     checked: isChecked(el) === true,
@@ -61,12 +62,6 @@ function focusedControl() {
   if (input) findEditors(/** @type {ParentNode} */ (input.getRootNode()))
   const el = input && (editorBoxes.get(input) ?? input)
   return el && (el !== document.body || widgetRole(el)) ? { control: describe(el), isFrame: el.matches('iframe,frame') } : {}
-}
-
-/** Treats a field as a password from now on. @param {number} id */
-function conceal(id) {
-  const el = element(id)
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) passwordFields.add(el)
 }
 
 /** The box in which a widget shows what was chosen: the largest close around a field that holds no other. @param {Element} el */

@@ -22,7 +22,7 @@ async function answer(run, args) {
     if (!(error instanceof Fault)) throw error
     reply = { code: error.code, detail: error.message }
   }
-  return JSON.stringify({ ...reply, passwords: newPasswords() })
+  return JSON.stringify({ ...reply, ...newCredentials() })
 }
 
 const takeSuspects = () => suspects.splice(0)

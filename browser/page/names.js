@@ -118,7 +118,7 @@ function embeddedValue(el, role) {
   const chosen = isList && [...el.querySelectorAll('[aria-selected=true]')].map(option => textWithin(option)).join(' ')
   if (chosen) return chosen
   if (!FIELDS.has(role) && !RANGES.has(role)) return undefined
-  if (isPassword(el) || role === 'date' || role === 'color' || role === 'file') return ''
+  if (holdsCredential(el) || role === 'date' || role === 'color' || role === 'file') return ''
   return squeeze(/^(progress|meter)$/.test(el.localName) ? el.getAttribute('value') : valueOf(el))
 }
 

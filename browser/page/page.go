@@ -2,7 +2,9 @@
 package page
 
 import (
+	"crypto/rand"
 	"embed"
+	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -24,6 +26,7 @@ var Script = sync.OnceValue(func() string {
 		script.Write(unread.ReplaceAll(source, nil))
 		script.WriteString(";\n")
 	}
+	fmt.Fprintf(&script, "hearClipboard(%q)", channel)
 	return script.String()
 })
 
@@ -46,3 +49,14 @@ var ViewerFile string
 //
 //go:embed own/cached.js
 var CachedFile string
+
+//go:embed own/clipboard.js
+var watchClipboard string
+
+// channel names the events that cross between the two worlds. A page can't listen for what it can't name.
+var channel = rand.Text()
+
+// WatchClipboard is a script for the page's own world, which must run before any of the page's.
+func WatchClipboard(unattended bool) string {
+	return fmt.Sprintf("(%s)(%q, %t)", unread.ReplaceAllString(watchClipboard, ""), channel, unattended)
+}

@@ -8,7 +8,7 @@ function selectText(id, phrase) {
   /** @param {Node} node @returns {Text[]} */
   const textsIn = node => (node instanceof Text ? [node] : node instanceof Element && isVisible(node) ? childrenOf(node).flatMap(textsIn) : [])
   const texts = field ? [] : textsIn(el)
-  const matches = isPassword(el) ? [] : [...(field?.value ?? texts.map(node => node.data).join('')).matchAll(pattern)]
+  const matches = holdsCredential(el) ? [] : [...veiled(field?.value ?? texts.map(node => node.data).join('')).matchAll(pattern)]
   if (!matches.length) return 0
   const start = matches[0].index, end = start + matches[0][0].length
   if (field) {

@@ -24,6 +24,7 @@ function select(selector, top) {
 function byCSS(css, all) {
   try {
     document.createDocumentFragment().querySelector(css)
+    css = blindToSecrets(css)
   } catch {
     throw new Fault('invalid_argument', `${JSON.stringify(css)} is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`)
   }
@@ -34,7 +35,7 @@ function byCSS(css, all) {
 function byText({ value, exact }, all) {
   const wanted = value.toLowerCase()
   /** @param {Element} el */
-  const textOf = el => squeeze(el instanceof HTMLInputElement ? (widgetRole(el) === 'button' ? el.value : '') : el.textContent)
+  const textOf = el => squeeze(veiled(el instanceof HTMLInputElement ? (widgetRole(el) === 'button' ? el.value : '') : el.textContent))
   /** @type {Set<Element>} */
   const holders = new Set()
   for (const el of all) {
@@ -50,7 +51,7 @@ function byText({ value, exact }, all) {
 
 /** Exact matches win over those that only contain the name. @param {Element[]} found @param {(el: Element) => string} read @param {string} name @param {boolean} exact */
 function bestNamed(found, read, name, exact) {
-  const names = new Map(found.map(el => [el, read(el)]))
+  const names = new Map(found.map(el => [el, veiled(read(el))]))
   const same = found.filter(el => names.get(el) === name)
   if (exact || same.some(faceOf)) return same
   return found.filter(el => names.get(el)?.toLowerCase().includes(name.toLowerCase()))

@@ -21,8 +21,8 @@ func (p *parts) wireBrowser(options *api.Options) error {
 	if err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_SECRETS_FILE: %w", err), exitUsage}
 	}
-	options.Secrets = new(secret.Mask)
-	secrets.HideIn(options.Secrets)
+	p.secrets, options.Secrets = secrets, secrets.Mask()
+	secrets.HideIn(&p.stream.Secrets)
 
 	settings := p.settings.Browser
 	if settings.Mode == "disabled" {
@@ -74,9 +74,11 @@ func readSecrets(path string) (secret.Vault, error) {
 		return nil, fmt.Errorf("other users can read %s. Run: chmod 600 %[1]s", path)
 	}
 	var entries map[string]struct {
-		Value    string   `json:"value"`
-		Username string   `json:"username"`
-		Domains  []string `json:"domains"`
+		Value     string   `json:"value"`
+		Username  string   `json:"username"`
+		Domains   []string `json:"domains"`
+		AnyField  bool     `json:"any_field"`
+		AllowHTTP bool     `json:"allow_http"`
 	}
 	if err := jsonfile.ReadStrict(path, &entries); err != nil {
 		return nil, err
@@ -89,7 +91,10 @@ func readSecrets(path string) (secret.Vault, error) {
 		case len(entry.Domains) == 0 || len(entry.Value) < secret.Shortest:
 			return nil, fmt.Errorf(`%s: %s needs a "value" of at least %d characters, and the "domains" that it may be typed on`, path, name, secret.Shortest)
 		}
-		vault[name] = secret.Secret{Value: entry.Value, Username: entry.Username, Allows: domains.Match}
+		vault[name] = secret.Secret{
+			Value: entry.Value, Username: entry.Username, Allows: domains.Match, AnyField: entry.AnyField,
+			AllowsHTTP: func(host string) bool { return entry.AllowHTTP || egress.IsPrivateHost(host) },
+		}
 	}
 	return vault, nil
 }

@@ -63,7 +63,7 @@ func (p *parts) wireWeb(options *api.Options) (err error) {
 	}
 	options.PDFs = readable.NewPDFReader(filepath.Join(p.settings.DataDir, "cache"))
 	options.Web, err = web.New(web.Options{
-		Guard: p.guard, PDFs: options.PDFs, Renderer: rendering, Engines: engines,
+		Guard: p.guard, PDFs: options.PDFs, Renderer: rendering, Secrets: p.secrets, Engines: engines,
 		Timeout: settings.Timeout, MaxBytes: settings.MaxBytes, MaxRedirects: settings.MaxRedirects, UserAgent: settings.UserAgent,
 	})
 	if err != nil {

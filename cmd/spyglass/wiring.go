@@ -17,6 +17,7 @@ import (
 	"spyglass/internal/jobs"
 	"spyglass/internal/logging"
 	"spyglass/internal/metrics"
+	"spyglass/internal/secret"
 	"spyglass/mcp"
 	"spyglass/openapi"
 	"spyglass/views"
@@ -24,6 +25,7 @@ import (
 
 // parts is a whole Spyglass in this process. It opens no port: see [server].
 type parts struct {
+	secrets  secret.Vault
 	settings *config.Config
 	stream   *activity.Stream
 	metrics  *metrics.Metrics

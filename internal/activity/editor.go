@@ -172,7 +172,7 @@ func (e *editor) masked(text string) string {
 	if e.secrets == nil {
 		return text
 	}
-	return secret.Scrub(e.secrets.Text(text))
+	return secret.ScrubWidely(e.secrets.Text(text))
 }
 
 func (e *editor) hides(r rule) bool { return e.secrets != nil && r >= showTarget }

@@ -32,9 +32,9 @@ var (
 	typingOperations = []string{"browser_fill", "browser_type", "browser_fill_form", "browser_press_key"}
 	// What these are given is never checked against a password field.
 	blindOperations = []string{"browser_dialog", "browser_input"}
-	stateOperations = []string{"browser_get_cookies", "browser_set_cookie", "browser_storage", "browser_storage_state", "browser_set_storage_state"}
+	stateOperations = []string{"browser_clipboard", "browser_get_cookies", "browser_set_cookie", "browser_storage", "browser_storage_state", "browser_set_storage_state"}
 
-	typedMembers = []string{"value", "text", "promptText", "key", "code", "unmodifiedText", "keyIdentifier", "windowsVirtualKeyCode", "nativeVirtualKeyCode"}
+	typedMembers = []string{"value", "text", "content", "promptText", "key", "code", "unmodifiedText", "keyIdentifier", "windowsVirtualKeyCode", "nativeVirtualKeyCode"}
 	// CDP repeats headers and bodies in these, in forms that can't be searched.
 	opaqueMembers = []string{"postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
 	// These hold the calls of a batch, a model or an MCP client, the arguments of
@@ -43,6 +43,11 @@ var (
 
 	namedKeys = []string{"Enter", "Tab", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
 )
+
+// MayType reports whether an operation may enter text in a field.
+func MayType(operation string) bool {
+	return slices.Contains(typingOperations, operation) || operation == "browser_batch"
+}
 
 func fieldRule(event Event, field string) rule {
 	operation, _ := event.Fields["operation"].(string)
@@ -66,7 +71,7 @@ func fieldRule(event Event, field string) rule {
 // readsState reports whether a batch may have a step that gives out cookies or storage. Its reply repeats theirs.
 func readsState(batch []byte) bool {
 	return slices.ContainsFunc(gjson.GetBytes(batch, "steps.#.tool").Array(), func(tool gjson.Result) bool {
-		return strings.Contains(tool.Str, "cookie") || strings.Contains(tool.Str, "storage")
+		return strings.Contains(tool.Str, "cookie") || strings.Contains(tool.Str, "storage") || strings.Contains(tool.Str, "clipboard")
 	})
 }
 

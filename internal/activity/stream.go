@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +16,8 @@ type Stream struct {
 
 	mu      sync.RWMutex
 	readers []*func(Event)
+	// withheld has the sessions in which a person is typing.
+	withheld map[string]bool
 }
 
 // Publish never waits: a reader that has fallen behind misses the event.
@@ -22,8 +25,28 @@ func (s *Stream) Publish(event Event) {
 	event.Time = time.Now()
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	if s.withheld[event.Session] {
+		if event.Component == CDP || event.Component == PageConsole || event.Component == PageNetwork {
+			return
+		}
+		if _, has := event.Fields["reply"]; has {
+			event.Fields["reply"] = json.RawMessage(`{"text":"(withheld: a person was typing)"}`)
+		}
+	}
 	for _, read := range s.readers {
 		(*read)(event)
+	}
+}
+
+// Withhold starts or stops keeping from every reader what a session's pages show, send and print.
+func (s *Stream) Withhold(session string, withhold bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.withheld == nil {
+		s.withheld = map[string]bool{}
+	}
+	if s.withheld[session] = true; !withhold {
+		delete(s.withheld, session)
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 
 // Names of headers, fields and parameters, in lower case and without punctuation.
 var (
-	credentialNames = []string{"pass", "pwd", "pw", "pin", "otp", "auth", "sig", "jwt", "cvc", "cvv", "jsessionid", "phpsessid"}
-	credentialParts = []string{"password", "passwd", "passphrase", "passcode", "secret"}
+	credentialNames = []string{"pass", "pwd", "pw", "pin", "otp", "auth", "sig", "jwt", "cvc", "cvv", "csc", "totp", "jsessionid", "phpsessid"}
+	credentialParts = []string{"password", "passwd", "passphrase", "passcode", "secret", "cardnumber", "ccnumber", "securitycode", "onetimecode", "verificationcode"}
 	credentialEnds  = []string{"token", "cookie", "authorization", "apikey", "accesskey", "privatekey", "subscriptionkey", "credential", "signature"}
 )
 
@@ -41,16 +41,38 @@ func Header(name, value string) string {
 // password of a URL, and the value of a credential in a query, a posted form,
 // JSON or a line of headers.
 func Scrub(text string) string {
+	return hideSpans(text, func(at int) (start, end int) {
+		switch text[at] {
+		case '=':
+			return assignedCredential(text, at)
+		case ':':
+			return labelledCredential(text, at)
+		}
+		return 0, 0
+	})
+}
+
+// ScrubWidely is Scrub for a log, which can spare what only may be a credential: a card's number, and code or key in an address.
+func ScrubWidely(text string) string {
+	text = hideCards(Scrub(text))
+	return hideSpans(text, func(at int) (start, end int) {
+		if text[at] != '=' {
+			return 0, 0
+		}
+		name := nameBefore(text, at)
+		if before := at - len(name) - 1; before < 0 || !strings.Contains("?&#;", text[before:before+1]) || !(strings.EqualFold(name, "code") || strings.EqualFold(name, "key")) {
+			return 0, 0
+		}
+		return valueAt(text, at+1, "&#\"<> \t\r\n")
+	})
+}
+
+// hideSpans hides each span that find gives, which is asked at every byte.
+func hideSpans(text string, find func(at int) (start, end int)) string {
 	var shown strings.Builder
 	copied := 0
 	for at := 0; at < len(text); at++ {
-		var start, end int
-		switch text[at] {
-		case '=':
-			start, end = assignedCredential(text, at)
-		case ':':
-			start, end = labelledCredential(text, at)
-		}
+		start, end := find(at)
 		if start < end {
 			shown.WriteString(text[copied:start])
 			shown.WriteString(Hidden)

@@ -15,91 +15,130 @@ const Hidden = "(hidden)"
 // Shortest is the length of the shortest value that a mask hides. Hiding a shorter one wherever it occurs would garble ordinary text.
 const Shortest = 4
 
-const mostRemembered = 1024
+const mostRemembered = 512
 
 // Mask hides the values that it was given, wherever they occur in a text.
 // The zero value is ready to use, and safe for concurrent use.
 type Mask struct {
-	mu       sync.RWMutex
-	pinned   []string
-	recent   []string
-	replacer *strings.Replacer
+	mu             sync.RWMutex
+	pinned, recent []remembered
+	// hide is nil while there is nothing to hide.
+	hide func(string) string
+}
+
+type remembered struct {
+	value string
+	// sparing is for a common value in a reply, where it must not garble other words, or addresses.
+	sparing bool
 }
 
 // Add remembers a value, with the spellings that it takes in a URL, JSON and HTML.
 // The oldest are forgotten in the end, since pages can supply any number.
-func (m *Mask) Add(value string) { m.remember(&m.recent, value) }
+func (m *Mask) Add(value string) { m.remember(&m.recent, remembered{value: value}) }
 
-// pin is Add for a value that is never forgotten.
-func (m *Mask) pin(value string) { m.remember(&m.pinned, value) }
+// AddSparingly is Add for replies: a common value is hidden only as a word of its own, and never in an address's host or path.
+func (m *Mask) AddSparingly(value string) { m.remember(&m.recent, remembered{value, IsCommon(value)}) }
 
-func (m *Mask) remember(forms *[]string, value string) {
-	if len(value) < Shortest {
-		return
-	}
+func (m *Mask) remember(list *[]remembered, next remembered) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, form := range spellings(value) {
-		if !slices.Contains(*forms, form) {
-			*forms = append(*forms, form)
+	if len(next.value) < Shortest || slices.Contains(*list, next) {
+		return
+	}
+	*list = append(*list, next)
+	m.recent = m.recent[max(0, len(m.recent)-mostRemembered):]
+	all := slices.Concat(m.pinned, m.recent)
+	hider := sync.OnceValue(func() func(string) string { return hiderOf(all) })
+	m.hide = func(text string) string { return hider()(text) }
+}
+
+func hiderOf(values []remembered) func(string) string {
+	var forms, words, pairs []string
+	for _, r := range values {
+		if r.sparing {
+			words = append(words, spellings(r.value)...)
+		} else {
+			forms = append(forms, spellings(r.value)...)
 		}
 	}
-	m.recent = m.recent[max(0, len(m.recent)-mostRemembered):]
-
 	// The longest goes first, or a secret that starts with another would keep its tail.
-	var pairs []string
-	for _, form := range slices.SortedFunc(slices.Values(slices.Concat(m.pinned, m.recent)), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) }
+	slices.SortFunc(forms, longestFirst)
+	words = slices.Compact(slices.SortedFunc(slices.Values(words), longestFirst))
+	for _, form := range slices.Compact(forms) {
 		pairs = append(pairs, form, Hidden)
 	}
-	m.replacer = strings.NewReplacer(pairs...)
+	replacer := strings.NewReplacer(pairs...)
+	return func(text string) string {
+		text = replacer.Replace(text)
+		for _, word := range words {
+			text = hideWord(text, word)
+		}
+		return text
+	}
+}
+
+// Among returns the vault's values and, of the others, those that a text has.
+func (m *Mask) Among(text string) (fromVault, others []string) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for _, r := range m.pinned {
+		fromVault = append(fromVault, r.value)
+	}
+	for _, r := range m.recent {
+		if slices.ContainsFunc(spellings(r.value), func(form string) bool { return strings.Contains(text, form) }) {
+			others = append(others, r.value)
+		}
+	}
+	return fromVault, others
+}
+
+func (m *Mask) hider() func(string) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.hide
 }
 
 // Text returns text with every remembered value hidden.
 func (m *Mask) Text(text string) string {
-	m.mu.RLock()
-	replacer := m.replacer
-	m.mu.RUnlock()
-	if replacer == nil {
-		return text
+	if hide := m.hider(); hide != nil {
+		return hide(text)
 	}
-	return replacer.Replace(text)
+	return text
 }
 
 // Apply hides the remembered values in every plain string that a pointer leads to.
 func (m *Mask) Apply(pointer any) {
-	m.mu.RLock()
-	replacer := m.replacer
-	m.mu.RUnlock()
-	if replacer != nil {
-		replaceStrings(reflect.ValueOf(pointer), replacer)
+	if hide := m.hider(); hide != nil {
+		replaceStrings(reflect.ValueOf(pointer), hide)
 	}
 }
 
-func replaceStrings(v reflect.Value, replacer *strings.Replacer) {
+func replaceStrings(v reflect.Value, hide func(string) string) {
 	replaced := func(v reflect.Value) reflect.Value {
 		settable := reflect.New(v.Type()).Elem()
 		settable.Set(v)
-		replaceStrings(settable, replacer)
+		replaceStrings(settable, hide)
 		return settable
 	}
 	switch kind := v.Kind(); {
 	case kind == reflect.Pointer:
-		replaceStrings(v.Elem(), replacer)
+		replaceStrings(v.Elem(), hide)
 	case kind == reflect.Struct:
 		for _, field := range v.Fields() {
-			replaceStrings(field, replacer)
+			replaceStrings(field, hide)
 		}
 	case !v.CanSet():
 	case v.Type() == reflect.TypeFor[string]():
 		// A value that others share, as a cache does, is written only if it must be.
-		if masked := replacer.Replace(v.String()); masked != v.String() {
+		if masked := hide(v.String()); masked != v.String() {
 			v.SetString(masked)
 		}
 	case kind == reflect.Interface && !v.IsNil():
 		v.Set(replaced(v.Elem()))
 	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
 		for i := range v.Len() {
-			replaceStrings(v.Index(i), replacer)
+			replaceStrings(v.Index(i), hide)
 		}
 	case kind == reflect.Map:
 		for _, key := range v.MapKeys() {

@@ -1,8 +1,10 @@
 package secret
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,29 +21,59 @@ type Secret struct {
 	Username string
 	// Allows reports whether the secret belongs on a host.
 	Allows func(host string) bool
+	// AllowsHTTP reports whether it may go to such a host unencrypted.
+	AllowsHTTP func(host string) bool
+	// AnyField lets it go where others may read it, such as into a comment.
+	AnyField bool
+}
+
+// Destination is where a text is bound.
+type Destination struct {
+	Origin string
+	// Private is set for a password field, or a header or parameter that is named as a credential.
+	Private bool
+	// Spell, if set, escapes a value for the place.
+	Spell func(string) string
 }
 
 // Vault holds the secrets by name. A nil one holds none.
 type Vault map[string]Secret
 
-// Expand fills in each {{secret:NAME}} of a text that is bound for host.
-func (v Vault) Expand(text, host string) (expanded string, used bool, err error) {
+// HasPlaceholder reports whether a text asks for a secret.
+func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
+// Expand fills in each {{secret:NAME}} of a text.
+func (v Vault) Expand(text string, to Destination) (expanded string, used bool, err error) {
 	expanded = placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		name := placeholder.FindStringSubmatch(match)[1]
-		s, known := v[name]
-		switch {
-		case !known:
-			err = fault.New(fault.InvalidArgument, "There is no secret %q. %s", name, v.choices())
-		case !s.Allows(host):
-			err = fault.New(fault.Blocked, "The secret %s may not be typed on %q. Add that host to its domains in SPYGLASS_SECRETS_FILE if it belongs there.", name, host)
+		if used, err = true, cmp.Or(err, v.refusal(name, to)); to.Spell != nil {
+			return to.Spell(v[name].Value)
 		}
-		used = true
-		return s.Value
+		return v[name].Value
 	})
 	if err != nil {
 		return "", false, err
 	}
 	return expanded, used, nil
+}
+
+func (v Vault) refusal(name string, to Destination) error {
+	s, known := v[name]
+	origin, err := url.Parse(to.Origin)
+	if err != nil {
+		origin = new(url.URL)
+	}
+	switch host := origin.Hostname(); {
+	case !known:
+		return fault.New(fault.InvalidArgument, "There is no secret %q. %s", name, v.choices())
+	case !s.Allows(host):
+		return fault.New(fault.Blocked, "The secret %s may not go to %q. Add that host to its domains in SPYGLASS_SECRETS_FILE if it belongs there.", name, host)
+	case origin.Scheme != "https" && !s.AllowsHTTP(host):
+		return fault.New(fault.Blocked, `The secret %s would go to %q unencrypted. Use https, or give it "allow_http": true in SPYGLASS_SECRETS_FILE.`, name, host)
+	case !to.Private && !s.AnyField:
+		return fault.New(fault.Blocked, `The secret %s goes only into a password field, or a header or parameter that is named as a credential. If it belongs here, give it "any_field": true in SPYGLASS_SECRETS_FILE.`, name)
+	}
+	return nil
 }
 
 func (v Vault) choices() string {
@@ -58,19 +90,28 @@ func (v Vault) NamesFor(host string) []string {
 	return slices.DeleteFunc(v.names(), func(name string) bool { return !v[name].Allows(host) })
 }
 
-// Login returns the secret that answers a host's HTTP authentication.
-func (v Vault) Login(host string) (Secret, bool) {
-	for _, name := range v.NamesFor(host) {
-		if v[name].Username != "" {
+// Login returns the secret that answers an origin's HTTP authentication.
+func (v Vault) Login(origin string) (Secret, bool) {
+	for _, name := range v.names() {
+		if v[name].Username != "" && v.refusal(name, Destination{Origin: origin, Private: true}) == nil {
 			return v[name], true
 		}
 	}
 	return Secret{}, false
 }
 
-// HideIn has a mask hide every secret.
+// HideIn has a log's mask hide every secret.
 func (v Vault) HideIn(mask *Mask) {
 	for _, s := range v {
-		mask.pin(s.Value)
+		mask.remember(&mask.pinned, remembered{value: s.Value})
 	}
+}
+
+// Mask returns one that hides every secret in replies.
+func (v Vault) Mask() *Mask {
+	mask := new(Mask)
+	for _, s := range v {
+		mask.remember(&mask.pinned, remembered{s.Value, IsCommon(s.Value)})
+	}
+	return mask
 }

@@ -11,7 +11,6 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/passage"
 	"spyglass/internal/readable"
-	"spyglass/internal/secret"
 )
 
 // RenderMode says when a page goes through the browser.
@@ -65,10 +64,11 @@ func (c *Client) Fetch(ctx context.Context, fetch Fetch) (Page, error) {
 		if page, err = c.load(ctx, address, fetch); err != nil {
 			return Page{}, err
 		}
+		page.Text = c.mask.Text(page.Text)
 		if fetch.Query != "" {
 			page.keepRelevant(fetch.Query, fetch.MaxChars)
 		}
-		page.URL, page.asked, kept = secret.Scrub(page.URL), address.String(), false
+		page.asked, kept = address.String(), false
 		id := copyID(page.asked, page.Text)
 		if at.copyID != "" && at.copyID != id {
 			return Page{}, fault.New(fault.InvalidArgument, "The cursor is for another page, or for a copy that has expired and has since changed. Start over with no cursor.")

@@ -42,6 +42,9 @@ func (c *Client) Request(ctx context.Context, request Request) (Response, error)
 		return Response{}, err
 	}
 	out, err := request.prepare()
+	if err == nil {
+		err = out.fillSecrets(c.options.Secrets)
+	}
 	if err != nil {
 		return Response{}, err
 	}
@@ -54,6 +57,7 @@ func (c *Client) Request(ctx context.Context, request Request) (Response, error)
 			return Response{}, err
 		}
 		response = responseOf(reply)
+		c.mask.Apply(&response)
 		at.copyID = copyID(response.URL, response.Text)
 	}
 	whole := response
@@ -91,7 +95,7 @@ func (r Request) prepare() (outgoing, error) {
 }
 
 func responseOf(reply *received) Response {
-	response := Response{URL: secret.Scrub(reply.url.String()), Status: reply.status, Headers: map[string]string{}}
+	response := Response{URL: reply.url.Redacted(), Status: reply.status, Headers: map[string]string{}}
 	for name, values := range reply.header {
 		response.Headers[name] = secret.Header(name, strings.Join(values, ", "))
 	}

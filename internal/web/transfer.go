@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +51,9 @@ type outgoing struct {
 	body   string
 	// trusted exempts the URL's own origin from the policy, but not where it redirects to.
 	trusted bool
+	// secretHeaders and secretBody say where secrets were filled in.
+	secretHeaders []string
+	secretBody    bool
 }
 
 // transfer is one request with its redirects.
@@ -122,8 +126,14 @@ func (t transfer) redirect(next *http.Request, before []*http.Request) error {
 	}
 	// net/http would send them on to another port or a subdomain, and knows only the standard ones.
 	upgraded := t.url.Scheme == "http" && next.URL.Scheme == "https" && strings.EqualFold(next.URL.Host, t.url.Host)
+	if t.isHome(next.URL) || upgraded {
+		return nil
+	}
+	if t.secretBody && next.Body != nil {
+		return fault.New(fault.Blocked, "%s redirects to %s, and the body holds a secret, so it was not sent on. Send it there yourself if it belongs there.", t.url.Host, next.URL.Host)
+	}
 	for name := range t.header {
-		if secret.IsCredential(name) && !t.isHome(next.URL) && !upgraded {
+		if secret.IsCredential(name) || slices.Contains(t.secretHeaders, name) {
 			next.Header.Del(name)
 		}
 	}

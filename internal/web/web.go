@@ -10,6 +10,7 @@ import (
 
 	"spyglass/internal/egress"
 	"spyglass/internal/readable"
+	"spyglass/internal/secret"
 )
 
 const chromeUserAgent = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
@@ -20,6 +21,7 @@ type Options struct {
 	PDFs  *readable.PDFReader
 	// Renderer is nil when there is no browser.
 	Renderer Renderer
+	Secrets  secret.Vault
 
 	Timeout      time.Duration
 	MaxBytes     int
@@ -52,6 +54,8 @@ type Client struct {
 	// trusted reaches the search addresses that the operator set.
 	trusted *http.Transport
 	engines []*engine
+	// mask hides the secrets before a text is cut, where half of one would get past it.
+	mask *secret.Mask
 	// extracting bounds the pages held as trees, which take many times their size.
 	extracting chan struct{}
 
@@ -65,6 +69,7 @@ func New(options Options) (*Client, error) {
 	options.UserAgent = cmp.Or(options.UserAgent, chromeUserAgent)
 	c := &Client{
 		options:    options,
+		mask:       options.Secrets.Mask(),
 		guarded:    newTransport(options.Guard.DialContext),
 		trusted:    newTransport(options.Guard.DialTrusted),
 		extracting: make(chan struct{}, runtime.NumCPU()),
