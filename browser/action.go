@@ -88,7 +88,8 @@ func (a *action) commit(format string, args ...any) {
 	if a.began.IsZero() {
 		a.began = a.lastInput
 	}
-	if s := a.tab.session; !a.onlyWaits {
+	if a.tab != nil && !a.onlyWaits {
+		s := a.tab.session
 		s.update(func() { s.setPresent(false) })
 	}
 }

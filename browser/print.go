@@ -27,7 +27,7 @@ func (h Session) Print(ctx context.Context, path, paper string, landscape bool) 
 		if path == "" {
 			path = safeName(hostOf(t.address())+time.Now().Format("-20060102-150405.000")) + ".pdf"
 		}
-		err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
+		err = t.withSecretsDotted(ctx, func(ctx context.Context) error {
 			printed, err := t.cdp.Page.PrintToPDF(ctx, args)
 			if err == nil {
 				file = printed.Data

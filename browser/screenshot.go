@@ -84,7 +84,7 @@ func (h Session) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 
 func (t *tab) takePicture(ctx context.Context, args *page.CaptureScreenshotArgs) (data []byte, err error) {
 	t.cdp.Post("Page.bringToFront", nil)
-	err = t.ask(ctx, t.cdp, walkTimeout, func(ctx context.Context) error {
+	err = t.withSecretsDotted(ctx, func(ctx context.Context) error {
 		taken, err := t.cdp.Page.CaptureScreenshot(ctx, args)
 		if err == nil {
 			data = taken.Data

@@ -63,3 +63,24 @@ func (d *document) learnSecrets(ctx context.Context) error {
 	d.knowsSecrets = err == nil
 	return err
 }
+
+// withSecretsDotted makes a picture of the page while its secrets, and its shown passwords, are drawn as dots.
+func (t *tab) withSecretsDotted(ctx context.Context, picture func(context.Context) error) error {
+	var dotted []*document
+	defer func() {
+		for _, d := range dotted {
+			_ = d.call(ctx, nil, "undotSecrets") // At worst they stay dots.
+		}
+	}()
+	if err := t.everyDocument(ctx, func(d *document) error {
+		var found bool
+		err := d.call(ctx, &found, "dotSecrets")
+		if found {
+			dotted = append(dotted, d)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return t.ask(ctx, t.cdp, walkTimeout, picture)
+}

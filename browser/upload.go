@@ -60,8 +60,12 @@ func (h Session) Upload(ctx context.Context, target Target, paths []string) (Out
 
 // awaitSending gives a page that has taken the files out of its input time to send them: it may first read them, or draw previews.
 func (a *action) awaitSending(ctx context.Context, f field) error {
-	now, err := a.settledState(ctx, &f)
-	if (err == nil && f.Kind == "file" && now.Value != "") || ignoreGone(err) != nil {
+	if _, err := a.rest(ctx); err != nil {
+		return err
+	}
+	var held bool
+	err := f.document.call(ctx, &held, "holdsFiles")
+	if err != nil || held {
 		return err
 	}
 	_, err = a.tab.session.until(ctx, debounceGrace, a.wroteLocked)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"spyglass/tests/harness"
@@ -45,6 +46,22 @@ func TestASecretStaysInItsField(t *testing.T) {
 		}
 		v.Call("browser_click", at("#copy")).Has("can't be copied")
 		v.Call("browser_clipboard", nil).Has("There is no text")
+	})
+
+	v.run("it is in no picture", func(v visitor) {
+		// The two secrets are as long as each other, so only their letters could tell the pictures apart.
+		address := v.site.Page(`<style>input {caret-color: transparent}</style>` + page)
+		var pictures []string
+		for _, name := range []string{"SHOP", "KEY"} {
+			v.goTo(address)
+			v.Call("browser_fill", at("#pass", "value", "{{secret:"+name+"}}"))
+			v.Call("browser_click", at("#show"))
+			pictures = append(pictures, string(v.HTTP(http.MethodGet, "/v1/sessions/default/screenshot?format=png", "").Body))
+			v.Call("browser_get_html", nil).Lacks("text-security")
+		}
+		if pictures[0] != pictures[1] || !strings.Contains(pictures[0], "PNG") {
+			v.t.Error("the pictures of two secrets differ")
+		}
 	})
 
 	v.run("it can't be guessed", func(v visitor) {

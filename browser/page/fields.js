@@ -129,3 +129,5 @@ function leaveIfSent(id) {
   if (leaves) el.blur()
   return leaves
 }
+
+const holdsFiles = () => descendantsOf(document.documentElement).some(el => el instanceof HTMLInputElement && Boolean(el.files?.length))

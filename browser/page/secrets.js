@@ -51,3 +51,30 @@ addEventListener('beforeinput', event => {
   if (event.inputType.startsWith('history')) event.preventDefault()
   else if (!event.inputType.startsWith('insert') || el.selectionStart !== el.value.length) el.select()
 }, true)
+
+/** The elements that are drawn as dots for a picture, with their own styles. @type {Map<HTMLElement, string | null>} */
+const dotted = new Map()
+
+/** Draws shown passwords, and any text with a secret, as dots. It says whether there were any. */
+function dotSecrets() {
+  const strong = secrets.filter(({ common }) => !common)
+  /** @param {string} text */
+  const hasOne = text => strong.some(({ value }) => text.includes(value))
+  /** @param {Element} el */
+  const showsOne = el => (isTextField(el) ? secretFields.has(el) || hasOne(el.value) : [...el.childNodes].some(node => node instanceof Text && hasOne(node.data)))
+  const shown = [...[...passwordFields].filter(field => field.type !== 'password' && field.value), ...(secrets.length ? descendantsOf(document.documentElement).filter(showsOne) : [])]
+  for (const el of shown) {
+    if (!(el instanceof HTMLElement) || dotted.has(el)) continue
+    dotted.set(el, el.getAttribute('style'))
+    el.style.setProperty('-webkit-text-security', 'disc', 'important')
+  }
+  return dotted.size > 0
+}
+
+function undotSecrets() {
+  for (const [el, style] of dotted) {
+    el.style.removeProperty('-webkit-text-security')
+    if (style === null && !el.getAttribute('style')) el.removeAttribute('style')
+  }
+  dotted.clear()
+}
