@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"spyglass/browser"
@@ -133,17 +132,15 @@ func (s *Server) registerContent() {
 }
 
 func (s *Server) markdown(ctx context.Context, session browser.Session, in markdownInput) (out markdownReply, err error) {
-	source, err := session.Source(ctx, in.target())
-	if err != nil {
-		return out, err
-	}
 	var document readable.Document
-	if source.PDF != nil {
-		document, err = s.options.PDFs.Read(ctx, source.PDF)
-	} else {
-		base, _ := url.Parse(source.URL) // The links are absolute already.
-		document, err = readable.HTML(source.HTML, cmp.Or(base, &url.URL{}), in.Full || in.TargetQuery != TargetQuery{})
-	}
+	source, err := session.Source(ctx, in.target(), func(ctx context.Context, source browser.Source) (err error) {
+		if source.PDF != nil {
+			document, err = s.options.PDFs.Read(ctx, source.PDF)
+		} else {
+			document, err = s.options.HTML.Read(ctx, source.HTML, source.URL, in.Full || in.TargetQuery != TargetQuery{})
+		}
+		return err
+	})
 	out.URL, out.Title = source.URL, cmp.Or(source.Title, document.Title)
 	out.Markdown, out.Continued, out.reply, err = in.cut(session.Mask().Text(document.Markdown), err)
 	out.Text = strings.TrimPrefix(snapshot.EscapeLine(out.Title)+" · "+out.URL, " · ") + "\n" + out.Text

@@ -41,6 +41,7 @@ type Options struct {
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
 	Web  *web.Client
+	HTML *readable.HTMLReader
 	PDFs *readable.PDFReader
 	// DataDir holds downloads/ and files/.
 	DataDir string

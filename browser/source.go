@@ -11,15 +11,23 @@ type Source struct {
 	PDF              []byte
 }
 
-// Source returns what can be seen of the page or of an element, with shadow roots and frames in place.
-func (h Session) Source(ctx context.Context, target Target) (Source, error) {
-	return read(ctx, h, func(ctx context.Context, t *tab) (Source, error) {
-		if t.showsPDF() && !target.isSet() {
-			file, err := t.shownPDF(ctx)
-			return Source{URL: shownURL(t.address()), PDF: file}, err
+// Source gives convert what can be seen of the page or of an element, with shadow roots and frames in place, and returns it.
+// convert runs in the session's turn, so a session has only one copy in memory while converters are busy.
+func (h Session) Source(ctx context.Context, target Target, convert func(context.Context, Source) error) (source Source, err error) {
+	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
+		source, err = readTab(ctx, t, func(ctx context.Context, t *tab) (Source, error) {
+			if t.showsPDF() && !target.isSet() {
+				file, err := t.shownPDF(ctx)
+				return Source{URL: shownURL(t.address()), PDF: file}, err
+			}
+			return t.source(ctx, target)
+		})
+		if err != nil {
+			return err
 		}
-		return t.source(ctx, target)
+		return convert(ctx, source)
 	})
+	return source, err
 }
 
 func (t *tab) source(ctx context.Context, target Target) (source Source, err error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -229,4 +230,16 @@ func TestACommandCannotReachTheServerBesideIt(t *testing.T) {
 	server := harness.Start(t, nil)
 	outcome := harness.Run(t, harness.Settings{"DATA_DIR": server.DataDir, "ALLOW_PRIVATE_NETWORK": "true"}, "fetch", server.URL+"/healthz")
 	harness.Contains(t, outcome.Stderr, "own port")
+}
+
+func TestAQuerySaysWhatWasNeverSearched(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, fetching(nil))
+	pages := append([]string{"Sales rose.", ""}, slices.Repeat([]string{"Nothing new."}, 1998)...)
+	report := servingBytes(t, http.StatusOK, "application/pdf", site.PDF("Report", append(pages, "Costs fell.")...))
+	for query, found := range map[string]string{"sales": "Sales rose.", "costs": "No passage"} {
+		server.Call("fetch_url", harness.Args{"url": report, "query": query}).Has(found, "cut after 2000 of its 2001 pages", "1 page of the PDF gave no text")
+	}
+	long := servingBytes(t, http.StatusOK, "text/html", "<p>Sales rose."+strings.Repeat("</html>", 1_000_000)+"<p>Costs fell.")
+	server.Call("fetch_url", harness.Args{"url": long, "query": "costs"}).Has("No passage", "cut after 1000000 tags")
 }

@@ -63,7 +63,7 @@ type exitError struct {
 var version string
 
 func main() {
-	child.Dispatch(sandbox.Program, readable.PDFProgram)
+	child.Dispatch(sandbox.Program, readable.HTMLProgram, readable.PDFProgram)
 
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "spyglass:", printable(err.Error()))

@@ -61,14 +61,15 @@ func (p *parts) wireWeb(options *api.Options) (err error) {
 	if options.Browser != nil {
 		rendering = renderer{options.Browser}
 	}
-	options.PDFs = readable.NewPDFReader(filepath.Join(p.settings.DataDir, "cache"))
+	cache := filepath.Join(p.settings.DataDir, "cache")
+	options.HTML, options.PDFs = readable.NewHTMLReader(), readable.NewPDFReader(cache)
 	options.Web, err = web.New(web.Options{
-		Guard: p.guard, PDFs: options.PDFs, Renderer: rendering, Secrets: p.secrets, Engines: engines,
+		Guard: p.guard, HTML: options.HTML, PDFs: options.PDFs, SpoolDir: cache, Renderer: rendering, Secrets: p.secrets, Engines: engines,
 		Timeout: settings.Timeout, MaxBytes: settings.MaxBytes, MaxRedirects: settings.MaxRedirects, UserAgent: settings.UserAgent,
 	})
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
-	p.onClose = append(p.onClose, options.Web.Close)
+	p.onClose = append(p.onClose, options.Web.Close, options.HTML.Close)
 	return nil
 }

@@ -5,11 +5,8 @@ import (
 	"math"
 	"runtime/metrics"
 	"strings"
-	"time"
 
 	"golang.org/x/net/html"
-
-	"spyglass/internal/fault"
 )
 
 const (
@@ -19,15 +16,18 @@ const (
 	// a small page can ask for a huge tree. These are far above what a sound one takes.
 	nodesPerTag = 12
 	bytesPerTag = 600
-	spareBytes  = 192 << 20 // The heap is shared with other work.
-	parseTime   = 15 * time.Second
+	spareBytes  = 192 << 20
 
 	parseStep = 1024
 )
 
-var errTangled = errors.New("the parser's budget is spent")
+var (
+	errTangled = errors.New("it has too many unclosed or stray tags")
+	errNested  = errors.New("it is nested more than 512 elements deep")
+)
 
 // parse builds the tree of page's first mostTags tags, and reports whether there were more.
+// Its budget is the growth of the heap, so it needs a process to itself.
 func parse(page string) (root *html.Node, cut bool, err error) {
 	tags := strings.Count(page, "<")
 	if cut = tags > mostTags; cut {
@@ -38,13 +38,13 @@ func parse(page string) (root *html.Node, cut bool, err error) {
 		page, tags = page[:end-1], mostTags
 	}
 	memory := heapBytes() + int64(spareBytes+tags*bytesPerTag+4*len(page))
-	source := &budgeted{page: strings.NewReader(page), memory: memory, deadline: time.Now().Add(parseTime)}
+	source := &budgeted{page: strings.NewReader(page), memory: memory}
 	// With scripting off, what a site offers in <noscript> is parsed as content.
 	root, err = html.ParseWithOptions(source, html.ParseOptionEnableScripting(false))
 	if errors.Is(err, errTangled) || err == nil && hasMoreNodes(root, (tags+1)*nodesPerTag) {
-		return nil, false, fault.New(fault.Unreadable, "The HTML has too many unclosed or stray tags to be read. Read its source instead.")
+		return nil, false, errTangled
 	} else if err != nil {
-		return nil, false, fault.New(fault.Unreadable, "The HTML is nested more than 512 elements deep. Read its source instead, or take a snapshot of it in the browser.")
+		return nil, false, errNested
 	}
 	return root, cut, nil
 }
@@ -60,13 +60,12 @@ func hasMoreNodes(root *html.Node, most int) bool {
 
 // budgeted feeds the parser in small steps, which is the only way to stop it.
 type budgeted struct {
-	page     *strings.Reader
-	memory   int64
-	deadline time.Time
+	page   *strings.Reader
+	memory int64
 }
 
 func (b *budgeted) Read(into []byte) (int, error) {
-	if heapBytes() > b.memory || time.Now().After(b.deadline) {
+	if heapBytes() > b.memory {
 		return 0, errTangled
 	}
 	return b.page.Read(into[:min(len(into), parseStep)])

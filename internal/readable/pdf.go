@@ -50,13 +50,13 @@ type pdfRequest struct {
 // PDFReader reads PDFs, a few at a time.
 type PDFReader struct {
 	cacheDir string
-	slots    chan struct{}
+	slots    slots
 }
 
 // NewPDFReader returns a reader that keeps its compiled engine in cacheDir,
 // which saves seconds on every file after the first.
 func NewPDFReader(cacheDir string) *PDFReader {
-	return &PDFReader{cacheDir: cacheDir, slots: make(chan struct{}, min(runtime.NumCPU(), 4))}
+	return &PDFReader{cacheDir: cacheDir, slots: make(slots, min(runtime.NumCPU(), 4))}
 }
 
 // Read returns the text of a PDF, with a heading for each page when it has several.
@@ -64,14 +64,12 @@ func (r *PDFReader) Read(ctx context.Context, file []byte) (Document, error) {
 	if !strings.Contains(string(file[:min(len(file), 1024)]), "%PDF-") {
 		return Document{}, fault.New(fault.Unreadable, "The PDF is damaged: it does not start as one. Look for another copy.")
 	}
+	if err := r.slots.acquire(ctx); err != nil {
+		return Document{}, err
+	}
+	defer r.slots.release()
 	ctx, cancel := context.WithTimeoutCause(ctx, pdfTimeout, fault.New(fault.Timeout, "The PDF took more than %v to read. Look for the text in another format.", pdfTimeout))
 	defer cancel()
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return Document{}, context.Cause(ctx)
-	}
 	var document Document
 	err := PDFProgram.Call(ctx, pdfRequest{r.cacheDir, file}, &document)
 	if exit, ok := errors.AsType[*child.ExitError](err); ok {
@@ -120,10 +118,12 @@ func readPDF(request pdfRequest) (Document, error) {
 	}
 
 	var text strings.Builder
-	hasText := false
+	var notes []string
+	hasText, unread := false, 0
 	for index := range count.PageCount {
 		if index == mostPDFPages || text.Len() > mostPDFText {
 			fmt.Fprintf(&text, "\n\n[The PDF was cut here, after %d of its %d pages.]", index, count.PageCount)
+			notes = append(notes, fmt.Sprintf("The PDF was cut after %d of its %d pages, and the rest was not read.", index, count.PageCount))
 			break
 		}
 		if count.PageCount > 1 {
@@ -132,16 +132,24 @@ func readPDF(request pdfRequest) (Document, error) {
 		page, err := engine.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: index}}})
 		if err != nil {
 			text.WriteString("[This page is damaged.]")
+			unread++
 			continue
 		}
 		content := strings.TrimSpace(pdfLines.Replace(page.Text))
-		hasText = hasText || content != ""
+		if content == "" {
+			unread++
+		} else {
+			hasText = true
+		}
 		text.WriteString(cmp.Or(content, "[This page has no text.]"))
 	}
 	if !hasText {
 		return Document{}, errors.New("it has no text, so it is a scan or damaged")
 	}
-	document := Document{Markdown: strings.TrimSpace(text.String())}
+	if unread > 0 {
+		notes = append(notes, fmt.Sprintf("%s of the PDF gave no text, being blank, scanned or damaged.", words.Count(unread, "page")))
+	}
+	document := Document{Markdown: strings.TrimSpace(text.String()), Notes: notes}
 	if title, err := engine.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: file.Document, Tag: "Title"}); err == nil {
 		document.Title = words.Shorten(strings.Join(strings.Fields(title.Value), " "), longestTitle)
 	}

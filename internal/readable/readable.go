@@ -17,11 +17,13 @@ const longestTitle = 300
 type Document struct {
 	Title    string
 	Markdown string
+	// Notes say what the Markdown lacks. It says so too, but at a place that an excerpt may leave out.
+	Notes []string
 }
 
-// HTML returns a page's main content or, when full is set, all of its text.
+// readHTML returns a page's main content or, when full is set, all of its text.
 // Links are resolved against base, which may be nil.
-func HTML(page string, base *url.URL, full bool) (Document, error) {
+func readHTML(page string, base *url.URL, full bool) (Document, error) {
 	root, cut, err := parse(page)
 	if err != nil {
 		return Document{}, err
@@ -39,10 +41,11 @@ func HTML(page string, base *url.URL, full bool) (Document, error) {
 	resolveLinks(content, linkBase)
 	document.Markdown, err = toMarkdown(content)
 	if !full && document.Markdown == "" {
-		return HTML(page, base, true)
+		return readHTML(page, base, true)
 	}
 	if cut {
 		document.Markdown += fmt.Sprintf("\n\n[The page was cut here, after %d tags.]", mostTags)
+		document.Notes = []string{fmt.Sprintf("The page was cut after %d tags, and the rest was not read.", mostTags)}
 	}
 	return document, err
 }

@@ -1,12 +1,11 @@
 package readable
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 	"testing"
-
-	"spyglass/internal/fault"
 )
 
 const (
@@ -23,7 +22,7 @@ func prose(word string, count int) string {
 func read(t *testing.T, page string, full bool) Document {
 	t.Helper()
 	base, _ := url.Parse("https://example.com/guide/intro")
-	document, err := HTML(page, base, full)
+	document, err := readHTML(page, base, full)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +105,7 @@ func TestTheMarkdownIsNeverFarLargerThanThePage(t *testing.T) {
 }
 
 func TestNestingBeyondReason(t *testing.T) {
-	if _, err := HTML(strings.Repeat("<div>", 100_000), nil, false); fault.CodeOf(err) != fault.Unreadable || !strings.Contains(err.Error(), "nested") {
+	if _, err := readHTML(strings.Repeat("<div>", 100_000), nil, false); !errors.Is(err, errNested) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -116,7 +115,7 @@ func TestUnclosedTagsCannotMultiply(t *testing.T) {
 	for i := range 400 {
 		fmt.Fprintf(&page, "<b id=%d>", i)
 	}
-	if _, err := HTML("<p>"+page.String()+strings.Repeat("<p>x", 100), nil, false); fault.CodeOf(err) != fault.Unreadable {
+	if _, err := readHTML("<p>"+page.String()+strings.Repeat("<p>x", 100), nil, false); !errors.Is(err, errTangled) {
 		t.Errorf("got %v", err)
 	}
 }

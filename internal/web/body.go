@@ -2,7 +2,6 @@ package web
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"compress/zlib"
@@ -23,8 +22,9 @@ import (
 )
 
 const (
-	sniffLength       = 512
-	largestZstdWindow = 128 << 20
+	sniffLength = 512
+	// This is also the most that Brotli has. Browsers allow zstd half of it.
+	largestZstdWindow = 16 << 20
 )
 
 // kind is how a body is read.
@@ -48,9 +48,12 @@ type received struct {
 	size      int64
 	// cut says why the body is not whole, or is empty.
 	cut string
+	// release gives back the body's share of the budget.
+	release func()
 }
 
-func (c *Client) receive(response *http.Response) (*received, error) {
+// receive leaves the body in the spool.
+func (c *Client) receive(response *http.Response, body *spool) (*received, error) {
 	r := &received{url: response.Request.URL, status: response.StatusCode, header: response.Header, kind: textKind}
 	raw := bufio.NewReader(response.Body)
 	if _, err := raw.Peek(1); errors.Is(err, io.EOF) {
@@ -66,10 +69,9 @@ func (c *Client) receive(response *http.Response) (*received, error) {
 	defer decoded.Close()
 
 	limit := int64(c.options.MaxBytes)
-	var body bytes.Buffer
-	r.size, err = io.CopyN(&body, decoded, min(sniffLength, limit))
-	r.mediaType, r.kind = classify(response.Header.Get("Content-Type"), body.Bytes())
-	var rest io.Writer = &body
+	r.size, err = io.CopyN(body, decoded, min(sniffLength, limit))
+	r.mediaType, r.kind = classify(response.Header.Get("Content-Type"), body.buffer.Bytes())
+	var rest io.Writer = body
 	if r.kind == binaryKind {
 		if coding == "" && response.ContentLength > 0 {
 			r.size = response.ContentLength
@@ -84,6 +86,8 @@ func (c *Client) receive(response *http.Response) (*received, error) {
 	}
 
 	switch {
+	case body.err != nil:
+		return nil, body.err
 	case errors.Is(err, io.EOF):
 	case err == nil:
 		r.size, r.cut = limit, c.cutAtLimit()
@@ -93,9 +97,6 @@ func (c *Client) receive(response *http.Response) (*received, error) {
 		r.cut = fmt.Sprintf("The body was cut after %v, when it had not ended (SPYGLASS_WEB_TIMEOUT_MS).", c.options.Timeout)
 	default:
 		r.cut = fmt.Sprintf("The body was cut: it broke off after %d bytes.", r.size)
-	}
-	if r.kind != binaryKind {
-		r.body = body.Bytes()[:r.size]
 	}
 	return r, nil
 }

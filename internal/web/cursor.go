@@ -44,6 +44,7 @@ func copyID(address, text string) string {
 // cut returns the part at the cursor, whose Next names the same copy.
 func (c cursor) cut(text string, maxChars int) (passage.Part, error) {
 	part, err := passage.Cut(text, maxChars, c.place)
+	part.Text = strings.Clone(part.Text) // Or a slow reader of the part would keep the whole in memory.
 	if part.Next != "" {
 		part.Next = c.copyID + "-" + part.Next
 	}

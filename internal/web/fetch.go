@@ -61,7 +61,16 @@ func (c *Client) Fetch(ctx context.Context, fetch Fetch) (Page, error) {
 	}
 	page, kept := c.pages.get(at.copyID)
 	if !kept || page.asked != address.String() && page.URL != address.String() {
-		if page, err = c.load(ctx, address, fetch); err != nil {
+		if fetch.Render == RenderAlways {
+			page, err = c.render(ctx, address, fetch)
+		} else {
+			var reply *received
+			if reply, err = c.send(ctx, outgoing{url: address}); err == nil {
+				defer reply.release()
+				page, err = c.read(ctx, reply, fetch)
+			}
+		}
+		if err != nil {
 			return Page{}, err
 		}
 		page.Text = c.mask.Text(page.Text)
@@ -82,14 +91,7 @@ func (c *Client) Fetch(ctx context.Context, fetch Fetch) (Page, error) {
 	return page, err
 }
 
-func (c *Client) load(ctx context.Context, address *url.URL, fetch Fetch) (Page, error) {
-	if fetch.Render == RenderAlways {
-		return c.render(ctx, address, fetch)
-	}
-	reply, err := c.send(ctx, outgoing{url: address})
-	if err != nil {
-		return Page{}, err
-	}
+func (c *Client) read(ctx context.Context, reply *received, fetch Fetch) (Page, error) {
 	page := Page{URL: reply.url.String(), Status: reply.status}
 	if reply.cut != "" {
 		page.Notes = append(page.Notes, reply.cut)
@@ -180,21 +182,17 @@ func (c *Client) render(ctx context.Context, address *url.URL, fetch Fetch) (Pag
 
 func (c *Client) readPDF(ctx context.Context, page Page, file []byte) (Page, error) {
 	document, err := c.options.PDFs.Read(ctx, file)
-	page.Title, page.Text = document.Title, document.Markdown
-	return page, err
+	return page.with(document), err
 }
 
 func (c *Client) extract(ctx context.Context, page Page, source string, full bool) (Page, error) {
-	select {
-	case c.extracting <- struct{}{}:
-		defer func() { <-c.extracting }()
-	case <-ctx.Done():
-		return Page{}, context.Cause(ctx)
-	}
-	base, _ := url.Parse(page.URL)
-	document, err := readable.HTML(source, base, full)
-	page.Title, page.Text = document.Title, document.Markdown
-	return page, err
+	document, err := c.options.HTML.Read(ctx, source, page.URL, full)
+	return page.with(document), err
+}
+
+func (p Page) with(document readable.Document) Page {
+	p.Title, p.Text, p.Notes = document.Title, document.Markdown, append(p.Notes, document.Notes...)
+	return p
 }
 
 var (

@@ -56,6 +56,7 @@ func (c *Client) Request(ctx context.Context, request Request) (Response, error)
 		if err != nil {
 			return Response{}, err
 		}
+		defer reply.release()
 		response = responseOf(reply)
 		c.mask.Apply(&response)
 		at.copyID = copyID(response.URL, response.Text)

@@ -83,6 +83,7 @@ func (c *Client) ask(ctx context.Context, e *engine, q query) ([]Result, error) 
 	reply, err := c.send(ctx, e.request(q))
 	if err == nil {
 		results, err = e.read(reply.status, reply.text())
+		reply.release()
 	}
 	if fault.CodeOf(err) == fault.Challenge && e.isPage && c.options.Renderer != nil {
 		refusal := err

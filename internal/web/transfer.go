@@ -62,12 +62,38 @@ type transfer struct {
 	outgoing
 }
 
-// send returns the reply, with as much of its body as came within the limits.
+// send returns the reply, with as much of its body as came within the limits, once there is room to work on it.
+// The caller must release it.
 func (c *Client) send(ctx context.Context, out outgoing) (*received, error) {
+	body := &spool{dir: c.options.SpoolDir}
+	defer body.close()
+	reply, err := c.download(ctx, out, body)
+	if err != nil {
+		return nil, err
+	}
+	size := reply.size
+	if reply.kind == binaryKind {
+		size = 0
+	}
+	if reply.release, err = c.budget.reserve(ctx, size); err != nil {
+		return nil, err
+	}
+	if reply.body, err = body.read(size); err != nil {
+		reply.release()
+		return nil, err
+	}
+	return reply, nil
+}
+
+func (c *Client) download(ctx context.Context, out outgoing, body *spool) (*received, error) {
 	t := transfer{c, out}
 	if err := t.check(out.url); err != nil {
 		return nil, err
 	}
+	if c.budget.transfers.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer c.budget.transfers.Release(1)
 	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(limited, cmp.Or(out.method, http.MethodGet), out.url.String(), strings.NewReader(out.body))
@@ -88,7 +114,7 @@ func (c *Client) send(ctx context.Context, out outgoing) (*received, error) {
 	var reply *received
 	if err == nil {
 		defer response.Body.Close()
-		reply, err = c.receive(response)
+		reply, err = c.receive(response, body)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"runtime"
 	"time"
 
 	"spyglass/internal/egress"
@@ -18,10 +17,13 @@ const chromeUserAgent = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/5
 // Options configure a Client.
 type Options struct {
 	Guard *egress.Guard
+	HTML  *readable.HTMLReader
 	PDFs  *readable.PDFReader
 	// Renderer is nil when there is no browser.
 	Renderer Renderer
 	Secrets  secret.Vault
+	// SpoolDir holds large replies while they wait for their turn.
+	SpoolDir string
 
 	Timeout      time.Duration
 	MaxBytes     int
@@ -55,9 +57,8 @@ type Client struct {
 	trusted *http.Transport
 	engines []*engine
 	// mask hides the secrets before a text is cut, where half of one would get past it.
-	mask *secret.Mask
-	// extracting bounds the pages held as trees, which take many times their size.
-	extracting chan struct{}
+	mask   *secret.Mask
+	budget budget
 
 	pages     *cache[Page]
 	responses *cache[Response]
@@ -68,14 +69,14 @@ type Client struct {
 func New(options Options) (*Client, error) {
 	options.UserAgent = cmp.Or(options.UserAgent, chromeUserAgent)
 	c := &Client{
-		options:    options,
-		mask:       options.Secrets.Mask(),
-		guarded:    newTransport(options.Guard.DialContext),
-		trusted:    newTransport(options.Guard.DialTrusted),
-		extracting: make(chan struct{}, runtime.NumCPU()),
-		pages:      newCache[Page](15*time.Minute, 64<<20),
-		responses:  newCache[Response](15*time.Minute, 64<<20),
-		searches:   newCache[Results](5*time.Minute, 4<<20),
+		options:   options,
+		mask:      options.Secrets.Mask(),
+		guarded:   newTransport(options.Guard.DialContext),
+		trusted:   newTransport(options.Guard.DialTrusted),
+		budget:    newBudget(),
+		pages:     newCache[Page](15*time.Minute, 64<<20),
+		responses: newCache[Response](15*time.Minute, 64<<20),
+		searches:  newCache[Results](5*time.Minute, 4<<20),
 	}
 	for _, setting := range options.Engines {
 		engine, err := newEngine(setting)

@@ -11,9 +11,16 @@ import (
 	"time"
 
 	"spyglass/internal/activity"
+	"spyglass/internal/child"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
+	"spyglass/internal/readable"
 )
+
+func TestMain(m *testing.M) {
+	child.Dispatch(readable.HTMLProgram)
+	m.Run()
+}
 
 func TestRegions(t *testing.T) {
 	for region, want := range map[string]string{
@@ -98,11 +105,13 @@ func TestTooManyWaitingSearchesAreRefused(t *testing.T) {
 	})
 }
 
-// BenchmarkFetch shows how time and memory grow with a page: the second is ten times the first.
+// BenchmarkFetch shows how time and the server's memory grow with a page: the second is ten times the first.
 func BenchmarkFetch(b *testing.B) {
 	const section = `<h2>Heading</h2><p>A sentence of the page, with <a href="/x">a link</a>, that is long enough to be taken for prose.</p>` +
 		`<ul><li>One<li>Two</ul><pre>code()</pre><table><tr><th>a<th>b<tr><td>1<td>2</table>`
-	client, err := New(Options{Guard: egress.New(egress.Policy{AllowPrivate: true}, new(activity.Stream)), Timeout: time.Minute, MaxBytes: 20_000_000})
+	reader := readable.NewHTMLReader()
+	defer reader.Close()
+	client, err := New(Options{HTML: reader, Guard: egress.New(egress.Policy{AllowPrivate: true}, new(activity.Stream)), Timeout: time.Minute, MaxBytes: 20_000_000})
 	if err != nil {
 		b.Fatal(err)
 	}

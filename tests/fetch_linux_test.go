@@ -1,0 +1,36 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"spyglass/tests/harness"
+)
+
+func TestManyLargePagesAreAllReadInBoundedMemory(t *testing.T) {
+	const pages, mostKB = 24, 1000 << 10
+	server := harness.Start(t, fetching(nil))
+	long := servingBytes(t, http.StatusOK, "text/html", "<article>"+strings.Repeat("<p>"+strings.Repeat("Some words of an ordinary long page. ", 25), 20_000))
+	var callers sync.WaitGroup
+	for n := range pages {
+		callers.Go(func() {
+			if _, err := server.Try("fetch_url", fetchArgs(fmt.Sprintf("%s/?%d", long, n))); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	server.Call("fetch_url", fetchArgs(servingBytes(t, http.StatusOK, "text/html", kettleManual))).Has("Descale")
+	callers.Wait()
+
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var peakKB int
+	if _, err := fmt.Sscan(line, &peakKB); err != nil || peakKB > mostKB {
+		t.Errorf("the server's peak was %d kB (%v)", peakKB, err)
+	}
+	t.Logf("the server's peak was %d MB", peakKB>>10)
+}
