@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"spyglass/internal/exactjson"
 )
 
 // arguments are those of a run's own tool. They are read as leniently as an operation's.
@@ -37,7 +39,7 @@ func (a arguments) list(name string) []string {
 }
 
 func (a arguments) decode(name string, into any, shape string) error {
-	if text := a.text(name); text != "" && json.Unmarshal([]byte(text), into) != nil {
+	if text := a.text(name); text != "" && exactjson.Unmarshal([]byte(text), into) != nil {
 		return fmt.Errorf("%s must be %s", name, shape)
 	}
 	return nil

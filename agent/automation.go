@@ -110,7 +110,7 @@ func declare(callers, models []ScriptParameter) []ScriptParameter {
 // typeOf names the type of a decoded JSON value that is no string.
 func typeOf(value any) string {
 	switch value.(type) {
-	case float64:
+	case json.Number:
 		return "number"
 	case bool:
 		return "boolean"

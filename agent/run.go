@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"spyglass/internal/exactjson"
 )
 
 // Kind is the sort of job that a run does.
@@ -131,6 +133,12 @@ type ScriptParameter struct {
 	Default     any    `json:"default,omitempty"`
 	Description string `json:"description,omitempty"`
 	Example     any    `json:"example,omitempty"`
+}
+
+// UnmarshalJSON keeps the digits of the default and the example, for the script's own check to judge.
+func (p *ScriptParameter) UnmarshalJSON(data []byte) error {
+	type plain ScriptParameter
+	return exactjson.Unmarshal(data, (*plain)(p))
 }
 
 // ScriptTest is how a script did in a fresh session.

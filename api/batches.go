@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/words"
 	"spyglass/script"
 )
@@ -19,9 +20,9 @@ type BatchPath struct {
 type batchStartInput struct {
 	Name string `path:"name"`
 	Body struct {
-		Params      []map[string]any `json:"params" doc:"A set of parameters for each run, up to 10,000. All are checked before any runs."`
-		Concurrency int              `json:"concurrency,omitempty" default:"4" minimum:"1" maximum:"1000" doc:"The most items that run at once, over all workers."`
-		Retries     int              `json:"retries,omitempty" minimum:"0" maximum:"10" doc:"How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat."`
+		Params      exactjson.Objects `json:"params" doc:"A set of parameters for each run, up to 10,000. All are checked before any runs."`
+		Concurrency int               `json:"concurrency,omitempty" default:"4" minimum:"1" maximum:"1000" doc:"The most items that run at once, over all workers."`
+		Retries     int               `json:"retries,omitempty" minimum:"0" maximum:"10" doc:"How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat."`
 	}
 }
 

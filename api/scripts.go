@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"spyglass/internal/exactjson"
 	"spyglass/script"
 )
 
@@ -37,7 +38,7 @@ type scriptSaveInput struct {
 type scriptRunInput struct {
 	Name string `path:"name"`
 	Body struct {
-		Params map[string]any `json:"params,omitempty"`
+		Params exactjson.Object `json:"params,omitempty"`
 	}
 }
 
@@ -45,7 +46,7 @@ type scriptTrialInput struct {
 	Body struct {
 		Source     string             `json:"source"`
 		Parameters []script.Parameter `json:"parameters,omitempty"`
-		Params     map[string]any     `json:"params,omitempty"`
+		Params     exactjson.Object   `json:"params,omitempty"`
 		CheckOnly  bool               `json:"check_only,omitempty" doc:"Check the syntax and the declared parameters, and run nothing."`
 	}
 }
@@ -132,8 +133,7 @@ func (s *Server) getScript(ctx context.Context, in *scriptNameInput) (scriptRepl
 	line("Does", found.Description)
 	for _, parameter := range found.Parameters {
 		about := parameter.Description
-		if parameter.Example != nil {
-			example, _ := json.Marshal(parameter.Example)
+		if example, _ := json.Marshal(parameter.Example); string(example) != "null" {
 			about += fmt.Sprintf(" (such as %s)", example)
 		}
 		line("- "+parameter.Name, strings.TrimSpace(about))

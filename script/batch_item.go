@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
 )
@@ -18,10 +19,10 @@ const retryPause = time.Second
 
 // Item is one run of a batch.
 type Item struct {
-	Number   int            `json:"item" doc:"Its place in the input, from 1."`
-	Params   map[string]any `json:"params"`
-	Status   Status         `json:"status" enum:"queued,running,completed,failed,cancelled"`
-	Attempts int            `json:"attempts" doc:"How many runs of it have ended."`
+	Number   int              `json:"item" doc:"Its place in the input, from 1."`
+	Params   exactjson.Object `json:"params"`
+	Status   Status           `json:"status" enum:"queued,running,completed,failed,cancelled"`
+	Attempts int              `json:"attempts" doc:"How many runs of it have ended."`
 	Outcome
 }
 

@@ -87,6 +87,9 @@ func (l *Library) Save(ctx context.Context, script Script, overwrite bool) (Scri
 	if err := l.Check(ctx, script); err != nil {
 		return Script{}, err
 	}
+	if err := checkDeclaredNumbers(script.Parameters); err != nil {
+		return Script{}, err
+	}
 	return l.store.save(ctx, script, overwrite)
 }
 

@@ -17,25 +17,26 @@ const maxParameters = 100
 
 // Parameter is one input that a script declares.
 type Parameter struct {
-	Name        string `json:"name"`
-	Type        string `json:"type" enum:"string,number,integer,boolean,array,object"`
-	Required    bool   `json:"required,omitempty"`
-	Default     any    `json:"default,omitempty"`
-	Description string `json:"description,omitempty"`
-	Example     any    `json:"example,omitempty"`
+	Name        string          `json:"name"`
+	Type        string          `json:"type" enum:"string,number,integer,boolean,array,object"`
+	Required    bool            `json:"required,omitempty"`
+	Default     json.RawMessage `json:"default,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Example     json.RawMessage `json:"example,omitempty"`
 }
 
 // parameterTypes tells, for each type, whether a decoded JSON value is of it.
 var parameterTypes = map[string]func(any) bool{
 	"string":  is[string],
-	"number":  is[float64],
+	"number":  is[json.Number],
 	"boolean": is[bool],
 	"array":   is[[]any],
 	"object":  is[map[string]any],
 	"integer": func(value any) bool {
-		// Past 2^53 JavaScript would quietly round it.
-		number, ok := value.(float64)
-		return ok && number == math.Trunc(number) && math.Abs(number) < 1<<53
+		written, ok := value.(json.Number)
+		number, _ := written.Float64()
+		// Past 2^53 a measure is no count. Other numbers of that size get a better message from checkNumbers.
+		return ok && number == math.Trunc(number) && (math.Abs(number) < unsafeInteger || !isSafe(written))
 	},
 }
 
@@ -46,7 +47,7 @@ func is[T any](value any) bool {
 
 var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
-// Bind checks a run's arguments, which are decoded JSON, against the declared
+// Bind checks a run's arguments, which exactjson has decoded, against the declared
 // parameters, and fills in the defaults. Text such as "3" serves for any type, and null is absent.
 func (s Script) Bind(params map[string]any) (map[string]any, error) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
@@ -56,9 +57,10 @@ func (s Script) Bind(params map[string]any) (map[string]any, error) {
 	}
 	bound := map[string]any{}
 	for _, parameter := range s.Parameters {
-		value := params[parameter.Name]
+		given, _ := json.Marshal(params[parameter.Name]) // What was decoded always encodes.
+		value := decodeValue(given)
 		if value == nil {
-			value = parameter.Default
+			value = decodeValue(parameter.Default)
 		}
 		if value == nil {
 			if parameter.Required {
@@ -67,6 +69,9 @@ func (s Script) Bind(params map[string]any) (map[string]any, error) {
 			continue
 		}
 		value, err := parameter.convert(value)
+		if err == nil {
+			err = checkNumbers(value)
+		}
 		if err != nil {
 			return nil, fault.New(fault.InvalidArgument, "parameter %q %w.", parameter.Name, err)
 		}
@@ -87,7 +92,7 @@ func (d Details) Signature() string {
 	parts := make([]string, len(d.Parameters))
 	for i, p := range d.Parameters {
 		switch {
-		case p.Default != nil:
+		case decodeValue(p.Default) != nil:
 			parts[i] = p.Name + "?: " + p.Type + " = " + brief(p.Default)
 		case p.Required:
 			parts[i] = p.Name + ": " + p.Type
@@ -106,8 +111,8 @@ func (p Parameter) convert(value any) (any, error) {
 	if fits(value) {
 		return value, nil
 	}
-	var parsed any
-	if text, ok := value.(string); ok && json.Unmarshal([]byte(text), &parsed) == nil && fits(parsed) {
+	text, _ := value.(string)
+	if parsed := decodeValue([]byte(text)); fits(parsed) {
 		return parsed, nil
 	}
 	return nil, fmt.Errorf("must be of type %s, not %s", p.Type, brief(value))
@@ -127,7 +132,7 @@ func checkParameters(parameters []Parameter) error {
 			return fault.New(fault.InvalidArgument, "parameter %q has the type %.80q. Use one of: %s.",
 				p.Name, p.Type, strings.Join(slices.Sorted(maps.Keys(parameterTypes)), ", "))
 		}
-		for _, value := range []any{p.Default, p.Example} {
+		for _, value := range []any{decodeValue(p.Default), decodeValue(p.Example)} {
 			if _, err := p.convert(value); value != nil && err != nil {
 				return fault.New(fault.InvalidArgument, "the default and the example of parameter %q %w.", p.Name, err)
 			}

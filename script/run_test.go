@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
@@ -140,11 +141,11 @@ func TestURLWorksAsInABrowser(t *testing.T) {
 func TestBind(t *testing.T) {
 	script := Script{Details: Details{Parameters: []Parameter{
 		{Name: "postcode", Type: "string", Required: true},
-		{Name: "limit", Type: "integer", Default: 5.0},
+		{Name: "limit", Type: "integer", Default: json.RawMessage(`5`)},
 		{Name: "tags", Type: "array"},
 	}}}
 	decode := func(text string) (params map[string]any) {
-		if err := json.Unmarshal([]byte(text), &params); err != nil {
+		if err := exactjson.Unmarshal([]byte(text), &params); err != nil {
 			t.Fatal(err)
 		}
 		return params
@@ -175,7 +176,7 @@ func TestBadDeclarationsAreRefused(t *testing.T) {
 		"can't be a parameter's name": {{Name: "a=b", Type: "string"}},
 		"declared twice":              {{Name: "a", Type: "string"}, {Name: "a", Type: "number"}},
 		"Use one of: array, boolean":  {{Name: "a", Type: "text"}},
-		`not "many"`:                  {{Name: "a", Type: "number", Default: "many"}},
+		`not "many"`:                  {{Name: "a", Type: "number", Default: json.RawMessage(`"many"`)}},
 	} {
 		wantFault(t, checkParameters(parameters), fault.InvalidArgument, want)
 	}

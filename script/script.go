@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 )
 
@@ -35,10 +36,10 @@ type Details struct {
 
 // Verification is how a test of a script went.
 type Verification struct {
-	Passed bool           `json:"passed"`
-	Params map[string]any `json:"params,omitempty" doc:"What it was tested with."`
-	Error  string         `json:"error,omitempty" doc:"Why it failed. It may quote untrusted text from the web."`
-	Time   time.Time      `json:"time,omitzero" required:"false"`
+	Passed bool             `json:"passed"`
+	Params exactjson.Object `json:"params,omitempty" doc:"What it was tested with."`
+	Error  string           `json:"error,omitempty" doc:"Why it failed. It may quote untrusted text from the web."`
+	Time   time.Time        `json:"time,omitzero" required:"false"`
 }
 
 // Capitals are out because many file systems can't tell them from small letters.

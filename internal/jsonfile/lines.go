@@ -1,17 +1,17 @@
 package jsonfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/nesting"
 )
 
 // ReadLines returns the objects of a file that has one on each line, and the number
-// of each one's line. It skips blank lines and comments.
+// of each one's line. It skips blank lines and comments. Numbers keep their digits.
 func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err error) {
 	text, err := ReadText(path)
 	if err != nil {
@@ -29,7 +29,7 @@ func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err er
 			return nil, nil, fmt.Errorf("%s, line %d: %.40q is no JSON value. Put text in double quotes, and write null for no value", path, number, word)
 		}
 		var found []map[string]any
-		if err != nil || json.Unmarshal(list, &found) != nil || len(found) > 1 || len(found) == 1 && found[0] == nil {
+		if err != nil || exactjson.Unmarshal(list, &found) != nil || len(found) > 1 || len(found) == 1 && found[0] == nil {
 			return nil, nil, fmt.Errorf(`%s, line %d: %.60q is not one whole JSON object. Put one on each line, such as {"city": "Oslo"}`,
 				path, number, strings.TrimSpace(line))
 		}
