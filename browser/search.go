@@ -10,7 +10,7 @@ import (
 	"spyglass/internal/fault"
 )
 
-// A match can't be interrupted, and may try each step of the pattern on each character of the page.
+// A match may try each step of the pattern on each character of the page.
 const mostPatternSteps = 1200
 
 // Search finds a text, or a regular expression, in the whole page, ignoring case. It returns the first matches, and how many there are.
@@ -38,7 +38,9 @@ func (h Session) Search(ctx context.Context, query string, isRegex bool, limit i
 		if err != nil {
 			return nil, err
 		}
-		found, total = snapshot.Render(page.Tokens).Search(matcher, limit, editors)
+		if found, total, err = snapshot.Render(page.Tokens).Search(ctx, matcher, limit, editors); err != nil {
+			return nil, err
+		}
 		for _, match := range found {
 			t.markShown(match.Context)
 		}

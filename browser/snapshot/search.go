@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -23,47 +24,55 @@ type Match struct {
 
 // Search returns the first matches, and how many there are. Several that share their context count as one.
 // An editor that has drawn only a part is searched in its whole text, which editors gives by ref.
-func (p *Page) Search(pattern *regexp.Regexp, limit int, editors map[string]string) (found []Match, total int) {
+func (p *Page) Search(ctx context.Context, pattern *regexp.Regexp, limit int, editors map[string]string) (found []Match, total int, err error) {
+	m, err := newMatcher(pattern)
+	if err != nil {
+		return nil, 0, err
+	}
 	found = []Match{}
 	offset, headings, under := 0, p.headings, ""
 	for line := range strings.Lines(p.text) {
+		if ctx.Err() != nil {
+			break
+		}
 		if len(headings) > 0 && headings[0].offset == offset {
 			under, headings = Shorten(withoutRefs(headings[0].text), 70), headings[1:]
 		}
 		if ref := firstRef(line); editors[ref] != "" {
-			for _, context := range searchEditor(pattern, ref, editors[ref]) {
+			for _, excerpt := range searchEditor(ctx, m, ref, editors[ref]) {
 				if total++; len(found) < limit {
-					found = append(found, Match{Context: context, Heading: under, Cursor: passage.CursorAt(offset)})
+					found = append(found, Match{Context: excerpt, Heading: under, Cursor: passage.CursorAt(offset)})
 				}
 			}
 			offset += len(line)
 			continue
 		}
-		hits := pattern.FindAllStringIndex(line, -1)
-		// A phrase may run through a link.
-		if plain := withoutRefs(line); hits == nil && plain != line && pattern.MatchString(linkBrackets.Replace(plain)) {
-			hits = [][]int{{0, len(line)}}
-		}
 		shownTo := -1
-		for _, hit := range hits {
-			if hit[1] <= shownTo {
-				continue
-			}
+		add := func(hit []int) {
 			from, to := wordEdge(line, hit[0]-surroundings, -1), wordEdge(line, min(hit[1], hit[0]+4*surroundings)+surroundings, 1)
 			if shownTo, total = to, total+1; len(found) < limit {
 				found = append(found, Match{Context: strings.TrimSpace(line[from:to]), Heading: under, Cursor: passage.CursorAt(offset + from)})
 			}
 		}
+		for hit := range m.all(ctx, line) {
+			if hit[1] > shownTo {
+				add(hit)
+			}
+		}
+		// A phrase may run through a link.
+		if plain := withoutRefs(line); shownTo < 0 && plain != line && m.first(ctx, linkBrackets.Replace(plain)) != nil {
+			add([]int{0, len(line)})
+		}
 		offset += len(line)
 	}
-	return found, total
+	return found, total, ctx.Err()
 }
 
 // searchEditor gives each matching line of an editor's text, with its number.
-func searchEditor(pattern *regexp.Regexp, ref, text string) (contexts []string) {
+func searchEditor(ctx context.Context, m matcher, ref, text string) (contexts []string) {
 	for i, line := range strings.Split(text, "\n") {
 		line = Escape(line)
-		if hit := pattern.FindStringIndex(line); hit != nil {
+		if hit := m.first(ctx, line); hit != nil {
 			from, to := wordEdge(line, hit[0]-surroundings, -1), wordEdge(line, hit[0]+4*surroundings, 1)
 			contexts = append(contexts, fmt.Sprintf("%s line %d: %s", ref, i+1, line[from:to]))
 		}
@@ -74,7 +83,7 @@ func searchEditor(pattern *regexp.Regexp, ref, text string) (contexts []string) 
 // Whereabouts is what to add to a control to tell it from its namesakes: the rest of its line, or else the heading above.
 func (p *Page) Whereabouts(c *Control) string {
 	const longest = 100
-	found, _ := p.Search(regexp.MustCompile(`\b`+c.Ref+`\b`), 1, nil)
+	found, _, _ := p.Search(context.Background(), regexp.MustCompile(`\b`+c.Ref+`\b`), 1, nil)
 	switch {
 	case len(found) == 0:
 		return ""
