@@ -121,6 +121,12 @@ func TestFetchDecodesEachCharset(t *testing.T) {
 	check("text/plain", encode("utf-16be", "\ufeffGröße"), "Größe")
 	lateAccent := `"` + strings.Repeat("a", 2000) + `é"`
 	check("application/json", lateAccent, lateAccent)
+	longHead := "<style>" + strings.Repeat(" ", 2000) + "</style>"
+	check("text/html", longHead+"<p>Café", "Café")
+	check("text/html", longHead+"<!-- \xff --><p>Crème brûlée", "Crème brûlée")
+	check("text/html", encode("windows-1251", longHead+`<meta charset="windows-1251"><p>Русский текст`), "Русский текст")
+	check("text/html", encode("windows-1252", longHead+"<p>Café noir"), "Café noir")
+	check("text/csv", encode("windows-1252", "Café,3 €\n"), "Café,3 €\n")
 }
 
 func TestFetchUnpacksABodyUpToTheLimit(t *testing.T) {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/net/html/charset"
 
 	"spyglass/internal/fault"
 )
@@ -147,18 +146,6 @@ func classify(contentType string, start []byte) (string, kind) {
 
 func isArchive(mediaType string) bool {
 	return strings.HasSuffix(mediaType, "zip") || strings.HasSuffix(mediaType, "tar") || strings.HasSuffix(mediaType, "compressed")
-}
-
-// text decodes the body by its BOM, its header or its <meta>. Only HTML has a
-// default other than UTF-8.
-func (r *received) text() string {
-	contentType := r.header.Get("Content-Type")
-	if r.kind != htmlKind && !strings.Contains(strings.ToLower(contentType), "charset=") {
-		contentType = "text/plain; charset=utf-8"
-	}
-	encoding, _, _ := charset.DetermineEncoding(r.body, contentType)
-	text, _ := encoding.NewDecoder().Bytes(r.body)
-	return strings.TrimPrefix(string(text), "\ufeff")
 }
 
 // description stands for a body that is not text.
