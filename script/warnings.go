@@ -9,7 +9,10 @@ import (
 	"spyglass/script/sandbox"
 )
 
-const maxWarnings = 50
+const (
+	maxWarnings  = 50
+	moreWarnings = "There were more warnings, which are left out."
+)
 
 // warnings are the notices of a run's calls, which the script itself has no reason to read.
 type warnings []string
@@ -17,8 +20,12 @@ type warnings []string
 // add takes the notices from a call's reply. A loop's repeats count once.
 func (w *warnings) add(call *sandbox.Call, reply []byte) {
 	for _, notice := range gjson.GetBytes(reply, "notices").Array() {
-		if text := fmt.Sprintf("line %d: %s", lineIn(call.Stack), notice.String()); len(*w) < maxWarnings && !slices.Contains(*w, text) {
+		switch text := fmt.Sprintf("line %d: %s", lineIn(call.Stack), notice.String()); {
+		case slices.Contains(*w, text):
+		case len(*w) < maxWarnings:
 			*w = append(*w, text)
+		case len(*w) == maxWarnings:
+			*w = append(*w, moreWarnings)
 		}
 	}
 }

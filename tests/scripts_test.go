@@ -2,6 +2,7 @@ package tests
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,4 +110,11 @@ func TestScriptRunWorksWithAndWithoutAServer(t *testing.T) {
 			t.Errorf("with %s, got %+v", argument, got)
 		}
 	}
+}
+
+func TestScriptRunPrintsWarnings(t *testing.T) {
+	server := harness.Start(t, onLoopback(nil))
+	missing := servingBytes(t, http.StatusNotFound, "text/html", "<h1>Gone</h1>")
+	server.Call("script_save", harness.Args{"name": "visit", "source": `async function run() { await browser.goto("` + missing + `", { allow: ['http_error'] }); }`})
+	harness.Contains(t, harness.Run(t, server.Settings, "script", "run", "visit").Stderr, "warning: line 1", "404")
 }

@@ -53,14 +53,18 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	}
 
 	var reply struct {
-		Output json.RawMessage `json:"output"`
-		Log    []string        `json:"log"`
+		Output   json.RawMessage `json:"output"`
+		Log      []string        `json:"log"`
+		Warnings []string        `json:"warnings"`
 	}
 	if err := json.Unmarshal(result.JSON, &reply); err != nil {
 		return err
 	}
 	for _, line := range reply.Log {
 		fmt.Fprintln(os.Stderr, line)
+	}
+	for _, warning := range reply.Warnings {
+		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
 	}
 	_, err = fmt.Println(string(nesting.Indent(reply.Output)))
 	return err
