@@ -48,7 +48,7 @@ func (e *engine) catchDownloads(id cdpbrowser.ContextID) {
 		return // Somebody else's downloads go where they always did.
 	}
 	_ = os.MkdirAll(e.browser.options.Downloads, 0o700) // If this fails, so does each download, and that is reported.
-	args := cdpbrowser.NewSetDownloadBehaviorArgs("allowAndName").SetDownloadPath(e.browser.options.Downloads).SetEventsEnabled(true)
+	args := cdpbrowser.NewSetDownloadBehaviorArgs("allowAndName").SetDownloadPath(e.downloadFolder()).SetEventsEnabled(true)
 	if id != "" {
 		args.SetBrowserContextID(id)
 	}
@@ -90,7 +90,7 @@ func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) {
 		d.State = failed
 		s.notice("The download %s failed. Try it again.", snapshot.Quote(d.Name))
 	case event.State == completed:
-		if err := d.keep(options.Downloads); err != nil {
+		if err := d.keep(s.engine.downloadFolder(), options.Downloads); err != nil {
 			d.State = failed
 			s.notice("The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
 			return
@@ -105,11 +105,11 @@ func (s *session) cancelDownload(d *download) {
 		args.SetBrowserContextID(s.contextID)
 	}
 	s.engine.conn.Root.Post("Browser.cancelDownload", args)
-	_ = os.Remove(filepath.Join(s.browser.options.Downloads, d.guid)) // It is there only if it had finished already.
+	_ = os.Remove(filepath.Join(s.engine.downloadFolder(), d.guid)) // It is there only if it had finished already.
 }
 
 // keep gives a finished download its name, or the first numbered one that is free.
-func (d *download) keep(folder string) error {
+func (d *download) keep(from, folder string) error {
 	extension := filepath.Ext(d.Name)
 	for n, name := 2, d.Name; ; n++ {
 		path := filepath.Join(folder, name)
@@ -119,7 +119,7 @@ func (d *download) keep(folder string) error {
 			continue
 		}
 		if err == nil {
-			err = errors.Join(claim.Close(), os.Rename(filepath.Join(folder, d.guid), path))
+			err = errors.Join(claim.Close(), moveFile(filepath.Join(from, d.guid), path))
 		}
 		if err == nil {
 			d.Name, d.Path, d.State = name, path, completed

@@ -81,7 +81,8 @@ func connectEngine(ctx context.Context, b *Browser) (*engine, error) {
 		err = e.open(ctx, transport)
 	}
 	if err != nil {
-		return nil, fault.New(fault.BrowserMissing, "No browser answers at SPYGLASS_BROWSER_URL (%s). Start one with --remote-debugging-port, or correct the address.",
+		return nil, fault.New(fault.BrowserMissing, "No browser answers at SPYGLASS_BROWSER_URL (%s). Correct the address, or start one with --remote-debugging-port "+
+			"and a --user-data-dir of its own: Chrome 136 and later open no port on their usual profile.",
 			secret.Scrub(err.Error()))
 	}
 	return e, nil
@@ -171,6 +172,7 @@ func (e *engine) leave(id cdpbrowser.ContextID) {
 	e.mu.Lock()
 	delete(e.sessions, id)
 	e.mu.Unlock()
+	e.removeUploads(id)
 	if id != "" {
 		e.conn.Root.Post("Target.disposeBrowserContext", target.NewDisposeBrowserContextArgs(id))
 	}

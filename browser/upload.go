@@ -31,6 +31,10 @@ func (h Session) Upload(ctx context.Context, target Target, paths []string) (Out
 		names[i] = filepath.Base(path)
 	}
 	return h.act(ctx, func(ctx context.Context, a *action) error {
+		files, err := a.tab.session.stageUploads(files)
+		if err != nil {
+			return err
+		}
 		f, err := a.findField(ctx, target)
 		if err != nil {
 			return err

@@ -1365,6 +1365,9 @@ components:
           type: string
         headless:
           type: boolean
+        profile:
+          description: Where the default session keeps its logins. None in connect mode.
+          type: string
         sandbox:
           type: boolean
         stealth:

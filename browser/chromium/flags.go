@@ -34,6 +34,8 @@ func (o Options) flags(profile string) []string {
 		// A helper that the start would wait for, only to fork the graphics process from it.
 		"--no-unsandboxed-zygote",
 		"--wm-window-animations-disabled", "--animation-duration-scale=0",
+		// On Windows, Chrome under an administrator and Edge would start again as another process, which lacks the pipes.
+		"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
 
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-domain-reliability",
 		"--gaia-url=" + nowhere, "--gcm-checkin-url=" + nowhere, "--component-updater=url-source=" + nowhere,

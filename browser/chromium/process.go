@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -14,18 +15,16 @@ import (
 	"spyglass/internal/fault"
 )
 
-const (
-	// timeToExit is how long a browser gets to write its profile.
-	timeToExit = 10 * time.Second
-	// exitProfileInUse is Chromium's exit code when another browser has its profile.
-	exitProfileInUse = 21
-)
+// timeToExit is how long a browser gets to write its profile.
+const timeToExit = 10 * time.Second
 
 // Options say how to start a browser.
 type Options struct {
 	Executable string
 	// Profile is the folder to keep logins in. Without one, nothing is stored.
 	Profile string
+	// Trial leaves the profile alone, and uses an empty one in the same place.
+	Trial bool
 	// Proxy gets all of the browser's traffic.
 	Proxy                      string
 	Headless, Sandbox, Stealth bool
@@ -49,7 +48,7 @@ func Start(o Options) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile, err := leaseProfile(o.Profile)
+	profile, err := o.leaseProfile(executable)
 	if err != nil {
 		return nil, err
 	}
@@ -110,19 +109,12 @@ func (p *Process) Stop() error {
 	return p.profile.release()
 }
 
-// WhyItExited explains a browser that never answered. Call it after Stop.
-func (p *Process) WhyItExited() error {
-	said := p.stderr.String()
-	advice := "Run `spyglass doctor`, or set SPYGLASS_BROWSER_EXECUTABLE to another browser."
-	switch lower := strings.ToLower(said); {
-	case p.cmd.ProcessState.ExitCode() == exitProfileInUse || strings.Contains(lower, "existing browser session"):
-		return inUse(p.profile.dir)
-	case strings.Contains(lower, "sandbox"):
-		advice = "Allow user namespaces on this machine, or set SPYGLASS_BROWSER_SANDBOX=false."
-	case strings.Contains(lower, "$display"):
-		advice = "There is no display: set DISPLAY, or SPYGLASS_BROWSER_HEADLESS=true."
+// Staging is a folder for downloads and uploads, when the browser can reach no other. It is emptied when the browser stops.
+func (p *Process) Staging() string {
+	if !p.profile.confined {
+		return ""
 	}
-	return fault.New(fault.BrowserCrashed, "The browser stopped as it started (%s), saying %q. %s", p.cmd.ProcessState, said, advice)
+	return filepath.Join(p.profile.dir, stagingFolder)
 }
 
 // tail keeps the end of what is written to it.
@@ -132,7 +124,7 @@ type tail struct {
 }
 
 func (t *tail) Write(data []byte) (int, error) {
-	const kept = 1000
+	const kept = 8000
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)

@@ -1,9 +1,12 @@
 package chromium
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +19,8 @@ import (
 
 const (
 	leaseFile        = "spyglass.lease"
+	lockFile         = "SingletonLock"
+	stagingFolder    = "spyglass-files"
 	throwawayPattern = "spyglass-browser-*"
 )
 
@@ -26,23 +31,79 @@ const preferences = `{
 	"credentials_enable_service": false, "profile": {"password_manager_leak_detection": false}
 }`
 
+// localState answers whether the Windows account has an empty password. Chromium finds that out for each
+// new profile by trying to log on with one, and enough failed logons lock the account. It asks again if the
+// password has changed since the time given here, which is the latest there is.
+const localState = `{"password_manager": {"os_password_blank": false, "os_password_last_changed": "9223372036854775807"}}`
+
 // profile is a user data folder that this process alone may use.
 type profile struct {
 	dir       string
 	lease     *flock.Flock
 	throwaway bool
+	// confined says that the browser is a snap.
+	confined bool
+	// wasLocked says that a browser's lock was there before this one started.
+	wasLocked bool
 }
 
-// leaseProfile takes dir or, without one, a folder that goes when it is released.
-func leaseProfile(dir string) (_ *profile, err error) {
-	p := &profile{dir: dir, throwaway: dir == ""}
-	if p.throwaway {
-		sweepThrowaways()
-		p.dir, err = os.MkdirTemp("", throwawayPattern)
-	} else {
-		err = os.MkdirAll(dir, 0o700)
+// locate says where the profile is or, for a throwaway one, the folder to make it in.
+func (o Options) locate(executable string) (dir string, confined bool, err error) {
+	snap, err := findSnap(executable)
+	switch {
+	case snap == nil:
+		return cmp.Or(o.Profile, os.TempDir()), false, err
+	case o.Profile == "":
+		return snap.folder(), true, nil
 	}
+	return snap.place(o.Profile), true, nil
+}
+
+// ProfileDir is where the profile is kept, which for a snap may not be where it was asked for.
+func (o Options) ProfileDir() (string, error) {
+	executable, err := Find(o.Executable)
 	if err != nil {
+		return "", err
+	}
+	dir, _, err := o.locate(executable)
+	return dir, err
+}
+
+// CheckProfileFree fails if another Spyglass or another browser has the profile.
+func (o Options) CheckProfileFree(ctx context.Context) error {
+	dir, err := o.ProfileDir()
+	if err != nil {
+		return err
+	}
+	lease := flock.New(filepath.Join(dir, leaseFile), flock.SetFlag(os.O_RDONLY))
+	defer lease.Close()
+	if free, err := lease.TryLock(); err == nil && !free {
+		return inUse(dir)
+	}
+	// A browser listens there for as long as it runs. Its lock would outlast a crash.
+	if socket, err := os.Readlink(filepath.Join(dir, "SingletonSocket")); err == nil {
+		if holder, err := new(net.Dialer).DialContext(ctx, "unix", socket); err == nil {
+			_ = holder.Close()
+			return inUse(dir)
+		}
+	}
+	return nil
+}
+
+// leaseProfile takes the profile or, without one, a folder that goes when it is released.
+func (o Options) leaseProfile(executable string) (*profile, error) {
+	dir, confined, err := o.locate(executable)
+	if err != nil {
+		return nil, err
+	}
+	p := &profile{dir: dir, throwaway: o.Profile == "" || o.Trial, confined: confined}
+	if err = os.MkdirAll(dir, 0o700); err == nil && p.throwaway {
+		sweepThrowaways(dir)
+		p.dir, err = os.MkdirTemp(dir, throwawayPattern)
+	}
+	if err != nil && confined {
+		return nil, fault.New(fault.Unavailable, "The browser is a snap, and its profile can't be made: %w. Check that folder, or %s", err, useAnotherBrowser)
+	} else if err != nil {
 		return nil, fault.New(fault.Unavailable, "The browser's profile can't be made: %w. Check SPYGLASS_BROWSER_USER_DATA_DIR.", err)
 	}
 	p.lease = flock.New(filepath.Join(p.dir, leaseFile))
@@ -53,6 +114,7 @@ func leaseProfile(dir string) (_ *profile, err error) {
 	}
 	p.forgetLastRun()
 	p.seed()
+	p.wasLocked = p.isLocked()
 	return p, nil
 }
 
@@ -61,29 +123,37 @@ func inUse(dir string) error {
 		"Stop it, use a named session, or set SPYGLASS_BROWSER_USER_DATA_DIR to another folder.", dir)
 }
 
-// forgetLastRun removes the tabs that would reopen, and a lock left under
+// forgetLastRun removes staged files, the tabs that would reopen, and a lock left under
 // another host name, which every new container has and Chromium never clears.
 func (p *profile) forgetLastRun() {
+	_ = os.RemoveAll(filepath.Join(p.dir, stagingFolder))
 	for _, tabs := range []string{"Sessions", "Sessions_Encrypted"} {
 		_ = os.RemoveAll(filepath.Join(p.dir, "Default", tabs))
 	}
-	lock := filepath.Join(p.dir, "SingletonLock")
+	lock := filepath.Join(p.dir, lockFile)
 	host, _ := os.Hostname()
 	if holder, err := os.Readlink(lock); err == nil && !strings.HasPrefix(holder, host+"-") {
 		_ = os.Remove(lock)
 	}
 }
 
+func (p *profile) isLocked() bool {
+	_, err := os.Lstat(filepath.Join(p.dir, lockFile))
+	return err == nil
+}
+
 // seed gives a new profile its preferences.
 func (p *profile) seed() {
-	path := filepath.Join(p.dir, "Default", "Preferences")
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, []byte(preferences), 0o600) // The browser works without them.
+	for name, content := range map[string]string{filepath.Join("Default", "Preferences"): preferences, "Local State": localState} {
+		path := filepath.Join(p.dir, name)
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+			_ = os.WriteFile(path, []byte(content), 0o600) // A browser that can't write here says so.
+		}
 	}
 }
 
 func (p *profile) release() error {
-	err := p.lease.Unlock()
+	err := errors.Join(os.RemoveAll(filepath.Join(p.dir, stagingFolder)), p.lease.Unlock())
 	if p.throwaway {
 		err = errors.Join(err, os.RemoveAll(p.dir))
 	}
@@ -91,8 +161,8 @@ func (p *profile) release() error {
 }
 
 // sweepThrowaways removes the folders of servers that were killed.
-func sweepThrowaways() {
-	leases, _ := filepath.Glob(filepath.Join(os.TempDir(), throwawayPattern, leaseFile))
+func sweepThrowaways(dir string) {
+	leases, _ := filepath.Glob(filepath.Join(dir, throwawayPattern, leaseFile))
 	for _, path := range leases {
 		// A new lease exists for a moment before its owner locks it.
 		if info, err := os.Stat(path); err != nil || time.Since(info.ModTime()) < time.Minute {

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"spyglass/agent/llm"
-	"spyglass/browser/chromium"
+	"spyglass/browser"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
@@ -87,9 +88,10 @@ func (e *examination) checkFolders(context.Context) (string, error) {
 	s := e.settings
 	for _, dir := range slices.Concat([]string{s.DataDir, s.Script.Dir, s.Browser.UserDataDir}, s.Security.AllowedFileRoots) {
 		probe, err := os.CreateTemp(dir, ".doctor")
-		if errors.Is(err, fs.ErrNotExist) {
-			// It is made on first use.
-			continue
+		// A missing folder is made on first use, which the nearest one above it must allow.
+		for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+			probe, err = os.CreateTemp(dir, ".doctor")
 		}
 		if err == nil {
 			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
@@ -122,23 +124,24 @@ func (e *examination) checkServer(ctx context.Context) (string, error) {
 	return fmt.Sprintf("running at %s as process %d", address.URL, address.PID), nil
 }
 
-// checkBrowser opens a tab in a private session, which leaves the profile to a server that may be using it.
 func (e *examination) checkBrowser(ctx context.Context) (string, error) {
-	settings, which := e.settings.Browser, "the browser at SPYGLASS_BROWSER_URL"
-	if settings.Mode == "disabled" {
+	if e.settings.Browser.Mode == "disabled" {
 		return "disabled, so only search and fetch work", nil
 	}
-	if settings.Mode != "connect" {
-		var err error
-		if which, err = chromium.Find(settings.Executable); err != nil {
-			return "", err
-		}
-	}
 	started := time.Now()
-	if _, err := e.parts.client.Call(ctx, "browser_tab_new", map[string]any{"session": "doctor"}); err != nil {
+	found, err := callFor[browser.Diagnosis](ctx, e.parts.client, "browser_doctor", nil)
+	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s opened a tab in %.1f s", which, time.Since(started).Seconds()), nil
+	finding := fmt.Sprintf("%s opened a tab in %.1f s", cmp.Or(found.Executable, "the browser at SPYGLASS_BROWSER_URL"), time.Since(started).Seconds())
+	if found.Profile == "" {
+		return finding, nil
+	}
+	// The data folder's own server has every right to the profile.
+	if _, absent := datadir.Find(ctx, e.settings.DataDir); absent != nil {
+		err = launchOptions(e.settings).CheckProfileFree(ctx)
+	}
+	return finding + "\nits profile is " + found.Profile, err
 }
 
 func (e *examination) checkModel(ctx context.Context) (string, error) {
