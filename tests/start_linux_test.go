@@ -69,7 +69,7 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 func TestAProfileThatTheBrowserCannotWriteIsNotCalledInUse(t *testing.T) {
 	// Called by its own name, the stand-in is not known for a snap. Only the throwaway profiles are within its reach.
 	settings := harness.Settings{"BROWSER_EXECUTABLE": filepath.Join(harness.Root(), "tests", "testdata", "snap")}
-	home, err := os.MkdirTemp("", "") // Chromium's socket needs a shorter path than t.TempDir's.
+	home, err := os.MkdirTemp("", "") //nolint:usetesting // Chromium's socket needs a shorter path.
 	if err != nil {
 		t.Fatal(err)
 	}

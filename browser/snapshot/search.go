@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"iter"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -47,25 +48,37 @@ func (p *Page) Search(ctx context.Context, pattern *regexp.Regexp, limit int, ed
 			offset += len(line)
 			continue
 		}
-		shownTo := -1
-		add := func(hit []int) {
-			from, to := wordEdge(line, hit[0]-surroundings, -1), wordEdge(line, min(hit[1], hit[0]+4*surroundings)+surroundings, 1)
-			if shownTo, total = to, total+1; len(found) < limit {
+		for from, to := range searchLine(ctx, m, line) {
+			if total++; len(found) < limit {
 				found = append(found, Match{Context: strings.TrimSpace(line[from:to]), Heading: under, Cursor: passage.CursorAt(offset + from)})
 			}
-		}
-		for hit := range m.all(ctx, line) {
-			if hit[1] > shownTo {
-				add(hit)
-			}
-		}
-		// A phrase may run through a link.
-		if plain := withoutRefs(line); shownTo < 0 && plain != line && m.first(ctx, linkBrackets.Replace(plain)) != nil {
-			add([]int{0, len(line)})
 		}
 		offset += len(line)
 	}
 	return found, total, ctx.Err()
+}
+
+// searchLine yields where the context of each match starts and ends.
+func searchLine(ctx context.Context, m matcher, line string) iter.Seq2[int, int] {
+	around := func(start, end int) (from, to int) {
+		return wordEdge(line, start-surroundings, -1), wordEdge(line, min(end, start+4*surroundings)+surroundings, 1)
+	}
+	return func(yield func(from, to int) bool) {
+		shownTo := -1
+		for hit := range m.all(ctx, line) {
+			if hit[1] <= shownTo {
+				continue
+			}
+			from, to := around(hit[0], hit[1])
+			if shownTo = to; !yield(from, to) {
+				return
+			}
+		}
+		// A phrase may run through a link.
+		if plain := withoutRefs(line); shownTo < 0 && plain != line && m.first(ctx, linkBrackets.Replace(plain)) != nil {
+			yield(around(0, len(line)))
+		}
+	}
 }
 
 // searchEditor gives each matching line of an editor's text, with its number.
