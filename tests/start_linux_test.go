@@ -44,6 +44,7 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 	page := members.Page(`<a href="` + report + `">Report</a> <input type=file>
 		<button onclick="const file = document.querySelector('input').files[0]; file.text().then(text => document.body.append(file.name + ' says ' + text))">Read</button>`)
 	server := startWith(t, settings, snapVariables(t, home)...)
+	surfer{server, "default"}.open(members.URL + "/sign-in?user=ann")
 	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
 		v.open(page)
 		v.click("a")
@@ -55,7 +56,6 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 		v.click("button")
 		v.do("browser_wait_for_text", harness.Args{"text": saved.Name + " says Sales rose."})
 	})
-	surfer{server, "default"}.open(members.URL + "/sign-in?user=ann")
 	server.Stop()
 
 	// Only the profile is left, with no copy of a file in it.
