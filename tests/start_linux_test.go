@@ -63,7 +63,7 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 	if staged, _ := filepath.Glob(filepath.Join(own, "*", "spyglass-files")); len(left) != 1 || len(staged) > 0 {
 		t.Errorf("it left %v and %v", left, staged)
 	}
-	surfer{startWith(t, settings, snapVariables(t, home)...), "default"}.open(members.URL + "/account").Has(signedInAs("ann"))
+	surfer{startWith(t, settings, snapVariables(t, home)...), "default"}.open(members.URL + "/account").Has("visit ann, remembered ann")
 }
 
 func TestAProfileThatTheBrowserCannotWriteIsNotCalledInUse(t *testing.T) {
