@@ -235,6 +235,12 @@ func (e *engine) detached(event *target.DetachedFromTargetReply) {
 }
 
 func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
+	if kind == "panic" {
+		e.browser.options.Stream.Publish(activity.Event{
+			Level: slog.LevelError, Component: activity.Browser, Message: "A bug in the handling of " + method, Session: owner, Fields: map[string]any{"error": payload},
+		})
+		return
+	}
 	if causedByWatching(method) {
 		return
 	}

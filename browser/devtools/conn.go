@@ -18,7 +18,7 @@ import (
 // ErrDetached fails the commands of a session whose target or browser is gone.
 var ErrDetached = errors.New("the browser closed the connection")
 
-// Tracer sees each message: a "command", a "result" or an "event".
+// Tracer sees each message: a "command", a "result" or an "event". It also gets the "panic" of an event's handler.
 type Tracer func(owner, kind, method string, payload json.RawMessage)
 
 // Conn is the connection to a browser.

@@ -3,7 +3,9 @@ package devtools
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 
 	"github.com/mafredri/cdp"
@@ -114,9 +116,7 @@ func (s *Session) send(p *Pending, args any) (err error) {
 func (s *Session) receive(m *message) {
 	if m.Method != "" {
 		s.conn.trace(s.owner, "event", m.Method, m.Params)
-		if handle := s.handlers[m.Method]; handle != nil {
-			handle(m.Params)
-		}
+		s.handle(m)
 		return
 	}
 	s.mu.Lock()
@@ -139,6 +139,19 @@ func (s *Session) receive(m *message) {
 		p.err = m.Error
 	}
 	close(p.done)
+}
+
+// handle confines a bug in a handler to its event, since every session of the browser shares the reader.
+func (s *Session) handle(event *message) {
+	defer func() {
+		if value := recover(); value != nil {
+			report, _ := json.Marshal(fmt.Sprintf("%v\n%s", value, debug.Stack()))
+			s.conn.trace(s.owner, "panic", event.Method, report)
+		}
+	}()
+	if handle := s.handlers[event.Method]; handle != nil {
+		handle(event.Params)
+	}
 }
 
 // codec carries the typed client's commands over the session.
