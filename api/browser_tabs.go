@@ -72,8 +72,8 @@ func (s *Server) registerSessions() {
 	inSession(s, operation{
 		id: "browser_close", method: http.MethodDelete, group: "tabs", destructive: true,
 		description: "Close a session and its tabs. Only default keeps its logins.",
-	}, func(_ context.Context, session browser.Session, in InSession) (closedReply, error) {
-		if !session.Close() {
+	}, func(ctx context.Context, session browser.Session, in InSession) (closedReply, error) {
+		if !session.Close(ctx) {
 			return closed([]string{}), nil
 		}
 		return closed([]string{in.Session}), nil

@@ -143,7 +143,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	}
 	if err != nil && fault.CodeOf(err) != fault.DialogOpen && !errors.Is(err, errTabClosed) {
 		if a.summary != "" {
-			err = fault.New(fault.CodeOf(err), "%s Then: %w", a.summary, err)
+			err = prefixed(err, "%s Then:", a.summary)
 		}
 		return Outcome{}, err
 	}

@@ -53,6 +53,8 @@ type Browser struct {
 	persistent, private *supervisor
 	// lastRef is shared, so that a ref from one session never names an element in another.
 	lastRef atomic.Int64
+	// defaultContext is full while a session is in the browser's default context. One that is closing must leave before the next comes.
+	defaultContext chan struct{}
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -64,6 +66,7 @@ type Browser struct {
 // New returns a browser.
 func New(options Options) *Browser {
 	b := &Browser{options: options, trackers: newTrackers(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
+	b.defaultContext = make(chan struct{}, 1)
 	b.persistent = &supervisor{browser: b, launch: options.Launch}
 	b.private = b.persistent
 	if options.ConnectURL == "" {
@@ -201,17 +204,21 @@ type Session struct {
 func (b *Browser) Session(name string, call Call) Session { return Session{b, name, call} }
 
 // Close drops the session's tabs and, unless it is the default, its cookies. It reports whether it was open.
-func (h Session) Close() bool {
+// A caller that has the turn goes on in a new session.
+func (h Session) Close(ctx context.Context) bool {
 	open := h.browser.find(h.name)
 	if open != nil {
 		open.close()
+	}
+	if held, ok := ctx.Value(turnKey{h.name}).(*turn); ok {
+		held.release(false)
 	}
 	return open != nil
 }
 
 // Hold runs several operations with no other caller in between. They must use the context that it gives.
 func (h Session) Hold(ctx context.Context, run func(context.Context) error) error {
-	return h.inTurn(ctx, func(ctx context.Context, _ *session) error { return run(ctx) })
+	return h.withTurn(ctx, func(ctx context.Context, s *session) error { return s.explain(ctx, run(ctx)) })
 }
 
 // Mask returns what hides the passwords and secrets that this session has met.

@@ -21,7 +21,7 @@ type Diagnosis struct {
 // starts one as the default session would, but leaves that session's profile alone.
 func (b *Browser) Diagnose(ctx context.Context) (Diagnosis, error) {
 	h := b.Session("doctor-"+rand.Text()[:8], Call{Operation: "browser_doctor"})
-	defer h.Close()
+	defer h.Close(ctx)
 	if _, err := h.Navigate(ctx, blankPage); err != nil {
 		return Diagnosis{}, err
 	}

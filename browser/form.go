@@ -170,5 +170,5 @@ func (a *action) stoppedAt(ctx context.Context, index, count int, err error) err
 	if isGone(err) && a.wrote() {
 		return fault.New(fault.StaleRef, "Field %d of %d left the page, which has sent a request of its own. Check what it saved.%s", index+1, count, a.tab.news(ctx))
 	}
-	return fault.New(fault.CodeOf(err), "Field %d of %d failed; those before it are filled, and nothing was submitted. %w", index+1, count, err)
+	return prefixed(causeOf(ctx, err), "Field %d of %d failed; those before it are filled, and nothing was submitted.", index+1, count)
 }

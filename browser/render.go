@@ -19,7 +19,7 @@ type Rendered struct {
 // Render loads a page in a throwaway session. With waitFor, a selector, it also waits for that to show.
 func (b *Browser) Render(ctx context.Context, address, waitFor string) (Rendered, error) {
 	h := b.Session("render-"+rand.Text()[:8], Call{Operation: "render_page", MaxChars: 1})
-	defer h.Close()
+	defer h.Close(ctx)
 	outcome, err := h.Navigate(ctx, address)
 	for tries := 0; err == nil && outcome.Dialog != nil && tries < 5; tries++ {
 		outcome, err = h.AnswerDialog(ctx, false, nil)

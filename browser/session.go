@@ -71,6 +71,7 @@ func newSession(b *Browser, name string) *session {
 	s := &session{browser: b, name: name, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.secrets, s.guarded = b.options.Secrets.Mask(), b.options.Secrets.Mask()
+	s.update(s.renewExpiryLocked)
 	s.publish(activity.SessionOpened, "Session opened", nil)
 	return s
 }
@@ -91,13 +92,13 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		return e, nil
 	}
 	s.lose(e)
-	e, err := s.supervisor().acquire(ctx)
+	e, err := s.acquireEngine(ctx)
 	if err != nil {
 		return nil, err
 	}
 	id, err := e.join(ctx, s)
 	if err != nil {
-		s.supervisor().release()
+		s.releaseEngine()
 		return nil, err
 	}
 	s.update(func() { s.engine, s.contextID = e, id })
@@ -106,6 +107,30 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		return nil, errSessionClosed
 	}
 	return e, nil
+}
+
+// acquireEngine returns the running engine. Each success is paired with a releaseEngine.
+func (s *session) acquireEngine(ctx context.Context) (*engine, error) {
+	if s.name != defaultSession {
+		return s.supervisor().acquire(ctx)
+	}
+	select {
+	case s.browser.defaultContext <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	e, err := s.supervisor().acquire(ctx)
+	if err != nil {
+		<-s.browser.defaultContext
+	}
+	return e, err
+}
+
+func (s *session) releaseEngine() {
+	s.supervisor().release()
+	if s.name == defaultSession {
+		<-s.browser.defaultContext
+	}
 }
 
 // lose is what is left to do when the browser has died.
@@ -123,7 +148,7 @@ func (s *session) lose(e *engine) {
 	}
 	s.notice("The browser stopped and had to be restarted, so this session's %s were reset.", lost)
 	s.mu.Unlock()
-	s.supervisor().release()
+	s.releaseEngine()
 }
 
 func (s *session) close() {
@@ -159,7 +184,7 @@ func (s *session) release() {
 		}
 	}
 	e.leave(s.contextID)
-	s.supervisor().release()
+	s.releaseEngine()
 }
 
 // update changes the session's state, and wakes whoever waits on it.

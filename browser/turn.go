@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"strings"
+	"sync"
 	"time"
 
-	"github.com/mafredri/cdp/rpcc"
-
-	"spyglass/browser/devtools"
 	"spyglass/internal/fault"
 )
 
@@ -22,28 +19,71 @@ var (
 	errNoPage         = fault.New(fault.NotFound, "No page is open in this session. Open one with browser_navigate.")
 )
 
-// turnKey marks a context whose caller has a session's turn already.
-type turnKey struct{ session *session }
+// turn is a caller's exclusive use of a session. A batch's steps inherit it through the context, under a turnKey.
+type turn struct {
+	mu sync.Mutex
+	// session is nil until the turn is taken, and again once its holder has closed the session.
+	session *session
+	ended   bool
+}
 
-// inTurn runs an operation when those before it in the session have ended.
-func (h Session) inTurn(ctx context.Context, run func(context.Context, *session) error) error {
+type turnKey struct{ session string }
+
+// take returns the session that the turn is in, which it opens and queues for if there is none.
+func (t *turn) take(ctx context.Context, h Session) (*session, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ended {
+		return nil, errSessionClosed // A step can outlive a batch whose caller hung up.
+	}
+	if t.session == nil {
+		s, err := h.browser.findOrOpen(h.name)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.takeTurn(ctx, h.call.Operation); err != nil {
+			return nil, s.explain(ctx, err)
+		}
+		t.session = s
+	}
+	return t.session, context.Cause(t.session.life)
+}
+
+// release lets the next caller in. Unless it is for good, the turn can be taken again.
+func (t *turn) release(forGood bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.session != nil {
+		t.session.giveUpTurn()
+	}
+	t.session, t.ended = nil, t.ended || forGood
+}
+
+// withTurn calls run when the operations before it in the session have ended.
+func (h Session) withTurn(ctx context.Context, run func(context.Context, *session) error) error {
 	if !sessionName.MatchString(h.name) {
 		return fault.New(fault.InvalidArgument, "%.80q is not a session's name. Use up to 64 letters, digits, dots, dashes and underscores.", h.name)
 	}
-	s, err := h.browser.findOrOpen(h.name)
+	held, inherited := ctx.Value(turnKey{h.name}).(*turn)
+	if !inherited {
+		held = &turn{}
+		defer held.release(true)
+		ctx = context.WithValue(ctx, turnKey{h.name}, held)
+	}
+	s, err := held.take(ctx, h)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := cancelledWith(ctx, s.life)
-	defer cancel()
-	if ctx.Value(turnKey{s}) == nil {
-		if err := s.takeTurn(ctx, h.call.Operation); err != nil {
-			return s.explain(ctx, err)
-		}
-		defer s.giveUpTurn()
-		ctx = context.WithValue(ctx, turnKey{s}, true)
-	}
-	return s.explain(ctx, run(ctx, s))
+	return run(ctx, s)
+}
+
+// inTurn runs one operation in its turn. Closing the session cancels it.
+func (h Session) inTurn(ctx context.Context, run func(context.Context, *session) error) error {
+	return h.withTurn(ctx, func(ctx context.Context, s *session) error {
+		ctx, cancel := cancelledWith(ctx, s.life)
+		defer cancel()
+		return s.explain(ctx, run(ctx, s))
+	})
 }
 
 // withActiveTab is inTurn for an operation that needs a page, and so has no reason to make the session.
@@ -102,6 +142,8 @@ func (s *session) takeTurn(ctx context.Context, operation string) error {
 	}
 	s.queued++
 	s.mu.Unlock()
+	ctx, cancel := cancelledWith(ctx, s.life)
+	defer cancel()
 	select {
 	case s.turn <- struct{}{}:
 		s.update(func() {
@@ -111,63 +153,37 @@ func (s *session) takeTurn(ctx context.Context, operation string) error {
 		return nil
 	case <-ctx.Done():
 		s.update(func() { s.queued-- })
-		return ctx.Err()
+		return causeOf(ctx, ctx.Err())
 	}
 }
 
 func (s *session) giveUpTurn() {
 	s.update(func() {
 		s.running, s.lastUsed = "", time.Now()
-		if s.expiry != nil {
-			s.expiry.Stop()
-		}
-		if s.name != defaultSession && s.life.Err() == nil {
-			s.expiry = time.AfterFunc(s.browser.options.SessionIdle, s.expire)
-		}
+		s.renewExpiryLocked()
 	})
 	<-s.turn
 }
 
+func (s *session) renewExpiryLocked() {
+	if s.expiry != nil {
+		s.expiry.Stop()
+	}
+	if s.name != defaultSession && s.life.Err() == nil {
+		s.expiry = time.AfterFunc(s.browser.options.SessionIdle, s.expire)
+	}
+}
+
 func (s *session) expire() {
-	if locked(s, func() bool { return len(s.turn) == 0 && s.queued == 0 }) {
+	s.mu.Lock()
+	busy := len(s.turn) > 0 || s.queued > 0
+	if busy {
+		s.renewExpiryLocked() // Whoever is queued may hang up, and so never end a turn.
+	}
+	s.mu.Unlock()
+	if !busy {
 		s.close()
 	}
-}
-
-// explain turns an operation's failure into one that a caller can act on, with what else has happened meanwhile.
-func (s *session) explain(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	err = causeOf(ctx, err)
-	_, explained := errors.AsType[*fault.Error](err)
-	refusal, refused := errors.AsType[*rpcc.ResponseError](err)
-	switch {
-	case explained, ctx.Err() != nil:
-	case refused:
-		err = fault.New(fault.NotActionable, "The browser refused: %s. Take a snapshot and try again.", refusal.Message)
-	case detached(err):
-		err = errBrowserCrashed
-	}
-	if notices := s.takeNotices(); len(notices) > 0 {
-		return fault.New(fault.CodeOf(err), "%w\n! %s", err, strings.Join(notices, "\n! "))
-	}
-	return err
-}
-
-// causeOf prefers the reason why a context was cancelled to the bare fact.
-func causeOf(ctx context.Context, err error) error {
-	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained || ctx.Err() == nil {
-		return err
-	}
-	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
-		return cause
-	}
-	return fault.New(fault.Cancelled, "The caller stopped waiting: %w.", ctx.Err())
-}
-
-func detached(err error) bool {
-	return errors.Is(err, devtools.ErrDetached) || errors.Is(err, rpcc.ErrConnClosing)
 }
 
 // cancelledWith returns a context that also ends, with the same cause, when other does.
