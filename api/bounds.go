@@ -39,11 +39,10 @@ func (p PartQuery) cut(text string, err error) (string, Continued, reply, error)
 
 // cutJSON is the text for a value from a page. The value itself is never cut, since a program would take a part for the whole.
 func (p Part) cutJSON(session browser.Session, value *any) (Continued, reply, error) {
-	const largestValue = 4 * passage.MostChars
 	session.Mask().Apply(value)
 	encoded, err := encode(*value)
-	if len(encoded) > largestValue {
-		err = fault.New(fault.TooLarge, "The value is %d bytes, and the limit is %d. Ask for less.", len(encoded), largestValue)
+	if len(encoded) > browser.MaxValueBytes {
+		err = fault.New(fault.TooLarge, "The value is %d bytes, and the limit is %d. Ask for less.", len(encoded), browser.MaxValueBytes)
 	}
 	_, more, text, err := PartQuery(p).cut(strings.TrimSuffix(string(encoded), "\n"), err)
 	return more, text, err

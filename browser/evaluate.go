@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +20,20 @@ import (
 	"spyglass/browser/page"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/passage"
 )
+
+const (
+	// MaxValueBytes bounds a value from a page, as JSON.
+	MaxValueBytes = 4 * passage.MostChars
+	// maxAnswerBytes allows for the protocol's escapes, which spell two bytes of UTF-8 in six.
+	maxAnswerBytes = 3*MaxValueBytes + 1<<20
+)
+
+var errValueTooLarge = fault.New(fault.TooLarge, "The value is over the limit of %d bytes. Ask for less.", MaxValueBytes)
+
+// startsStatement matches code that would parse in brackets too, with another meaning: a block or a declaration, perhaps after a comment.
+var startsStatement = regexp.MustCompile(`^\s*(?:[{/]|(?:async\s+)?function\b|class\b|let\b)`)
 
 // Evaluate runs an expression, or a function that gets the target, in the page's own world. It returns the value as JSON would.
 func (h Session) Evaluate(ctx context.Context, target Target, expression string) (value any, err error) {
@@ -103,6 +118,8 @@ func (e element) evaluate(ctx context.Context, expression string, limit time.Dur
 		return json.Unmarshal([]byte(cmp.Or(text, "null")), &value)
 	})
 	switch {
+	case errors.Is(err, devtools.ErrTooLarge):
+		return nil, errValueTooLarge
 	case errors.Is(err, errPageHung):
 		return nil, fault.New(fault.Timeout, "The script did not finish within %s, and was stopped. Raise timeout_ms if it needs longer.", limit)
 	case errors.Is(err, errPageReplaced):
@@ -114,12 +131,12 @@ func (e element) evaluate(ctx context.Context, expression string, limit time.Dur
 // runInPage returns the expression's value and, if there is a node, that as an argument.
 func (d *document) runInPage(ctx context.Context, expression string, node dom.BackendNodeID) (value runtime.RemoteObject, element []runtime.CallArgument, err error) {
 	if node == 0 {
-		// This mode allows await, and declaring a name again.
-		result, err := d.cdp.Runtime.Evaluate(ctx, runtime.NewEvaluateArgs(expression).SetReplMode(true).SetUserGesture(true).SetObjectGroup(scratch))
-		if err != nil {
-			return value, nil, err
+		if d.isExpression(ctx, expression) {
+			expression = keptInPage(expression)
 		}
-		return result.Result, nil, thrown(result.ExceptionDetails)
+		// This mode allows await, and declaring a name again.
+		value, err = d.run(ctx, "Runtime.evaluate", runtime.NewEvaluateArgs(expression).SetReplMode(true).SetUserGesture(true).SetObjectGroup(scratch))
+		return value, nil, err
 	}
 	resolved, err := d.cdp.DOM.ResolveNode(ctx, dom.NewResolveNodeArgs().SetBackendNodeID(node).SetObjectGroup(scratch))
 	if err != nil {
@@ -127,13 +144,33 @@ func (d *document) runInPage(ctx context.Context, expression string, node dom.Ba
 	}
 	element = []runtime.CallArgument{{ObjectID: resolved.Object.ObjectID}}
 	// Only a call on the element runs in its frame. Running the caller's text is the point here.
-	source := "function (element) { return (" + strings.TrimRight(expression, "; \n") + "\n) }"
-	result, err := d.cdp.Runtime.CallFunctionOn(ctx,
+	source := "function (element) { return " + keptInPage(expression) + " }"
+	value, err = d.run(ctx, "Runtime.callFunctionOn",
 		runtime.NewCallFunctionOnArgs(source).SetObjectID(*resolved.Object.ObjectID).SetArguments(element).SetUserGesture(true).SetObjectGroup(scratch))
-	if err != nil {
-		return value, nil, err
+	return value, element, err
+}
+
+// keptInPage wraps an expression. If its value is a string, that becomes a function which returns it, so that finishValue measures it before it is sent.
+func keptInPage(expression string) string {
+	return "(value => typeof value === 'string' ? () => value : value)((" + strings.TrimRight(expression, "; \n") + "\n))"
+}
+
+// isExpression reports whether code means the same in brackets as it does alone. It only parses it.
+func (d *document) isExpression(ctx context.Context, code string) bool {
+	if startsStatement.MatchString(code) {
+		return false
 	}
-	return result.Result, element, thrown(result.ExceptionDetails)
+	_, err := d.run(ctx, "Runtime.evaluate", runtime.NewEvaluateArgs("void (async () => "+keptInPage(code)+")").SetSilent(true).SetObjectGroup(scratch))
+	return err == nil
+}
+
+// run sends a command that runs a caller's code. A string or an error comes back whole, so the answer is bounded as it is read.
+func (d *document) run(ctx context.Context, method string, args any) (runtime.RemoteObject, error) {
+	var reply runtime.EvaluateReply
+	if err := d.cdp.PostLimited(method, args, maxAnswerBytes).Wait(ctx, &reply); err != nil {
+		return reply.Result, err
+	}
+	return reply.Result, thrown(reply.ExceptionDetails)
 }
 
 // finishValue calls a value that is a function, awaits one that is a promise, and gives the result as a JSON text. Undefined has none.
@@ -144,15 +181,16 @@ func (d *document) finishValue(ctx context.Context, value runtime.RemoteObject, 
 	if value.ObjectID == nil {
 		return string(value.Value), nil
 	}
-	result, err := d.cdp.Runtime.CallFunctionOn(ctx, runtime.NewCallFunctionOnArgs(page.FinishValue).
-		SetObjectID(*value.ObjectID).SetArguments(element).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(scratch))
-	if err != nil {
+	arguments := append([]runtime.CallArgument{{Value: json.RawMessage(strconv.Itoa(MaxValueBytes))}}, element...)
+	result, err := d.run(ctx, "Runtime.callFunctionOn", runtime.NewCallFunctionOnArgs(page.FinishValue).
+		SetObjectID(*value.ObjectID).SetArguments(arguments).SetAwaitPromise(true).SetUserGesture(true).SetObjectGroup(scratch))
+	switch {
+	case err != nil || result.Value == nil:
 		return "", err
+	case result.Type == "boolean":
+		return "", errValueTooLarge
 	}
-	if result.ExceptionDetails != nil || result.Result.Value == nil {
-		return "", thrown(result.ExceptionDetails)
-	}
-	err = json.Unmarshal(result.Result.Value, &text)
+	err = json.Unmarshal(result.Value, &text)
 	return text, err
 }
 

@@ -7,9 +7,12 @@
 package devtools
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mafredri/cdp/protocol/target"
 	"github.com/mafredri/cdp/rpcc"
@@ -17,6 +20,9 @@ import (
 
 // ErrDetached fails the commands of a session whose target or browser is gone.
 var ErrDetached = errors.New("the browser closed the connection")
+
+// ErrTooLarge fails a command whose answer passed its limit.
+var ErrTooLarge = errors.New("the browser's answer is too large")
 
 // Tracer sees each message: a "command", a "result" or an "event". It also gets the "panic" of an event's handler.
 type Tracer func(owner, kind, method string, payload json.RawMessage)
@@ -30,6 +36,9 @@ type Conn struct {
 	trace     Tracer
 	done      chan struct{}
 	writing   sync.Mutex
+	// lastID numbers the commands of all sessions, since an answer starts with its id and names its session only at its end.
+	lastID   atomic.Uint64
+	received atomic.Uint64
 
 	mu       sync.Mutex
 	sessions map[target.SessionID]*Session
@@ -80,13 +89,16 @@ func (c *Conn) Detach(id target.SessionID) {
 // Done is closed when the connection has ended.
 func (c *Conn) Done() <-chan struct{} { return c.done }
 
+// Received grows whenever anything comes from the browser.
+func (c *Conn) Received() uint64 { return c.received.Load() }
+
 // Close ends the connection.
 func (c *Conn) Close() error { return c.transport.Close() }
 
 func (c *Conn) read() {
 	defer c.end()
 	for {
-		data, err := c.transport.Read()
+		data, err := c.readMessage()
 		if err != nil {
 			return
 		}
@@ -101,6 +113,55 @@ func (c *Conn) read() {
 			s.receive(&m)
 		}
 	}
+}
+
+// readMessage returns nothing for an answer that passes its command's limit, and holds no more of it than that.
+func (c *Conn) readMessage() ([]byte, error) {
+	var chunks [][]byte
+	var limited *Pending
+	for size := 0; ; {
+		chunk, last, err := c.transport.Read()
+		if err != nil {
+			return nil, err
+		}
+		c.received.Add(1)
+		if size == 0 && last {
+			return chunk, nil
+		} else if size == 0 {
+			limited = c.limitedCommand(chunk)
+		}
+		size += len(chunk)
+		tooLarge := limited != nil && size > limited.limit
+		if !tooLarge {
+			chunks = append(chunks, bytes.Clone(chunk))
+		}
+		switch {
+		case last && tooLarge:
+			limited.fail(ErrTooLarge)
+			return nil, nil
+		case last:
+			return bytes.Join(chunks, nil), nil
+		}
+	}
+}
+
+// limitedCommand returns the command that a message with this start answers, if that has a limit.
+func (c *Conn) limitedCommand(start []byte) *Pending {
+	var id uint64
+	if _, err := fmt.Fscanf(bytes.NewReader(start), `{"id":%d`, &id); err != nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.sessions {
+		s.mu.Lock()
+		p := s.pending[id]
+		s.mu.Unlock()
+		if p != nil && p.limit > 0 {
+			return p
+		}
+	}
+	return nil
 }
 
 func (c *Conn) end() {

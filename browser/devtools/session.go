@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"runtime/debug"
 	"sync"
 
@@ -40,14 +41,16 @@ type Session struct {
 	end      func()
 
 	mu      sync.Mutex
-	lastID  uint64
 	pending map[uint64]*Pending
 }
 
 // Pending is a command that was sent, and whose answer may be waited for.
 type Pending struct {
 	session *Session
+	id      uint64
 	method  string
+	// limit, unless it is 0, is the most bytes that the answer may have.
+	limit int
 	// typedID is the id that the typed client knows the command by, if it sent it.
 	typedID uint64
 	done    chan struct{}
@@ -72,12 +75,14 @@ func newSession(conn *Conn, id target.SessionID, owner string) *Session {
 // Post sends a command without waiting for its answer. Commands arrive in the
 // order they were posted, which saves round trips, and is the only way to set
 // up a paused popup: that answers nothing until it runs.
-func (s *Session) Post(method string, args any) *Pending {
-	p := &Pending{session: s, method: method, done: make(chan struct{})}
+func (s *Session) Post(method string, args any) *Pending { return s.PostLimited(method, args, 0) }
+
+// PostLimited is Post for a command whose answer a page can make huge. One over limit bytes fails with [ErrTooLarge].
+func (s *Session) PostLimited(method string, args any, limit int) *Pending {
+	p := &Pending{session: s, method: method, limit: limit, done: make(chan struct{})}
 	// Once it is sent, the answer may come at any moment, and p is the reader's to fill in.
 	if err := s.send(p, args); err != nil {
-		p.err = err
-		close(p.done)
+		p.fail(err)
 	}
 	return p
 }
@@ -97,6 +102,15 @@ func (p *Pending) Wait(ctx context.Context, result any) error {
 	return json.Unmarshal(p.result, result)
 }
 
+// fail ends a posted command in place of its answer.
+func (p *Pending) fail(err error) {
+	p.session.mu.Lock()
+	delete(p.session.pending, p.id)
+	p.session.mu.Unlock()
+	p.err = err
+	close(p.done)
+}
+
 func (s *Session) send(p *Pending, args any) (err error) {
 	m := message{SessionID: s.ID, Method: p.method}
 	if args != nil {
@@ -104,9 +118,9 @@ func (s *Session) send(p *Pending, args any) (err error) {
 			return err
 		}
 	}
+	p.id = (s.conn.lastID.Add(1)-1)%math.MaxInt32 + 1 // The browser takes no larger one.
+	m.ID = p.id
 	s.mu.Lock()
-	s.lastID++
-	m.ID = s.lastID
 	s.pending[m.ID] = p
 	s.mu.Unlock()
 	s.conn.trace(s.owner, "command", m.Method, m.Params)

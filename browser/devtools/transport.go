@@ -2,6 +2,7 @@ package devtools
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -11,16 +12,20 @@ import (
 	"github.com/mafredri/cdp/devtool"
 )
 
-// Transport carries whole messages.
+const chunkSize = 64 << 10
+
+// Transport carries messages.
 type Transport interface {
-	Read() ([]byte, error)
+	// Read returns the next piece of a message, and whether that is its last. The piece is valid until the next Read.
+	Read() (chunk []byte, last bool, err error)
+	// Write sends a whole message.
 	Write([]byte) error
 	Close() error
 }
 
 // Pipe is the transport of --remote-debugging-pipe: JSON texts that each end in a NUL.
 func Pipe(from io.ReadCloser, to io.WriteCloser) Transport {
-	return &pipe{from: from, to: to, reader: bufio.NewReaderSize(from, 64<<10)}
+	return &pipe{from: from, to: to, reader: bufio.NewReaderSize(from, chunkSize)}
 }
 
 type pipe struct {
@@ -29,12 +34,15 @@ type pipe struct {
 	reader *bufio.Reader
 }
 
-func (p *pipe) Read() ([]byte, error) {
-	data, err := p.reader.ReadBytes(0)
-	if err != nil {
-		return nil, err
+func (p *pipe) Read() ([]byte, bool, error) {
+	chunk, err := p.reader.ReadSlice(0)
+	switch {
+	case errors.Is(err, bufio.ErrBufferFull):
+		return chunk, false, nil
+	case err != nil:
+		return nil, false, err
 	}
-	return data[:len(data)-1], nil
+	return chunk[:len(chunk)-1], true, nil
 }
 
 func (p *pipe) Write(data []byte) error {
@@ -58,18 +66,32 @@ func Dial(ctx context.Context, address string) (Transport, error) {
 		return nil, err
 	}
 	conn.SetReadLimit(-1)
-	return socket{conn}, nil
+	return &socket{conn: conn}, nil
 }
 
-type socket struct{ conn *websocket.Conn }
-
-func (s socket) Read() ([]byte, error) {
-	_, data, err := s.conn.Read(context.Background())
-	return data, err
+type socket struct {
+	conn *websocket.Conn
+	// message is the rest of the one that is being read.
+	message io.Reader
+	chunk   bytes.Buffer
 }
 
-func (s socket) Write(data []byte) error {
+func (s *socket) Read() (chunk []byte, last bool, err error) {
+	if s.message == nil {
+		if _, s.message, err = s.conn.Reader(context.Background()); err != nil {
+			return nil, false, err
+		}
+	}
+	s.chunk.Reset()
+	size, err := s.chunk.ReadFrom(io.LimitReader(s.message, chunkSize))
+	if last = size < chunkSize; last {
+		s.message = nil
+	}
+	return s.chunk.Bytes(), last, err
+}
+
+func (s *socket) Write(data []byte) error {
 	return s.conn.Write(context.Background(), websocket.MessageText, data)
 }
 
-func (s socket) Close() error { return s.conn.CloseNow() }
+func (s *socket) Close() error { return s.conn.CloseNow() }
