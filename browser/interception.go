@@ -12,21 +12,10 @@ import (
 	"spyglass/browser/devtools"
 )
 
-// intercept pauses the requests that need a word from us. Each pause costs a round trip, so they are as few as can be.
+// intercept pauses every request. Only one that was paused can be given a login, or be told that there is none;
+// any other that gets a 401 waits for ever on a prompt that nobody sees.
 func (t *tab) intercept(c *devtools.Session) {
-	b := t.session.browser
-	// Only a paused request can be given a login, or be told that there is none.
-	var patterns []fetch.RequestPattern
-	for _, kind := range []network.ResourceType{network.ResourceTypeDocument, network.ResourceTypeXHR, network.ResourceTypeFetch} {
-		patterns = append(patterns, fetch.RequestPattern{URLPattern: new("*"), ResourceType: &kind})
-	}
-	for _, pattern := range b.trackers.patterns {
-		patterns = append(patterns, fetch.RequestPattern{URLPattern: &pattern})
-	}
-	if t.engine.proxy == nil {
-		patterns = []fetch.RequestPattern{{URLPattern: new("*")}}
-	}
-	c.Post("Fetch.enable", fetch.NewEnableArgs().SetPatterns(patterns).SetHandleAuthRequests(true))
+	c.Post("Fetch.enable", fetch.NewEnableArgs().SetPatterns([]fetch.RequestPattern{{URLPattern: new("*")}}).SetHandleAuthRequests(true))
 }
 
 func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
@@ -43,6 +32,9 @@ func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 					clear(answered)
 				}
 				answered[event.RequestID] = true
+			} else if event.ResourceType != network.ResourceTypeDocument || event.FrameID != t.mainFrame() {
+				t.session.tell("A part of the page wants a login (HTTP 401), and was left out. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.",
+					hostOf(event.AuthChallenge.Origin))
 			}
 			c.Post("Fetch.continueWithAuth", fetch.NewContinueWithAuthArgs(event.RequestID, answer))
 		}),

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// mostPatterns is as many as the browser should match each request against. Past it, it asks about every request.
-const mostPatterns = 200
-
 //go:embed trackers.txt
 var builtInTrackers string
 
@@ -19,8 +16,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // trackers are the hosts, each with those under it, that no other site may load from.
 type trackers struct {
-	hosts    map[string]bool
-	patterns []string
+	hosts map[string]bool
 }
 
 // ParseHosts reads a list in hosts format, where the address that starts a line is optional.
@@ -53,13 +49,6 @@ func newTrackers(enabled bool, more []string) trackers {
 	builtIn, _ := ParseHosts(builtInTrackers) // A test reads it.
 	for _, host := range append(builtIn, more...) {
 		t.hosts[host] = true
-	}
-	if len(t.hosts) > mostPatterns {
-		t.patterns = []string{"*"}
-		return t
-	}
-	for host := range t.hosts {
-		t.patterns = append(t.patterns, "*"+host+"*")
 	}
 	return t
 }
