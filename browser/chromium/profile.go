@@ -24,13 +24,6 @@ const (
 	throwawayPattern = "spyglass-browser-*"
 )
 
-// preferences turn off what has no flag: the download of a spelling dictionary, and the
-// password manager, which would keep what is typed and check it with Google.
-const preferences = `{
-	"browser": {"enable_spellchecking": false}, "spellcheck": {"dictionaries": [], "dictionary": ""},
-	"credentials_enable_service": false, "profile": {"password_manager_leak_detection": false}
-}`
-
 // localState answers whether the Windows account has an empty password. Chromium finds that out for each
 // new profile by trying to log on with one, and enough failed logons lock the account. It asks again if the
 // password has changed since the time given here, which is the latest there is.
@@ -123,13 +116,10 @@ func inUse(dir string) error {
 		"Stop it, use a named session, or set SPYGLASS_BROWSER_USER_DATA_DIR to another folder.", dir)
 }
 
-// forgetLastRun removes staged files, the tabs that would reopen, and a lock left under
+// forgetLastRun removes staged files, and a lock left under
 // another host name, which every new container has and Chromium never clears.
 func (p *profile) forgetLastRun() {
 	_ = os.RemoveAll(filepath.Join(p.dir, stagingFolder))
-	for _, tabs := range []string{"Sessions", "Sessions_Encrypted"} {
-		_ = os.RemoveAll(filepath.Join(p.dir, "Default", tabs))
-	}
 	lock := filepath.Join(p.dir, lockFile)
 	host, _ := os.Hostname()
 	if holder, err := os.Readlink(lock); err == nil && !strings.HasPrefix(holder, host+"-") {
@@ -142,17 +132,19 @@ func (p *profile) isLocked() bool {
 	return err == nil
 }
 
-// seed gives a new profile its preferences.
+// seed prepares the profile's files. A browser that can't write here says so, and on a full disk it can't record what is typed either.
 func (p *profile) seed() {
-	for name, content := range map[string]string{filepath.Join("Default", "Preferences"): preferences, "Local State": localState} {
-		path := filepath.Join(p.dir, name)
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-			_ = os.WriteFile(path, []byte(content), 0o600) // A browser that can't write here says so.
-		}
+	_ = os.MkdirAll(filepath.Join(p.dir, "Default"), 0o700)
+	_ = p.blockSessionFiles()
+	_ = p.setPreferences()
+	path := filepath.Join(p.dir, "Local State")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		_ = os.WriteFile(path, []byte(localState), 0o600)
 	}
 }
 
 func (p *profile) release() error {
+	p.unblockSessionFiles()
 	err := errors.Join(os.RemoveAll(filepath.Join(p.dir, stagingFolder)), p.lease.Unlock())
 	if p.throwaway {
 		err = errors.Join(err, os.RemoveAll(p.dir))
