@@ -48,6 +48,8 @@ func (o Options) flags(profile string) []string {
 	if o.Profile != "" {
 		// This keeps the cookies that have no expiry, as most logins are. The tabs are forgotten before each start.
 		flags = append(flags, "--restore-last-session")
+		// Local storage is written a second after it changes. It would be 5 s or more, and a SIGTERM drops what waits.
+		flags = append(flags, "--enable-aggressive-domstorage-flushing")
 	}
 	if o.Headless {
 		flags = append(flags, "--headless", "--screen-info={1920x1080 workAreaBottom=40}")

@@ -109,6 +109,9 @@ func (p *Process) Stop() error {
 	return p.profile.release()
 }
 
+// Kill ends a browser that would not answer Stop's request to exit. Stop must still follow.
+func (p *Process) Kill() { kill(p.cmd.Process) }
+
 // Staging is a folder for downloads and uploads, when the browser can reach no other. It is emptied when the browser stops.
 func (p *Process) Staging() string {
 	if !p.profile.confined {
