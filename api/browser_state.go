@@ -145,7 +145,9 @@ func setCookie(ctx context.Context, session browser.Session, in withBody[cookieB
 	if c.Secure != nil {
 		cookie.Secure = *c.Secure
 	}
-	return doneReply{say("Set the cookie %s for %s.", cookie.Name, cookie.Domain)}, session.SetCookie(ctx, cookie)
+	err := session.SetCookie(ctx, cookie)
+	_, text := withNotices(session, say("Set the cookie %s for %s.", cookie.Name, cookie.Domain))
+	return doneReply{text}, err
 }
 
 func useClipboard(ctx context.Context, session browser.Session, in withBody[clipboardBody]) (out clipboardReply, err error) {
@@ -212,7 +214,9 @@ func (s *Server) importState(ctx context.Context, session browser.Session, in wi
 	if err != nil {
 		return doneReply{}, fault.New(fault.InvalidArgument, "Nothing was set. That is not a storage state: %w.", err)
 	}
-	return doneReply{say("Loaded %s. Reload any open page to use them.", stateSize(state))}, session.SetState(ctx, state)
+	err = session.SetState(ctx, state)
+	_, text := withNotices(session, say("Loaded %s. Reload any open page to use them.", stateSize(state)))
+	return doneReply{text}, err
 }
 
 func stateSize(state browser.State) string {

@@ -35,8 +35,13 @@ type toolset struct {
 func (s *Server) registerStatus() {
 	register(s, operation{
 		id: "server_health", method: http.MethodGet, path: healthPath, group: "debug", readOnly: true, unlogged: true,
-		description: "Check that the server is up.",
+		description: "Check that the server is up and its browser answers.",
 	}, func(context.Context, *struct{}) (healthReply, error) {
+		if b := s.options.Browser; b != nil {
+			if err := b.Health(); err != nil {
+				return healthReply{}, err
+			}
+		}
 		return healthReply{OK: true, Version: s.options.Version, reply: reply{"Spyglass " + s.options.Version + " is up."}}, nil
 	})
 

@@ -84,6 +84,12 @@ func (a *action) leaving() bool {
 
 // commit says what is about to be done. From here on, the reply is about its effects.
 func (a *action) commit(format string, args ...any) {
+	a.tab.allowDownloads()
+	a.commitPassive(format, args...)
+}
+
+// commitPassive is commit for an action that asks the page for nothing, such as a scroll, and so for no download.
+func (a *action) commitPassive(format string, args ...any) {
 	a.summary, a.lastInput = fmt.Sprintf(format, args...), time.Now()
 	if a.began.IsZero() {
 		a.began = a.lastInput

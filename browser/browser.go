@@ -37,12 +37,13 @@ type Options struct {
 	Blocklist     []string
 	Secrets       secret.Vault
 
-	Files            files.Roots
-	Downloads        string
-	MaxDownloadBytes int64
+	Files              files.Roots
+	Downloads          string
+	MaxDownloadBytes   int64
+	MaxActionDownloads int
 
 	ActionTimeout, NavigationTimeout, SessionIdle time.Duration
-	MaxSessions, MaxTabs                          int
+	MaxSessions, MaxTabs, MaxPageMemoryMB         int
 }
 
 // Browser holds the sessions. It starts nothing until one of them is used.
@@ -55,6 +56,8 @@ type Browser struct {
 	lastRef atomic.Int64
 	// defaultContext is full while a session is in the browser's default context. One that is closing must leave before the next comes.
 	defaultContext chan struct{}
+	// unresponsive counts the browsers that have stopped answering.
+	unresponsive atomic.Int32
 
 	mu       sync.Mutex
 	sessions map[string]*session

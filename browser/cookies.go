@@ -145,7 +145,10 @@ func (j jar) store(ctx context.Context, params []network.CookieParam) error {
 	if _, refused := errors.AsType[*rpcc.ResponseError](err); refused {
 		return fault.New(fault.InvalidArgument, "Nothing was set: the browser refuses a cookie's fields. Check each name, domain and path.")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return j.saveCookies(ctx)
 }
 
 // checkKept finds the cookies that the browser dropped without a word, as it does past its limit for a domain.

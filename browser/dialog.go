@@ -12,6 +12,9 @@ import (
 	"spyglass/internal/secret"
 )
 
+// maxDismissals is how many dialogs in a row a page may open before its script is taken for a loop.
+const maxDismissals = 5
+
 // Dialog is an alert, a confirmation, a prompt, or a page's plea not to be left.
 type Dialog struct {
 	Tab     string `json:"tab"`
@@ -19,6 +22,8 @@ type Dialog struct {
 	Message string `json:"message" doc:"Untrusted text from the web."`
 
 	url, suggestion string
+	// repeated is set when the page has opened several before it.
+	repeated bool
 }
 
 func (d *Dialog) prompt() string {
@@ -26,13 +31,22 @@ func (d *Dialog) prompt() string {
 	if d.Type == string(page.DialogTypeBeforeunload) {
 		says = "the page asks whether to leave it, since changes may be lost"
 	}
-	return fmt.Sprintf("A dialog (%s) is open in tab %s: %s. Answer it with browser_dialog.", d.Type, d.Tab, says)
+	advice := "Answer it with browser_dialog."
+	if d.repeated {
+		advice += " If they never end, navigate away or close that tab."
+	}
+	return fmt.Sprintf("A dialog (%s) is open in tab %s: %s. %s", d.Type, d.Tab, says, advice)
 }
 
 func (t *tab) dialogOpened(event *page.JavascriptDialogOpeningReply) {
 	t.dialog = &Dialog{Tab: t.id, Type: string(event.Type), Message: snapshot.Shorten(event.Message, 1000), url: event.URL}
+	t.loading.dialogs++
+	t.dialog.repeated = t.loading.dialogs > 2
 	if event.DefaultPrompt != nil {
 		t.dialog.suggestion = *event.DefaultPrompt
+	}
+	if t.dismissLocked() {
+		return
 	}
 	// Tabs can share a process, so one tab's dialog may block any of them.
 	for _, other := range t.session.tabs {
@@ -49,6 +63,52 @@ func (t *tab) dialogClosed(event *page.JavascriptDialogClosedReply) {
 		}
 	}
 	t.dialog = nil
+}
+
+// dismissal is a navigation's leave to dismiss a page's dialogs. The zero value dismisses none.
+type dismissal struct {
+	// since is when the navigation began. The dialogs of a page that arrives later are for the caller to answer.
+	since time.Time
+	// leaving is set for the tab that navigates. In the others only alerts are dismissed, which offer no choice.
+	leaving bool
+	count   int
+}
+
+// dismissDialogs keeps dialogs, open or still to come, from blocking a navigation, until stop is called.
+func (s *session) dismissDialogs(leavesActive bool) (stop func()) {
+	s.update(func() {
+		for _, t := range s.tabs {
+			t.dismissing = dismissal{since: time.Now(), leaving: leavesActive && t == s.active}
+			t.dismissLocked()
+		}
+	})
+	return func() {
+		s.update(func() {
+			for _, t := range s.tabs {
+				t.dismissing = dismissal{}
+			}
+		})
+	}
+}
+
+// dismissLocked dismisses the tab's dialog if a navigation allows that, and reports whether it did. Whether to lose changes is always the caller's to say.
+func (t *tab) dismissLocked() bool {
+	d, how := t.dialog, &t.dismissing
+	if d == nil || !how.since.After(t.loading.arrivedAt) || d.Type == string(page.DialogTypeBeforeunload) || (!how.leaving && d.Type != string(page.DialogTypeAlert)) {
+		return false
+	}
+	if how.count++; how.count == 1 {
+		t.session.notice("A dialog (%s) in tab %s was dismissed, so as to navigate: %s.", d.Type, d.Tab, snapshot.Quote(d.Message))
+	} else if how.count > maxDismissals {
+		// A script that opens them in a loop would never let the page go. V8 heeds this only after some hundred turns of it.
+		t.cdp.Post("Runtime.terminateExecution", nil)
+		for _, frame := range t.remoteFrames {
+			frame.Post("Runtime.terminateExecution", nil)
+		}
+	}
+	t.dialog = nil
+	t.cdp.Post("Page.handleJavaScriptDialog", page.NewHandleJavaScriptDialogArgs(false))
+	return true
 }
 
 func (s *session) tabWithDialog() *tab {

@@ -40,6 +40,11 @@ type download struct {
 	Download
 	guid  string
 	began time.Time
+	// allowance is what it counts against, if anything, and charged how many bytes it has taken of that.
+	allowance *allowance
+	charged   int64
+	// saving is set from the browser's last byte on.
+	saving bool
 }
 
 // catchDownloads has a context save each download under an id of the browser's making, so that no page picks a path.
@@ -55,76 +60,143 @@ func (e *engine) catchDownloads(id cdpbrowser.ContextID) {
 	e.conn.Root.Post("Browser.setDownloadBehavior", args)
 }
 
-// downloadBegan and downloadProgressed get every session's events, since those name only a frame.
-func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) {
-	s.update(func() {
-		t := s.tabWhere(func(t *tab) bool { return t.hasFrame(event.FrameID) })
-		if t == nil {
-			return
+// downloadBegan offers a download to every session, since the event names only a frame. One that none takes is cancelled.
+func (e *engine) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) {
+	taken := e.hasWindow // A person's own downloads are left alone.
+	e.each(func(s *session) { taken = s.downloadBegan(event) || taken })
+	if !taken {
+		e.each(func(s *session) { s.update(func() { s.cancelDownloadLocked(event.GUID) }) })
+	}
+}
+
+func (e *engine) downloadProgressed(event *cdpbrowser.DownloadProgressReply) {
+	wanted := e.hasWindow
+	e.each(func(s *session) { wanted = s.downloadProgressed(event) || wanted })
+	if !wanted && event.State == completed {
+		e.removeDownload(event.GUID) // A small one can finish before it is cancelled.
+	}
+}
+
+// downloadBegan reports whether the download is this session's, and may go on.
+func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.tabWhere(func(t *tab) bool { return t.hasFrame(event.FrameID) })
+	if t == nil {
+		return false
+	}
+	defer s.wake()
+	t.loading.intentUntil = time.Time{}
+	t.frameSettled(event.FrameID)
+	d := &download{Download: Download{Name: safeName(event.SuggestedFilename), State: downloading}, guid: event.GUID, began: time.Now()}
+	// What a person asks for in the browser's own window can't be seen from here.
+	if s.name != defaultSession || s.unattended() {
+		if d.allowance = t.allowanceLocked(); d.allowance.files == 0 {
+			s.warnLocked(d.allowance.exceeded)
+			return false
 		}
-		t.loading.intentUntil = time.Time{}
-		t.frameSettled(event.FrameID)
-		d := &download{Download: Download{Name: safeName(event.SuggestedFilename), State: downloading}, guid: event.GUID, began: time.Now()}
-		s.downloads = append(s.downloads[max(0, len(s.downloads)-ringSize):], d)
-	})
+		d.allowance.files--
+	}
+	if oldest := slices.IndexFunc(s.downloads, func(d *download) bool { return d.State != downloading }); oldest >= 0 && len(s.downloads) > ringSize {
+		s.downloads = slices.Delete(s.downloads, oldest, oldest+1)
+	}
+	s.downloads = append(s.downloads, d)
+	return true
 }
 
 func (t *tab) hasFrame(frame page.FrameID) bool { return frame == t.mainFrame() || t.frames[frame] }
 
-func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) {
+// downloadProgressed reports whether the download is this session's, and was still wanted.
+func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at := slices.IndexFunc(s.downloads, func(d *download) bool { return d.guid == event.GUID && d.State == downloading })
-	if at < 0 || s.engine == nil {
-		return
+	at := slices.IndexFunc(s.downloads, func(d *download) bool { return d.guid == event.GUID && (d.State == downloading || d.saving) })
+	if at < 0 || s.downloads[at].saving || s.engine == nil {
+		return at >= 0
 	}
 	defer s.wake()
-	d, options := s.downloads[at], s.browser.options
+	d, limit := s.downloads[at], s.browser.options.MaxDownloadBytes
 	d.Bytes = int64(event.ReceivedBytes)
-	switch {
-	case int64(max(event.TotalBytes, event.ReceivedBytes)) > options.MaxDownloadBytes:
-		d.State = tooLarge
-		s.cancelDownload(d)
-		s.notice("The download %s was dropped: it is over SPYGLASS_MAX_DOWNLOAD_BYTES (%d).", snapshot.Quote(d.Name), options.MaxDownloadBytes)
+	switch size := int64(max(event.TotalBytes, event.ReceivedBytes)); {
+	case size > limit:
+		s.dropDownloadLocked(d)
+		s.notice("The download %s was dropped: it is over SPYGLASS_MAX_DOWNLOAD_BYTES (%d).", snapshot.Quote(d.Name), limit)
+	case !d.charge(size):
+		s.dropDownloadLocked(d)
+		s.warnLocked(d.allowance.exceeded)
 	case event.State == "canceled":
 		d.State = failed
+		d.charge(0)
 		s.notice("The download %s failed. Try it again.", snapshot.Quote(d.Name))
 	case event.State == completed:
-		if err := d.keep(s.engine.downloadFolder(), options.Downloads); err != nil {
-			d.State = failed
-			s.notice("The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
-			return
-		}
-		s.notice("Downloaded %s, %s, to %s", snapshot.Quote(d.Name), words.Count(int(d.Bytes), "byte"), d.Path)
+		d.saving = true
+		// A slow disk must not hold up the reader, which the browser's sessions share.
+		go s.saveDownload(d, filepath.Join(s.engine.downloadFolder(), d.guid), d.Name)
 	}
+	return true
 }
 
-func (s *session) cancelDownload(d *download) {
-	args := cdpbrowser.NewCancelDownloadArgs(d.guid)
+// charge makes size the bytes that the download takes of its allowance, and reports whether they fit.
+func (d *download) charge(size int64) bool {
+	if d.allowance == nil {
+		return true
+	}
+	d.allowance.bytes -= size - d.charged
+	d.charged = size
+	return d.allowance.bytes >= 0
+}
+
+func (s *session) dropDownloadLocked(d *download) {
+	d.State = tooLarge
+	d.charge(0)
+	s.cancelDownloadLocked(d.guid)
+	s.engine.removeDownload(d.guid)
+}
+
+// cancelDownloadLocked does nothing to a download of another context.
+func (s *session) cancelDownloadLocked(guid string) {
+	if s.engine == nil || (s.engine.process == nil && s.contextID == "") {
+		return
+	}
+	args := cdpbrowser.NewCancelDownloadArgs(guid)
 	if s.contextID != "" {
 		args.SetBrowserContextID(s.contextID)
 	}
 	s.engine.conn.Root.Post("Browser.cancelDownload", args)
-	_ = os.Remove(filepath.Join(s.engine.downloadFolder(), d.guid)) // It is there only if it had finished already.
 }
 
-// keep gives a finished download its name, or the first numbered one that is free.
-func (d *download) keep(from, folder string) error {
-	extension := filepath.Ext(d.Name)
-	for n, name := 2, d.Name; ; n++ {
-		path := filepath.Join(folder, name)
+// removeDownload doesn't wait for the disk. The file is there only if the download had finished.
+func (e *engine) removeDownload(guid string) {
+	go func() { _ = os.Remove(filepath.Join(e.downloadFolder(), guid)) }()
+}
+
+func (s *session) saveDownload(d *download, from, name string) {
+	path, err := nameDownload(from, s.browser.options.Downloads, name)
+	s.update(func() {
+		if err != nil {
+			d.State = failed
+			s.notice("The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
+			return
+		}
+		d.Name, d.Path, d.State = filepath.Base(path), path, completed
+		s.notice("Downloaded %s, %s, to %s", snapshot.Quote(d.Name), words.Count(int(d.Bytes), "byte"), d.Path)
+	})
+}
+
+// nameDownload gives a finished download its name, or the first numbered one that is free.
+func nameDownload(from, folder, wanted string) (path string, err error) {
+	extension := filepath.Ext(wanted)
+	for n, name := 2, wanted; ; n++ {
+		path = filepath.Join(folder, name)
 		claim, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {
-			name = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(d.Name, extension), n, extension)
+			name = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(wanted, extension), n, extension)
 			continue
 		}
 		if err == nil {
-			err = errors.Join(claim.Close(), moveFile(filepath.Join(from, d.guid), path))
+			err = errors.Join(claim.Close(), moveFile(from, path))
 		}
-		if err == nil {
-			d.Name, d.Path, d.State = name, path, completed
-		}
-		return err
+		return path, err
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
@@ -43,6 +44,12 @@ type engine struct {
 	identity    *emulation.SetUserAgentOverrideArgs
 	placeholder sync.Once
 	stop        func()
+	// hasWindow is set when a person can use the browser directly.
+	hasWindow bool
+	// diskWasFull is set once the profile's disk has been seen full.
+	diskWasFull atomic.Bool
+	// lastMemoryKill is when a page's process was last ended for its memory.
+	lastMemoryKill atomic.Pointer[time.Time]
 	// sharedWorkers has the ids of the latest ones, which are also those of the requests for their scripts. Only event handlers use it.
 	sharedWorkers map[string]bool
 
@@ -52,7 +59,7 @@ type engine struct {
 }
 
 func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *engine, err error) {
-	e := &engine{browser: b}
+	e := &engine{browser: b, hasWindow: !launch.Headless}
 	if e.proxy, err = b.options.Guard.Proxy(); err != nil {
 		return nil, err
 	}
@@ -93,12 +100,8 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	e.conn = devtools.Open(transport, devtools.Handlers{
 		"Target.attachedToTarget":   devtools.On(e.attached),
 		"Target.detachedFromTarget": devtools.On(e.detached),
-		"Browser.downloadWillBegin": devtools.On(func(event *cdpbrowser.DownloadWillBeginReply) {
-			e.each(func(s *session) { s.downloadBegan(event) })
-		}),
-		"Browser.downloadProgress": devtools.On(func(event *cdpbrowser.DownloadProgressReply) {
-			e.each(func(s *session) { s.downloadProgressed(event) })
-		}),
+		"Browser.downloadWillBegin": devtools.On(e.downloadBegan),
+		"Browser.downloadProgress":  devtools.On(e.downloadProgressed),
 	}, e.trace)
 	e.stop = sync.OnceFunc(e.shutDown)
 	go func() {
@@ -120,6 +123,8 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 		return err
 	}
 	e.browser.options.Stream.Publish(activity.Event{Component: activity.Browser, Message: "Driving " + e.version})
+	go e.probe()
+	go e.watch()
 	return nil
 }
 
@@ -129,7 +134,7 @@ func (e *engine) shutDown() {
 		return
 	}
 	if err := e.process.Stop(); err != nil {
-		e.browser.options.Stream.Publish(activity.Event{Level: slog.LevelWarn, Component: activity.Browser, Message: "Cleaning up after the browser: " + err.Error()})
+		e.browser.warn("Cleaning up after the browser: " + err.Error())
 	}
 	_ = e.proxy.Close() // Its only client is gone.
 }
@@ -241,7 +246,7 @@ func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
 		})
 		return
 	}
-	if causedByWatching(method) {
+	if causedByWatching(method) || method == probeMethod || method == flushMethod {
 		return
 	}
 	fields := map[string]any{"method": method}

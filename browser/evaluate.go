@@ -46,6 +46,7 @@ func (h Session) Evaluate(ctx context.Context, target Target, expression string)
 			if err != nil {
 				return err
 			}
+			t.allowDownloads()
 			value, err = e.evaluate(ctx, expression, h.timeout(answerTimeout))
 			if err == nil && locked(t.session, func() bool { return t.loading.incoming == nil }) {
 				// Asking a document anything also learns its passwords, which the value may hold.

@@ -132,11 +132,10 @@ func (t *tab) forgetChild(id target.SessionID) {
 func (t *tab) crashed(c *devtools.Session) {
 	if c != t.cdp {
 		t.forgetChild(c.ID)
+		t.frameCrashed()
 		return
 	}
-	t.session.dropTab(t, errTabCrashed)
-	t.session.notice("The page in tab %s crashed, and the tab was closed.%s", t.id, t.session.whatIsActive())
-	t.closeTarget()
+	t.pageCrashed()
 }
 
 func (t *tab) frameNavigated(event *page.FrameNavigatedReply) {

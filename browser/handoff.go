@@ -40,7 +40,7 @@ func (h Session) WaitForHuman(ctx context.Context, reason string, progress func(
 		}
 		a := h.newAction(t)
 		a.wantsPage, a.onlyWaits = true, true
-		a.commit("%s", summary)
+		a.commitPassive("%s", summary)
 		outcome, err = a.finish(ctx)
 		return err
 	})

@@ -80,6 +80,9 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 	if bits, _ := modifierBits(in.Modifiers); in.Type == "keydown" && (chord{key{code: in.Code}, bits}).pastes() {
 		t.outOfTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
 	}
+	if in.Type == "down" || in.Type == "keydown" {
+		t.allowDownloads()
+	}
 	sent, err := t.dispatch(in)
 	if err != nil {
 		return err

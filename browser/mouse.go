@@ -195,7 +195,7 @@ func (h Session) Hover(ctx context.Context, place Place) (Outcome, error) {
 			return err
 		}
 		a.grace = 2 * reactionGrace // Tooltips wait to be sure that the pointer means it.
-		a.commit("Hovered over %s.", label)
+		a.commitPassive("Hovered over %s.", label)
 		a.mark(at.point)
 		if err := a.enterFrame(ctx, at); err != nil {
 			return err

@@ -22,14 +22,15 @@ const (
 
 // Navigate opens an address in the active tab.
 func (h Session) Navigate(ctx context.Context, address string) (Outcome, error) {
-	return h.open(ctx, address, (*session).usableTab)
+	return h.open(ctx, address, true, (*session).usableTab)
 }
 
-func (h Session) open(ctx context.Context, address string, pick func(*session, context.Context) (*tab, error)) (outcome Outcome, err error) {
+func (h Session) open(ctx context.Context, address string, leavesActive bool, pick func(*session, context.Context) (*tab, error)) (outcome Outcome, err error) {
 	if address, err = h.browser.checkAddress(address); err != nil {
 		return outcome, err
 	}
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
+		defer s.dismissDialogs(leavesActive)()
 		t, err := pick(s, ctx)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -115,7 +116,7 @@ func (h Session) Back(ctx context.Context) (Outcome, error) { return h.travel(ct
 func (h Session) Forward(ctx context.Context) (Outcome, error) { return h.travel(ctx, 1, "later") }
 
 func (h Session) travel(ctx context.Context, step int, which string) (Outcome, error) {
-	return h.act(ctx, func(ctx context.Context, a *action) error {
+	return h.actToLeave(ctx, func(ctx context.Context, a *action) error {
 		history, err := a.tab.cdp.Page.GetNavigationHistory(ctx)
 		if err != nil {
 			return err
@@ -131,15 +132,29 @@ func (h Session) travel(ctx context.Context, step int, which string) (Outcome, e
 
 // Reload loads the tab's page again.
 func (h Session) Reload(ctx context.Context) (Outcome, error) {
-	return h.act(ctx, func(ctx context.Context, a *action) error {
+	return h.actToLeave(ctx, func(ctx context.Context, a *action) error {
 		a.leave()
 		return a.tab.cdp.Page.Reload(ctx, nil)
 	})
 }
 
+// actToLeave is act for an action that leaves the page, which the page's dialogs must not prevent.
+func (h Session) actToLeave(ctx context.Context, do func(context.Context, *action) error) (outcome Outcome, err error) {
+	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
+		defer t.session.dismissDialogs(true)()
+		outcome, err = h.actOn(ctx, t, do)
+		return err
+	})
+	return outcome, err
+}
+
 // leave readies the action for a navigation of our own making.
 func (a *action) leave() {
-	a.commit("")
+	a.commitPassive("")
 	a.wantsPage = true
-	a.tab.session.update(a.tab.loading.expect)
+	t := a.tab
+	t.session.update(func() {
+		t.loading.expect()
+		t.allowance = t.session.browser.options.unaskedAllowance()
+	})
 }

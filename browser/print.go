@@ -50,7 +50,7 @@ func (h Session) SetViewport(ctx context.Context, width, height int, scale float
 	metrics := emulation.NewSetDeviceMetricsOverrideArgs(width, height, scale, false)
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		a := h.newAction(nil)
-		a.commit("The viewport is now %d by %d.", width, height)
+		a.commitPassive("The viewport is now %d by %d.", width, height)
 		s.update(func() {
 			s.viewport, a.tab = metrics, s.active
 			for _, t := range s.tabs {

@@ -36,7 +36,7 @@ func (h Session) Scroll(ctx context.Context, target Target, direction string, pi
 		if err != nil {
 			return err
 		}
-		a.commit("Scrolled.")
+		a.commitPassive("Scrolled.")
 		var at scrollPosition
 		if err := e.call(ctx, &at, "scrollOn", direction, pixels); err != nil {
 			return err

@@ -28,7 +28,7 @@ func (h Session) SelectText(ctx context.Context, target Target, text string) (Ou
 		if count == 0 {
 			return fault.New(fault.NotFound, "Nothing was selected: %s is not in %s. Give the words as browser_get_text shows them.", snapshot.Quote(text), where)
 		}
-		a.commit("Selected %s in %s.", snapshot.Quote(text), where)
+		a.commitPassive("Selected %s in %s.", snapshot.Quote(text), where)
 		a.selfEvident = true
 		if count > 1 {
 			a.tab.session.tell("It is there %d times, and this is the first. For another, give more words or a smaller element.", count)

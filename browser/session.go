@@ -92,13 +92,11 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		return e, nil
 	}
 	s.lose(e)
-	e, err := s.acquireEngine(ctx)
-	if err != nil {
-		return nil, err
+	e, id, err := s.join(ctx)
+	if detached(err) {
+		e, id, err = s.join(ctx) // The session had nothing in the browser that died, so its successor will do.
 	}
-	id, err := e.join(ctx, s)
 	if err != nil {
-		s.releaseEngine()
 		return nil, err
 	}
 	s.update(func() { s.engine, s.contextID = e, id })
@@ -106,7 +104,22 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		s.release() // It was closed meanwhile.
 		return nil, errSessionClosed
 	}
+	if s.keepsCookies() {
+		s.restoreCookies(ctx, e)
+	}
 	return e, nil
+}
+
+func (s *session) join(ctx context.Context) (*engine, cdpbrowser.ContextID, error) {
+	e, err := s.acquireEngine(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	id, err := e.join(ctx, s)
+	if err != nil {
+		s.releaseEngine()
+	}
+	return e, id, err
 }
 
 // acquireEngine returns the running engine. Each success is paired with a releaseEngine.
@@ -238,6 +251,13 @@ func locked[T any](s *session, read func() T) T {
 // notice queues something for the next reply to tell. The lock must be held.
 func (s *session) notice(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); len(s.notices) < mostNotices && !slices.Contains(s.notices, text) {
+		s.notices = append(s.notices, text)
+	}
+}
+
+// warnLocked is notice for a loss, which other notices must not crowd out. Its texts are few and fixed.
+func (s *session) warnLocked(text string) {
+	if !slices.Contains(s.notices, text) {
 		s.notices = append(s.notices, text)
 	}
 }

@@ -120,11 +120,8 @@ func (h Session) SetState(ctx context.Context, state State) error {
 	})
 }
 
-// visit opens each origin in a tab that the caller never sees. It is served an empty page, so no request leaves.
-func (s *session) visit(ctx context.Context, origins []string, do func(context.Context, int, *document) error) error {
-	if len(origins) == 0 {
-		return nil
-	}
+// withHiddenTab opens a tab that the caller never sees. It is served empty pages, so no request leaves.
+func (s *session) withHiddenTab(ctx context.Context, use func(context.Context, *tab) error) error {
 	active, lastTab := locked(s, func() *tab { return s.active }), locked(s, func() int { return s.lastTab })
 	t, err := s.createTab(ctx)
 	if err != nil {
@@ -138,7 +135,15 @@ func (s *session) visit(ctx context.Context, origins []string, do func(context.C
 	})
 	defer t.close(errTabClosed)
 	t.cdp.Post("Network.setBypassServiceWorker", network.NewSetBypassServiceWorkerArgs(true))
-	return t.watched(ctx, func(ctx context.Context) error {
+	return t.watched(ctx, func(ctx context.Context) error { return use(ctx, t) })
+}
+
+// visit opens each origin in a hidden tab.
+func (s *session) visit(ctx context.Context, origins []string, do func(context.Context, int, *document) error) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	return s.withHiddenTab(ctx, func(ctx context.Context, t *tab) error {
 		for i, origin := range origins {
 			started, err := t.cdp.Page.Navigate(ctx, page.NewNavigateArgs(origin+"/"))
 			if err != nil {

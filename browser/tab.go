@@ -50,8 +50,12 @@ type tab struct {
 	// offline is set for a tab whose every request gets an empty page.
 	offline bool
 	dialog  *Dialog
-	chooser *chooser
-	dragged *dragData
+	// dismissing is how the page's dialogs are treated while the session navigates.
+	dismissing dismissal
+	// allowance is nil until a call or a download gives the tab one of its own.
+	allowance *allowance
+	chooser   *chooser
+	dragged   *dragData
 	// lastUncaught is the latest uncaught error that we know of.
 	lastUncaught ConsoleMessage
 	// popupDue is when a tab that the page has asked for is no longer waited for.

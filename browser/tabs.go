@@ -58,7 +58,7 @@ func (t TabInfo) String() string {
 
 // NewTab opens a tab, at an address or blank, and makes it the active one.
 func (h Session) NewTab(ctx context.Context, address string) (Outcome, error) {
-	return h.open(ctx, cmp.Or(address, blankPage), (*session).openTab)
+	return h.open(ctx, cmp.Or(address, blankPage), false, (*session).openTab)
 }
 
 // SwitchTab makes a tab the active one, and shows it.
@@ -72,7 +72,7 @@ func (h Session) SwitchTab(ctx context.Context, id string) (outcome Outcome, err
 		s.update(func() { s.active = t })
 		t.cdp.Post("Page.bringToFront", nil)
 		a := h.newAction(t)
-		a.commit("Switched to tab %s.", t.id)
+		a.commitPassive("Switched to tab %s.", t.id)
 		a.wantsPage = true
 		outcome, err = a.finish(ctx)
 		return err

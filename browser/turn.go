@@ -82,7 +82,7 @@ func (h Session) inTurn(ctx context.Context, run func(context.Context, *session)
 	return h.withTurn(ctx, func(ctx context.Context, s *session) error {
 		ctx, cancel := cancelledWith(ctx, s.life)
 		defer cancel()
-		return s.explain(ctx, run(ctx, s))
+		return s.explain(ctx, s.savingLogins(ctx, func() error { return run(ctx, s) }))
 	})
 }
 

@@ -30,7 +30,7 @@ func (h Session) wait(ctx context.Context, words string, met func(context.Contex
 			return fault.New(fault.Timeout, "After %s it is still not so that %s. Raise timeout_ms, or take a snapshot.%s", limit, words, a.tab.news(ctx))
 		}
 		a.onlyWaits = true
-		a.commit("Now %s.", words)
+		a.commitPassive("Now %s.", words)
 		return nil
 	})
 }
@@ -122,7 +122,7 @@ func (h Session) Wait(ctx context.Context, length time.Duration) (Outcome, error
 			return err
 		}
 		a.onlyWaits = true
-		a.commit("Waited %s.", length)
+		a.commitPassive("Waited %s.", length)
 		return nil
 	})
 	if errors.Is(err, errNoPage) {

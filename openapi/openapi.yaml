@@ -3605,7 +3605,7 @@ openapi: 3.1.0
 paths:
   /healthz:
     get:
-      description: Check that the server is up.
+      description: Check that the server is up and its browser answers.
       operationId: server_health
       responses:
         "200":

@@ -115,3 +115,29 @@ func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
 		v.For(t).Fails("browser_set_viewport", v.with(harness.Args{"width": 800, "height": 600}), "not_actionable", "Then: The browser refused: Not with (hidden)")
 	})
 }
+
+func TestAnEndlessAlertLoopCanBeClosed(t *testing.T) {
+	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
+	connected, gone := make(chan struct{}, 1), make(chan struct{}, 1)
+	web.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) {
+		connected <- struct{}{}
+		<-r.Context().Done()
+		gone <- struct{}{}
+	})
+	page := web.Page(`<script>new EventSource('/held')</script><button onclick="for (;;) alert('Again')">Go</button>`)
+	inBothBrowsers(t, server, func(_ *testing.T, v surfer) {
+		getStuck := func() any {
+			tab := v.open(page).Field("tab")
+			<-connected
+			v.click("button").Has("A dialog")
+			return tab
+		}
+		v.do("browser_tab_close", harness.Args{"tab": getStuck()})
+		<-gone
+		getStuck()
+		v.do("browser_tab_new", harness.Args{"url": web.Page("<h1>Fine</h1>")}).Has("# Fine")
+		v.do("browser_close", nil)
+		<-gone
+		v.open(web.Page("<h1>Fine</h1>")).Has("# Fine")
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"spyglass/tests/harness"
@@ -19,7 +20,8 @@ func browserProcesses(server *harness.Server, text string) []process.ID {
 	})
 }
 
-func (v surfer) killBrowser(t *testing.T) {
+// browser is the main process of the browser that the session is in.
+func (v surfer) browser(t *testing.T) process.ID {
 	t.Helper()
 	mains := browserProcesses(v.Server, "--remote-debugging-pipe")
 	i := slices.IndexFunc(mains, func(p process.ID) bool {
@@ -28,7 +30,12 @@ func (v surfer) killBrowser(t *testing.T) {
 	if i < 0 {
 		t.Fatalf("no browser runs for %s", v.session)
 	}
-	mains[i].Kill()
+	return mains[i]
+}
+
+func (v surfer) killBrowser(t *testing.T) {
+	t.Helper()
+	v.browser(t).Kill()
 }
 
 func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
@@ -62,6 +69,41 @@ func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
 		v.open(members.URL + "/account").Has(signedInAs("nobody"))
 		other.do("browser_snapshot", nil).Has("still here").Lacks("reset")
 	})
+}
+
+func TestAFrozenBrowserIsReportedAndReplaced(t *testing.T) {
+	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
+	owner, guest := surfer{server, "default"}, surfer{server, "guest"}
+	for _, v := range []surfer{owner, guest} {
+		v.open(members.URL + "/sign-in?user=ann")
+	}
+	for _, v := range []surfer{owner, guest} {
+		frozen := v.browser(t)
+		frozen.Signal(syscall.SIGSTOP)
+		t.Cleanup(func() {
+			if frozen.IsBrowser() {
+				frozen.Signal(syscall.SIGCONT)
+			}
+		})
+	}
+	failure := make(chan error)
+	go func() {
+		// It is longer than a pipe holds, so even sending it blocks.
+		_, err := owner.Try("browser_evaluate", harness.Args{"expression": strings.Repeat(" ", 200_000) + "1", "timeout_ms": 100_000})
+		failure <- err
+	}()
+	health := func() int { return server.HTTP(http.MethodGet, "/healthz", "").Status }
+	harness.Eventually(t, "the server to be unhealthy", func() bool { return health() == http.StatusServiceUnavailable })
+
+	surfer{server, "newcomer"}.open(members.URL + "/account").Has(signedInAs("nobody"))
+	if err := <-failure; err == nil || !strings.Contains(err.Error(), "The browser stopped") {
+		t.Errorf("the call in progress got %v", err)
+	}
+	guest.open(members.URL+"/account").Has(signedInAs("nobody"), "reset")
+	owner.open(members.URL + "/account").Has("visit ann, remembered ann")
+	if status := health(); status != http.StatusOK {
+		t.Errorf("the new browsers' health is %d", status)
+	}
 }
 
 func TestLoginsOutliveAKilledServer(t *testing.T) {

@@ -116,6 +116,37 @@ func TestDialogs(t *testing.T) {
 	})
 }
 
+func TestDialogsDoNotBlockNavigation(t *testing.T) {
+	v := newVisitor(t, nil)
+	accept := harness.Args{"accept": true}
+
+	for name, loop := range map[string]string{
+		"an endless loop of alerts":        `for (;;) alert('Again')`,
+		"an endless loop of confirmations": `while (!confirm('Again'));`,
+		"alerts on a timer":                `setInterval(() => alert('Again'))`,
+		"a loop that starts again":         `setInterval(() => { for (;;) alert('Again') })`,
+	} {
+		v.run(name, func(v visitor) {
+			stuck := `<script>` + loop + `</script>`
+			for _, origin := range []string{v.site.URL, v.site.Other} {
+				v.open(stuck).Has("A dialog")
+				v.goTo(origin+"/received?at=next").Has("dismissed", "Again", "Received next").Lacks("is open")
+			}
+		})
+	}
+
+	v.run("leaving dismisses the old page's dialogs, and not the new one's", func(v visitor) {
+		v.open(`<h1>Before</h1>`)
+		v.open(`<script>for (let n = 0; n < 5; n++) alert('Old')</script>`)
+		v.Call("browser_dialog", accept)
+		v.Call("browser_dialog", accept).Has("navigate away")
+		v.Call("browser_back", nil).Has("dismissed", "# Before")
+		v.Call("browser_forward", nil).Has("is open")
+		v.open(`<script>alert('New')</script>`).Has(`navigate: "Old"`, `"New". Answer it`)
+		v.Call("browser_dialog", accept)
+	})
+}
+
 func TestPagesThatMisbehave(t *testing.T) {
 	v := newVisitor(t, nil)
 	recovers := func(v visitor) { v.open(`<h1>Fine</h1>`).Has("# Fine") }

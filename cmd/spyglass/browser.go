@@ -32,7 +32,7 @@ func (p *parts) wireBrowser(options *api.Options) error {
 		Launch: launchOptions(p.settings), Guard: p.guard, Stream: p.stream, Secrets: secrets, BlockTrackers: settings.BlockTrackers,
 		Files: p.settings.Security.AllowedFileRoots, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
 		ActionTimeout: settings.ActionTimeout, NavigationTimeout: settings.NavigationTimeout, SessionIdle: settings.SessionIdle,
-		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs,
+		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs, MaxPageMemoryMB: settings.MaxPageMemoryMB, MaxActionDownloads: settings.MaxActionDownloads,
 	}
 	if settings.Mode == "connect" {
 		wanted.ConnectURL = settings.URL

@@ -53,22 +53,24 @@ type Security struct {
 
 // Browser is which browser runs, and how.
 type Browser struct {
-	Mode              string        `name:"BROWSER_MODE" default:"managed" oneof:"managed,launch,connect,disabled" is:"policy" help:"managed finds a browser; launch runs exactly BROWSER_EXECUTABLE; connect attaches to BROWSER_URL; disabled keeps only search and fetch."`
-	Executable        string        `name:"BROWSER_EXECUTABLE" shown:"found on the machine" help:"Chromium, Chrome, Edge or Brave."`
-	UserDataDir       string        `name:"BROWSER_USER_DATA_DIR" default:"DATA_DIR/profile" is:"path" help:"The profile of the default session."`
-	URL               string        `name:"BROWSER_URL" is:"credentials" help:"The http or ws address of a running browser, for connect mode."`
-	Headless          bool          `name:"BROWSER_HEADLESS" default:"true" help:"false shows the default session's window."`
-	Sandbox           bool          `name:"BROWSER_SANDBOX" shown:"true, except as root" help:"Run Chromium's own sandbox."`
-	Stealth           bool          `name:"BROWSER_STEALTH" default:"true" help:"Look like an ordinary Chrome to sites."`
-	BlockTrackers     bool          `name:"BLOCK_TRACKERS" default:"true" help:"Block a short built-in list of third-party tracker hosts."`
-	BlocklistFile     string        `name:"BLOCKLIST_FILE" is:"path" help:"More hosts to block, in hosts format."`
-	Proxy             string        `name:"BROWSER_PROXY" is:"credentials,policy" help:"An upstream HTTP or SOCKS5 proxy for the browser and the web tools."`
-	ActionTimeout     time.Duration `name:"ACTION_TIMEOUT_MS" default:"5000" help:"How long an action waits for its element."`
-	NavigationTimeout time.Duration `name:"NAVIGATION_TIMEOUT_MS" default:"30000" help:"How long a page may take to load."`
-	MaxSessions       int           `name:"MAX_SESSIONS" default:"32" help:"Sessions open at once."`
-	MaxTabs           int           `name:"MAX_TABS" default:"50" help:"Tabs in one session."`
-	MaxDownloadBytes  int           `name:"MAX_DOWNLOAD_BYTES" default:"500000000" help:"The largest file that a page may download."`
-	SessionIdle       time.Duration `name:"SESSION_IDLE_MS" default:"900000" help:"How long an unused named session is kept."`
+	Mode               string        `name:"BROWSER_MODE" default:"managed" oneof:"managed,launch,connect,disabled" is:"policy" help:"managed finds a browser; launch runs exactly BROWSER_EXECUTABLE; connect attaches to BROWSER_URL; disabled keeps only search and fetch."`
+	Executable         string        `name:"BROWSER_EXECUTABLE" shown:"found on the machine" help:"Chromium, Chrome, Edge or Brave."`
+	UserDataDir        string        `name:"BROWSER_USER_DATA_DIR" default:"DATA_DIR/profile" is:"path" help:"The profile of the default session."`
+	URL                string        `name:"BROWSER_URL" is:"credentials" help:"The http or ws address of a running browser, for connect mode."`
+	Headless           bool          `name:"BROWSER_HEADLESS" default:"true" help:"false shows the default session's window."`
+	Sandbox            bool          `name:"BROWSER_SANDBOX" shown:"true, except as root" help:"Run Chromium's own sandbox."`
+	Stealth            bool          `name:"BROWSER_STEALTH" default:"true" help:"Look like an ordinary Chrome to sites."`
+	BlockTrackers      bool          `name:"BLOCK_TRACKERS" default:"true" help:"Block a short built-in list of third-party tracker hosts."`
+	BlocklistFile      string        `name:"BLOCKLIST_FILE" is:"path" help:"More hosts to block, in hosts format."`
+	Proxy              string        `name:"BROWSER_PROXY" is:"credentials,policy" help:"An upstream HTTP or SOCKS5 proxy for the browser and the web tools."`
+	ActionTimeout      time.Duration `name:"ACTION_TIMEOUT_MS" default:"5000" help:"How long an action waits for its element."`
+	NavigationTimeout  time.Duration `name:"NAVIGATION_TIMEOUT_MS" default:"30000" help:"How long a page may take to load."`
+	MaxSessions        int           `name:"MAX_SESSIONS" default:"32" help:"Sessions open at once."`
+	MaxTabs            int           `name:"MAX_TABS" default:"50" help:"Tabs in one session."`
+	MaxDownloadBytes   int           `name:"MAX_DOWNLOAD_BYTES" default:"500000000" help:"The largest file that a page may download."`
+	MaxActionDownloads int           `name:"MAX_ACTION_DOWNLOADS" default:"200" help:"Files that a page may download after one click, key or script. One that was only opened may download 5."`
+	MaxPageMemoryMB    int           `name:"MAX_PAGE_MEMORY_MB" default:"2048" help:"The memory of a page's process. Past it, the tab is closed."`
+	SessionIdle        time.Duration `name:"SESSION_IDLE_MS" default:"900000" help:"How long an unused named session is kept."`
 }
 
 // Web is search and fetch.

@@ -46,6 +46,9 @@ func EndDescendants() {
 // Kill ends the process at once.
 func (p ID) Kill() { _ = unix.Kill(int(p), unix.SIGKILL) }
 
+// Signal sends the process a signal, if it is still there.
+func (p ID) Signal(signal unix.Signal) { _ = unix.Kill(int(p), signal) }
+
 // IsBrowser reports whether the process is Chromium or one of its helpers.
 func (p ID) IsBrowser() bool {
 	program, _ := os.Readlink(p.path("exe"))
