@@ -123,7 +123,7 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 		return err
 	}
 	e.browser.options.Stream.Publish(activity.Event{Component: activity.Browser, Message: "Driving " + e.version})
-	go e.probe()
+	go e.probe(context.WithoutCancel(ctx)) // It outlives the call that started the browser.
 	go e.watch()
 	return nil
 }

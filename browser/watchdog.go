@@ -29,10 +29,10 @@ func (b *Browser) Health() error {
 }
 
 // probe keeps a sound browser talking, and does what is due at intervals, until the connection ends.
-func (e *engine) probe() {
+func (e *engine) probe(ctx context.Context) {
 	for e.tick() {
 		var reply systeminfo.GetProcessInfoReply
-		if e.conn.Root.Post(probeMethod, nil).Wait(context.Background(), &reply) == nil && e.process != nil {
+		if e.conn.Root.Post(probeMethod, nil).Wait(ctx, &reply) == nil && e.process != nil {
 			e.limitMemory(reply.ProcessInfo)
 			e.each(func(s *session) {
 				if s.flushCookies() != nil {
