@@ -12,9 +12,6 @@ import (
 	"spyglass/internal/secret"
 )
 
-// maxDismissals is how many dialogs in a row a page may open before its script is taken for a loop.
-const maxDismissals = 5
-
 // Dialog is an alert, a confirmation, a prompt, or a page's plea not to be left.
 type Dialog struct {
 	Tab     string `json:"tab"`
@@ -63,52 +60,6 @@ func (t *tab) dialogClosed(event *page.JavascriptDialogClosedReply) {
 		}
 	}
 	t.dialog = nil
-}
-
-// dismissal is a navigation's leave to dismiss a page's dialogs. The zero value dismisses none.
-type dismissal struct {
-	// since is when the navigation began. The dialogs of a page that arrives later are for the caller to answer.
-	since time.Time
-	// leaving is set for the tab that navigates. In the others only alerts are dismissed, which offer no choice.
-	leaving bool
-	count   int
-}
-
-// dismissDialogs keeps dialogs, open or still to come, from blocking a navigation, until stop is called.
-func (s *session) dismissDialogs(leavesActive bool) (stop func()) {
-	s.update(func() {
-		for _, t := range s.tabs {
-			t.dismissing = dismissal{since: time.Now(), leaving: leavesActive && t == s.active}
-			t.dismissLocked()
-		}
-	})
-	return func() {
-		s.update(func() {
-			for _, t := range s.tabs {
-				t.dismissing = dismissal{}
-			}
-		})
-	}
-}
-
-// dismissLocked dismisses the tab's dialog if a navigation allows that, and reports whether it did. Whether to lose changes is always the caller's to say.
-func (t *tab) dismissLocked() bool {
-	d, how := t.dialog, &t.dismissing
-	if d == nil || !how.since.After(t.loading.arrivedAt) || d.Type == string(page.DialogTypeBeforeunload) || (!how.leaving && d.Type != string(page.DialogTypeAlert)) {
-		return false
-	}
-	if how.count++; how.count == 1 {
-		t.session.notice("A dialog (%s) in tab %s was dismissed, so as to navigate: %s.", d.Type, d.Tab, snapshot.Quote(d.Message))
-	} else if how.count > maxDismissals {
-		// A script that opens them in a loop would never let the page go. V8 heeds this only after some hundred turns of it.
-		t.cdp.Post("Runtime.terminateExecution", nil)
-		for _, frame := range t.remoteFrames {
-			frame.Post("Runtime.terminateExecution", nil)
-		}
-	}
-	t.dialog = nil
-	t.cdp.Post("Page.handleJavaScriptDialog", page.NewHandleJavaScriptDialogArgs(false))
-	return true
 }
 
 func (s *session) tabWithDialog() *tab {

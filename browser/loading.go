@@ -36,8 +36,8 @@ type loading struct {
 	talks bool
 	// failed is set when what is showing is the browser's own error page.
 	failed bool
-	// dialogs counts those that the page has opened.
-	dialogs int
+	// dialogs counts those that the page has opened, and dismissed those that navigations dismissed.
+	dialogs, dismissed int
 	// frames holds the inner frames that are loading, and when each began.
 	frames map[page.FrameID]time.Time
 }

@@ -22,23 +22,29 @@ const (
 
 // Navigate opens an address in the active tab.
 func (h Session) Navigate(ctx context.Context, address string) (Outcome, error) {
-	return h.open(ctx, address, true, (*session).usableTab)
+	return h.open(ctx, address, mayReplaceTab, (*session).usableTab)
 }
 
-func (h Session) open(ctx context.Context, address string, leavesActive bool, pick func(*session, context.Context) (*tab, error)) (outcome Outcome, err error) {
+func (h Session) open(ctx context.Context, address string, active departure, pick func(*session, context.Context) (*tab, error)) (outcome Outcome, err error) {
 	if address, err = h.browser.checkAddress(address); err != nil {
 		return outcome, err
 	}
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
-		defer s.dismissDialogs(leavesActive)()
+		defer s.dismissDialogs(active)()
 		t, err := pick(s, ctx)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		outcome, err = h.actOn(ctx, t, func(ctx context.Context, a *action) error {
+		navigate := func(ctx context.Context, a *action) error {
 			a.navigationTimeout = h.timeout(a.navigationTimeout)
 			return a.navigate(ctx, address)
-		})
+		}
+		if outcome, err = h.actOn(ctx, t, navigate); !errors.Is(err, errDialogLoop) {
+			return err
+		}
+		if t, err = s.replaceTab(ctx, t, "kept opening dialogs"); err == nil {
+			outcome, err = h.actOn(ctx, t, navigate)
+		}
 		return err
 	})
 	return outcome, err
@@ -62,6 +68,9 @@ func (s *session) usableTab(ctx context.Context) (*tab, error) {
 	if t == nil {
 		return s.openTab(ctx)
 	}
+	if locked(s, t.heldByDialogsLocked) {
+		return s.replaceTab(ctx, t, "kept opening dialogs")
+	}
 	if locked(s, func() bool { return t.loading.incoming != nil }) {
 		return t, nil // The browser holds commands back until that page comes.
 	}
@@ -71,14 +80,21 @@ func (s *session) usableTab(ctx context.Context) (*tab, error) {
 			return err
 		})
 	})
-	if errors.Is(err, errPageHung) {
-		t.close(errTabClosed)
-		s.tell("Tab %s had stopped answering, so a new one took its place.", t.id)
-	}
-	if t.life.Err() != nil || t.engine.dead() {
+	switch {
+	case errors.Is(err, errPageHung):
+		return s.replaceTab(ctx, t, "had stopped answering")
+	case errors.Is(err, errDialogLoop):
+		return s.replaceTab(ctx, t, "kept opening dialogs")
+	case t.life.Err() != nil || t.engine.dead():
 		return s.openTab(ctx)
 	}
 	return t, nil
+}
+
+func (s *session) replaceTab(ctx context.Context, stuck *tab, why string) (*tab, error) {
+	stuck.close(errTabClosed)
+	s.tell("Tab %s %s, so a new one took its place.", stuck.id, why)
+	return s.openTab(ctx)
 }
 
 func (a *action) navigate(ctx context.Context, address string) error {
@@ -141,7 +157,7 @@ func (h Session) Reload(ctx context.Context) (Outcome, error) {
 // actToLeave is act for an action that leaves the page, which the page's dialogs must not prevent.
 func (h Session) actToLeave(ctx context.Context, do func(context.Context, *action) error) (outcome Outcome, err error) {
 	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
-		defer t.session.dismissDialogs(true)()
+		defer t.session.dismissDialogs(leavesPage)()
 		outcome, err = h.actOn(ctx, t, do)
 		return err
 	})

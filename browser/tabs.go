@@ -58,7 +58,7 @@ func (t TabInfo) String() string {
 
 // NewTab opens a tab, at an address or blank, and makes it the active one.
 func (h Session) NewTab(ctx context.Context, address string) (Outcome, error) {
-	return h.open(ctx, cmp.Or(address, blankPage), false, (*session).openTab)
+	return h.open(ctx, cmp.Or(address, blankPage), keepsPage, (*session).openTab)
 }
 
 // SwitchTab makes a tab the active one, and shows it.

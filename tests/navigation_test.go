@@ -123,6 +123,7 @@ func TestDialogsDoNotBlockNavigation(t *testing.T) {
 	for name, loop := range map[string]string{
 		"an endless loop of alerts":        `for (;;) alert('Again')`,
 		"an endless loop of confirmations": `while (!confirm('Again'));`,
+		"a loop that starts late":          `alert('Again'); setTimeout(() => { for (;;) alert('Again') }, 8)`,
 		"alerts on a timer":                `setInterval(() => alert('Again'))`,
 		"a loop that starts again":         `setInterval(() => { for (;;) alert('Again') })`,
 	} {
