@@ -45,12 +45,12 @@ func TestFields(t *testing.T) {
 	})
 
 	v.run("values that don't fit", func(v visitor) {
-		v.open(`<input id=volume type=range step=10><input id=pin maxlength=4><input id=fixed readonly value=x>
+		v.open(`<input id=volume type=range step=10><input id=zip maxlength=4><input id=fixed readonly value=x>
 			<input id=stubborn oninput="this.value = ''"><input id=tint type=color><input id=off disabled>`)
 		v.Fails("browser_fill", at("#volume", "value", "loud"), "invalid_argument", "a number")
 		v.Fails("browser_fill", at("#volume", "value", "73"), "no_effect", `holds "70"`)
-		v.Fails("browser_fill", at("#pin", "value", "0123456789"), "no_effect", `holds "0123"`, "at most 4")
-		v.Call("browser_fill", at("#pin", "value", "56789", "allow", []string{"altered_value"})).Has(`holds "5678"`)
+		v.Fails("browser_fill", at("#zip", "value", "0123456789"), "no_effect", `holds "0123"`, "at most 4")
+		v.Call("browser_fill", at("#zip", "value", "56789", "allow", []string{"altered_value"})).Has(`holds "5678"`)
 		v.Fails("browser_fill", at("#fixed", "value", "y"), "not_actionable", "read-only")
 		v.Fails("browser_fill", at("#stubborn", "value", "y"), "no_effect", "holds nothing")
 		v.Fails("browser_fill", at("#off", "value", "y", "timeout_ms", 100), "not_actionable", "disabled")

@@ -56,7 +56,7 @@ func TestASecretStaysInItsField(t *testing.T) {
 			v.goTo(address)
 			v.Call("browser_fill", at("#pass", "value", "{{secret:"+name+"}}"))
 			v.Call("browser_click", at("#show"))
-			pictures = append(pictures, string(v.HTTP(http.MethodGet, "/v1/sessions/default/screenshot?format=png", "").Body))
+			pictures = append(pictures, v.HTTP(http.MethodGet, "/v1/sessions/default/screenshot?format=png", "").Body)
 			v.Call("browser_get_html", nil).Lacks("text-security")
 		}
 		if pictures[0] != pictures[1] || !strings.Contains(pictures[0], "PNG") {
