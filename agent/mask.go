@@ -23,7 +23,7 @@ func (r Run) ownMask(stream *activity.Stream, evenCommon bool) *secret.Mask {
 		mask.AddSparingly(value)
 	}
 	for _, value := range typed {
-		if evenCommon || !secret.IsCommon(value) {
+		if evenCommon || !secret.MayBeText(value) {
 			mask.AddSparingly(value)
 		}
 	}

@@ -61,6 +61,7 @@ func (h Session) actOn(ctx context.Context, t *tab, do func(context.Context, *ac
 	if err := h.call.check(); err != nil {
 		return Outcome{}, err
 	}
+	t.endTyping(ctx)
 	s, a := t.session, h.newAction(t)
 	s.update(func() { s.acting, t.chooser = true, nil })
 	defer s.update(func() { s.acting = false })

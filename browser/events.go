@@ -142,6 +142,7 @@ func (t *tab) frameNavigated(event *page.FrameNavigatedReply) {
 	frame := event.Frame
 	delete(t.documents, frame.ID)
 	t.session.hideRun() // A field may have sent itself.
+	t.session.hideQueryLocked(frame.URL)
 	if s := t.session; strings.HasPrefix(frame.SecurityOrigin, "http") && !slices.Contains(s.origins, frame.SecurityOrigin) {
 		s.origins = append(s.origins[max(0, len(s.origins)-mostOrigins):], frame.SecurityOrigin)
 	}

@@ -38,6 +38,7 @@ func (h Session) WaitForHuman(ctx context.Context, reason string, progress func(
 		if err != nil {
 			return err
 		}
+		t.endTyping(ctx)
 		a := h.newAction(t)
 		a.wantsPage, a.onlyWaits = true, true
 		a.commitPassive("%s", summary)

@@ -3,11 +3,13 @@ package browser
 import (
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 
 	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/browser/devtools"
+	"spyglass/internal/secret"
 )
 
 // longestRun bounds what is remembered of a person's typing in one field.
@@ -40,6 +42,37 @@ func (s *session) hideTyped(text string, plain bool) {
 	if !plain {
 		s.secrets.AddSparingly(text)
 		s.guarded.AddSparingly(text)
+	}
+	// A page may have kept each start of a password, to send later.
+	const maxPassword = 64
+	for end := range text {
+		if start := text[:end]; !plain && len(text) <= maxPassword && !secret.IsCommon(start) {
+			s.browser.options.Stream.Secrets.Add(start)
+			s.secrets.Add(start)
+		}
+	}
+}
+
+// hideQueryLocked hides what a person typed in the address of a page that it led to, where the page may have reworded it.
+func (s *session) hideQueryLocked(address string) {
+	parsed, err := url.Parse(address)
+	if err != nil || !s.person.present || parsed.RawQuery == "" {
+		return
+	}
+	s.browser.options.Stream.Secrets.Add("?" + parsed.RawQuery)
+	for _, values := range parsed.Query() {
+		if typed := bare(string(s.person.run)); typed != "" && bare(values[0]) == typed {
+			s.hideTyped(values[0], s.person.plain)
+		}
+	}
+}
+
+// endTyping reads the field in which a person last typed, since a program is about to go on.
+func (t *tab) endTyping(ctx context.Context) {
+	if locked(t.session, func() bool { return t.session.person.run != nil && t.session.tabWithDialog() == nil }) {
+		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+		defer cancel()
+		t.notePerson(ctx, Input{Type: "down"})
 	}
 }
 

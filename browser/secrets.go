@@ -25,18 +25,21 @@ func (a *action) prepare(ctx context.Context, f *field, text string) (string, er
 		}
 		return text, f.call(ctx, nil, "conceal")
 	case f.Password:
-		if secret.IsCommon(text) {
+		if secret.MayBeText(text) {
 			s.update(func() { s.given = append(s.given[max(0, len(s.given)-mostGiven):], text) })
 		}
 		s.hide(text)
 	case f.Credential:
 		s.browser.options.Stream.Secrets.Add(text)
+		if f.Key != "" && text != "" && len(text) < secret.Shortest {
+			s.browser.options.Stream.Secrets.Add(f.Key + "=" + text) // Alone, it is too short to look for.
+		}
 	}
 	return text, nil
 }
 
 // hide keeps a password out of every log, and out of this session's replies. One that the
-// caller gave, and that could be an ordinary word, would garble those and keep nothing from anyone.
+// caller gave, and that could be ordinary text, would garble those and keep nothing from anyone.
 func (s *session) hide(password string) {
 	s.browser.options.Stream.Secrets.Add(password)
 	if !locked(s, func() bool { return slices.Contains(s.given, password) }) {

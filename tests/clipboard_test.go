@@ -41,6 +41,16 @@ func TestTheClipboard(t *testing.T) {
 		v.expect(`inner.contentWindow.into.querySelector('b').textContent`, "good")
 	})
 
+	v.run("an address, a picture and a colour survive a cut", func(v visitor) {
+		v.open(`<input id=mail type=email value=a@b.example><input id=plain><div id=from contenteditable><span style="color: red">Red</span><img alt=Rose width=9 height=9></div><div id=into contenteditable></div>`)
+		for _, pair := range [][2]string{{"#mail", "#plain"}, {"#from", "#into"}} {
+			press(v, pair[0], "Control+a")
+			press(v, pair[0], "Control+x")
+			press(v, pair[1], "Control+v")
+		}
+		v.expect(`[plain.value, into.querySelector('img').alt, into.querySelector('span').style.color].join()`, "a@b.example,Rose,red")
+	})
+
 	v.run("what is set reaches a page's handler, and no markup runs", func(v visitor) {
 		v.open(`<div id=into contenteditable onpaste="window.got = event.clipboardData.getData('text/plain')"></div>
 			<button onclick="navigator.clipboard.write([new ClipboardItem({'text/html': '<img src=x onerror=window.ran=1><b>safe</b>'})])">Copy</button>`)

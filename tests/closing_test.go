@@ -92,7 +92,7 @@ func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
 	server, relay := startRelayed(t)
 	v := surfer{server, "private"}
 	v.open(site.Start(t).Page(`<input id=p type=password><input id=n><button>Go</button>`))
-	v.do("browser_fill", harness.Args{"selector": "#p", "value": "zq7-Horse-91"})
+	v.do("browser_fill", harness.Args{"selector": "#p", "value": "zq7-Horse!91"})
 	refuseAfter := func(prefix string) {
 		var seen atomic.Bool
 		relay.onCommand(func(method string) string {
@@ -100,7 +100,7 @@ func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
 				seen.Store(true)
 			}
 			if seen.Load() && method == "Runtime.callFunctionOn" {
-				return "Not with zq7-Horse-91"
+				return "Not with zq7-Horse!91"
 			}
 			return ""
 		})

@@ -17,6 +17,7 @@ func TestMaskingAltersNoResult(t *testing.T) {
 	v.open(`<input id=word type=password><input id=phrase type=password><p>Welcome admin <a href=/admin/users?role=admin>Users</a> <a href="` + long + `">Next</a>`)
 	v.Call("browser_fill", at("#word", "value", "admin")).Has("= (hidden)")
 	v.Call("browser_fill", at("#phrase", "value", "on Monday, at 9"))
+	v.Call("browser_fill", at("#word", "value", "abc123"))
 	v.Call("browser_wait_for_text", harness.Args{"text": "Welcome admin"})
 	v.Call("browser_links", nil).Has("/admin/users?role=admin", long)
 	if address := v.Call("browser_click", at("text=Next")).Field("url"); address != v.site.URL+long {
@@ -32,8 +33,10 @@ func TestMaskingAltersNoResult(t *testing.T) {
 func TestFieldsThatSuggestACredentialAreHidden(t *testing.T) {
 	v := newVisitor(t, harness.Settings{"LOG_LEVEL": "debug"})
 	v.open(`<input autocomplete=one-time-code value=zq1><input name=user_pin value=zq2><label>Security code <input value=zq3></label><input id=apiKey value=zq4>
-		<input style="-webkit-text-security: disc" value=zq5><input aria-label="Token name" value=seen1><input aria-label="Post code" value=seen2>
-		<input aria-label="Max tokens" value=seen3><input aria-label="New token" readonly value=seen4>`).Has("seen1", "seen2", "seen3", "seen4").Lacks("zq")
+		<input style="-webkit-text-security: disc" value=zq5><input aria-label="CVV (3 digits)" value=zq6><input aria-label="Enter the code we sent you" value=zq7>
+		<input aria-label="Password for ann" value=zq8><input aria-label="Email to reset your password" value=seen5><input aria-label="Boarding pass" value=seen6>
+		<input aria-label="Confirmation code" value=seen7><input aria-label="Token name" value=seen1><input aria-label="Post code" value=seen2>
+		<input aria-label="Max tokens" value=seen3><input aria-label="New token" readonly value=seen4>`).Has("seen1", "seen2", "seen3", "seen4", "seen5", "seen6", "seen7").Lacks("zq")
 	v.Call("browser_get_html", nil).Lacks("zq")
 	v.Call("browser_extract", harness.Args{"fields": harness.Args{"all[]": "input", "too[]": "input@value"}}).Lacks("zq")
 
@@ -68,6 +71,9 @@ func TestWhatAPersonTypesIsKeptNowhere(t *testing.T) {
 		"after show password": {`<button onclick="a.type = 'text'">Show</button><input id=a type=password oninput="` + meter + `; done.hidden = value.length < 8"><p id=done hidden>Ended`, "Ended"},
 		"in a closed shadow root": {`<div></div><div id=host></div><p id=done hidden>Ended</p><script>const root = host.attachShadow({mode: 'closed'})
 			root.innerHTML = '<input type=password onfocus="type = \'text\'" style="height: 40px">'; root.firstChild.oninput = ({target: {value}}) => { ` + meter + `; done.hidden = value.length < 8 }</script>`, "Ended"},
+		"in a field that takes a password's place": {`<button onclick="a.outerHTML = b.innerHTML">Show</button><input id=a type=password>
+			<template id=b><input id=a oninput="done.hidden = value.length < 8"></template><p id=done hidden>Ended`, "Ended"},
+		"in a field that rewords it":   {`<div></div><input aria-label="SMS code" oninput="if (value.length == 8) location = '/received?c=' + value.replace('h', '-h')">`, "Received"},
 		"in a field that sends itself": {`<div></div><form action=/received><input name=n aria-label="SMS code" oninput="value.length == 8 && form.submit()"></form>`, "Received"},
 	} {
 		v.run(name, func(v visitor) {

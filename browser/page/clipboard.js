@@ -40,9 +40,11 @@ function textOfBlob(type, blob) {
 
 /** What the browser itself would copy. @returns {Clipping[]} */
 function selectedClippings() {
-  const el = focused(), text = selectedText(), selection = getSelection()
-  if (!text) return []
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement || !selection?.rangeCount) return [{ type: 'text/plain', text }]
+  const el = focused(), root = el?.getRootNode()
+  const selection = root instanceof ShadowRoot ? /** @type {Selection | null} */ (Reflect.get(root, 'getSelection').call(root)) : getSelection()
+  // An address or a number has no selectionStart.
+  const text = selectedText() || String(selection ?? '')
+  if (isTextField(el) || !selection?.rangeCount || selection.isCollapsed) return text ? [{ type: 'text/plain', text }] : []
   const range = selection.getRangeAt(0), holder = document.implementation.createHTMLDocument().body
   holder.append(range.cloneContents())
   // The formatting around the selection is part of it.
@@ -102,9 +104,9 @@ function pasteOffer() {
 
 /** Inserts markup without what could run, as a paste does. @param {string} html */
 function insertMarkup(html) {
-  const holder = /** @type {HTMLElement & {setHTML?(html: string): void}} */ (document.createElement('div'))
+  const holder = /** @type {HTMLElement & {setHTML?(html: string, options: object): void}} */ (document.createElement('div'))
   try {
-    holder.setHTML?.(html)
+    holder.setHTML?.(html, { sanitizer: {} }) // The default one also drops pictures and styles.
     return holder.firstChild !== null && document.execCommand('insertHTML', false, holder.innerHTML)
   } catch {
     return false // The page allows only Trusted Types.

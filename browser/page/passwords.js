@@ -3,11 +3,20 @@
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
 
 const CREDENTIAL_HINT = /password|cc-number|cc-csc|one-time-code/
-/** How a name or a label ends, in lower case words, when its field holds a credential. "Token name" and "Max tokens" don't. */
+/** How the subject of a name or a label ends, in lower case words, when its field holds a credential. "Token name" and "Max tokens" don't. */
 const CREDENTIAL_WORDS = new RegExp(
-  '(^| )(\\w*pass ?(word|wd|code|phrase)|pass|pwd?|pin|t?otp|[2m]fa|cv[cv]|csc|secret|token|(api|access|secret|private|recovery) ?key|(card|cc) ?(number|num|no)' +
-  '|(security|verification|confirmation|recovery|backup|access|auth\\w*|sms|login|one time|digit) ?code)( (code|number|again|confirm\\w*|repeat|field|input|optional|required))*$')
+  '(^pass|(^| )(\\w*pass ?(wor[dt]|wd|code|phrase)|kennwort|wachtwoord|contraseña|senha|mot de passe|pwd?|pin|t?otp|[2m]fa|cv[cv]|csc|secret|token|(api|access|secret|private|recovery) ?key' +
+  '|(?<!(library|loyalty|member|membership|id) )(card|cc) ?(number|num|no)|(security|verification|recovery|backup|access|auth\\w*|sms|login|one time|digit|the|your) ?code))' +
+  '( (code|number|digit|again|confirm\\w*|repeat|field|input|optional|required))*$')
 
+/** Whether a label or an identifier names a credential. What is in brackets, or follows a preposition, only explains. @param {string | null} name */
+function namesCredential(name) {
+  const words = (name ?? '').slice(0, 200).replace(/\(.*?\)/g, ' ').replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().replace(/\b(?!2fa)\d+|\d+\b|[^\p{L}\d]+/gu, ' ').replace(/ +/g, ' ').trim()
+  return !/^(search|select|choose|filter) /.test(words) && CREDENTIAL_WORDS.test(words.replace(/ (for|to|we|from|that|sent|shown|on|in|of)( .*)?$/, ''))
+}
+
+/** The names and ids of password fields. "Show password" may put a plain field in one's place. @type {Set<string>} */
+const passwordKeys = new Set()
 /** @type {Set<TextField>} */
 const passwordFields = new Set()
 /** Fields that hold a code, a key or a card's number. @type {Set<TextField>} */
@@ -23,8 +32,10 @@ function isPassword(el) {
   if (!isTextField(el)) return false
   if (passwordFields.has(el)) return true
   const isOne = el.type === 'password' || (el.type === 'text' && /(^|[^a-z])(new|current|confirm)?passw(or)?d$/i.test(el.autocomplete || el.name))
-  if (isOne) passwordFields.add(el)
-  return isOne
+  const key = el.name || el.id, isHeir = el.type === 'text' && passwordKeys.has(key)
+  if (isOne || isHeir) passwordFields.add(el)
+  if (isOne && key) passwordKeys.add(key)
+  return isOne || isHeir
 }
 
 /** Whether a field's value is hidden. A read-only one, which nobody typed, shows: it is how a page hands out a new key. @param {Element} el */
@@ -32,9 +43,7 @@ function holdsCredential(el) {
   if (!isTextField(el) || !/^(text|textarea|password|tel|number)$/.test(el.type)) return isTextField(el) && secretFields.has(el)
   if (isPassword(el) || credentialFields.has(el) || secretFields.has(el)) return true
   const names = [el.name, el.id, el.placeholder, el.ariaLabel, ...[...labelsOf(el), ...referencedBy(el, 'aria-labelledby')].map(label => label.textContent)]
-  /** @param {string | null} name */
-  const suggestsOne = name => name && CREDENTIAL_WORDS.test(name.slice(0, 200).replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().replace(/\b(?!2fa)\d+|\d+\b|[^a-z\d]+/g, ' ').replace(/ +/g, ' ').trim())
-  const isOne = !el.readOnly && (CREDENTIAL_HINT.test(el.autocomplete) || names.some(suggestsOne) || getComputedStyle(el).getPropertyValue('-webkit-text-security') === 'disc')
+  const isOne = !el.readOnly && (CREDENTIAL_HINT.test(el.autocomplete) || names.some(namesCredential) || getComputedStyle(el).getPropertyValue('-webkit-text-security') === 'disc')
   if (isOne) credentialFields.add(el)
   return isOne
 }
@@ -58,5 +67,8 @@ function personsField() {
   descendantsOf(document.documentElement).forEach(isPassword)
   const el = focused()
   if (!el || !document.hasFocus() || isWholePage(el) || el.matches('iframe,frame')) return null
-  return isTextField(el) ? { value: el.value, plain: !holdsCredential(el) } : { plain: el instanceof HTMLElement && el.isContentEditable }
+  if (!isTextField(el)) return { plain: el instanceof HTMLSelectElement || (el instanceof HTMLElement && el.isContentEditable) }
+  // Boxes of one character share a code, whatever they are called.
+  if (el.maxLength === 1) for (const box of (el.form ?? document).querySelectorAll('input')) if (box.maxLength === 1) credentialFields.add(box)
+  return { value: el.value, plain: !holdsCredential(el) }
 }

@@ -36,7 +36,7 @@ function blindToSecrets(css) {
 /** Whether any of a password or a secret is selected. */
 function selectsSecret() {
   const el = focused(), selection = getSelection()
-  if (isTextField(el) && el.selectionStart !== el.selectionEnd) return isPassword(el) || secretFields.has(el) || veiled(el.value) !== el.value
+  if (isTextField(el) && (el.selectionStart === null || el.selectionStart !== el.selectionEnd)) return isPassword(el) || secretFields.has(el) || veiled(el.value) !== el.value
   if (!secrets.length || !selection?.rangeCount || selection.isCollapsed) return false
   const range = selection.getRangeAt(0).cloneRange()
   range.setStartBefore(range.startContainer)

@@ -15,6 +15,11 @@ func IsCommon(value string) bool {
 	return utf8.RuneCountInString(value) <= longestWord && commonForm.MatchString(value)
 }
 
+var textForm = regexp.MustCompile(`^[\pL\d ._-]*$`)
+
+// MayBeText reports whether a value could be a phrase, or a part of an address, such as test-site-1.
+func MayBeText(value string) bool { return textForm.MatchString(value) }
+
 // hideWord hides a common value where it is a word of its own, and no part of an address's host or path.
 func hideWord(text, word string) string {
 	var shown strings.Builder

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -52,10 +53,18 @@ func Scrub(text string) string {
 	})
 }
 
+// nestedGrant is code or key in an address that is another's parameter.
+var nestedGrant = regexp.MustCompile(`(?i)^%(?:3F|26)(?:code|key)%3D([\w.~-]+)`)
+
 // ScrubWidely is Scrub for a log, which can spare what only may be a credential: a card's number, and code or key in an address.
 func ScrubWidely(text string) string {
 	text = hideCards(Scrub(text))
 	return hideSpans(text, func(at int) (start, end int) {
+		if text[at] == '%' {
+			if nested := nestedGrant.FindStringSubmatchIndex(text[at:min(len(text), at+500)]); nested != nil {
+				return at + nested[2], at + nested[3]
+			}
+		}
 		if text[at] != '=' {
 			return 0, 0
 		}
