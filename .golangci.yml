@@ -50,8 +50,9 @@ linters:
         openapi:
           files: ["${base-path}/openapi/**", "!$test"]
           list-mode: lax
+          allow: [spyglass/internal/exactjson, spyglass/internal/replystyle]
           deny:
-            - { pkg: spyglass/, desc: "openapi imports none of our packages" }
+            - { pkg: spyglass/, desc: "every client imports openapi, so it takes only packages that import none of ours" }
         clients:
           files: ["${base-path}/mcp/**", "${base-path}/views/**", "!$test"]
           list-mode: lax

@@ -16,7 +16,7 @@ func changedEvent(run *Run) activity.Event {
 		Component: activity.Agent, Kind: activity.RunChanged, Run: run.ID, Session: run.Session,
 		Message: fmt.Sprintf("%s %s", run.Kind, run.Status), Fields: map[string]any{"kind": string(run.Kind), "status": string(run.Status)},
 	}
-	if run.Status == Failed {
+	if run.Status == jobs.Failed {
 		event.Level, event.Fields["error"] = slog.LevelWarn, run.Error
 	}
 	return event

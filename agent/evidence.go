@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"spyglass/internal/egress"
 
-	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -93,9 +91,5 @@ func site(address string) string {
 	if err != nil {
 		return address
 	}
-	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(host) == nil {
-		return domain
-	}
-	return host
+	return egress.SiteOf(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."))
 }

@@ -11,6 +11,7 @@ import (
 
 	"spyglass/agent/llm"
 	"spyglass/internal/activity"
+	"spyglass/internal/replystyle"
 	"spyglass/openapi"
 )
 
@@ -50,7 +51,7 @@ type loop struct {
 func (l *loop) work(ctx context.Context, runtime time.Duration) error {
 	caller := openapi.Caller{Kind: openapi.ByRun, Name: l.run.ID, Session: l.run.Session}
 	if l.run.Kind == Automation {
-		caller.Replies = openapi.WithSelectors
+		caller.Replies = replystyle.WithSelectors
 	}
 	ctx = openapi.WithCaller(ctx, caller)
 	defer l.closeSession(ctx)

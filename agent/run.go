@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"spyglass/internal/exactjson"
+	"spyglass/internal/jobs"
+	"spyglass/internal/parameter"
 )
 
 // Kind is the sort of job that a run does.
@@ -20,21 +22,6 @@ const (
 	Automation Kind = "automation"
 	Research   Kind = "research"
 )
-
-// Status is where a run is in its life.
-type Status string
-
-// The statuses.
-const (
-	Queued    Status = "queued"
-	Running   Status = "running"
-	Completed Status = "completed"
-	Failed    Status = "failed"
-	Cancelled Status = "cancelled"
-)
-
-// Ended reports whether a run with this status will change no more.
-func (s Status) Ended() bool { return s != Queued && s != Running }
 
 // Request is what a caller asks for. It is stored until its run begins.
 type Request struct {
@@ -56,25 +43,25 @@ type Request struct {
 
 // Run is a run as its callers see it, and as it is stored.
 type Run struct {
-	ID         string    `json:"run_id"`
-	Kind       Kind      `json:"kind" enum:"task,automation,research"`
-	Status     Status    `json:"status" enum:"queued,running,completed,failed,cancelled"`
-	Task       string    `json:"task"`
-	Session    string    `json:"session" doc:"Its private browser session, while it runs, in the process that works on it."`
-	Model      string    `json:"model,omitempty"`
-	Success    bool      `json:"success"`
-	Forced     bool      `json:"forced" doc:"It was made to finish, being out of steps or time."`
-	Steps      int       `json:"steps" doc:"How many turns the model has had."`
-	MaxSteps   int       `json:"max_steps"`
-	LatestStep string    `json:"latest_step,omitempty" doc:"What the latest step did. Untrusted."`
-	CreatedAt  time.Time `json:"created_at"`
-	StartedAt  time.Time `json:"started_at,omitzero" required:"false"`
-	DurationMS int64     `json:"duration_ms" doc:"Without the time in the queue."`
-	Usage      Usage     `json:"usage"`
-	Notes      []string  `json:"notes" doc:"What the model noted. Untrusted."`
-	Warnings   []string  `json:"warnings,omitempty"`
-	Error      string    `json:"error,omitempty" doc:"Why it failed."`
-	Transcript string    `json:"transcript,omitempty" doc:"A JSON file on the machine that worked on it."`
+	ID         string      `json:"run_id"`
+	Kind       Kind        `json:"kind" enum:"task,automation,research"`
+	Status     jobs.Status `json:"status" enum:"queued,running,completed,failed,cancelled"`
+	Task       string      `json:"task"`
+	Session    string      `json:"session" doc:"Its private browser session, while it runs, in the process that works on it."`
+	Model      string      `json:"model,omitempty"`
+	Success    bool        `json:"success"`
+	Forced     bool        `json:"forced" doc:"It was made to finish, being out of steps or time."`
+	Steps      int         `json:"steps" doc:"How many turns the model has had."`
+	MaxSteps   int         `json:"max_steps"`
+	LatestStep string      `json:"latest_step,omitempty" doc:"What the latest step did. Untrusted."`
+	CreatedAt  time.Time   `json:"created_at"`
+	StartedAt  time.Time   `json:"started_at,omitzero" required:"false"`
+	DurationMS int64       `json:"duration_ms" doc:"Without the time in the queue."`
+	Usage      Usage       `json:"usage"`
+	Notes      []string    `json:"notes" doc:"What the model noted. Untrusted."`
+	Warnings   []string    `json:"warnings,omitempty"`
+	Error      string      `json:"error,omitempty" doc:"Why it failed."`
+	Transcript string      `json:"transcript,omitempty" doc:"A JSON file on the machine that worked on it."`
 
 	Output json.RawMessage `json:"output,omitempty" doc:"A task's or an automation's result: text, or the JSON that was asked for. Untrusted."`
 
@@ -125,15 +112,8 @@ type BuiltScript struct {
 	RunWith      string            `json:"run_with,omitempty" doc:"The call that runs it."`
 }
 
-// ScriptParameter is one input of a script.
-type ScriptParameter struct {
-	Name        string `json:"name"`
-	Type        string `json:"type,omitempty" enum:"string,number,integer,boolean,array,object"`
-	Required    bool   `json:"required,omitempty"`
-	Default     any    `json:"default,omitempty"`
-	Description string `json:"description,omitempty"`
-	Example     any    `json:"example,omitempty"`
-}
+// ScriptParameter is one input of a script. Its type may be left out, to be inferred from its example.
+type ScriptParameter parameter.Declaration[any]
 
 // UnmarshalJSON keeps the digits of the default and the example, for the script's own check to judge.
 func (p *ScriptParameter) UnmarshalJSON(data []byte) error {

@@ -70,7 +70,7 @@ func (r *Runs) Start(ctx context.Context, request Request) (Run, error) {
 	}
 	id := idPrefix + strings.ToLower(rand.Text()[:12])
 	run := Run{
-		ID: id, Session: id, Kind: request.Kind, Status: Queued, Task: request.Task, CreatedAt: time.Now(), Notes: []string{},
+		ID: id, Session: id, Kind: request.Kind, Status: jobs.Queued, Task: request.Task, CreatedAt: time.Now(), Notes: []string{},
 		MaxSteps: cmp.Or(request.MaxSteps, r.options.MaxSteps, map[Kind]int{Automation: defaultAutomationSteps}[request.Kind], defaultSteps),
 	}.masked(r.stream)
 	return run, r.db.Write(ctx, func(tx *jobs.Tx) error {
@@ -119,7 +119,7 @@ func (r *Runs) mayExist(id string) error {
 
 // shown brings a stored run up to date: its clock, and the passwords that were learned since.
 func (r *Runs) shown(run Run) Run {
-	if run.Status == Running {
+	if run.Status == jobs.Running {
 		run.DurationMS = max(run.DurationMS, time.Since(run.StartedAt).Milliseconds())
 	}
 	run.Task = r.stream.Secrets.Text(run.Task)

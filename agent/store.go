@@ -84,7 +84,7 @@ func (store) request(tx *jobs.Tx, id string) (request Request, err error) {
 	return request, err
 }
 
-func (store) progress(tx *jobs.Tx, id string) (status Status, steps int, err error) {
+func (store) progress(tx *jobs.Tx, id string) (status jobs.Status, steps int, err error) {
 	if err = tx.QueryRow(`SELECT status, steps FROM runs WHERE id = $1`, id).Scan(&status, &steps); errors.Is(err, sql.ErrNoRows) {
 		err = unknownRun(id)
 	}
@@ -107,7 +107,7 @@ func (store) steps(tx *jobs.Tx, id string, after, limit int) ([]Step, error) {
 // change is the state in which a process left a run.
 type change struct {
 	id, by string
-	status Status
+	status jobs.Status
 	steps  int
 }
 

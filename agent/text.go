@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/words"
 )
 
@@ -26,13 +28,11 @@ func labelled(label, text string) string {
 	return label + " " + text
 }
 
-// encode writes JSON for a model or a person, who would stumble over escaped HTML.
+// encode returns a value as JSON on one line, or null if it has no JSON form.
 func encode(value any) json.RawMessage {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
+	text, err := exactjson.MarshalLine(value)
+	if err != nil {
 		return json.RawMessage("null")
 	}
-	return json.RawMessage(strings.TrimSpace(text.String()))
+	return bytes.TrimSpace(text)
 }

@@ -28,7 +28,7 @@ func (r *Runs) work(ctx context.Context, job *jobs.Job) error {
 	if err != nil {
 		return err
 	}
-	run.Status, run.StartedAt, run.Model = Running, time.Now(), r.options.Model.Model().ID
+	run.Status, run.StartedAt, run.Model = jobs.Running, time.Now(), r.options.Model.Model().ID
 	journal := &journal{runs: r, job: job, run: &run}
 	if err := job.Save(ctx, journal.write(nil)); err != nil {
 		return err
@@ -58,16 +58,16 @@ func (r *Run) end(cause error) {
 	_, isSentence := errors.AsType[*fault.Error](cause)
 	switch {
 	case cause == nil:
-		r.Status = Completed
+		r.Status = jobs.Completed
 	case errors.Is(cause, jobs.ErrCancelled):
-		r.Status, r.Success = Cancelled, false
+		r.Status, r.Success = jobs.Cancelled, false
 	case errors.Is(cause, jobs.ErrLost), errors.Is(cause, jobs.ErrStopped):
-		r.Status, r.Success = Failed, false
+		r.Status, r.Success = jobs.Failed, false
 		r.Error = fmt.Sprintf("The run was interrupted: %v. It is not repeated, as it may have acted already. Check its steps before you start it again.", cause)
 	case isSentence:
-		r.Status, r.Success, r.Error = Failed, false, cause.Error()
+		r.Status, r.Success, r.Error = jobs.Failed, false, cause.Error()
 	default:
-		r.Status, r.Success, r.Error = Failed, false, fmt.Sprintf("The run stopped: %s.", strings.TrimSuffix(cause.Error(), "."))
+		r.Status, r.Success, r.Error = jobs.Failed, false, fmt.Sprintf("The run stopped: %s.", strings.TrimSuffix(cause.Error(), "."))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"spyglass/internal/exactjson"
+	"spyglass/internal/jobs"
 	"spyglass/internal/words"
 	"spyglass/script"
 )
@@ -37,9 +38,9 @@ type batchGetInput struct {
 
 type batchResultsInput struct {
 	BatchPath
-	After  int           `query:"after" minimum:"0" maximum:"10000" doc:"The last item of the page before."`
-	Limit  int           `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"A page also ends at about 1 MB."`
-	Status script.Status `query:"status" enum:"queued,running,completed,failed,cancelled" doc:"Only the items with this status."`
+	After  int         `query:"after" minimum:"0" maximum:"10000" doc:"The last item of the page before."`
+	Limit  int         `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"A page also ends at about 1 MB."`
+	Status jobs.Status `query:"status" enum:"queued,running,completed,failed,cancelled" doc:"Only the items with this status."`
 }
 
 type batchReply struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"spyglass/browser"
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/passage"
 )
@@ -40,7 +41,7 @@ func (p PartQuery) cut(text string, err error) (string, Continued, reply, error)
 // cutJSON is the text for a value from a page. The value itself is never cut, since a program would take a part for the whole.
 func (p Part) cutJSON(session browser.Session, value *any) (Continued, reply, error) {
 	session.Mask().Apply(value)
-	encoded, err := encode(*value)
+	encoded, err := exactjson.MarshalLine(*value)
 	if len(encoded) > browser.MaxValueBytes {
 		err = fault.New(fault.TooLarge, "The value is %d bytes, and the limit is %d. Ask for less.", len(encoded), browser.MaxValueBytes)
 	}

@@ -62,10 +62,6 @@ func (in withBody[B]) limit(call *browser.Call) {
 	}
 }
 
-var replyStyles = map[openapi.ReplyStyle]browser.Style{
-	openapi.WithChanges: browser.WithChanges, openapi.WithSelectors: browser.WithSelectors, openapi.Quiet: browser.Quiet,
-}
-
 func (s *Server) registerBrowser() {
 	s.registerNavigation()
 	s.registerActions()
@@ -100,7 +96,7 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 		s.steps[op.id] = op
 	}
 	register(s, op, func(ctx context.Context, in *In) (Out, error) {
-		call := browser.Call{Operation: op.id, Style: replyStyles[openapi.CallerFrom(ctx).Replies]}
+		call := browser.Call{Operation: op.id, Style: openapi.CallerFrom(ctx).Replies}
 		if limits, ok := any(in).(limited); ok {
 			limits.limit(&call)
 		}

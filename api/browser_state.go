@@ -13,6 +13,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
 )
@@ -160,7 +161,7 @@ func useClipboard(ctx context.Context, session browser.Session, in withBody[clip
 
 func maskedState(state browser.State, whole []byte, session browser.Session) (stateReply, error) {
 	session.Mask().Apply(&state)
-	shown, err := encode(state)
+	shown, err := exactjson.MarshalLine(state)
 	out := stateReply{State: &state, reply: reply{Text: string(shown)}}
 	if !bytes.Equal(shown, whole) {
 		out.Notices = []string{"A password or a secret in this state is hidden, so loading it may not sign in. Give path to save it whole."}
@@ -174,7 +175,7 @@ func (s *Server) exportState(ctx context.Context, session browser.Session, in wi
 	if err != nil {
 		return out, err
 	}
-	encoded, err := encode(state)
+	encoded, err := exactjson.MarshalLine(state)
 	if err != nil {
 		return out, err
 	}

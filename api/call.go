@@ -17,6 +17,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"spyglass/internal/activity"
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/nesting"
 	"spyglass/openapi"
@@ -123,7 +124,7 @@ func (c *call) respond(out replier, err error) *huma.StreamResponse {
 		c.endProgress()
 		raw, isRaw := out.(rawReply)
 		if err == nil && !isRaw {
-			c.reply, err = encode(out)
+			c.reply, err = exactjson.MarshalLine(out)
 		}
 		switch {
 		case err != nil:
@@ -172,7 +173,7 @@ func (c *call) conclude() {
 	if c.problem != nil {
 		level, message = slog.LevelWarn, c.op.id+" failed"
 		fields["status"], fields["code"] = c.problem.Status, c.problem.Code
-		c.reply, _ = encode(c.problem)
+		c.reply, _ = exactjson.MarshalLine(c.problem)
 		if c.problem.Code == string(fault.Internal) {
 			level, fields["error"] = slog.LevelError, c.cause.Error()
 		}
@@ -200,13 +201,13 @@ func (c *call) arguments() json.RawMessage {
 		flat = map[string]json.RawMessage{}
 	}
 	for name, values := range c.request.URL.Query() {
-		flat[name], _ = encode(strings.Join(values, ","))
+		flat[name], _ = exactjson.MarshalLine(strings.Join(values, ","))
 	}
 	for segment := range strings.SplitSeq(c.op.path, "/") {
 		if name := strings.Trim(segment, "{}"); name != segment && name != "session" {
-			flat[name], _ = encode(c.request.PathValue(name))
+			flat[name], _ = exactjson.MarshalLine(c.request.PathValue(name))
 		}
 	}
-	encoded, _ := encode(flat)
+	encoded, _ := exactjson.MarshalLine(flat)
 	return encoded
 }

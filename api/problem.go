@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
@@ -74,7 +75,7 @@ func (p *problem) write(w http.ResponseWriter) {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	body, _ := encode(p)
+	body, _ := exactjson.MarshalLine(p)
 	writeBody(w, p.Status, problemType, body)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"spyglass/agent"
 	"spyglass/internal/fault"
+	"spyglass/internal/jobs"
 	"spyglass/script"
 )
 
@@ -208,7 +209,7 @@ func (s *Server) cancelRun(ctx context.Context, in *runCancelInput) (RunReply, e
 	switch {
 	case !out.Status.Ended():
 		out.Text = "It was told to stop, and has yet to.\n" + out.Text
-	case out.Status != agent.Cancelled:
+	case out.Status != jobs.Cancelled:
 		out.Text = "Nothing was cancelled: the run had ended.\n" + out.Text
 	}
 	return out, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"spyglass/agent"
+	"spyglass/internal/jobs"
 	"spyglass/internal/words"
 )
 
@@ -40,9 +41,9 @@ func runHeadline(run agent.Run) string {
 	effort := fmt.Sprintf("%s, %.1f s", words.Count(run.Steps, "step"), float64(run.DurationMS)/1000)
 	goOn := fmt.Sprintf("Call agent_wait with run_id %q for its result.", run.ID)
 	switch run.Status {
-	case agent.Queued:
+	case jobs.Queued:
 		return fmt.Sprintf("%s is queued. %s", run.ID, goOn)
-	case agent.Running:
+	case jobs.Running:
 		return fmt.Sprintf("%s is still running (%s). Latest step: %s\n%s", run.ID, effort, cmp.Or(run.LatestStep, "none yet"), goOn)
 	default:
 		return fmt.Sprintf("%s %s (%s).", run.ID, runOutcome(run), effort)
@@ -51,9 +52,9 @@ func runHeadline(run agent.Run) string {
 
 func runOutcome(run agent.Run) string {
 	switch {
-	case run.Status == agent.Cancelled:
+	case run.Status == jobs.Cancelled:
 		return "was cancelled"
-	case run.Status != agent.Completed:
+	case run.Status != jobs.Completed:
 		return string(run.Status)
 	case run.Success:
 		return "succeeded"

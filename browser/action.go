@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 )
 
 // action is one attempt to change a page.
@@ -108,7 +109,7 @@ func (a *action) find(ctx context.Context, target Target) (element, error) {
 		return e, err
 	}
 	a.subject = e
-	if a.call.Style == WithSelectors {
+	if a.call.Style == replystyle.WithSelectors {
 		err = e.call(ctx, &a.selector, "durableSelector")
 	}
 	return e, err

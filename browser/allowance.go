@@ -1,6 +1,10 @@
 package browser
 
-import "fmt"
+import (
+	"fmt"
+
+	"spyglass/internal/egress"
+)
 
 const (
 	// maxUnaskedDownloads lets a page that was only opened start its download, as "Your download will begin shortly" does.
@@ -36,7 +40,7 @@ func (o Options) askedAllowance(site string) *allowance {
 
 // allowDownloads takes what the page saves from now on as asked for.
 func (t *tab) allowDownloads() {
-	t.session.update(func() { t.allowance = t.session.browser.options.askedAllowance(siteOf(hostOf(t.url))) })
+	t.session.update(func() { t.allowance = t.session.browser.options.askedAllowance(egress.SiteOf(hostOf(t.url))) })
 }
 
 // allowanceLocked is the tab's own allowance or, for a popup, that of its opener. Following a link to another site asks nothing of that site.
@@ -48,7 +52,7 @@ func (t *tab) allowanceLocked() *allowance {
 	if owner.allowance == nil {
 		owner.allowance = options.unaskedAllowance()
 	}
-	if asked, host := owner.allowance.site, hostOf(t.url); asked != "" && host != "" && siteOf(host) != asked {
+	if asked, host := owner.allowance.site, hostOf(t.url); asked != "" && host != "" && egress.SiteOf(host) != asked {
 		t.allowance = options.unaskedAllowance()
 		return t.allowance
 	}

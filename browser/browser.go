@@ -17,6 +17,7 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/files"
 	"spyglass/internal/passage"
+	"spyglass/internal/replystyle"
 	"spyglass/internal/secret"
 )
 
@@ -163,24 +164,11 @@ func (b *Browser) forget(s *session) {
 	}
 }
 
-// Style is how much an action says about itself.
-type Style int
-
-// The styles.
-const (
-	// WithChanges tells what happened, and the lines that changed.
-	WithChanges Style = iota
-	// WithSelectors adds a selector that a script could use.
-	WithSelectors
-	// Quiet doesn't read the page.
-	Quiet
-)
-
 // Call is what the caller of an operation wants, beyond its arguments.
 type Call struct {
 	// Operation is its name, for whoever watches.
 	Operation string
-	Style     Style
+	Style     replystyle.Style
 	// Timeout replaces the configured wait for an element or a page.
 	Timeout time.Duration
 	// MaxChars and Cursor choose the part of a long text.

@@ -9,6 +9,7 @@ import (
 	"spyglass/browser/devtools"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/egress"
+	"spyglass/internal/replystyle"
 )
 
 // effect is something that input did, which the snapshot's lines don't show.
@@ -40,7 +41,7 @@ func (a *action) noteEffects(ctx context.Context, o *Outcome) error {
 			Printed        bool
 			Invalid, Looks []effect
 		}
-		if err := ignoreStale(d.call(ctx, &found, "takeEffects", a.call.Style != Quiet && !o.Changed && a.sentInput)); err != nil {
+		if err := ignoreStale(d.call(ctx, &found, "takeEffects", a.call.Style != replystyle.Quiet && !o.Changed && a.sentInput)); err != nil {
 			return err
 		}
 		if found.Printed {

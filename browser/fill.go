@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 )
 
 // Fill replaces the value of a field of any kind.
@@ -76,7 +77,7 @@ func (a *action) enter(ctx context.Context, f *field, value string) (err error) 
 		return a.flag(alteredValue, "%s did not take the value, and %s. Give one that it takes.", f.Label(), f.holding(now))
 	case now.Partial:
 		a.tab.session.tell("Only the lines in view of %s could be checked.", f.Label())
-	case a.call.Style == Quiet && f.Editor == "" && now.Value != value:
+	case a.call.Style == replystyle.Quiet && f.Editor == "" && now.Value != value:
 		a.tab.session.tell("%s %s, which is the page's way to write the value.", f.Label(), f.holding(now))
 	}
 	return nil

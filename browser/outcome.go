@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"spyglass/browser/snapshot"
+	"spyglass/internal/egress"
 	"spyglass/internal/passage"
 )
 
@@ -178,7 +179,7 @@ func (a *action) noteRequests() error {
 }
 
 func (r *request) writesTo(t *tab) bool {
-	return r.method != http.MethodGet && r.method != http.MethodHead && siteOf(hostOf(r.url)) == siteOf(hostOf(t.url))
+	return r.method != http.MethodGet && r.method != http.MethodHead && egress.SiteOf(hostOf(r.url)) == egress.SiteOf(hostOf(t.url))
 }
 
 // wrote reports whether the action has had the page send anything to its site.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 )
 
 // problem is a way in which an action can go wrong after its input was sent. A caller may allow it, by this name.
@@ -26,7 +27,7 @@ func (a *action) flag(kind problem, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...)
 	switch {
 	case slices.Contains(a.call.Allow, string(kind)):
-	case a.call.Style == Quiet:
+	case a.call.Style == replystyle.Quiet:
 		return fault.New(problemCodes[kind], "%s If that is expected, give the call { allow: ['%s'] }.", text, kind)
 	case kind == alteredValue:
 		return fault.New(problemCodes[kind], "%s", text)

@@ -9,6 +9,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 )
 
 const (
@@ -31,7 +32,7 @@ func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 		return err
 	}
 	var v *view
-	for a.call.Style != Quiet {
+	for a.call.Style != replystyle.Quiet {
 		if v, err = t.look(ctx); err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
+	"spyglass/internal/egress"
 )
 
 //go:embed trackers.txt
@@ -57,15 +57,8 @@ func newTrackers(enabled bool, more []string) trackers {
 func (t trackers) blocks(host, pageHost string) bool {
 	for rest := strings.TrimSuffix(host, "."); rest != ""; _, rest, _ = strings.Cut(rest, ".") {
 		if t.hosts[rest] {
-			return siteOf(host) != siteOf(pageHost)
+			return egress.SiteOf(host) != egress.SiteOf(pageHost)
 		}
 	}
 	return false
-}
-
-func siteOf(host string) string {
-	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
-		return site
-	}
-	return host
 }

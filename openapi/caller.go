@@ -3,6 +3,8 @@ package openapi
 import (
 	"context"
 	"slices"
+
+	"spyglass/internal/replystyle"
 )
 
 // Caller says who makes a call. It travels in the context, so only code inside
@@ -15,8 +17,8 @@ type Caller struct {
 	Session string
 	// Toolsets are the groups of tools that an MCP client is offered. None means all.
 	Toolsets []string
-	// Replies changes what an action says about itself.
-	Replies ReplyStyle
+	// Replies is how much an action reports.
+	Replies replystyle.Style
 }
 
 // CallerKind is the sort of thing that makes a call.
@@ -29,19 +31,6 @@ const (
 	ByDashboard CallerKind = "dashboard"
 	ByRun       CallerKind = "run"
 	ByScript    CallerKind = "script"
-)
-
-// ReplyStyle is how much an action says about itself.
-type ReplyStyle int
-
-// The reply styles.
-const (
-	// WithChanges tells what happened and the lines that changed.
-	WithChanges ReplyStyle = iota
-	// WithSelectors adds a durable selector, for a model that will write a script.
-	WithSelectors
-	// Quiet skips reading the page, for a script.
-	Quiet
 )
 
 // Confined reports whether the caller is held to its own session, and to the

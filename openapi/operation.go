@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"spyglass/internal/exactjson"
 )
 
 const (
@@ -57,9 +58,7 @@ func (o *operation) request(ctx context.Context, baseURL string, arguments map[s
 
 	var body bytes.Buffer
 	if o.hasBody {
-		encoder := json.NewEncoder(&body)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(fields); err != nil {
+		if err := exactjson.NewEncoder(&body).Encode(fields); err != nil {
 			return nil, invalidArgument("the arguments can't be written as JSON: %v.", err)
 		}
 	}

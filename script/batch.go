@@ -15,34 +15,22 @@ import (
 // maxBatchItems is how many sets of parameters one batch takes.
 const maxBatchItems = 10_000
 
-// Status is how far a batch, or one of its items, has come.
-type Status string
-
-// The statuses. A batch is completed once every item has ended, however they did.
-const (
-	Queued    Status = "queued"
-	Running   Status = "running"
-	Completed Status = "completed"
-	Failed    Status = "failed"
-	Cancelled Status = "cancelled"
-)
-
 // Batch is one script, run once for each of many sets of parameters.
 type Batch struct {
-	ID          string    `json:"batch_id"`
-	Script      string    `json:"script"`
-	Version     int       `json:"version" doc:"The script's version when the batch began. Later saves don't change the batch."`
-	Status      Status    `json:"status" enum:"queued,running,completed,cancelled" doc:"completed means that every item has ended, also if some failed."`
-	Concurrency int       `json:"concurrency"`
-	Retries     int       `json:"retries"`
-	Total       int       `json:"total"`
-	Queued      int       `json:"queued"`
-	Running     int       `json:"running"`
-	Completed   int       `json:"completed"`
-	Failed      int       `json:"failed"`
-	Cancelled   int       `json:"cancelled"`
-	CreatedAt   time.Time `json:"created_at"`
-	FinishedAt  time.Time `json:"finished_at,omitzero" required:"false" doc:"Absent until every item has ended."`
+	ID          string      `json:"batch_id"`
+	Script      string      `json:"script"`
+	Version     int         `json:"version" doc:"The script's version when the batch began. Later saves don't change the batch."`
+	Status      jobs.Status `json:"status" enum:"queued,running,completed,cancelled" doc:"completed means that every item has ended, also if some failed."`
+	Concurrency int         `json:"concurrency"`
+	Retries     int         `json:"retries"`
+	Total       int         `json:"total"`
+	Queued      int         `json:"queued"`
+	Running     int         `json:"running"`
+	Completed   int         `json:"completed"`
+	Failed      int         `json:"failed"`
+	Cancelled   int         `json:"cancelled"`
+	CreatedAt   time.Time   `json:"created_at"`
+	FinishedAt  time.Time   `json:"finished_at,omitzero" required:"false" doc:"Absent until every item has ended."`
 }
 
 // Ended is how many items will not run again.
@@ -177,7 +165,7 @@ func (b *Batches) Unfinished(ctx context.Context) (count int, err error) {
 
 // Results returns up to limit items in input order, from the one past after, and
 // fewer when they are large. An empty status takes them all.
-func (b *Batches) Results(ctx context.Context, id string, status Status, after, limit int) (items []Item, more bool, err error) {
+func (b *Batches) Results(ctx context.Context, id string, status jobs.Status, after, limit int) (items []Item, more bool, err error) {
 	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
 		if _, err := readBatch(tx, id); err != nil {
 			return err
@@ -211,7 +199,7 @@ func (b *Batches) cancel(tx *jobs.Tx, id string) error {
 		key := itemKey{id, number}
 		running, err := b.queue.Cancel(tx, key.String())
 		if err == nil && !running {
-			err = endItem(tx, key, Cancelled, Outcome{})
+			err = endItem(tx, key, jobs.Cancelled, Outcome{})
 		}
 		if err != nil {
 			return err

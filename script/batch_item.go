@@ -21,7 +21,7 @@ const retryPause = time.Second
 type Item struct {
 	Number   int              `json:"item" doc:"Its place in the input, from 1."`
 	Params   exactjson.Object `json:"params"`
-	Status   Status           `json:"status" enum:"queued,running,completed,failed,cancelled"`
+	Status   jobs.Status      `json:"status" enum:"queued,running,completed,failed,cancelled"`
 	Attempts int              `json:"attempts" doc:"How many runs of it have ended."`
 	Outcome
 }
@@ -65,7 +65,7 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := job.Save(ctx, func(tx *jobs.Tx) error { return setStatus(tx, key, Running) }); err != nil {
+	if err := job.Save(ctx, func(tx *jobs.Tx) error { return setStatus(tx, key, jobs.Running) }); err != nil {
 		return err
 	}
 
@@ -97,19 +97,19 @@ func (b *Batches) interrupted(tx *jobs.Tx, id string, cause error) error {
 	if err != nil {
 		return err
 	}
-	var status Status
+	var status jobs.Status
 	if err := tx.QueryRow(`SELECT status FROM batch_items WHERE batch_id = $1 AND number = $2`, key.batch, key.number).Scan(&status); err != nil {
 		return err
 	}
 	switch {
-	case state.cancelling && status == Running:
+	case state.cancelling && status == jobs.Running:
 		if _, err := countAttempt(tx, key); err != nil {
 			return err
 		}
-		return endItem(tx, key, Cancelled, Outcome{})
+		return endItem(tx, key, jobs.Cancelled, Outcome{})
 	case state.cancelling:
-		return endItem(tx, key, Cancelled, Outcome{})
-	case status == Queued && (errors.Is(cause, jobs.ErrStopped) || errors.Is(cause, jobs.ErrLost)):
+		return endItem(tx, key, jobs.Cancelled, Outcome{})
+	case status == jobs.Queued && (errors.Is(cause, jobs.ErrStopped) || errors.Is(cause, jobs.ErrLost)):
 		return b.requeue(tx, key) // Its script never started.
 	case state.retries > 0 && errors.Is(cause, jobs.ErrStopped):
 		return b.requeue(tx, key) // A planned stop is no fault of the item's, and costs it no retry.
@@ -124,12 +124,12 @@ func (b *Batches) endAttempt(tx *jobs.Tx, key itemKey, state batchState, outcome
 	if err != nil {
 		return err
 	}
-	status := Completed
+	status := jobs.Completed
 	if outcome.Code != "" {
 		if attempts <= state.retries && !state.cancelling {
 			return b.requeue(tx, key)
 		}
-		status = Failed
+		status = jobs.Failed
 	}
 	if err := endItem(tx, key, status, outcome); err != nil {
 		return err
@@ -144,7 +144,7 @@ func (b *Batches) endAttempt(tx *jobs.Tx, key itemKey, state batchState, outcome
 }
 
 func (b *Batches) requeue(tx *jobs.Tx, key itemKey) error {
-	if err := setStatus(tx, key, Queued); err != nil {
+	if err := setStatus(tx, key, jobs.Queued); err != nil {
 		return err
 	}
 	return b.queue.Add(tx, key.String())

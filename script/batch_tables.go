@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
 )
@@ -139,13 +140,13 @@ func (r batchRow) batch() Batch {
 	}
 	switch {
 	case r.cancelling:
-		batch.Status = Cancelled
+		batch.Status = jobs.Cancelled
 	case batch.Ended() == batch.Total:
-		batch.Status = Completed
+		batch.Status = jobs.Completed
 	case batch.Queued == batch.Total:
-		batch.Status = Queued
+		batch.Status = jobs.Queued
 	default:
-		batch.Status = Running
+		batch.Status = jobs.Running
 	}
 	return batch
 }
@@ -170,7 +171,7 @@ func lockBatch(tx *jobs.Tx, id string) (state batchState, err error) {
 	return state, err
 }
 
-func readItems(tx *jobs.Tx, id string, status Status, after, limit int) (items []Item, more bool, err error) {
+func readItems(tx *jobs.Tx, id string, status jobs.Status, after, limit int) (items []Item, more bool, err error) {
 	const wanted = `FROM batch_items WHERE batch_id = $1 AND $2 IN (status, '') AND number > $3 ORDER BY number LIMIT $4`
 	sizes, err := jobs.Query(tx, func(size *int) []any { return []any{size} }, `SELECT size `+wanted, id, string(status), after, limit+1)
 	if err != nil {
@@ -191,7 +192,7 @@ func readWork(tx *jobs.Tx, key itemKey, script *Script, item *Item) error {
 		Scan(jobs.JSON(script), jobs.JSON(&item.Params), &item.Attempts)
 }
 
-func setStatus(tx *jobs.Tx, key itemKey, status Status) error {
+func setStatus(tx *jobs.Tx, key itemKey, status jobs.Status) error {
 	return tx.Exec(`UPDATE batch_items SET status = $3 WHERE batch_id = $1 AND number = $2`, key.batch, key.number, string(status))
 }
 
@@ -200,15 +201,13 @@ func countAttempt(tx *jobs.Tx, key itemKey) (attempts int, err error) {
 	return attempts, err
 }
 
-func endItem(tx *jobs.Tx, key itemKey, status Status, outcome Outcome) error {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(outcome); err != nil {
+func endItem(tx *jobs.Tx, key itemKey, status jobs.Status, outcome Outcome) error {
+	encoded, err := exactjson.MarshalLine(outcome)
+	if err != nil {
 		return err
 	}
-	text := strings.ToValidUTF8(encoded.String(), "\ufffd")
-	err := tx.Exec(`UPDATE batch_items SET status = $3, outcome = $4, size = size + $5 WHERE batch_id = $1 AND number = $2`,
+	text := strings.ToValidUTF8(string(encoded), "\ufffd")
+	err = tx.Exec(`UPDATE batch_items SET status = $3, outcome = $4, size = size + $5 WHERE batch_id = $1 AND number = $2`,
 		key.batch, key.number, string(status), text, len(text))
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ func (n node) start(count, concurrency, retries int) string {
 }
 
 // expect waits for a batch, and compares its items as "status attempts output-or-code".
-func (n node) expect(id string, status Status, want ...string) {
+func (n node) expect(id string, status jobs.Status, want ...string) {
 	n.t.Helper()
 	batch, err := n.Get(n.t.Context(), id, 2*time.Minute)
 	if err != nil || batch.Status != status || batch.Ended() != len(want) || batch.FinishedAt.IsZero() {
@@ -117,9 +117,9 @@ func TestBatchKeepsItsSourceOrderAndConcurrencyAcrossWorkers(t *testing.T) {
 		}
 		newNode(t, options, 3, visit)
 		newNode(t, options, 3, visit)
-		server.expect(id, Completed, "completed 1 10", "completed 1 20", "failed 1 script_failed", "completed 1 40", "completed 1 50")
+		server.expect(id, jobs.Completed, "completed 1 10", "completed 1 20", "failed 1 script_failed", "completed 1 40", "completed 1 50")
 
-		failed, more, err := server.Results(t.Context(), id, Failed, 0, 10)
+		failed, more, err := server.Results(t.Context(), id, jobs.Failed, 0, 10)
 		if err != nil || more || len(failed) != 1 || failed[0].Number != 3 || !strings.Contains(failed[0].Error, "a NUL") {
 			t.Errorf("the failed items are %+v, %v", failed, err)
 		}
@@ -135,7 +135,7 @@ func TestBatchRetries(t *testing.T) {
 			}
 			return &openapi.Problem{Code: "timeout"}
 		})
-		n.expect(n.start(2, 2, 1), Completed, "completed 2 10", "failed 2 script_failed")
+		n.expect(n.start(2, 2, 1), jobs.Completed, "completed 2 10", "failed 2 script_failed")
 	})
 }
 
@@ -151,7 +151,7 @@ func TestBatchCancelKeepsResults(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		server.expect(id, Cancelled, "completed 1 10", "cancelled 1", "cancelled 0", "cancelled 0", "cancelled 0")
+		server.expect(id, jobs.Cancelled, "completed 1 10", "cancelled 1", "cancelled 0", "cancelled 0", "cancelled 0")
 	})
 }
 
@@ -168,8 +168,8 @@ func TestStoppedWorkerHandsBackOnlyWhatIsSafeToRepeat(t *testing.T) {
 			t.Fatal(err)
 		}
 		second := newNode(t, options, 2, answer)
-		second.expect(once, Completed, "failed 1 interrupted", "completed 1 20")
-		second.expect(repeatable, Completed, "completed 1 10", "completed 1 20")
+		second.expect(once, jobs.Completed, "failed 1 interrupted", "completed 1 20")
+		second.expect(repeatable, jobs.Completed, "completed 1 10", "completed 1 20")
 	})
 }
 

@@ -9,20 +9,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"spyglass/internal/fault"
+	"spyglass/internal/parameter"
 	"spyglass/internal/words"
 )
 
 const maxParameters = 100
 
 // Parameter is one input that a script declares.
-type Parameter struct {
-	Name        string          `json:"name"`
-	Type        string          `json:"type" enum:"string,number,integer,boolean,array,object"`
-	Required    bool            `json:"required,omitempty"`
-	Default     json.RawMessage `json:"default,omitempty"`
-	Description string          `json:"description,omitempty"`
-	Example     json.RawMessage `json:"example,omitempty"`
+type Parameter parameter.Declaration[json.RawMessage]
+
+// TransformSchema makes the type required, as a stored script has no model to infer it.
+func (Parameter) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	if !slices.Contains(schema.Required, "type") {
+		schema.Required = append(schema.Required, "type")
+		schema.PrecomputeMessages()
+	}
+	return schema
 }
 
 // parameterTypes tells, for each type, whether a decoded JSON value is of it.
@@ -56,26 +61,26 @@ func (s Script) Bind(params map[string]any) (map[string]any, error) {
 		}
 	}
 	bound := map[string]any{}
-	for _, parameter := range s.Parameters {
-		given, _ := json.Marshal(params[parameter.Name]) // What was decoded always encodes.
+	for _, p := range s.Parameters {
+		given, _ := json.Marshal(params[p.Name]) // What was decoded always encodes.
 		value := decodeValue(given)
 		if value == nil {
-			value = decodeValue(parameter.Default)
+			value = decodeValue(p.Default)
 		}
 		if value == nil {
-			if parameter.Required {
-				return nil, fault.New(fault.InvalidArgument, "parameter %q is missing. %s", parameter.Name, s.usage())
+			if p.Required {
+				return nil, fault.New(fault.InvalidArgument, "parameter %q is missing. %s", p.Name, s.usage())
 			}
 			continue
 		}
-		value, err := parameter.convert(value)
+		value, err := p.convert(value)
 		if err == nil {
 			err = checkNumbers(value)
 		}
 		if err != nil {
-			return nil, fault.New(fault.InvalidArgument, "parameter %q %w.", parameter.Name, err)
+			return nil, fault.New(fault.InvalidArgument, "parameter %q %w.", p.Name, err)
 		}
-		bound[parameter.Name] = value
+		bound[p.Name] = value
 	}
 	return bound, nil
 }

@@ -14,6 +14,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/child"
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 	"spyglass/openapi"
 	"spyglass/script/sandbox"
 )
@@ -43,7 +44,7 @@ func (l *Library) newRun(script Script) *run {
 		Kind:    openapi.ByScript,
 		Name:    cmp.Or(script.Name, "(trial)"),
 		Session: "script-" + strings.ToLower(rand.Text()[:12]),
-		Replies: openapi.Quiet,
+		Replies: replystyle.Quiet,
 	}}
 }
 

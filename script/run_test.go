@@ -10,6 +10,7 @@ import (
 
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 	"spyglass/openapi"
 )
 
@@ -27,7 +28,7 @@ func TestEachRunCallsAsAScriptInASessionOfItsOwn(t *testing.T) {
 		t.Fatalf("called %v", api.called())
 	}
 	first, second := api.callers[0], api.callers[2]
-	if !first.Confined() || first.Replies != openapi.Quiet || !reflect.DeepEqual(api.callers[1], first) || first.Session == second.Session {
+	if !first.Confined() || first.Replies != replystyle.Quiet || !reflect.DeepEqual(api.callers[1], first) || first.Session == second.Session {
 		t.Errorf("the callers are %+v", api.callers)
 	}
 }

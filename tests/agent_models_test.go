@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"spyglass/agent"
+	"spyglass/internal/jobs"
 	"spyglass/tests/harness"
 	"spyglass/tests/scripted"
 )
@@ -162,7 +163,7 @@ func TestAnEndpointsFaultFailsTheRunWithItsCause(t *testing.T) {
 	r.model.Close()
 	failed[r.model.URL+" does not answer"] = r.play("Four", nil).Run
 	for cause, run := range failed {
-		if run.Status != agent.Failed || run.Success || !strings.Contains(run.Error, cause) {
+		if run.Status != jobs.Failed || run.Success || !strings.Contains(run.Error, cause) {
 			t.Errorf("want a failure with %q, got %s: %s", cause, run.Status, run.Error)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"spyglass/agent"
 	"spyglass/api"
+	"spyglass/internal/jobs"
 	"spyglass/internal/jobs/jobstest"
 	"spyglass/tests/harness"
 	"spyglass/tests/scripted"
@@ -157,7 +157,7 @@ func TestAnyServerFollowsARunOnAWorker(t *testing.T) {
 	var run api.RunReply
 	harness.Eventually(t, "the run to outlast the outage", func() bool {
 		reply, err := other.Try("agent_wait", second)
-		return err == nil && json.Unmarshal(reply.JSON, &run) == nil && run.Status != agent.Running
+		return err == nil && json.Unmarshal(reply.JSON, &run) == nil && run.Status != jobs.Running
 	})
 	mustSucceed(t, run)
 	until("run.changed", "completed")

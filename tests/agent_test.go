@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"spyglass/agent"
 	"spyglass/api"
+	"spyglass/internal/jobs"
 	"spyglass/tests/harness"
 	"spyglass/tests/scripted"
 	"spyglass/tests/site"
@@ -78,7 +78,7 @@ func runHistory(server *harness.Server, id string) (run api.RunHistoryReply) {
 
 func mustSucceed(t *testing.T, run api.RunReply) {
 	t.Helper()
-	if run.Status != agent.Completed || !run.Success || run.Forced {
+	if run.Status != jobs.Completed || !run.Success || run.Forced {
 		t.Fatalf("the run did not succeed:\n%s", run.Text)
 	}
 }
@@ -162,7 +162,7 @@ func TestFinishIsRefusedUntilTheOutputFits(t *testing.T) {
 	}
 
 	run = r.play("The impossible", harness.Args{"output_format": "json"}, scripted.Call("finish", "output", "There is no such page.", "success", "false"))
-	if run.Status != agent.Completed || run.Success {
+	if run.Status != jobs.Completed || run.Success {
 		t.Errorf("got %+v", run.Run)
 	}
 	harness.Contains(t, run.Text, "without success", "There is no such page.")
@@ -179,12 +179,12 @@ func TestARunOutOfStepsOrTimeGetsOneLastTurn(t *testing.T) {
 	note := scripted.Call("note", "text", "Halfway there.")
 	for task, c := range map[string]struct {
 		second, last scripted.Turn
-		status       agent.Status
+		status       jobs.Status
 		told         string
 	}{
-		"Be slow":     {note.Held(scripted.NewHold()), scripted.Finish("Half."), agent.Completed, "out of time"},
-		"Be long":     {note, scripted.Finish("Half."), agent.Completed, "out of steps"},
-		"Be stubborn": {note, note, agent.Failed, "out of steps"},
+		"Be slow":     {note.Held(scripted.NewHold()), scripted.Finish("Half."), jobs.Completed, "out of time"},
+		"Be long":     {note, scripted.Finish("Half."), jobs.Completed, "out of steps"},
+		"Be stubborn": {note, note, jobs.Failed, "out of steps"},
 	} {
 		run := r.play(task, harness.Args{"max_steps": 2}, note, c.second, c.last)
 		if !run.Forced || run.Status != c.status || !slices.Equal(r.model.Requests(task)[2].ToolNames(), []string{"finish"}) {

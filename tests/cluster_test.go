@@ -14,6 +14,7 @@ import (
 
 	"spyglass/api"
 	"spyglass/internal/fault"
+	"spyglass/internal/jobs"
 	"spyglass/internal/jobs/jobstest"
 	"spyglass/script"
 	"spyglass/tests/harness"
@@ -134,7 +135,7 @@ func (c *cluster) audit(id any) (interrupted, repeated int) {
 		c.server.Call("script_batch_results", harness.Args{"batch_id": id, "after": n}).Decode(&page)
 		for _, item := range page.Items {
 			n++
-			right := item.Status == script.Completed && string(item.Output) == fmt.Sprintf(`"Item %d"`, n)
+			right := item.Status == jobs.Completed && string(item.Output) == fmt.Sprintf(`"Item %d"`, n)
 			if item.Code == fault.Interrupted {
 				interrupted++
 			} else if !right || item.Number != n {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"spyglass/internal/exactjson"
 )
 
 const (
@@ -85,11 +87,7 @@ func (e *exchange) finish(draft io.Reader) ([]byte, error) {
 			finished[name] = value
 		}
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(finished)
-	return encoded.Bytes(), err
+	return exactjson.MarshalLine(finished)
 }
 
 // asEvent turns a reply that was not streamed into a stream of one event, so that one reader serves both.

@@ -2,18 +2,18 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"spyglass/agent"
 	"spyglass/agent/llm"
 	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
+	"spyglass/internal/exactjson"
+	"spyglass/internal/jobs"
 	"spyglass/openapi"
 )
 
@@ -59,9 +59,7 @@ func (c agentCommand) Run(ctx context.Context, settings *config.Config) error {
 
 func (c agentCommand) print(run api.RunReply) error {
 	if c.JSON {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(run); err != nil {
+		if err := exactjson.NewEncoder(os.Stdout).Encode(run); err != nil {
 			return err
 		}
 	} else {
@@ -69,7 +67,7 @@ func (c agentCommand) print(run api.RunReply) error {
 		fmt.Fprintln(os.Stderr, headline)
 		fmt.Println(result)
 	}
-	if run.Status != agent.Completed || !run.Success {
+	if run.Status != jobs.Completed || !run.Success {
 		return errors.New("the task was not done")
 	}
 	return nil

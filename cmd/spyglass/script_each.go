@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 
 	"spyglass/api"
 	"spyglass/internal/config"
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
 	"spyglass/internal/words"
@@ -122,8 +122,7 @@ func (f *batchFollower) catchUp(ctx context.Context, operation string, bar *prog
 		return err
 	}
 	f.batch = batch
-	output := json.NewEncoder(os.Stdout)
-	output.SetEscapeHTML(false)
+	output := exactjson.NewEncoder(os.Stdout)
 	for f.printed < batch.Ended() {
 		page, err := callFor[api.BatchResultsReply](ctx, f.client, "script_batch_results",
 			map[string]any{"batch_id": batch.ID, "after": f.printed, "limit": min(batch.Ended()-f.printed, 100)})
@@ -131,7 +130,7 @@ func (f *batchFollower) catchUp(ctx context.Context, operation string, bar *prog
 			return err
 		}
 		for _, item := range page.Items {
-			if item.Status == script.Queued || item.Status == script.Running {
+			if !item.Status.Ended() {
 				return nil
 			}
 			_ = bar.Clear()

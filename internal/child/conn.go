@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	"spyglass/internal/exactjson"
 )
 
 // maxMessageBytes bounds what one end can make the other hold.
@@ -19,9 +21,8 @@ type Conn struct {
 }
 
 func newConn(in io.Reader, out io.Writer) *Conn {
-	conn := &Conn{in: io.LimitedReader{R: in}, encoder: json.NewEncoder(out)}
+	conn := &Conn{in: io.LimitedReader{R: in}, encoder: exactjson.NewEncoder(out)}
 	conn.decoder = json.NewDecoder(&conn.in)
-	conn.encoder.SetEscapeHTML(false)
 	return conn
 }
 

@@ -1,12 +1,28 @@
-// Package exactjson decodes JSON with each number as it was written, as a
-// [json.Number]. A float64 would round a long id before anything could check it.
+// Package exactjson reads and writes JSON without changing how it is spelled. It decodes
+// each number as a [json.Number], since a float64 would round a long id before anything
+// could check it. It encodes <, > and & as themselves, which models and people read more easily.
 package exactjson
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 )
+
+// NewEncoder is [json.NewEncoder], but does not escape HTML.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// MarshalLine returns a value's JSON and a newline, as [NewEncoder] writes them.
+func MarshalLine(value any) ([]byte, error) {
+	var line bytes.Buffer
+	err := NewEncoder(&line).Encode(value)
+	return line.Bytes(), err
+}
 
 // Unmarshal is [json.Unmarshal], but for the numbers that it stores in an interface.
 func Unmarshal(data []byte, into any) error {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"spyglass/internal/exactjson"
 )
 
 // jsonFormat edits JSON that may hold comments and trailing commas, keeping its layout.
@@ -168,11 +170,8 @@ func lastMember(object *hujson.Object, key string) int {
 }
 
 func oneLine(value any) hujson.ValueTrimmed {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // It was decoded from JSON, or is made of strings.
-	tree, _ := hujson.Parse(line.Bytes())
+	line, _ := exactjson.MarshalLine(value) // It was decoded from JSON, or is made of strings.
+	tree, _ := hujson.Parse(line)
 	tree.Format()
 	return tree.Value
 }

@@ -12,9 +12,9 @@ import (
 	"regexp"
 	"strings"
 
-	"spyglass/agent"
 	"spyglass/api"
 	"spyglass/internal/config"
+	"spyglass/internal/jobs"
 	"spyglass/tests/harness"
 	"spyglass/tests/scripted"
 	"spyglass/tests/site"
@@ -31,10 +31,10 @@ func main() {
 func evaluate(t harness.T, out io.Writer, standIn bool, only string) (passed int) {
 	web := site.Start(t)
 	publish(web)
-	jobs := allJobs(web)
+	all := allJobs(web)
 	settings := usersModel
 	if standIn {
-		settings = func(t harness.T) harness.Settings { return scriptedModel(t, jobs) }
+		settings = func(t harness.T) harness.Settings { return scriptedModel(t, all) }
 	}
 	server := startServer(t, web, settings(t))
 
@@ -42,12 +42,12 @@ func evaluate(t harness.T, out io.Writer, standIn bool, only string) (passed int
 	fmt.Fprintf(out, row, "job", "tool", "steps", "tokens", "seconds", "result")
 	var tried, steps, tokens int
 	var model string
-	for _, job := range jobs {
+	for _, job := range all {
 		if !strings.Contains(job.name, only) {
 			continue
 		}
 		run, verdict := perform(t, server, job), "ok"
-		if run.Status != agent.Completed {
+		if run.Status != jobs.Completed {
 			verdict = "FAIL: " + run.Error
 		} else if err := job.check(server, run); err != nil {
 			verdict = "FAIL: " + strings.Join(strings.Fields(err.Error()), " ")
@@ -105,10 +105,10 @@ func usersModel(t harness.T) harness.Settings {
 	return settings
 }
 
-func scriptedModel(t harness.T, jobs []job) harness.Settings {
+func scriptedModel(t harness.T, all []job) harness.Settings {
 	model := scripted.Start(scripted.Options{})
 	t.Cleanup(model.Close)
-	for _, job := range jobs {
+	for _, job := range all {
 		model.Play(fmt.Sprint(cmp.Or(job.args["task"], job.args["objective"])), job.solution...)
 	}
 	return harness.Settings{"AGENT_LLM_URL": model.URL}
