@@ -1,6 +1,6 @@
 .PHONY: help build run test test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
 
-GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example
+GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]/ && NF == 2 { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

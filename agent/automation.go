@@ -58,7 +58,7 @@ func (a *automation) tools() []ownTool {
 			`"parameters":{"type":"array","items":{"type":"object","properties":{"name":{"type":"string"},"type":{"type":"string"},` +
 			`"required":{"type":"boolean"},"example":{"type":"string"}},"required":["name","example"]}}},"required":["source","name"]}`,
 	}, {
-		name: "script_test", description: "Run the saved script in a fresh browser. params default to the examples.", use: a.test, fromWeb: true,
+		name: "script_test", description: "Run the saved script in a fresh browser. params default to the examples.", use: a.test, fromWeb: true, mayType: true,
 		schema: `{"type":"object","properties":{"params":{"type":"object"}}}`,
 	}}
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"spyglass/internal/activity"
 	"spyglass/internal/jobs"
 	"spyglass/internal/nesting"
 )
@@ -27,11 +26,6 @@ type journal struct {
 
 func (j *journal) add(ctx context.Context, step Step) error {
 	stream := j.runs.stream
-	for _, call := range step.Calls {
-		if activity.MayType(call.Tool) || call.Tool == "script_test" {
-			j.run.typed += string(call.Arguments)
-		}
-	}
 	shown := step.masked(stream)
 	j.steps, j.stored = append(j.steps, step), append(j.stored, shown)
 	j.run.Steps, j.run.LatestStep = step.N, shown.Summary()

@@ -128,6 +128,9 @@ func (l *loop) step(ctx context.Context) error {
 	l.conversation.turns = append(l.conversation.turns, latest)
 	for _, r := range latest.results {
 		step.Calls = append(step.Calls, Call{Tool: r.call.Name, Arguments: []byte(r.call.Arguments), Result: r.text, Failed: r.failed})
+		if own, _ := l.toolbox.ownTool(r.call.Name); own.mayType || l.stream.MayType(r.call.Name) {
+			l.run.typed += r.call.Arguments
+		}
 	}
 	switch {
 	case reply.Truncated:

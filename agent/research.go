@@ -77,10 +77,10 @@ type place struct {
 func (r *research) read(ctx context.Context, op operation, args arguments, reply *openapi.Result) {
 	var from place
 	_ = json.Unmarshal(reply.JSON, &from)
-	if from.URL == "" && op.Group == "content" {
+	if from.URL == "" && op.Quotes == openapi.QuotesActiveTab {
 		from = r.activeTab(ctx)
 	}
-	if !strings.HasPrefix(from.URL, "http") || from.Status >= http.StatusBadRequest || op.Group == "debug" || op.Group == "forms" {
+	if !strings.HasPrefix(from.URL, "http") || from.Status >= http.StatusBadRequest || op.Quotes == openapi.QuotesNothing {
 		return
 	}
 	key := pageKey(from.URL)

@@ -23,6 +23,8 @@ type ownTool struct {
 	schema string
 	// fromWeb is set when its results can quote a page.
 	fromWeb bool
+	// mayType is set when its arguments can end up in a field.
+	mayType bool
 	use     func(ctx context.Context, args arguments) (string, error)
 }
 
@@ -48,7 +50,7 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 	box := toolbox{own: own}
 	for _, tool := range tools {
 		// The conversation is text, so an image would never reach the model.
-		if !tool.Delegable || tool.Name == "browser_screenshot" {
+		if !tool.Delegable || tool.Binary {
 			continue
 		}
 		var schema struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/jobs"
 	"spyglass/internal/words"
@@ -62,7 +63,7 @@ type BatchResultsReply struct {
 
 func (s *Server) registerBatches() {
 	register(s, operation{
-		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches",
+		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches", redact: activity.Plain,
 		description: "Queue a script to run once for each set of parameters.",
 	}, s.startBatch)
 	register(s, operation{
@@ -80,7 +81,7 @@ func (s *Server) registerBatches() {
 		description: "Read a script batch's items in input order, a page at a time.",
 	}, s.batchResults)
 	register(s, operation{
-		id: "script_batch_cancel", method: http.MethodPost, path: "/v1/batches/{batch_id}/cancel", destructive: true,
+		id: "script_batch_cancel", method: http.MethodPost, path: "/v1/batches/{batch_id}/cancel", destructive: true, redact: activity.Plain,
 		description: "Stop a script batch, keeping its results so far.",
 	}, func(ctx context.Context, in *BatchPath) (batchReply, error) {
 		return newBatchReply(s.options.Batches.Cancel(ctx, in.ID))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/browser"
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
@@ -91,8 +92,8 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 	if off := s.browserOff(); off != nil {
 		op.off = off
 	}
-	// A batch has no place for an image, and doesn't nest.
-	if op.group != "" && op.produces == nil && op.id != "browser_batch" {
+	// A batch can't return an image, or run another batch.
+	if op.group != "" && op.produces == nil && op.redact != activity.Steps {
 		s.steps[op.id] = op
 	}
 	register(s, op, func(ctx context.Context, in *In) (Out, error) {

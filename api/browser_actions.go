@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"spyglass/browser"
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/script/binding"
 )
 
 // Place is an element, a point of the window, or an offset in an element. It is exported for huma's sake.
@@ -116,35 +118,60 @@ type scrollBody struct {
 }
 
 func (s *Server) registerActions() {
-	action(s, operation{id: "browser_click", path: "/click", delegable: true, description: "Click an element, or a point."}, click)
+	action(s, operation{
+		id: "browser_click", path: "/click", delegable: true, redact: activity.Plain,
+		description: "Click an element, or a point.",
+		script:      binding.Method{Name: "click", Params: "selector"},
+	}, click)
 
 	action(s, operation{
-		id: "browser_fill", path: "/fill", delegable: true, description: "Replace a field's value: text, date, colour, slider or editor.",
+		id: "browser_fill", path: "/fill", delegable: true, redact: activity.Typing,
+		description: "Replace a field's value: text, date, colour, slider or editor.",
+		script: binding.Method{
+			Name: "fill", Params: "selector, value", AsText: "value",
+			Doc: "Replaces a field's value. `submit` presses Enter afterwards.",
+		},
 	}, func(ctx context.Context, session browser.Session, in fillBody) (browser.Outcome, error) {
 		return session.Fill(ctx, in.target(), in.Value, in.Submit)
 	})
 	action(s, operation{
-		id: "browser_type", path: "/type", delegable: true, description: "Type key by key at the caret, as autocomplete fields need.",
+		id: "browser_type", path: "/type", delegable: true, redact: activity.Typing,
+		description: "Type key by key at the caret, as autocomplete fields need.",
+		script:      binding.Method{Name: "type", Params: "selector, text", AsText: "text", Doc: "Types key by key, at the caret."},
 	}, func(ctx context.Context, session browser.Session, in typeBody) (browser.Outcome, error) {
 		return session.Type(ctx, in.target(), in.Text, in.Submit)
 	})
 	action(s, operation{
-		id: "browser_press_key", path: "/press-key", delegable: true, description: "Press a key, such as Enter, Escape or Control+a.",
+		id: "browser_press_key", path: "/press-key", delegable: true, redact: activity.Typing,
+		description: "Press a key, such as Enter, Escape or Control+a.",
+		script: binding.Method{
+			Name: "press", Params: "key, selector?",
+			Doc: "Presses a key such as `Enter` or `Control+a`, on an element or wherever the focus is.",
+		},
 	}, func(ctx context.Context, session browser.Session, in pressKeyBody) (browser.Outcome, error) {
 		return session.PressKey(ctx, in.target(), in.Key)
 	})
 	action(s, operation{
-		id: "browser_select_option", path: "/select-option", delegable: true, description: "Choose options of a combobox, by label or value.",
+		id: "browser_select_option", path: "/select-option", delegable: true, redact: activity.Plain,
+		description: "Choose options of a combobox, by label or value.",
+		script: binding.Method{
+			Name: "select", Params: "selector, values", AsText: "values",
+			Doc: "Picks options by label or by value.",
+		},
 	}, func(ctx context.Context, session browser.Session, in selectOptionBody) (browser.Outcome, error) {
 		return session.SelectOption(ctx, in.target(), in.Values)
 	})
 	action(s, operation{
-		id: "browser_check", path: "/check", delegable: true, description: "Tick a checkbox, radio or switch; checked=false unticks.",
+		id: "browser_check", path: "/check", delegable: true, redact: activity.Plain,
+		description: "Tick a checkbox, radio or switch; checked=false unticks.",
+		script:      binding.Method{Name: "check", Params: "selector, checked?"},
 	}, func(ctx context.Context, session browser.Session, in checkBody) (browser.Outcome, error) {
 		return session.Check(ctx, in.target(), in.Checked == nil || *in.Checked)
 	})
 	action(s, operation{
-		id: "browser_hover", path: "/hover", delegable: true, description: "Point at an element or a point, to open its menu or tooltip.",
+		id: "browser_hover", path: "/hover", delegable: true, redact: activity.Plain,
+		description: "Point at an element or a point, to open its menu or tooltip.",
+		script:      binding.Method{Name: "hover", Params: "selector"},
 	}, func(ctx context.Context, session browser.Session, in hoverBody) (browser.Outcome, error) {
 		place, err := in.place()
 		if err != nil {
@@ -153,25 +180,34 @@ func (s *Server) registerActions() {
 		return session.Hover(ctx, place)
 	})
 	action(s, operation{
-		id: "browser_drag", path: "/drag", delegable: true, description: "Drag an element or a point. Points are window pixels; beside a ref, offsets in it.",
+		id: "browser_drag", path: "/drag", delegable: true, redact: activity.Plain,
+		description: "Drag an element or a point. Points are window pixels; beside a ref, offsets in it.",
 	}, drag)
 	action(s, operation{
-		id: "browser_select_text", path: "/select-text", delegable: true, description: "Select a phrase, to format, copy or replace it.",
+		id: "browser_select_text", path: "/select-text", delegable: true, redact: activity.Plain,
+		description: "Select a phrase, to format, copy or replace it.",
 	}, func(ctx context.Context, session browser.Session, in selectTextBody) (browser.Outcome, error) {
 		return session.SelectText(ctx, in.target(), in.Text)
 	})
 	action(s, operation{
-		id: "browser_upload", path: "/upload", description: "Attach files to a file input, or to the button that opens one.",
+		id: "browser_upload", path: "/upload", redact: activity.Plain,
+		description: "Attach files to a file input, or to the button that opens one.",
 	}, func(ctx context.Context, session browser.Session, in uploadBody) (browser.Outcome, error) {
 		return session.Upload(ctx, in.target(), in.Paths)
 	})
 	action(s, operation{
-		id: "browser_dialog", path: "/dialog", delegable: true, description: "Answer an open alert, confirm or prompt.",
+		id: "browser_dialog", path: "/dialog", delegable: true, redact: activity.BlindTyping,
+		description: "Answer an open alert, confirm or prompt.",
 	}, func(ctx context.Context, session browser.Session, in dialogBody) (browser.Outcome, error) {
 		return session.AnswerDialog(ctx, in.Accept, in.Text)
 	})
 	action(s, operation{
-		id: "browser_scroll", path: "/scroll", delegable: true, description: "Scroll the page or a region. bottom loads an endless list.",
+		id: "browser_scroll", path: "/scroll", delegable: true, redact: activity.Plain,
+		description: "Scroll the page or a region. bottom loads an endless list.",
+		script: binding.Method{
+			Name: "scroll", Params: "direction?", Omit: "timeout_ms, allow",
+			Doc: "`bottom` follows an endless list, up to a limit.",
+		},
 	}, func(ctx context.Context, session browser.Session, in scrollBody) (browser.Outcome, error) {
 		return session.Scroll(ctx, in.target(), in.Direction, in.Pixels)
 	})

@@ -14,6 +14,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
 	"spyglass/openapi"
@@ -45,6 +46,7 @@ type stepsReply struct {
 func (s *Server) registerSteps() {
 	inSession(s, operation{
 		id: "browser_batch", method: http.MethodPost, path: "/batch", group: "forms", delegable: true, unoffered: []string{"max_chars"},
+		redact: activity.Steps, quotes: openapi.QuotesNothing,
 		description: "Run several browser tools in one call, stopping at a failure.",
 	}, s.runSteps)
 }
@@ -114,9 +116,7 @@ func fairShare(texts []string, room int) int {
 
 // checkStep binds a step to the batch's session, and validates it without running it.
 func (s *Server) checkStep(ctx context.Context, step *batchStep, in withBody[stepsBody]) error {
-	if !strings.HasPrefix(step.Tool, "browser_") {
-		step.Tool = "browser_" + step.Tool
-	}
+	step.Tool = activity.StepOperation(step.Tool)
 	op, known := s.steps[step.Tool]
 	caller := openapi.CallerFrom(ctx)
 	switch named := step.Arguments["session"]; {

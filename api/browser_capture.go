@@ -11,6 +11,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
 )
 
 type pdfBody struct {
@@ -50,13 +51,15 @@ type downloadsReply struct {
 
 func (s *Server) registerCapture() {
 	inSession(s, operation{
-		id: "browser_pdf", method: http.MethodPost, path: "/pdf", group: "capture", destructive: true, description: "Save the page as a PDF file.",
+		id: "browser_pdf", method: http.MethodPost, path: "/pdf", group: "capture", destructive: true, redact: activity.Plain,
+		description: "Save the page as a PDF file.",
 	}, func(ctx context.Context, session browser.Session, in withBody[pdfBody]) (pdfReply, error) {
 		path, size, err := session.Print(ctx, in.Body.Path, cmp.Or(in.Body.Paper, "A4"), in.Body.Landscape)
 		return pdfReply{path, size, s.fileURL(path), say("Saved a PDF of %d bytes to %s", size, path)}, err
 	})
 	inSession(s, operation{
-		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", description: "Resize the window, as for a phone's layout.",
+		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", redact: activity.Plain,
+		description: "Resize the window, as for a phone's layout.",
 	}, func(ctx context.Context, session browser.Session, in withBody[viewportBody]) (outcomeReply, error) {
 		return tell(session.SetViewport(ctx, in.Body.Width, in.Body.Height, cmp.Or(in.Body.Scale, 1)))
 	})

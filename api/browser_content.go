@@ -11,6 +11,8 @@ import (
 	"spyglass/browser/snapshot"
 	"spyglass/internal/passage"
 	"spyglass/internal/readable"
+	"spyglass/openapi"
+	"spyglass/script/binding"
 )
 
 type partInput struct {
@@ -99,36 +101,54 @@ func withNotices(session browser.Session, text reply) (Noticed, reply) {
 }
 
 // reading registers an operation of the content group.
-func reading[In sessionInput, Out replier](s *Server, id, path, description string, handler func(context.Context, browser.Session, In) (Out, error)) {
-	inSession(s, operation{id: id, method: http.MethodGet, path: path, group: "content", readOnly: true, delegable: true, description: description}, handler)
+func reading[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Session, In) (Out, error)) {
+	op.method, op.group, op.readOnly, op.delegable, op.quotes = http.MethodGet, "content", true, true, openapi.QuotesActiveTab
+	inSession(s, op, handler)
 }
 
 func (s *Server) registerContent() {
-	reading(s, "browser_markdown", "/markdown", "Read the main content as Markdown with real URLs, or a PDF's text.", s.markdown)
-	reading(s, "browser_search", "/search", "Find a text in a long page. Each match has refs, and a snapshot cursor.", search)
+	reading(s, operation{
+		id: "browser_markdown", path: "/markdown",
+		description: "Read the main content as Markdown with real URLs, or a PDF's text.",
+		script: binding.Method{
+			Name: "markdown", Params: "selector?", Returns: "markdown",
+			Doc: "An element, or the page's main content, as Markdown.",
+		},
+	}, s.markdown)
+	reading(s, operation{id: "browser_search", path: "/search", description: "Find a text in a long page. Each match has refs, and a snapshot cursor."}, search)
 
-	reading(s, "browser_get_text", "/text", "Get the plain text of the page or an element.",
-		func(ctx context.Context, session browser.Session, in partInput) (out textReply, err error) {
-			out.Content, out.Continued, out.reply, err = in.cut(session.Text(ctx, in.target()))
-			if err == nil {
-				out.Noticed, out.reply = withNotices(session, out.reply)
-			}
-			return out, err
-		})
-	reading(s, "browser_get_html", "/html", "Get the HTML of the page or an element, to write selectors.",
+	reading(s, operation{
+		id: "browser_get_text", path: "/text",
+		description: "Get the plain text of the page or an element.",
+		script: binding.Method{
+			Name: "text", Params: "selector?", Returns: "content",
+			Doc: "All the text of an element, or of the page.",
+		},
+	}, func(ctx context.Context, session browser.Session, in partInput) (out textReply, err error) {
+		out.Content, out.Continued, out.reply, err = in.cut(session.Text(ctx, in.target()))
+		if err == nil {
+			out.Noticed, out.reply = withNotices(session, out.reply)
+		}
+		return out, err
+	})
+	reading(s, operation{id: "browser_get_html", path: "/html", description: "Get the HTML of the page or an element, to write selectors."},
 		func(ctx context.Context, session browser.Session, in partInput) (out htmlReply, err error) {
 			out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
 			return out, err
 		})
-	inSession(s, operation{
-		id: "browser_get_attribute", method: http.MethodGet, path: "/attribute", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+	reading(s, operation{
+		id: "browser_get_attribute", path: "/attribute", unoffered: []string{"max_chars"},
 		description: "Get an element's attribute, such as href.",
+		script:      binding.Method{Name: "attribute", Params: "selector, name", Returns: "value"},
 	}, attribute)
-	reading(s, "browser_count", "/count", "Count the elements that match a selector.",
-		func(ctx context.Context, session browser.Session, in countInput) (countReply, error) {
-			total, visible, err := session.Count(ctx, in.Selector)
-			return countReply{total, visible, say("Matches: %d. Visible: %d.", total, visible)}, err
-		})
+	reading(s, operation{
+		id: "browser_count", path: "/count",
+		description: "Count the elements that match a selector.",
+		script:      binding.Method{Name: "count", Params: "selector", Returns: "count"},
+	}, func(ctx context.Context, session browser.Session, in countInput) (countReply, error) {
+		total, visible, err := session.Count(ctx, in.Selector)
+		return countReply{total, visible, say("Matches: %d. Visible: %d.", total, visible)}, err
+	})
 }
 
 func (s *Server) markdown(ctx context.Context, session browser.Session, in markdownInput) (out markdownReply, err error) {

@@ -9,7 +9,9 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/openapi"
 )
 
 type evaluateBody struct {
@@ -63,6 +65,7 @@ type doctorReply struct {
 func (s *Server) registerDebug() {
 	evaluate := operation{
 		id: "browser_evaluate", method: http.MethodPost, path: "/evaluate", group: "debug", delegable: true, unoffered: []string{"max_chars", "timeout_ms"},
+		redact: activity.Plain, quotes: openapi.QuotesNothing,
 		description: "Run JavaScript in the page: an expression, or a function of the element.",
 	}
 	if !s.options.AllowEval {

@@ -8,6 +8,8 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
+	"spyglass/openapi"
 )
 
 type fillFormBody struct {
@@ -35,6 +37,7 @@ type formsInput struct {
 func (s *Server) registerForms() {
 	inSession(s, operation{
 		id: "browser_detect_forms", method: http.MethodGet, path: "/forms", group: "forms", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		quotes:      openapi.QuotesNothing,
 		description: "List the forms, with their fields and refs.",
 	}, func(ctx context.Context, session browser.Session, in formsInput) (out formsReply, err error) {
 		out.Forms, err = session.Forms(ctx)
@@ -42,7 +45,7 @@ func (s *Server) registerForms() {
 		return out, err
 	})
 	action(s, operation{
-		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true,
+		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true, redact: activity.Typing, quotes: openapi.QuotesNothing,
 		description: `Fill several fields of any kind in one call. A checkbox takes "true" or "false".`,
 	}, func(ctx context.Context, session browser.Session, in fillFormBody) (browser.Outcome, error) {
 		entries := make([]browser.Entry, len(in.Fields))

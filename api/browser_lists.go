@@ -10,6 +10,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/openapi"
 )
 
 type elementsInput struct {
@@ -76,7 +77,7 @@ type extractReply struct {
 }
 
 func (s *Server) registerLists() {
-	reading(s, "browser_interactive_elements", "/elements", "List only the controls, with refs.",
+	reading(s, operation{id: "browser_interactive_elements", path: "/elements", description: "List only the controls, with refs."},
 		func(ctx context.Context, session browser.Session, in elementsInput) (elementsReply, error) {
 			const longestLine = 2000
 			all, err := session.Elements(ctx, in.Selector)
@@ -84,7 +85,7 @@ func (s *Server) registerLists() {
 			text := listing(shown, "There are no controls.", func(e browser.Element) string { return snapshot.Shorten(e.Line, longestLine) })
 			return elementsReply{shown, len(all), text.ofTotal(len(shown), len(all))}, err
 		})
-	reading(s, "browser_links", "/links", "List links with their URLs.",
+	reading(s, operation{id: "browser_links", path: "/links", description: "List links with their URLs."},
 		func(ctx context.Context, session browser.Session, in linksInput) (linksReply, error) {
 			all, err := session.Links(ctx, in.target())
 			all = slices.DeleteFunc(all, func(l browser.Link) bool { return !containsFold(l.Text+" "+l.URL, in.Contains) })
@@ -93,7 +94,7 @@ func (s *Server) registerLists() {
 				return fmt.Sprintf("[%s](%s) %s", snapshot.Escape(l.Text), l.Ref, l.URL)
 			}).ofTotal(len(shown), len(all))}, err
 		})
-	reading(s, "browser_frames", "/frames", "List the page's frames and their URLs.",
+	reading(s, operation{id: "browser_frames", path: "/frames", description: "List the page's frames and their URLs."},
 		func(ctx context.Context, session browser.Session, in framesInput) (framesReply, error) {
 			all, err := session.Frames(ctx)
 			shown := first(all, in.Limit)
@@ -101,8 +102,8 @@ func (s *Server) registerLists() {
 				return strings.Repeat("  ", f.Depth) + strings.Join(strings.Fields("frame "+snapshot.Quote(f.Title)+" "+f.Ref+" "+f.URL), " ")
 			}).ofTotal(len(shown), len(all))}, err
 		})
-	inSession(s, operation{
-		id: "browser_inspect", method: http.MethodGet, path: "/inspect", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+	reading(s, operation{
+		id: "browser_inspect", path: "/inspect", unoffered: []string{"max_chars"},
 		description: "Get an element's attributes, box, styles, options and a durable selector.",
 	}, func(ctx context.Context, session browser.Session, in inspectInput) (out inspectReply, err error) {
 		out.Details, err = session.Inspect(ctx, in.target(), in.Styles)
@@ -111,6 +112,7 @@ func (s *Server) registerLists() {
 	})
 	inSession(s, operation{
 		id: "browser_extract", method: http.MethodPost, path: "/extract", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		quotes:      openapi.QuotesActiveTab,
 		description: `Get data as JSON by selectors: fields={"title":"h1","links[]":"a@href"}.`,
 	}, extract)
 }

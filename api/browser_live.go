@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"spyglass/browser"
+	"spyglass/internal/activity"
 	"spyglass/openapi"
 )
 
@@ -31,21 +32,21 @@ func (s *Server) registerLive() {
 
 	// Each move of a mouse is a call. They reach the log as the browser's commands, with the keys hidden.
 	inSession(s, operation{
-		id: "browser_input", method: http.MethodPost, path: "/input", unlogged: true,
+		id: "browser_input", method: http.MethodPost, path: "/input", unlogged: true, redact: activity.BlindTyping,
 		description: "Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.",
 	}, func(ctx context.Context, session browser.Session, in withBody[inputBody]) (reply, error) {
 		return reply{fmt.Sprintf("The page got %d events.", len(in.Body.Events))}, session.Relay(ctx, in.Body.Events)
 	})
 
 	action(s, operation{
-		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"},
+		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"}, redact: activity.Plain,
 		description: "Wait while a person signs in or passes a challenge, in Spyglass's dashboard.",
 	}, func(ctx context.Context, session browser.Session, in handoffBody) (browser.Outcome, error) {
 		return session.WaitForHuman(ctx, in.Reason, func(message string) { openapi.ReportProgress(ctx, message) })
 	})
 
 	inSession(s, operation{
-		id: "browser_handoff_done", method: http.MethodPost, path: "/handoff/done",
+		id: "browser_handoff_done", method: http.MethodPost, path: "/handoff/done", redact: activity.Plain,
 		description: "Tell a waiting browser_wait_for_human that the person is done.",
 	}, func(_ context.Context, session browser.Session, _ InSession) (reply, error) {
 		return reply{"The waiting call goes on."}, session.EndHandoff()

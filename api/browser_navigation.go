@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"spyglass/browser"
+	"spyglass/internal/activity"
+	"spyglass/script/binding"
 )
 
 type navigateBody struct {
@@ -30,23 +32,31 @@ type screenshotInput struct {
 
 func (s *Server) registerNavigation() {
 	action(s, operation{
-		id: "browser_navigate", path: "/navigate", delegable: true, unoffered: []string{"timeout_ms"},
+		id: "browser_navigate", path: "/navigate", delegable: true, unoffered: []string{"timeout_ms"}, redact: activity.Plain,
 		description: "Open a URL. Replies with the page, each control with a ref such as e12.",
+		script:      binding.Method{Name: "goto", Params: "url"},
 	}, func(ctx context.Context, session browser.Session, in navigateBody) (browser.Outcome, error) {
 		return session.Navigate(ctx, in.URL)
 	})
-	action(s, operation{id: "browser_back", path: "/back", delegable: true, description: "Go back one page."},
-		func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
-			return session.Back(ctx)
-		})
-	action(s, operation{id: "browser_forward", path: "/forward", delegable: true, description: "Go forward one page."},
-		func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
-			return session.Forward(ctx)
-		})
-	action(s, operation{id: "browser_reload", path: "/reload", delegable: true, description: "Reload the page."},
-		func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
-			return session.Reload(ctx)
-		})
+	action(s, operation{
+		id: "browser_back", path: "/back", delegable: true, redact: activity.Plain,
+		description: "Go back one page.",
+		script:      binding.Method{Name: "back"},
+	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+		return session.Back(ctx)
+	})
+	action(s, operation{
+		id: "browser_forward", path: "/forward", delegable: true, redact: activity.Plain,
+		description: "Go forward one page.",
+	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+		return session.Forward(ctx)
+	})
+	action(s, operation{
+		id: "browser_reload", path: "/reload", delegable: true, redact: activity.Plain,
+		description: "Reload the page.",
+	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+		return session.Reload(ctx)
+	})
 
 	inSession(s, operation{
 		id: "browser_snapshot", method: http.MethodGet, path: "/snapshot", group: "core", readOnly: true, delegable: true,

@@ -13,6 +13,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
@@ -99,10 +100,12 @@ type storageReply struct {
 func (s *Server) registerState() {
 	inSession(s, operation{
 		id: "browser_clipboard", method: http.MethodPost, path: "/clipboard", group: "state", delegable: true, unoffered: []string{"max_chars"},
+		redact:      activity.State,
 		description: "Read the session's clipboard, or set it to text.",
 	}, useClipboard)
 	inSession(s, operation{
-		id: "browser_get_cookies", method: http.MethodGet, path: "/cookies", group: "state", readOnly: true, description: "List cookies, with their values.",
+		id: "browser_get_cookies", method: http.MethodGet, path: "/cookies", group: "state", readOnly: true, redact: activity.State,
+		description: "List cookies, with their values.",
 	}, func(ctx context.Context, session browser.Session, in cookiesInput) (cookiesReply, error) {
 		all, err := session.Cookies(ctx, in.URL)
 		shown := first(all, in.Limit)
@@ -111,24 +114,28 @@ func (s *Server) registerState() {
 		}).ofTotal(len(shown), len(all))}, err
 	})
 	inSession(s, operation{
-		id: "browser_set_cookie", method: http.MethodPost, path: "/cookies", group: "state", destructive: true, description: "Set a cookie for a url or a domain.",
+		id: "browser_set_cookie", method: http.MethodPost, path: "/cookies", group: "state", destructive: true, redact: activity.State,
+		description: "Set a cookie for a url or a domain.",
 	}, setCookie)
 	inSession(s, operation{
-		id: "browser_clear_cookies", method: http.MethodDelete, path: "/cookies", group: "state", destructive: true, description: "Delete all cookies, or a domain's.",
+		id: "browser_clear_cookies", method: http.MethodDelete, path: "/cookies", group: "state", destructive: true, redact: activity.Plain,
+		description: "Delete all cookies, or a domain's.",
 	}, func(ctx context.Context, session browser.Session, in clearCookiesInput) (clearedReply, error) {
 		count, err := session.ClearCookies(ctx, in.Domain)
 		return clearedReply{count, say("Cookies deleted: %d.", count)}, err
 	})
 	inSession(s, operation{
 		id: "browser_storage_state", method: http.MethodPost, path: "/storage-state/export", group: "state", destructive: true,
+		redact:      activity.State,
 		description: "Export the logins in Playwright's format, to a file if path is given.",
 	}, s.exportState)
 	inSession(s, operation{
-		id: "browser_set_storage_state", method: http.MethodPut, path: "/storage-state", group: "state", destructive: true,
+		id: "browser_set_storage_state", method: http.MethodPut, path: "/storage-state", group: "state", destructive: true, redact: activity.State,
 		description: "Load logins in Playwright's format, from state or a file.",
 	}, s.importState)
 	inSession(s, operation{
 		id: "browser_storage", method: http.MethodPost, path: "/storage", group: "state", destructive: true, unoffered: []string{"max_chars"},
+		redact:      activity.State,
 		description: "Read or change the page's local or session storage.",
 	}, useStorage)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"spyglass/browser"
+	"spyglass/internal/activity"
 )
 
 type tabInput struct {
@@ -50,18 +51,21 @@ func (s *Server) registerTabs() {
 		return tabsReply{tabs, listing(tabs, "No tab is open.", browser.TabInfo.String)}, err
 	})
 	action(s, operation{
-		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, description: "Open a new tab, and make it the active one.",
+		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, redact: activity.Plain,
+		description: "Open a new tab, and make it the active one.",
 	}, func(ctx context.Context, session browser.Session, in newTabBody) (browser.Outcome, error) {
 		return session.NewTab(ctx, in.URL)
 	})
 	inSession(s, operation{
-		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true,
+		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true, redact: activity.Plain,
 		description: "Make a tab, such as t2, the active one and read it.", unoffered: []string{"max_chars"},
 	}, func(ctx context.Context, session browser.Session, in switchTabInput) (outcomeReply, error) {
 		return tell(session.SwitchTab(ctx, in.Tab))
 	})
 	inSession(s, operation{
-		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true, description: "Close a tab.",
+		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true,
+		redact:      activity.Plain,
+		description: "Close a tab.",
 	}, func(ctx context.Context, session browser.Session, in tabInput) (outcomeReply, error) {
 		return tell(session.CloseTab(ctx, in.Tab))
 	})
@@ -70,7 +74,7 @@ func (s *Server) registerTabs() {
 
 func (s *Server) registerSessions() {
 	inSession(s, operation{
-		id: "browser_close", method: http.MethodDelete, group: "tabs", destructive: true,
+		id: "browser_close", method: http.MethodDelete, group: "tabs", destructive: true, redact: activity.Plain, cleansUp: true,
 		description: "Close a session and its tabs. Only default keeps its logins.",
 	}, func(ctx context.Context, session browser.Session, in InSession) (closedReply, error) {
 		if !session.Close(ctx) {
@@ -80,6 +84,7 @@ func (s *Server) registerSessions() {
 	})
 	register(s, operation{
 		id: "browser_close_all", method: http.MethodDelete, path: "/v1/sessions", group: "tabs", destructive: true, off: s.browserOff(),
+		redact:      activity.Plain,
 		description: "Close every session, other callers' too.",
 	}, func(context.Context, *struct{}) (closedReply, error) {
 		return closed(s.options.Browser.CloseAll()), nil

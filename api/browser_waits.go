@@ -6,6 +6,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/internal/fault"
+	"spyglass/script/binding"
 )
 
 type waitForBody struct {
@@ -31,15 +32,19 @@ func (s *Server) registerWaits() {
 	action(s, operation{
 		id: "browser_wait_for", path: "/wait-for", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
 		description: "Wait for an element, a part of the URL, or an idle network.",
+		script:      binding.Method{Name: "waitFor", Params: "selector", Omit: "url, network_idle, allow"},
 	}, waitFor)
 	action(s, operation{
 		id: "browser_wait_for_text", path: "/wait-for-text", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
 		description: "Wait until a text appears, or is gone.",
+		script:      binding.Method{Name: "waitForText", Params: "text", Omit: "allow"},
 	}, func(ctx context.Context, session browser.Session, in waitForTextBody) (browser.Outcome, error) {
 		return session.WaitForText(ctx, in.Text, in.Gone)
 	})
 	action(s, operation{
-		id: "browser_wait", path: "/wait", readOnly: true, delegable: true, description: "Pause, then tell what changed.",
+		id: "browser_wait", path: "/wait", readOnly: true, delegable: true,
+		description: "Pause, then tell what changed.",
+		script:      binding.Method{Name: "wait", Params: "seconds", Omit: "timeout_ms, allow"},
 	}, func(ctx context.Context, session browser.Session, in waitBody) (browser.Outcome, error) {
 		return session.Wait(ctx, time.Duration(in.Seconds*float64(time.Second)))
 	})

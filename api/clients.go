@@ -47,7 +47,7 @@ func (s *Server) registerClients() {
 
 	// An open request, unlike an entry that must be deleted, also ends when a bridge is killed.
 	register(s, operation{
-		id: "client_attach", method: http.MethodPost, path: "/v1/clients", endless: true, unlogged: true,
+		id: "client_attach", method: http.MethodPost, path: "/v1/clients", endless: true, unlogged: true, redact: activity.Plain,
 		description: "List an MCP client as connected for as long as this request stays open. It is answered when the server stops.",
 	}, s.attachClient)
 }

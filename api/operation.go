@@ -10,8 +10,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
+	"spyglass/script/binding"
 )
 
 // operation is everything about a capability but its types and its handler.
@@ -25,10 +27,22 @@ type operation struct {
 	destructive bool
 	// delegable lets runs and scripts call it, in their own session.
 	delegable bool
+	// cleansUp lets the server call it on a run's or a script's session, though it isn't delegable.
+	cleansUp bool
 	// structured gives MCP clients the JSON too.
 	structured bool
 	// unoffered arguments are for programs. They work, but the tool's schema leaves them out.
 	unoffered []string
+
+	// redact says what the log hides of a call. Unless it is set, all but the target is hidden,
+	// or for a readOnly operation, which types nothing, only known secrets.
+	redact activity.Redaction
+	// masksSecrets hides the secrets file's values in the reply, where no session does so.
+	masksSecrets bool
+	// quotes says which page research may cite the reply's text for.
+	quotes openapi.Quotes
+	// script makes it a method of a script's browser object, at the next `make generate`.
+	script binding.Method
 
 	// produces lists the media types of a [rawReply].
 	produces []string
@@ -41,8 +55,21 @@ type operation struct {
 }
 
 func (op operation) openTo(caller openapi.Caller) bool {
-	// Whoever may use a session may also close it.
-	return !caller.Confined() || op.delegable || op.id == "browser_close"
+	return !caller.Confined() || op.delegable || op.cleansUp
+}
+
+// declare hands the traits that the specification leaves out to the parts that act on them.
+func (s *Server) declare(op operation) {
+	if op.redact == activity.Undeclared && op.readOnly {
+		op.redact = activity.Plain
+	}
+	s.options.Stream.Declare(op.id, op.redact)
+	if local := (openapi.LocalTraits{Binary: op.produces != nil, Quotes: op.quotes}); local != (openapi.LocalTraits{}) {
+		s.localTraits[op.id] = local
+	}
+	if op.script.Name != "" {
+		s.bindings = append(s.bindings, binding.Binding{Method: op.script, Operation: op.id})
+	}
 }
 
 // register adds an operation. In is a huma input struct. Out is a struct that embeds [reply], or a [rawReply].
@@ -53,6 +80,7 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 	if op.off != nil {
 		s.off[op.id] = problemFor(op.off)
 	}
+	s.declare(op)
 
 	huma.Register(s.huma, s.describe(op, reflect.TypeFor[In](), reflect.TypeFor[Out]()), func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		c := callFrom(ctx)
@@ -60,7 +88,7 @@ func register[In any, Out replier](s *Server, op operation, handler func(context
 			return c.respond(reply{Text: "The arguments are valid. Nothing was run."}, nil), nil
 		}
 		out, err := handler(ctx, in)
-		if op.group == "web" && s.options.Secrets != nil {
+		if op.masksSecrets && s.options.Secrets != nil {
 			s.options.Secrets.Apply(&out)
 			if code := fault.CodeOf(err); code != fault.Internal {
 				err = fault.New(code, "%s", s.options.Secrets.Text(err.Error()))

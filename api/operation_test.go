@@ -228,11 +228,15 @@ func BenchmarkCallInProcess(b *testing.B) {
 }
 
 func TestTheShortSpecificationGivesTheSameTools(t *testing.T) {
-	s := newServer(Options{Stream: new(activity.Stream)})
-	s.describeAll = true
-	s.registerAll()
+	s := describeAll()
 	s.routeSpecification()
 	short, err := s.client.Operations(t.Context())
+	for i, tool := range short {
+		if tool.LocalTraits != s.localTraits[tool.Name] {
+			t.Errorf("%s has the local traits %+v", tool.Name, tool.LocalTraits)
+		}
+		short[i].LocalTraits = openapi.LocalTraits{} // Only the short one has them.
+	}
 	whole, _ := openapi.NewClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.URL.RawQuery = ""
 		s.ServeHTTP(w, r)

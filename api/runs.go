@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"spyglass/agent"
+	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
 	"spyglass/script"
@@ -125,7 +126,10 @@ func (s *Server) registerRuns() {
 	}
 	// A wait is endless so that a server which stops still tells its caller the run's id.
 	tool := func(id, path, description string) operation {
-		return operation{id: id, method: http.MethodPost, path: "/v1/runs" + path, group: "agents", structured: true, endless: true, off: off, description: description}
+		return operation{
+			id: id, method: http.MethodPost, path: "/v1/runs" + path, group: "agents", structured: true, endless: true, redact: activity.Plain,
+			off: off, description: description,
+		}
 	}
 	register(s, tool("agent_run", "/task", "Hand a whole web task to a sub-agent, and get only its result."), s.startTask)
 	register(s, tool("agent_find", "/research", "Have a sub-agent research a question, with checked quotes."), s.startResearch)

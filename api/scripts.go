@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/script"
 )
@@ -87,21 +88,21 @@ func (s *Server) registerScripts() {
 		description: "Show a script's source and parameters.",
 	}, s.getScript)
 	register(s, operation{
-		id: "script_save", method: http.MethodPut, path: path, group: "scripts", destructive: true, structured: true,
+		id: "script_save", method: http.MethodPut, path: path, group: "scripts", destructive: true, structured: true, redact: activity.Plain,
 		description: "Save a job to replay: `async function run(params)` that awaits browser.goto(url), click(selector), " +
 			"fill(selector, value), text(selector), extract(fields, {each}) and the like, and returns JSON.",
 		unoffered: []string{"overwrite", "verification"},
 	}, s.saveScript)
 	register(s, operation{
-		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true,
+		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true, redact: activity.Plain,
 		description: "Run a saved script in a fresh session.",
 	}, s.runScript)
 	register(s, operation{
-		id: "script_delete", method: http.MethodDelete, path: path, group: "scripts", destructive: true, structured: true,
+		id: "script_delete", method: http.MethodDelete, path: path, group: "scripts", destructive: true, structured: true, redact: activity.Plain,
 		description: "Delete a saved script.",
 	}, s.deleteScript)
 	register(s, operation{
-		id: "script_trial", method: http.MethodPost, path: "/v1/script-trials",
+		id: "script_trial", method: http.MethodPost, path: "/v1/script-trials", redact: activity.Plain,
 		description: "Run a script's source in a fresh session, without saving it.",
 	}, s.tryScript)
 }

@@ -24,6 +24,7 @@ import (
 	"spyglass/internal/web"
 	"spyglass/openapi"
 	"spyglass/script"
+	"spyglass/script/binding"
 )
 
 // Options are the parts that the operations stand on.
@@ -79,6 +80,10 @@ type Server struct {
 
 	// steps are the operations that a batch may call.
 	steps map[string]operation
+	// bindings are the operations that are methods in a script, in the order of their registration.
+	bindings []binding.Binding
+	// localTraits are those of the operations that have any.
+	localTraits map[string]openapi.LocalTraits
 	// off has the reason for each operation that a setting has turned off.
 	off map[string]*problem
 
@@ -98,7 +103,10 @@ func New(options Options) *Server {
 
 func newServer(options Options) *Server {
 	configureHuma()
-	s := &Server{options: options, router: chi.NewRouter(), steps: map[string]operation{}, off: map[string]*problem{}}
+	s := &Server{
+		options: options, router: chi.NewRouter(),
+		steps: map[string]operation{}, localTraits: map[string]openapi.LocalTraits{}, off: map[string]*problem{},
+	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.huma = humachi.New(s.router, huma.Config{
 		OpenAPI:                      newSpecification(),

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"spyglass/internal/activity"
+	"spyglass/script/binding"
 )
 
 // The toolsets, in the order that models see them.
@@ -39,11 +40,20 @@ func Toolsets() []string {
 }
 
 // Specification describes every operation, whatever a server has turned off.
-func Specification() *huma.OpenAPI {
+func Specification() *huma.OpenAPI { return describeAll().huma.OpenAPI() }
+
+// ScriptFiles returns, by path, a generator for each file that derives from the operations' script methods.
+func ScriptFiles() map[string]func() ([]byte, error) {
+	s := describeAll()
+	return binding.Files(s.huma.OpenAPI(), s.bindings)
+}
+
+// describeAll returns a server that has every operation, and can run none.
+func describeAll() *Server {
 	s := newServer(Options{Stream: new(activity.Stream)})
 	s.describeAll = true
 	s.registerAll()
-	return s.huma.OpenAPI()
+	return s
 }
 
 func newSpecification() *huma.OpenAPI {

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"spyglass/api/reference"
+	"spyglass/openapi"
 )
 
 func (s *Server) routeSpecification() {
@@ -17,7 +18,7 @@ func (s *Server) routeSpecification() {
 	s.router.Get("/docs", reference.Page(specification))
 
 	whole := sync.OnceValues(func() ([]byte, error) { return json.Marshal(specification) })
-	short := sync.OnceValues(func() ([]byte, error) { return json.Marshal(withoutReplies(specification, s.off)) })
+	short := sync.OnceValues(func() ([]byte, error) { return json.Marshal(s.withoutReplies(specification)) })
 	s.router.Get("/openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		encoded := whole
 		if r.URL.Query().Get("replies") == "false" {
@@ -33,7 +34,7 @@ func (s *Server) routeSpecification() {
 }
 
 // withoutReplies is all that a list of tools needs. The replies' schemas would be most of the time that `spyglass mcp` takes to start.
-func withoutReplies(specification *huma.OpenAPI, off map[string]*problem) map[string]any {
+func (s *Server) withoutReplies(specification *huma.OpenAPI) map[string]any {
 	schemas := usedSchemas{specification.Components.Schemas, map[string]*huma.Schema{}}
 	paths := map[string]map[string]*huma.Operation{}
 	for route, item := range specification.Paths {
@@ -53,7 +54,7 @@ func withoutReplies(specification *huma.OpenAPI, off map[string]*problem) map[st
 	return map[string]any{
 		"openapi": specification.OpenAPI, "info": specification.Info, "tags": specification.Tags,
 		"paths": paths, "components": map[string]any{"schemas": schemas.byName},
-		"x-spyglass-off": off,
+		"x-spyglass-off": s.off, openapi.LocalTraitsKey: s.localTraits,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"spyglass/internal/activity"
 	"spyglass/internal/passage"
 	"spyglass/internal/web"
 )
@@ -82,19 +83,20 @@ func (s *Server) registerWeb() {
 		noBrowser = s.options.Web.CheckRendering()
 	}
 	register(s, operation{
-		id: "web_search", method: http.MethodGet, path: "/v1/web/search", group: "web", readOnly: true, delegable: true,
+		id: "web_search", method: http.MethodGet, path: "/v1/web/search", group: "web", readOnly: true, delegable: true, masksSecrets: true,
 		description: "Search the web. Then read results with fetch_url.",
 	}, s.searchWeb)
 	register(s, operation{
-		id: "fetch_url", method: http.MethodGet, path: "/v1/web/page", group: "web", readOnly: true, delegable: true,
+		id: "fetch_url", method: http.MethodGet, path: "/v1/web/page", group: "web", readOnly: true, delegable: true, masksSecrets: true,
 		description: "Read a page or PDF as Markdown, without a tab.",
 	}, s.fetchURL)
 	register(s, operation{
-		id: "render_page", method: http.MethodPost, path: "/v1/web/render", group: "web", readOnly: true, off: noBrowser,
+		id: "render_page", method: http.MethodPost, path: "/v1/web/render", group: "web", readOnly: true, off: noBrowser, masksSecrets: true,
 		description: "Read a page after its scripts ran, when fetch_url missed something.", unoffered: []string{"query", "full"},
 	}, s.renderPage)
 	register(s, operation{
 		id: "http_request", method: http.MethodPost, path: "/v1/web/request", group: "web", destructive: true,
+		redact: activity.Plain, masksSecrets: true,
 		description: "Send an HTTP request, as to an API, and get the raw reply.",
 	}, s.sendRequest)
 }

@@ -27,7 +27,8 @@ type document struct {
 	Tags       []struct{ Name string }
 	Paths      map[string]map[string]documented
 	Components struct{ Schemas map[string]*schema }
-	Off        map[string]Problem `json:"x-spyglass-off"`
+	Off        map[string]Problem     `json:"x-spyglass-off"`
+	Local      map[string]LocalTraits `json:"x-spyglass-local"`
 }
 
 type documented struct {
@@ -80,6 +81,7 @@ func newCatalog(specification []byte) (*catalog, error) {
 				Name: op.name, Description: d.Description, Group: d.Traits.Group, InputSchema: inputSchema,
 				ReadOnly: d.Traits.ReadOnly, Destructive: d.Traits.Destructive,
 				Delegable: d.Traits.Delegable, Structured: d.Traits.Structured, Unoffered: d.Traits.Unoffered,
+				LocalTraits: doc.Local[op.name],
 			})
 		}
 	}

@@ -39,6 +39,7 @@ type Tool struct {
 	Delegable bool
 	// Structured tools give their JSON to MCP clients, beside the text.
 	Structured bool
+	LocalTraits
 }
 
 // Result is an operation's reply.

@@ -32,8 +32,7 @@ var advice = []struct {
 	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*\n\d+ \| (import|export) `),
 		"A script has browser, log and URL, and no modules."},
 	{regexp.MustCompile(`^SyntaxError: expecting '[;)]'\n.*\bawait `), "Is this await outside an async function?"},
-	{regexp.MustCompile(`^TypeError: not a function\n.*browser\.`), "browser has goto, back, click, fill, type, press, select, check, hover, scroll, " +
-		"waitFor, waitForText, wait, text, attribute, count, links, markdown, extract, evaluate, url and call. Each needs await."},
+	{regexp.MustCompile(`^TypeError: not a function\n.*browser\.`), "browser has " + browserMethods + ". Each needs await."},
 }
 
 func (f *failure) refusal(script Script) error {

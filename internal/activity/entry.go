@@ -23,12 +23,12 @@ type Entry struct {
 
 // Entry returns the event with its secrets hidden and its long values cut.
 func (s *Stream) Entry(event Event) Entry {
-	return (&editor{secrets: &s.Secrets}).entry(event)
+	return (&editor{secrets: &s.Secrets}).entry(event, s.fieldRule)
 }
 
 // UnmaskedEntry returns the event with its long values cut, and nothing hidden.
 func UnmaskedEntry(event Event) Entry {
-	return new(editor).entry(event)
+	return new(editor).entry(event, func(Event, string) rule { return showAll })
 }
 
 // Arguments returns the JSON arguments of a tool call that has ended, with their
@@ -36,11 +36,11 @@ func UnmaskedEntry(event Event) Entry {
 // password, so none of its typed text is shown.
 func (s *Stream) Arguments(tool string, arguments []byte, succeeded bool) json.RawMessage {
 	e := editor{secrets: &s.Secrets, limits: transcriptLimits}
-	e.document(arguments, requestRule(tool, succeeded))
+	e.document(arguments, requestRule(s.redactionOf(tool), succeeded))
 	return e.out
 }
 
-func (e *editor) entry(event Event) Entry {
+func (e *editor) entry(event Event, fieldRule func(Event, string) rule) Entry {
 	e.limits = lineLimits
 	if event.Kind == OperationEnded {
 		e.limits = operationLimits
@@ -53,11 +53,11 @@ func (e *editor) entry(event Event) Entry {
 		Message:   e.edited(event.Message, 0),
 		Session:   event.Session,
 		Run:       event.Run,
-		Fields:    e.fields(event),
+		Fields:    e.fields(event, fieldRule),
 	}
 }
 
-func (e *editor) fields(event Event) json.RawMessage {
+func (e *editor) fields(event Event, fieldRule func(Event, string) rule) json.RawMessage {
 	if len(event.Fields) == 0 {
 		return nil
 	}

@@ -24,6 +24,17 @@ func operation(name string, code fault.Code, request, reply string) Event {
 	return Event{Kind: OperationEnded, Fields: map[string]any{"operation": name, "code": code, "request": raw(request), "reply": raw(reply)}}
 }
 
+func declaredStream() *Stream {
+	stream := new(Stream)
+	for name, redaction := range map[string]Redaction{
+		"browser_fill": Typing, "browser_fill_form": Typing, "browser_press_key": Typing, "browser_input": BlindTyping,
+		"browser_get_cookies": State, "browser_batch": Steps, "browser_new": Undeclared,
+	} {
+		stream.Declare(name, redaction)
+	}
+	return stream
+}
+
 func TestMain(m *testing.M) {
 	// A fixed seed, unless the command line gives another.
 	if err := flag.Set("rapid.seed", "1"); err != nil {
@@ -42,6 +53,8 @@ func TestEntryHides(t *testing.T) {
 		"a failed fill":       {operation("browser_fill", fault.StaleRef, `{"ref":"e1","value":"unseen"}`, ``), "unseen", "stale_ref"},
 		"a misnamed value":    {operation("browser_fill_form", fault.InvalidArgument, `{"fields":[{"ref":"e1","input":"unseen"},"unseen"]}`, ``), "unseen", "e1"},
 		"cookies in a batch":  {operation("browser_batch", "", `{"steps":[{"tool":"get_cookies"}]}`, `{"text":"1. sid=unseen"}`), "unseen", "get_cookies"},
+		"no declaration":      {operation("browser_new", "", `{"ref":"e1","phrase":"unseen"}`, `{"text":"Typed unseen."}`), "unseen", "e1"},
+		"an undeclared step":  {operation("browser_batch", "", `{"steps":[{"tool":"new"}]}`, `{"text":"1. unseen"}`), "unseen", "new"},
 		"a single key":        {operation("browser_press_key", "", `{"key":"Shift+Q"}`, ``), "Q", "key"},
 		"no named key":        {operation("browser_press_key", "", `{"key":"Tab"}`, ``), "hidden", "Tab"},
 		"a batch":             {operation("browser_batch", "", `{"steps":[{"arguments":{"text":"unseen"},"tool":"browser_type"}]}`, ``), "unseen", "browser_type"},
@@ -61,7 +74,7 @@ func TestEntryHides(t *testing.T) {
 		"a header's values":   {Event{Fields: map[string]any{"headers": map[string][]string{"Set-Cookie": {"a=unseen"}}, "prompt_tokens": 12}}, "unseen", "12"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var stream Stream
+			stream := declaredStream()
 			stream.Secrets.Add("hunter2")
 			got := stream.Entry(test.event).Fields
 			if !json.Valid(got) || strings.Contains(string(got), test.hidden) || !strings.Contains(string(got), test.kept) {
@@ -80,7 +93,7 @@ func TestUnmaskedEntryHidesNothing(t *testing.T) {
 
 func TestArgumentsShowTypingOnlyAfterSuccess(t *testing.T) {
 	for succeeded, want := range map[bool]string{true: `{"value":"Lisbon"}`, false: `{"value":"(hidden)"}`} {
-		if got := new(Stream).Arguments("browser_fill", []byte(`{"value": "Lisbon"}`), succeeded); string(got) != want {
+		if got := declaredStream().Arguments("browser_fill", []byte(`{"value": "Lisbon"}`), succeeded); string(got) != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -22,18 +22,13 @@ const (
 	// hideTyping is for text that may turn out to be a password, and for the
 	// values of cookies and storage.
 	hideTyping
-	// showTarget is for typing that failed, perhaps for giving its text under a wrong name.
+	// showTarget hides all but the element, for text that may be under any name, as in typing that failed.
 	showTarget
 	// hideAll is for a credential itself.
 	hideAll
 )
 
 var (
-	typingOperations = []string{"browser_fill", "browser_type", "browser_fill_form", "browser_press_key"}
-	// What these are given is never checked against a password field.
-	blindOperations = []string{"browser_dialog", "browser_input"}
-	stateOperations = []string{"browser_clipboard", "browser_get_cookies", "browser_set_cookie", "browser_storage", "browser_storage_state", "browser_set_storage_state"}
-
 	typedMembers = []string{"value", "text", "content", "promptText", "key", "code", "unmodifiedText", "keyIdentifier", "windowsVirtualKeyCode", "nativeVirtualKeyCode"}
 	// CDP repeats headers and bodies in these, in forms that can't be searched.
 	opaqueMembers = []string{"postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
@@ -44,23 +39,20 @@ var (
 	namedKeys = []string{"Enter", "Tab", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
 )
 
-// MayType reports whether an operation may enter text in a field.
-func MayType(operation string) bool {
-	return slices.Contains(typingOperations, operation) || operation == "browser_batch"
-}
-
-func fieldRule(event Event, field string) rule {
+func (s *Stream) fieldRule(event Event, field string) rule {
 	operation, _ := event.Fields["operation"].(string)
+	redaction := s.redactionOf(operation)
 	method, _ := event.Fields["method"].(string)
 	switch field {
 	case "request":
 		code, failed := event.Fields["code"]
-		return requestRule(operation, event.Kind == OperationEnded && (!failed || plain(code) == ""))
+		return requestRule(redaction, event.Kind == OperationEnded && (!failed || plain(code) == ""))
 	case "reply", "result", "params":
-		if request, _ := event.Fields["request"].(json.RawMessage); operation == "browser_batch" && readsState(request) {
+		request, _ := event.Fields["request"].(json.RawMessage)
+		if redaction == Undeclared || redaction == Steps && s.hidesStepReply(request) {
 			return hideAll
 		}
-		if slices.Contains(stateOperations, operation) || strings.HasPrefix(method, "Input.") ||
+		if redaction == State || strings.HasPrefix(method, "Input.") ||
 			strings.Contains(method, "Cookie") || strings.HasPrefix(method, "DOMStorage.") || method == "Page.handleJavaScriptDialog" {
 			return hideTyping
 		}
@@ -68,20 +60,13 @@ func fieldRule(event Event, field string) rule {
 	return showAll
 }
 
-// readsState reports whether a batch may have a step that gives out cookies or storage. Its reply repeats theirs.
-func readsState(batch []byte) bool {
-	return slices.ContainsFunc(gjson.GetBytes(batch, "steps.#.tool").Array(), func(tool gjson.Result) bool {
-		return strings.Contains(tool.Str, "cookie") || strings.Contains(tool.Str, "storage") || strings.Contains(tool.Str, "clipboard")
-	})
-}
-
-func requestRule(operation string, succeeded bool) rule {
+func requestRule(redaction Redaction, succeeded bool) rule {
 	switch {
-	case !succeeded && slices.Contains(typingOperations, operation):
+	case redaction == Undeclared, redaction == Typing && !succeeded:
 		return showTarget
-	case !succeeded, slices.Contains(blindOperations, operation), slices.Contains(stateOperations, operation):
+	case !succeeded, redaction == BlindTyping, redaction == State:
 		return hideTyping
-	case slices.Contains(typingOperations, operation):
+	case redaction == Typing:
 		return hideShortTyping
 	default:
 		return showAll

@@ -14,6 +14,9 @@ type Stream struct {
 	// Secrets holds the values that no reader may show.
 	Secrets secret.Mask
 
+	// redactions maps the name of each operation to its [Redaction].
+	redactions sync.Map
+
 	mu      sync.RWMutex
 	readers []*func(Event)
 	// withheld has the sessions in which a person is typing.

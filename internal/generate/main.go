@@ -3,6 +3,7 @@ package main
 
 import (
 	"log"
+	"maps"
 	"os"
 
 	"spyglass/api"
@@ -10,12 +11,14 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	for path, generate := range map[string]func() ([]byte, error){
+	files := map[string]func() ([]byte, error){
 		"openapi/openapi.yaml": specification,
 		"docs/tools.md":        toolReference,
 		"docs/settings.md":     settingsReference,
 		".env.example":         envExample,
-	} {
+	}
+	maps.Copy(files, api.ScriptFiles())
+	for path, generate := range files {
 		content, err := generate()
 		if err == nil {
 			err = os.WriteFile(path, content, 0o644) //nolint:gosec // Source files.

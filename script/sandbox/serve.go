@@ -15,13 +15,15 @@ var (
 	urlJS string
 	//go:embed browser.js
 	browserJS string
+	//go:embed methods.js
+	methodsJS string
 	//go:embed run.js
 	runJS string
 )
 
-// One function around the three keeps their names from the script, which
+// One function around them all keeps their names from the script, which
 // would otherwise be unable to declare the same ones.
-func prelude() string { return "(() => {\n" + urlJS + browserJS + runJS + "})()" }
+func prelude() string { return "(() => {\n" + urlJS + browserJS + methodsJS + runJS + "})()" }
 
 func serve(parent *child.Conn) error {
 	var setup Setup
