@@ -63,7 +63,7 @@ func (a *automation) tools() []ownTool {
 	}}
 }
 
-// A string that is all secret, as an argument or a value: not part of a selector such as [name="password"].
+// secretLiteral matches a string literal that holds only a secret, but not one inside a selector such as [name="password"].
 var secretLiteral = regexp.MustCompile(`([(,:]\s*|=\s+)['"` + "`]" + regexp.QuoteMeta(secret.Hidden) + `['"` + "`]")
 
 func (a *automation) save(ctx context.Context, args arguments) (string, error) {
@@ -91,7 +91,7 @@ func (a *automation) save(ctx context.Context, args arguments) (string, error) {
 	return "Saved. Now call script_test.", nil
 }
 
-// declare keeps the caller's parameters as they are, but for missing examples, and adds the model's.
+// declare merges the model's parameters into the caller's. Where both name one, the model can only supply a missing example.
 func declare(callers, models []ScriptParameter) []ScriptParameter {
 	declared := append([]ScriptParameter{}, callers...)
 	for _, parameter := range models {
@@ -107,7 +107,7 @@ func declare(callers, models []ScriptParameter) []ScriptParameter {
 	return declared
 }
 
-// typeOf names the type of a decoded JSON value that is no string.
+// typeOf names the type of a decoded JSON value, or returns "" for a string or null.
 func typeOf(value any) string {
 	switch value.(type) {
 	case json.Number:
@@ -160,9 +160,9 @@ func (a *automation) test(ctx context.Context, args arguments) (string, error) {
 		a.draft.test.Error = line(err.Error(), 2000)
 		return "", err
 	}
-	const longestKept = 20_000
+	const maxKeptBytes = 20_000
 	var trial struct{ Output json.RawMessage }
-	if json.Unmarshal(reply.JSON, &trial) == nil && len(trial.Output) <= longestKept {
+	if json.Unmarshal(reply.JSON, &trial) == nil && len(trial.Output) <= maxKeptBytes {
 		a.draft.test.Output = trial.Output
 	}
 	return "It ran, and returned:\n" + reply.Text, nil

@@ -18,8 +18,8 @@ type callHistory struct {
 	any, browsed bool
 	// url is where the browser was last seen.
 	url string
-	// wideness is how many more bytes than characters the latest page had, as a fraction.
-	wideness float64
+	// byteOverhead is how many more bytes than characters the latest page had, as a fraction.
+	byteOverhead float64
 	// failures counts each call that failed, with its error.
 	failures map[string]int
 }
@@ -45,7 +45,7 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 		case reply.Truncated && i == len(reply.Calls)-1 && len(args) == 0:
 			err = errCutOff
 		case actionFailed && !op.ReadOnly && call.Name != "note":
-			// What follows a failed action was planned for a page that didn't come about.
+			// The later actions assumed that the failed one had changed the page.
 			err = errSkipped
 		case err != nil:
 			err = fmt.Errorf("the arguments are not a JSON object: %w. Make the call again, with valid JSON", err)
@@ -113,19 +113,20 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 	}
 	if len(r.text) > 2*shortResult {
 		r.page = true
-		l.calls.wideness = float64(len(r.text))/float64(utf8.RuneCountInString(r.text)) - 1
+		l.calls.byteOverhead = float64(len(r.text))/float64(utf8.RuneCountInString(r.text)) - 1
 	}
 	return nil
 }
 
-// pageChars has a long page cut by its operation, which gives a cursor, and not by a trim, which can't.
+// pageChars returns a max_chars that fits the window. The operation then cuts a long page and gives
+// a cursor, which trimming the conversation could not.
 func (l *loop) pageChars(args arguments, calls int) int {
-	const least, mostAtOnce = 500, 3
+	const minChars, maxSharingCalls = 500, 3
 	wanted, err := strconv.Atoi(args.text("max_chars"))
-	if err != nil || wanted < least {
+	if err != nil || wanted < minChars {
 		wanted = passage.DefaultChars
 	}
 	fixed := l.conversation.fixedSize() + toolsSize(l.toolbox.offer(l.window.share(toolsShare))...)
-	fits := float64(l.window.pageBytes(fixed)/min(calls, mostAtOnce)) / (1 + l.calls.wideness)
-	return min(wanted, max(least, int(fits)))
+	fits := float64(l.window.pageBytes(fixed)/min(calls, maxSharingCalls)) / (1 + l.calls.byteOverhead)
+	return min(wanted, max(minChars, int(fits)))
 }

@@ -20,23 +20,23 @@ const (
 // end, so that the endpoint can reuse what it computed for the request before.
 type conversation struct {
 	system, brief string
-	// recalled stands in for the turns that were dropped.
+	// recalled is the summary that replaces the dropped turns.
 	recalled string
 	turns    []*turn
 }
 
-// turn is a reply of the model with its results. They stay or go together.
+// turn is a reply of the model with its results. A trim keeps or drops them together.
 type turn struct {
 	said    string
 	results []*result
-	// remark is what the loop has to say afterwards.
+	// remark is a message from the loop to the model, after the results.
 	remark string
 }
 
 type result struct {
 	call llm.Call
 	text string
-	// fromWeb results are marked as data. A page shows where the run is.
+	// fromWeb results are marked as data. page marks a result that shows the current page.
 	fromWeb, page, failed bool
 	// advice follows the text, outside the data.
 	advice string
@@ -44,7 +44,7 @@ type result struct {
 
 var dataMark = regexp.MustCompile(`(?i)<(\s*/?\s*data\b)`)
 
-// asData marks a text from the web, which can't close the mark itself.
+// asData wraps a text from the web in markers, so that the text can't pass for instructions or end the markers itself.
 func asData(text string) string {
 	return "<data>\n" + dataMark.ReplaceAllString(text, "‹$1") + "\n</data>"
 }
@@ -133,7 +133,7 @@ func (c *conversation) trim(room func() int, recall func() string) (fits bool) {
 		}
 	}
 
-	// Once it is tight, half of the space for earlier turns is freed, so that this is rare.
+	// A trim frees half of the space for earlier turns, so that the next one is far off.
 	space := func() int { return room() - c.fixedSize() - sizeOf(kept) }
 	earlier := func() int { return sizeOf(c.turns) - sizeOf(kept) }
 	if earlier() > max(0, space()*9/10) {

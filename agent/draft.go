@@ -29,7 +29,7 @@ func (a *automation) report() {
 
 // store saves a draft that passed its test, under the first of name, name-2, … that is free.
 func (a *automation) store(ctx context.Context) error {
-	const mostTries = 1000
+	const maxTries = 1000
 	a.report()
 	script := a.run.Script
 	for n := 2; ; n++ {
@@ -38,7 +38,7 @@ func (a *automation) store(ctx context.Context) error {
 			"description": maskWords(a.stream, a.draft.description), "returns": maskWords(a.stream, a.draft.returns),
 			"verification": map[string]any{"passed": true, "params": script.Verification.Params, "time": time.Now()},
 		})
-		if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Code == string(fault.Conflict) && n < mostTries {
+		if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Code == string(fault.Conflict) && n < maxTries {
 			script.Name = fmt.Sprintf("%.60s-%d", a.draft.name, n)
 			continue
 		}
@@ -57,7 +57,7 @@ var slugWord = regexp.MustCompile(`[a-z0-9_]+`)
 
 // slug makes a script's name of the first words of a text.
 func slug(text string) string {
-	const mostWords = 5
-	words := slugWord.FindAllString(strings.TrimSuffix(strings.ToLower(text), ".js"), mostWords)
+	const maxWords = 5
+	words := slugWord.FindAllString(strings.TrimSuffix(strings.ToLower(text), ".js"), maxWords)
 	return strings.Trim(fmt.Sprintf("%.48s", strings.Join(words, "-")), "-_")
 }

@@ -45,7 +45,7 @@ func (r *Runs) Relay(ctx context.Context) {
 	for ctx.Err() == nil {
 		now := time.Now()
 		// An outage is reported by the jobs package, and caught up with afterwards.
-		if latest, events, err := r.news(ctx, looked.Add(-relayOverlap), seen); err == nil {
+		if latest, events, err := r.changesSince(ctx, looked.Add(-relayOverlap), seen); err == nil {
 			seen, looked = latest, now
 			for _, event := range events {
 				event.Fields["relayed"] = true
@@ -59,8 +59,8 @@ func (r *Runs) Relay(ctx context.Context) {
 	}
 }
 
-// news compares the runs that changed lately with how they were seen. The first look only takes note.
-func (r *Runs) news(ctx context.Context, since time.Time, seen map[string]change) (latest map[string]change, events []activity.Event, err error) {
+// changesSince compares the runs that changed lately with how they were seen. The first call records them and returns no events.
+func (r *Runs) changesSince(ctx context.Context, since time.Time, seen map[string]change) (latest map[string]change, events []activity.Event, err error) {
 	latest = map[string]change{}
 	maps.Copy(latest, seen)
 	maps.DeleteFunc(latest, func(_ string, c change) bool { return c.status.Ended() })

@@ -15,13 +15,13 @@ import (
 // page is what a run has read at one address.
 type page struct {
 	url, title string
-	// passages are kept as their [essence].
+	// passages have been through [normalizeQuote].
 	passages []string
 }
 
-// says reports whether the essence of a quote is in what was read.
-func (p *page) says(quote string) bool {
-	return slices.ContainsFunc(p.passages, func(text string) bool { return holds(text, quote) })
+// containsQuote reports whether a normalized quote is in what was read.
+func (p *page) containsQuote(quote string) bool {
+	return slices.ContainsFunc(p.passages, func(text string) bool { return containsWhole(text, quote) })
 }
 
 var (
@@ -29,8 +29,8 @@ var (
 	runsOnBefore = regexp.MustCompile(`\d[.,]?$`)
 )
 
-// holds finds a quote where it cuts no number in two: "costs 5" is not in "costs 50".
-func holds(text, quote string) bool {
+// containsWhole finds a quote where it cuts no number in two: "costs 5" is not in "costs 50".
+func containsWhole(text, quote string) bool {
 	for from := 0; ; {
 		at := strings.Index(text[from:], quote)
 		if at < 0 {
@@ -51,9 +51,9 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 // A link's target or ref, and an inline tag.
 var markup = regexp.MustCompile(`\]\((?:[^()\n]|\([^()\n]*\))*\)|</?(?:a|b|i|em|strong|code|span|br|sup|sub)\b[^<>]*>`)
 
-// essence is a text without what differs between a page and a faithful quote
+// normalizeQuote removes what differs between a page and a faithful quote
 // of it: case, spacing, quote marks and markup.
-func essence(text string) string {
+func normalizeQuote(text string) string {
 	var kept []byte
 	var apart bool
 	for _, r := range strings.ToLower(norm.NFKC.String(markup.ReplaceAllString(text, ""))) {

@@ -3,7 +3,7 @@ package agent
 import "testing"
 
 func TestAQuoteIsFoundWhateverItsSpacingAndMarkup(t *testing.T) {
-	read := &page{passages: []string{essence("## Prices\nThe “**Claw** hammer” costs 50 pounds — see [our\u00a0list](https://a.test/x_(y)) or [terms](e4).\n" +
+	read := &page{passages: []string{normalizeQuote("## Prices\nThe “**Claw** hammer” costs 50 pounds — see [our\u00a0list](https://a.test/x_(y)) or [terms](e4).\n" +
 		"| Saw | 12 | 30 |\nIt weighs 1.5 kg, and isn’t heavy. 東京は日本の首都です。")}}
 	for quote, want := range map[string]bool{
 		`the "Claw hammer" costs 50 pounds - see our list or terms`: true,
@@ -18,7 +18,7 @@ func TestAQuoteIsFoundWhateverItsSpacingAndMarkup(t *testing.T) {
 		"5 kg, and isn’t":                                           false,
 		"and is heavy":                                              false,
 	} {
-		if got := read.says(essence(quote)); got != want {
+		if got := read.containsQuote(normalizeQuote(quote)); got != want {
 			t.Errorf("%q: got %v", quote, got)
 		}
 	}

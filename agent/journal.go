@@ -31,7 +31,7 @@ func (j *journal) add(ctx context.Context, step Step) error {
 	j.run.Steps, j.run.LatestStep = step.N, shown.Summary()
 
 	changed := []Step{shown}
-	// The model may have spelled out a password before the browser knew it for one.
+	// The model may have spelled out a password before the browser recognised it as one.
 	if slices.ContainsFunc(step.Calls, func(call Call) bool { return stream.Secrets.Text(string(call.Arguments)) != string(call.Arguments) }) {
 		changed = append(changed, j.maskAgain()...)
 	}
@@ -92,7 +92,7 @@ func (j *journal) transcribe() error {
 	return os.WriteFile(j.run.Transcript, nesting.Indent(transcript), 0o600)
 }
 
-// pruneTranscripts does its best: a file that stays is tried again in an hour.
+// pruneTranscripts deletes old transcripts. It ignores errors: a file that stays is tried again in an hour.
 func pruneTranscripts(dir string, before time.Time) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// The parts of the prompt, in percent, that these may take.
+	// The share of the prompt, in percent, that each of its parts may take.
 	toolsShare  = 25
 	notesShare  = 22
 	recallShare = 15
 
-	// mostIdleTurns is how many replies in a row may call no tool.
-	mostIdleTurns = 4
-	mostShrinks   = 8
-	stepsWarning  = 3
+	// maxIdleTurns is how many replies in a row may call no tool.
+	maxIdleTurns = 4
+	maxShrinks   = 8
+	stepsWarning = 3
 )
 
 var errOutOfTime = errors.New("out of time")
@@ -43,7 +43,7 @@ type loop struct {
 	toolbox      toolbox
 	calls        callHistory
 	idleTurns    int
-	lastWords    string
+	latestText   string
 	finished     bool
 }
 
@@ -73,16 +73,16 @@ func (l *loop) work(ctx context.Context, runtime time.Duration) error {
 	return l.lastTurn(ctx, spent, min(max(runtime/5, 20*time.Second), 3*time.Minute))
 }
 
-// freeTurns says why the model may have no more, unless it finished.
+// freeTurns runs steps until the model finishes, or returns the reason why it may take no more.
 func (l *loop) freeTurns(ctx context.Context, runtime time.Duration) (spent string, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, runtime, errOutOfTime)
 	defer cancel()
 	for !l.finished {
 		switch left := l.run.MaxSteps - l.run.Steps; {
-		case l.idleTurns == mostIdleTurns && !l.calls.any:
+		case l.idleTurns == maxIdleTurns && !l.calls.any:
 			return "", fmt.Errorf("the model called no tool in %d replies, so it probably can't call tools. Try it with spyglass doctor --ping. It said: %s",
-				mostIdleTurns, line(l.lastWords, 300))
-		case l.idleTurns == mostIdleTurns:
+				maxIdleTurns, line(l.latestText, 300))
+		case l.idleTurns == maxIdleTurns:
 			return "stopped calling tools", nil
 		case left <= 0:
 			return "ran out of steps", nil
@@ -101,7 +101,7 @@ func (l *loop) freeTurns(ctx context.Context, runtime time.Duration) (spent stri
 func (l *loop) lastTurn(ctx context.Context, spent string, grace time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, grace, errOutOfTime)
 	defer cancel()
-	l.run.Forced, l.lastWords = true, ""
+	l.run.Forced, l.latestText = true, ""
 	l.warn("The run " + spent + ", and was told to finish.")
 	l.toolbox = toolbox{own: l.toolbox.own[:1]}
 	l.conversation.remark("You " + spent + ". Call finish now, with what you have. Claim no success that you did not see.")
@@ -112,7 +112,7 @@ func (l *loop) lastTurn(ctx context.Context, spent string, grace time.Duration) 
 		return err
 	}
 	return fmt.Errorf("it %s, and the model did not call finish in its last turn. Allow more with max_steps or SPYGLASS_AGENT_MAX_RUNTIME_MS, or ask for less.%s",
-		spent, labelled(" It said:", line(l.lastWords, 1000)))
+		spent, labelled(" It said:", line(l.latestText, 1000)))
 }
 
 func (l *loop) step(ctx context.Context) error {
@@ -121,7 +121,7 @@ func (l *loop) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	step.Reasoning, step.Said, l.lastWords = reply.Reasoning, reply.Text, reply.Text
+	step.Reasoning, step.Said, l.latestText = reply.Reasoning, reply.Text, reply.Text
 	step.Usage.add(reply.Usage.PromptTokens, reply.Usage.CompletionTokens)
 
 	latest := &turn{said: fmt.Sprintf("%.1000s", reply.Text), results: l.callAll(ctx, reply)}
@@ -149,7 +149,7 @@ func (l *loop) step(ctx context.Context) error {
 func (l *loop) ask(ctx context.Context, step int) (llm.Reply, error) {
 	thoughts := l.journal.thoughts(step)
 	defer thoughts.close()
-	for range mostShrinks {
+	for range maxShrinks {
 		tools := l.toolbox.offer(l.window.share(toolsShare))
 		room := func() int { return l.window.capacity(l.conversation.unseen()) - toolsSize(tools...) }
 		if !l.conversation.trim(room, l.recall) {
@@ -222,11 +222,11 @@ func (l *loop) recall() string {
 
 // closeSession drops the run's browser, however the run ended. The API logs a failure, and an unclosed session expires.
 func (l *loop) closeSession(ctx context.Context) {
-	const patience = 10 * time.Second
+	const closeTimeout = 10 * time.Second
 	if !l.calls.browsed {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
 	_, _ = l.api.Call(ctx, "browser_close", nil)
 }

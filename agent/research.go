@@ -17,8 +17,8 @@ import (
 const (
 	defaultMinSources = 2
 	// A shorter quote could be found on any page.
-	shortestQuote = 10
-	longestQuote  = 2000
+	minQuoteBytes = 10
+	maxQuoteBytes = 2000
 )
 
 // research answers a question, from quotes that are checked against the pages it read.
@@ -86,7 +86,7 @@ func (r *research) read(ctx context.Context, op operation, args arguments, reply
 	key := pageKey(from.URL)
 	read := cmp.Or(r.pages[key], &page{url: from.URL})
 	read.title = cmp.Or(from.Title, read.title)
-	read.passages = append(read.passages, essence(withoutEchoes(reply.Text, args)))
+	read.passages = append(read.passages, normalizeQuote(withoutEchoes(reply.Text, args)))
 	r.pages[key] = read
 	// The model may know the page by the address that redirected to it.
 	if asked := args.text("url"); asked != "" {
@@ -97,7 +97,7 @@ func (r *research) read(ctx context.Context, op operation, args arguments, reply
 // withoutEchoes takes out the arguments that a reply quotes, as the model's own words are no evidence.
 func withoutEchoes(text string, args arguments) string {
 	for name := range args {
-		if given := args.text(name); len(given) >= shortestQuote {
+		if given := args.text(name); len(given) >= minQuoteBytes {
 			text = strings.ReplaceAll(text, strconv.Quote(given), "…")
 		}
 	}
@@ -115,11 +115,11 @@ func (r *research) activeTab(ctx context.Context) place {
 
 func (r *research) cite(_ context.Context, args arguments) (string, error) {
 	read, text := r.pages[pageKey(args.text("url"))], args.text("quote")
-	sought := strings.Trim(essence(text), ".,;:")
+	sought := strings.Trim(normalizeQuote(text), ".,;:")
 	switch {
 	case read == nil:
 		return "", errors.New("you have not read that page in this run, and a search snippet is no evidence. Read it with fetch_url first")
-	case len(sought) < shortestQuote || len(text) > longestQuote:
+	case len(sought) < minQuoteBytes || len(text) > maxQuoteBytes:
 		return "", errors.New("quote one or two whole sentences from the page")
 	}
 	at := slices.IndexFunc(r.run.Sources, func(source Source) bool { return source.URL == read.url })
@@ -127,7 +127,7 @@ func (r *research) cite(_ context.Context, args arguments) (string, error) {
 		at = len(r.run.Sources)
 		r.run.Sources = append(r.run.Sources, Source{N: at + 1, Title: read.title, URL: read.url})
 	}
-	source, quote := &r.run.Sources[at], Quote{Text: text, Verified: read.says(sought)}
+	source, quote := &r.run.Sources[at], Quote{Text: text, Verified: read.containsQuote(sought)}
 	source.Quotes = append(slices.DeleteFunc(source.Quotes, func(earlier Quote) bool { return earlier.Text == text }), quote)
 	if !quote.Verified {
 		return "", errors.New("that quote was not found in what you read of the page, so it does not count. Copy the words exactly")

@@ -109,7 +109,7 @@ func (r *Runs) Get(ctx context.Context, id string, after, limit int) (run Run, s
 	return r.shown(run), steps, err
 }
 
-// mayExist spares the database a name that it would choke on, and makes no database to look in.
+// mayExist rules out a malformed id, which the database might refuse, and avoids creating a database just to look in it.
 func (r *Runs) mayExist(id string) error {
 	if !validID.MatchString(id) || !r.db.Exists() {
 		return unknownRun(id)
@@ -148,10 +148,10 @@ func (r *Runs) Recent(ctx context.Context, limit int) ([]Run, error) {
 // FromNow has [Runs.Wait] report only new steps.
 const FromNow = -1
 
-// Wait returns a run when it has ended, or as it is when patience or ctx has.
+// Wait returns a run when it has ended, or as it is when the timeout passes or ctx ends.
 // Meanwhile it reports each step after the given one as progress.
-func (r *Runs) Wait(ctx context.Context, id string, after int, patience time.Duration) (Run, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (r *Runs) Wait(ctx context.Context, id string, after int, timeout time.Duration) (Run, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	run, err := r.follow(ctx, id, after)
 	if fault.CodeOf(err) == fault.Unavailable {
@@ -170,7 +170,7 @@ func (r *Runs) follow(ctx context.Context, id string, after int) (Run, error) {
 		after = run.Steps
 	}
 	for {
-		run, steps, err := r.Get(ctx, id, after, mostSteps)
+		run, steps, err := r.Get(ctx, id, after, maxSteps)
 		for _, step := range steps {
 			openapi.ReportProgress(ctx, stepLine(step))
 			after = step.N
@@ -184,8 +184,8 @@ func (r *Runs) follow(ctx context.Context, id string, after int) (Run, error) {
 	}
 }
 
-// mostSteps is more than any run has.
-const mostSteps = 1 << 20
+// maxSteps is more than any run has.
+const maxSteps = 1 << 20
 
 func (r *Runs) awaitChange(ctx context.Context, id string, after int) error {
 	return r.db.Wait(ctx, func(tx *jobs.Tx) (bool, error) {
@@ -194,8 +194,8 @@ func (r *Runs) awaitChange(ctx context.Context, id string, after int) error {
 	})
 }
 
-// Cancel ends a run, and returns once it has stopped or patience has run out. A run that had ended stays as it is.
-func (r *Runs) Cancel(ctx context.Context, id string, patience time.Duration) (Run, error) {
+// Cancel ends a run, and returns once it has stopped or the timeout has passed. A run that had ended stays as it is.
+func (r *Runs) Cancel(ctx context.Context, id string, timeout time.Duration) (Run, error) {
 	if err := r.mayExist(id); err != nil {
 		return Run{}, err
 	}
@@ -212,5 +212,5 @@ func (r *Runs) Cancel(ctx context.Context, id string, patience time.Duration) (R
 	if err != nil {
 		return Run{}, err
 	}
-	return r.Wait(ctx, id, FromNow, patience)
+	return r.Wait(ctx, id, FromNow, timeout)
 }

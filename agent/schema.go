@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	mostSchemaParts = 10_000
+	maxSchemaParts = 10_000
 	// A schema goes into every prompt, and the validator reads it again at each of its levels.
-	mostSchemaBytes = 100_000
+	maxSchemaBytes = 100_000
 )
 
 // compileSchema prepares a caller's output_schema. It fetches nothing.
 func compileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
-	if len(raw) > mostSchemaBytes {
-		return nil, fault.New(fault.TooLarge, "output_schema is %d bytes, and the limit is %d. Describe only what you need.", len(raw), mostSchemaBytes)
+	if len(raw) > maxSchemaBytes {
+		return nil, fault.New(fault.TooLarge, "output_schema is %d bytes, and the limit is %d. Describe only what you need.", len(raw), maxSchemaBytes)
 	}
 	var schema jsonschema.Schema
 	var tree any
@@ -50,8 +50,8 @@ type expansion struct {
 }
 
 func (e *expansion) visit(node any) error {
-	if e.parts++; e.parts > mostSchemaParts {
-		return fmt.Errorf("it refers to itself, or has more than %d parts", mostSchemaParts)
+	if e.parts++; e.parts > maxSchemaParts {
+		return fmt.Errorf("it refers to itself, or has more than %d parts", maxSchemaParts)
 	}
 	children, _ := node.([]any)
 	fields, _ := node.(map[string]any)

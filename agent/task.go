@@ -11,7 +11,7 @@ import (
 	"spyglass/internal/nesting"
 )
 
-// browsing is what any job in the browser needs, the most needed first.
+// browsing ranks the tools for a window that is too small for all of them. A tool that is not listed is offered after these.
 var browsing = []string{
 	"browser_navigate", "browser_click", "browser_fill", "browser_snapshot", "browser_select_option", "web_search",
 	"browser_dialog", "browser_check", "browser_press_key", "browser_search", "fetch_url", "browser_scroll", "browser_back",
@@ -77,8 +77,8 @@ func (t *task) parse(output string) (json.RawMessage, error) {
 		value, output = output, string(encode(output))
 	case err != nil:
 		return nil, fmt.Errorf("the output is not JSON: %w", err)
-	case nesting.Depth([]byte(output)) > nesting.Deepest:
-		return nil, fmt.Errorf("the output is nested more than %d deep", nesting.Deepest)
+	case nesting.Depth([]byte(output)) > nesting.MaxDepth:
+		return nil, fmt.Errorf("the output is nested more than %d deep", nesting.MaxDepth)
 	}
 	if t.schema != nil {
 		if err := t.schema.Validate(value); err != nil {

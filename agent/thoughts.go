@@ -42,8 +42,8 @@ func (t *thoughts) add(piece string) {
 func (t *thoughts) close() { t.flush(true) }
 
 func (t *thoughts) flush(all bool) {
-	// Some scripts have no spaces, and the stream's readers cut a long text.
-	const longestWord, longestEvent = 200, 1500
+	// Some languages have no spaces, and the stream's readers cut a long text.
+	const maxWordBytes, maxEventBytes = 200, 1500
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.timer != nil {
@@ -52,13 +52,13 @@ func (t *thoughts) flush(all bool) {
 	}
 	var text string
 	words := strings.SplitAfter(t.pending, " ")
-	if t.pending = words[len(words)-1]; all || len(t.pending) > longestWord {
+	if t.pending = words[len(words)-1]; all || len(t.pending) > maxWordBytes {
 		t.pending = ""
 	} else {
 		words = words[:len(words)-1]
 	}
 	for i, word := range words {
-		if text += word; text != "" && (i == len(words)-1 || len(text)+len(words[i+1]) > longestEvent) {
+		if text += word; text != "" && (i == len(words)-1 || len(text)+len(words[i+1]) > maxEventBytes) {
 			t.publish(text)
 			text = ""
 		}

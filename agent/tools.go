@@ -76,13 +76,13 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 
 // offer returns the run's own tools, and as many operations as fit in that many bytes.
 func (b toolbox) offer(bytes int) []llm.Tool {
-	const fewestOperations = 3
+	const minOperations = 3
 	var tools []llm.Tool
 	for _, tool := range b.own {
 		tools = append(tools, tool.definition())
 	}
 	for i, op := range b.operations {
-		if bytes -= toolsSize(op.definition); i >= fewestOperations && bytes < toolsSize(tools[:len(b.own)]...) {
+		if bytes -= toolsSize(op.definition); i >= minOperations && bytes < toolsSize(tools[:len(b.own)]...) {
 			break
 		}
 		tools = append(tools, op.definition)

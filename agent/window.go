@@ -12,8 +12,8 @@ const (
 	firstRate = 1.0 / 3
 	// unseenRate is for a result that the endpoint has yet to count: it may be all digits and markup.
 	unseenRate = 0.45
-	leastRate  = 1.0 / 5
-	// A count below this rate is not a count of all that was sent.
+	minRate    = 1.0 / 5
+	// A count below this rate means that the endpoint cut the prompt.
 	implausibleRate = 1.0 / 9
 	margin          = 1.08
 )
@@ -48,22 +48,22 @@ func (w *window) share(percent int) int {
 
 // pageBytes is how long a result may be beside fixed bytes, and leave room for some steps.
 func (w *window) pageBytes(fixed int) int {
-	const forThePage, least = 0.65, 500
+	const forThePage, minBytes = 0.65, 500
 	free := float64(w.prompt()) - float64(fixed)*w.rate
-	return max(least, int(free*forThePage/max(w.rate, unseenRate)))
+	return max(minBytes, int(free*forThePage/max(w.rate, unseenRate)))
 }
 
 // learn takes the endpoint's count of a request. If the count shows that the
 // server cut the prompt, the window shrinks to the server's own.
 func (w *window) learn(bytes, tokens int) (cut bool) {
 	// A window is a power of two, and a cut prompt fills half of it or more.
-	theirs := max(llm.SmallestWindow, 1<<bits.Len(uint(max(tokens, 1)-1)))
-	if tokens >= llm.SmallestWindow/2 && theirs < w.tokens && w.undercounts(bytes, tokens, theirs) {
+	theirs := max(llm.MinWindow, 1<<bits.Len(uint(max(tokens, 1)-1)))
+	if tokens >= llm.MinWindow/2 && theirs < w.tokens && w.undercounts(bytes, tokens, theirs) {
 		w.tokens, w.countedBytes, w.countedTokens = theirs, 0, 0
 		return true
 	}
 	if rate := float64(tokens) / float64(bytes); rate >= implausibleRate {
-		w.rate, w.countedBytes, w.countedTokens = max(leastRate, rate*margin), bytes, tokens
+		w.rate, w.countedBytes, w.countedTokens = max(minRate, rate*margin), bytes, tokens
 	}
 	return false
 }
@@ -90,7 +90,7 @@ func (w *window) overflowed(bytes, named int) {
 		w.tokens = named
 	default:
 		refused := int(float64(bytes)*w.rate) + w.output()
-		w.tokens = max(llm.SmallestWindow, min(w.tokens, refused)*2/3)
+		w.tokens = max(llm.MinWindow, min(w.tokens, refused)*2/3)
 	}
 	w.countedBytes, w.countedTokens = 0, 0
 }

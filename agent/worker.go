@@ -43,7 +43,7 @@ func (r *Runs) work(ctx context.Context, job *jobs.Job) error {
 	return journal.end(ctx)
 }
 
-// interrupted ends a run that its worker could not. It is never begun again, since it may have bought something.
+// interrupted records the end of a run whose worker stopped. The run is never retried, since it may have had effects, such as a purchase.
 func (r *Runs) interrupted(tx *jobs.Tx, id string, cause error) error {
 	run, err := r.store.lock(tx, id)
 	if err != nil {

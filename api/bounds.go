@@ -51,7 +51,7 @@ func (p Part) cutJSON(session browser.Session, value *any) (Continued, reply, er
 
 func say(format string, args ...any) reply { return reply{Text: fmt.Sprintf(format, args...)} }
 
-// listing is the text of a list: a line for each item, or words for none.
+// listing is the text of a list: a line for each item, or a sentence if it is empty.
 func listing[T any](items []T, none string, line func(T) string) reply {
 	lines := make([]string, len(items))
 	for i, item := range items {

@@ -122,7 +122,7 @@ func tell(outcome browser.Outcome, err error) (outcomeReply, error) {
 }
 
 // action registers an operation that does something to the page, and replies with what came of it.
-// Its limits work, but are rarely wanted, so they cost no tokens in its tool's schema unless it says otherwise.
+// timeout_ms and max_chars are rarely needed, so the tool's schema leaves them out unless op.unoffered is set.
 func action[B any](s *Server, op operation, do func(context.Context, browser.Session, B) (browser.Outcome, error)) {
 	op.method, op.group = http.MethodPost, cmp.Or(op.group, "core")
 	if op.unoffered == nil {

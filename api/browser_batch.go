@@ -23,8 +23,8 @@ import (
 const (
 	// defaultStepsChars holds two pages, and the actions between them.
 	defaultStepsChars = 30_000
-	// mostStepsBytes bounds the steps' JSON, which is never cut: a program would take a part for the whole.
-	mostStepsBytes = 16 << 20
+	// maxStepsBytes bounds the steps' JSON, which is never cut: a program would take a part for the whole.
+	maxStepsBytes = 16 << 20
 )
 
 type stepsBody struct {
@@ -69,9 +69,9 @@ func (s *Server) runSteps(ctx context.Context, session browser.Session, in withB
 				return stepFailure(err, "%sStep %d of %d (%s) failed, and none after it was run: ", told(), i+1, len(steps), step.Tool)
 			}
 			texts = append(texts, result.Text)
-			if size += len(result.JSON); size > mostStepsBytes {
+			if size += len(result.JSON); size > maxStepsBytes {
 				return fault.New(fault.TooLarge, "%sStep %d of %d (%s) ran, and none after it: the replies have passed %d MB. Read less in one batch.",
-					told(), i+1, len(steps), step.Tool, mostStepsBytes>>20)
+					told(), i+1, len(steps), step.Tool, maxStepsBytes>>20)
 			}
 			var fields map[string]any
 			if err := json.Unmarshal(result.JSON, &fields); err != nil {

@@ -79,10 +79,10 @@ type extractReply struct {
 func (s *Server) registerLists() {
 	reading(s, operation{id: "browser_interactive_elements", path: "/elements", description: "List only the controls, with refs."},
 		func(ctx context.Context, session browser.Session, in elementsInput) (elementsReply, error) {
-			const longestLine = 2000
+			const maxLineChars = 2000
 			all, err := session.Elements(ctx, in.Selector)
 			shown := first(all, in.Limit)
-			text := listing(shown, "There are no controls.", func(e browser.Element) string { return snapshot.Shorten(e.Line, longestLine) })
+			text := listing(shown, "There are no controls.", func(e browser.Element) string { return snapshot.Shorten(e.Line, maxLineChars) })
 			return elementsReply{shown, len(all), text.ofTotal(len(shown), len(all))}, err
 		})
 	reading(s, operation{id: "browser_links", path: "/links", description: "List links with their URLs."},

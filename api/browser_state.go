@@ -195,7 +195,7 @@ func (s *Server) exportState(ctx context.Context, session browser.Session, in wi
 }
 
 func (s *Server) importState(ctx context.Context, session browser.Session, in withBody[importStateBody]) (doneReply, error) {
-	const largestStateFile = 50 << 20
+	const maxStateFileBytes = 50 << 20
 	var state browser.State
 	var err error
 	switch given := in.Body; {
@@ -205,8 +205,8 @@ func (s *Server) importState(ctx context.Context, session browser.Session, in wi
 		if given.Path, err = s.options.Files.Resolve(given.Path); err != nil {
 			return doneReply{}, err
 		}
-		if info, err := os.Stat(given.Path); err == nil && info.Size() > largestStateFile {
-			return doneReply{}, fault.New(fault.TooLarge, "Nothing was set: the file is over %d MB. Take some origins out.", largestStateFile>>20)
+		if info, err := os.Stat(given.Path); err == nil && info.Size() > maxStateFileBytes {
+			return doneReply{}, fault.New(fault.TooLarge, "Nothing was set: the file is over %d MB. Take some origins out.", maxStateFileBytes>>20)
 		}
 		err = jsonfile.Read(given.Path, &state)
 	default:

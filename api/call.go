@@ -110,9 +110,9 @@ func (c *call) readBody() error {
 	if c.body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(c.body) == 0 {
 		c.body = []byte("{}")
 	}
-	if nesting.Depth(c.body) > nesting.Deepest {
+	if nesting.Depth(c.body) > nesting.MaxDepth {
 		c.body = nil
-		return fault.New(fault.TooLarge, "the request's JSON is nested more than %d deep. Flatten it.", nesting.Deepest)
+		return fault.New(fault.TooLarge, "the request's JSON is nested more than %d deep. Flatten it.", nesting.MaxDepth)
 	}
 	c.request.Body = io.NopCloser(bytes.NewReader(c.body))
 	c.request.Header.Set("Content-Type", "application/json")
@@ -145,9 +145,9 @@ func (c *call) fail(err error) {
 	c.problem.write(c.writer)
 }
 
-// quiet calls stay off the stream, unless they meet a bug.
+// quiet reports whether the call stays off the activity stream. An internal error is published regardless.
 func (c *call) quiet() bool {
-	// The dashboard reads again on each event, so its reading must not be one.
+	// The dashboard refreshes on each event, so publishing its reads would make it loop.
 	watching := c.caller.Kind == openapi.ByDashboard && c.op.readOnly
 	return c.op.unlogged || c.dryRun || watching
 }

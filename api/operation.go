@@ -156,7 +156,7 @@ func bodySchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
 	return schema
 }
 
-// mustBeVisible stops the start at an embedded struct that huma would silently leave out.
+// mustBeVisible panics at start-up on an embedded struct that huma would silently leave out.
 func mustBeVisible(id string, t reflect.Type) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()

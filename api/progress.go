@@ -11,7 +11,7 @@ import (
 
 // relayProgress sends an operation's progress over the network in 102 responses, to a client
 // that asked: unlike a stream, they leave the final reply and its status as they are.
-func relayProgress(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, end func()) {
+func relayProgress(ctx context.Context, w http.ResponseWriter, r *http.Request) (_ context.Context, stop func()) {
 	if r.Header.Get(openapi.ProgressHeader) == "" {
 		return ctx, func() {}
 	}

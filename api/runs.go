@@ -186,7 +186,7 @@ func (s *Server) startRun(ctx context.Context, request agent.Request, budget Run
 	if err != nil {
 		return RunReply{}, err
 	}
-	return newRunReply(s.options.Runs.Wait(ctx, run.ID, 0, s.patience(budget.WaitSeconds)))
+	return newRunReply(s.options.Runs.Wait(ctx, run.ID, 0, s.waitTimeout(budget.WaitSeconds)))
 }
 
 func (s *Server) waitForRun(ctx context.Context, in *runWaitInput) (RunReply, error) {
@@ -194,10 +194,10 @@ func (s *Server) waitForRun(ctx context.Context, in *runWaitInput) (RunReply, er
 	if in.Body.After != nil {
 		after = *in.Body.After
 	}
-	return newRunReply(s.options.Runs.Wait(ctx, in.ID, after, s.patience(in.Body.WaitSeconds)))
+	return newRunReply(s.options.Runs.Wait(ctx, in.ID, after, s.waitTimeout(in.Body.WaitSeconds)))
 }
 
-func (s *Server) patience(seconds *int) time.Duration {
+func (s *Server) waitTimeout(seconds *int) time.Duration {
 	if seconds == nil {
 		return s.options.Runs.Options().Wait
 	}
@@ -205,11 +205,11 @@ func (s *Server) patience(seconds *int) time.Duration {
 }
 
 func (s *Server) cancelRun(ctx context.Context, in *runCancelInput) (RunReply, error) {
-	patience := 10 * time.Second
+	timeout := 10 * time.Second
 	if in.Body.WaitSeconds != nil {
-		patience = s.patience(in.Body.WaitSeconds)
+		timeout = s.waitTimeout(in.Body.WaitSeconds)
 	}
-	out, err := newRunReply(s.options.Runs.Cancel(ctx, in.ID, patience))
+	out, err := newRunReply(s.options.Runs.Cancel(ctx, in.ID, timeout))
 	switch {
 	case !out.Status.Ended():
 		out.Text = "It was told to stop, and has yet to.\n" + out.Text

@@ -27,7 +27,7 @@ import (
 	"spyglass/script/binding"
 )
 
-// Options are the parts that the operations stand on.
+// Options are the operations' dependencies.
 type Options struct {
 	Version string
 	Stream  *activity.Stream
@@ -138,14 +138,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.network.ServeHTTP(w, r)
 		return
 	}
-	// A call made during another would otherwise go on from that one's place in the routes.
+	// A nested call would otherwise inherit the outer call's routing state from chi.
 	s.router.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), chi.RouteCtxKey, nil)))
 }
 
 // Client calls the operations in process.
 func (s *Server) Client() *openapi.Client { return s.client }
 
-// Handle serves something that is no operation, behind the same checks. The pattern is chi's.
+// Handle serves a route that is not an operation, behind the same checks. The pattern is chi's.
 func (s *Server) Handle(pattern string, handler http.Handler) {
 	s.router.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), eventStream) {

@@ -17,17 +17,17 @@ import (
 )
 
 const (
-	mostComplaints = 5
-	mostListItems  = 20_000
+	maxComplaints = 5
+	maxListItems  = 20_000
 )
 
-// checkListItems comes before huma, which makes a complaint for each field of each bad item before it reports any.
+// checkListItems bounds the number of list items before huma validates them, as huma builds an error for every bad field of every item.
 func checkListItems(registry huma.Registry, op *huma.Operation, body []byte) error {
-	if len(body) <= mostListItems {
+	if len(body) <= maxListItems {
 		return nil
 	}
-	if count := listItems(registry, bodySchema(registry, op), gjson.ParseBytes(body)); count > mostListItems {
-		return fault.New(fault.TooLarge, "the request's lists have %d items, and no operation takes more than %d. Split it.", count, mostListItems)
+	if count := listItems(registry, bodySchema(registry, op), gjson.ParseBytes(body)); count > maxListItems {
+		return fault.New(fault.TooLarge, "the request's lists have %d items, and no operation takes more than %d. Split it.", count, maxListItems)
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func listItems(registry huma.Registry, schema *huma.Schema, value gjson.Result) 
 func invalidRequest(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
 	c := callFrom(ctx.Context())
 	var sentences []string
-	for _, err := range errs[:min(len(errs), mostComplaints)] {
+	for _, err := range errs[:min(len(errs), maxComplaints)] {
 		sentences = append(sentences, c.complaint(ctx.Operation(), status, err))
 	}
 	slices.Sort(sentences)

@@ -153,14 +153,14 @@ var browserHeaders = []string{
 }
 
 func (s *Server) sendRequest(ctx context.Context, in *httpRequestInput) (httpRequestReply, error) {
-	const mostHeadersShown = 40
+	const maxHeadersShown = 40
 	response, err := s.options.Web.Request(ctx, web.Request{
 		URL: in.Body.URL, Method: in.Body.Method, Headers: in.Body.Headers, Body: in.Body.Body,
 		Window: web.Window(in.Body.Part),
 	})
 	head := []string{statusLine(response.Status) + " from " + response.URL}
 	for _, name := range slices.Sorted(maps.Keys(response.Headers)) {
-		if in.Body.Cursor == "" && len(head) <= mostHeadersShown && !slices.Contains(browserHeaders, name) {
+		if in.Body.Cursor == "" && len(head) <= maxHeadersShown && !slices.Contains(browserHeaders, name) {
 			head = append(head, fmt.Sprintf("%.100s: %.500s", name, response.Headers[name]))
 		}
 	}

@@ -25,7 +25,7 @@ import (
 
 const (
 	// MaxValueBytes bounds a value from a page, as JSON.
-	MaxValueBytes = 4 * passage.MostChars
+	MaxValueBytes = 4 * passage.MaxChars
 	// maxAnswerBytes allows for the protocol's escapes, which spell two bytes of UTF-8 in six.
 	maxAnswerBytes = 3*MaxValueBytes + 1<<20
 )

@@ -17,7 +17,7 @@ const (
 	// A stateless client never says that it has left.
 	statelessMemory = 5 * time.Minute
 	reattachAfter   = time.Second
-	mostListed      = 256
+	maxListed       = 256
 )
 
 type client struct{ name, version, protocol, transport, session string }
@@ -35,7 +35,7 @@ func describeClient(req sdk.Request, via connection) client {
 
 func short(text string) string { return fmt.Sprintf("%.40s", text) }
 
-// presence keeps the server's list of connected clients true, from this process or across a bridge.
+// presence keeps the server's list of connected clients up to date, from this process or across a bridge.
 type presence struct {
 	mu sync.Mutex
 	// listed is keyed by the SDK's session or, with a timer to forget it, by a stateless client's description.
@@ -54,7 +54,7 @@ func (p *presence) notice(api Operations, req sdk.Request, c client, via connect
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if timer, known := p.listed[key]; known || len(p.listed) >= mostListed {
+	if timer, known := p.listed[key]; known || len(p.listed) >= maxListed {
 		if timer != nil && timer.Stop() {
 			timer.Reset(statelessMemory)
 		}

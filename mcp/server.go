@@ -90,7 +90,7 @@ func (a *adapter) receive(next sdk.MethodHandler, toolsets []string) sdk.MethodH
 			if err != nil {
 				level, fields["error"] = max(level, slog.LevelInfo), err.Error()
 			}
-			// Only after initialize has the client a name.
+			// The client's name is known only after initialize.
 			client := describeClient(req, via)
 			a.presence.notice(a.api, req, client, via)
 			// Its arguments and result are in the operation's own entry, where passwords are known.

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	longestLine = 16 << 20
-	// lastAnswers is how long requests may still be answered after the input ends, as it does at once in a pipeline.
-	lastAnswers = 3 * time.Second
+	maxLineBytes = 16 << 20
+	// drainTimeout is how long requests may still be answered after the input ends, as it does at once in a pipeline.
+	drainTimeout = 3 * time.Second
 )
 
 // ServeStdio speaks MCP on a pair of pipes, until the client leaves or ctx ends.
@@ -92,8 +92,8 @@ func (s *stdio) readLines(in io.Reader) {
 	reader := bufio.NewReader(in)
 	for {
 		line, err := readLine(reader)
-		if len(line) > longestLine {
-			s.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may be at most %d bytes", longestLine))
+		if len(line) > maxLineBytes {
+			s.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may be at most %d bytes", maxLineBytes))
 		} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
 			s.accept(line)
 		}
@@ -104,11 +104,11 @@ func (s *stdio) readLines(in io.Reader) {
 	}
 }
 
-// readLine keeps little more than longestLine of a longer one.
+// readLine keeps little more than maxLineBytes of a longer one.
 func readLine(reader *bufio.Reader) (line []byte, _ error) {
 	for {
 		piece, more, err := reader.ReadLine()
-		if len(line) <= longestLine {
+		if len(line) <= maxLineBytes {
 			line = append(line, piece...)
 		}
 		if !more {
@@ -145,7 +145,7 @@ func (s *stdio) refuse(code int, message string) {
 }
 
 func (s *stdio) awaitAnswers() {
-	deadline := time.After(lastAnswers)
+	deadline := time.After(drainTimeout)
 	for s.waiting() {
 		select {
 		case <-s.answered:

@@ -181,7 +181,7 @@ func (b *Batches) Cancel(ctx context.Context, id string) (Batch, error) {
 	if err := b.db.Write(ctx, func(tx *jobs.Tx) error { return b.cancel(tx, id) }); err != nil {
 		return Batch{}, err
 	}
-	// A live worker stops well within this, so the reply is usually the last word.
+	// A live worker stops well within this, so the reply usually has the final counts.
 	return b.Get(ctx, id, 2*time.Second)
 }
 

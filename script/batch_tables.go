@@ -151,7 +151,7 @@ func (r batchRow) batch() Batch {
 	return batch
 }
 
-// batchState is what decides an item's fate.
+// batchState has the batch's fields that decide whether an item runs, is retried or is cancelled.
 type batchState struct {
 	total, released, retries int
 	cancelling               bool
@@ -223,7 +223,7 @@ func cancelUnreleased(tx *jobs.Tx, id string, released int) error {
 	return tx.Exec(`UPDATE batches SET cancelling = TRUE, cancelled = cancelled + total - released, changed_at = $2 WHERE id = $1`, id, time.Now().UnixMilli())
 }
 
-// pruneBatches takes a bounded bite, so that a backlog can't hold the database for long.
+// pruneBatches deletes a limited number at a time, so that a backlog can't hold the database for long.
 func pruneBatches(tx *jobs.Tx, before time.Time) error {
 	const expired = `(SELECT id FROM batches WHERE created_at < $1 AND changed_at < $1 AND completed + failed + cancelled = total ORDER BY created_at, id LIMIT 100)`
 	if err := tx.Exec(`DELETE FROM batch_items WHERE batch_id IN `+expired, before.UnixMilli()); err != nil {

@@ -109,7 +109,7 @@ func (f files) interrupted(stored record) bool {
 }
 
 func (f files) write(script Script) (Script, error) {
-	previous, err := f.clearTheWay()
+	previous, err := f.prepareSave()
 	if err != nil {
 		return Script{}, err
 	}
@@ -127,9 +127,9 @@ func (f files) write(script Script) (Script, error) {
 	return script, os.Rename(f.staged(), f.source())
 }
 
-// clearTheWay returns the record that a save replaces. It finishes an
+// prepareSave returns the record that a save replaces. It finishes an
 // interrupted save, and sets aside a damaged record, which a person may have written.
-func (f files) clearTheWay() (record, error) {
+func (f files) prepareSave() (record, error) {
 	previous, err := f.readRecord()
 	switch {
 	case errors.Is(err, errNewerFormat):

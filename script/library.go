@@ -48,7 +48,7 @@ type Library struct {
 	events       *activity.Stream
 	store        *store
 	sandboxes    *sandboxes
-	runs, checks turns
+	runs, checks semaphore
 }
 
 // New starts nothing and touches no file until it is needed.
@@ -59,8 +59,8 @@ func New(options Options, api Operations, events *activity.Stream) *Library {
 		events:    events,
 		store:     &store{dir: options.Dir},
 		sandboxes: &sandboxes{setup: sandbox.Setup{CacheDir: options.CacheDir, MemoryMB: options.MemoryMB}},
-		runs:      make(turns, options.MaxConcurrent),
-		checks:    make(turns, maxChecks),
+		runs:      make(semaphore, options.MaxConcurrent),
+		checks:    make(semaphore, maxChecks),
 	}
 }
 
@@ -118,7 +118,7 @@ func (l *Library) Replay(ctx context.Context, name string, params map[string]any
 	if err := l.runs.take(ctx, l.options.Timeout); err != nil {
 		return Result{}, err
 	}
-	// The count waits for the disk. Neither this run nor the next need do so.
+	// Counting writes to the disk, so it runs beside the script and holds up no other run.
 	var counting sync.WaitGroup
 	defer counting.Wait()
 	counting.Go(func() { l.countRuns(ctx, name, 1) })
@@ -167,21 +167,21 @@ func (l *Library) runBound(ctx context.Context, script Script, params map[string
 	return result, err
 }
 
-// turns is a semaphore.
-type turns chan struct{}
+// semaphore bounds how many scripts run, or are checked, at once.
+type semaphore chan struct{}
 
-func (t turns) take(ctx context.Context, patience time.Duration) error {
+func (s semaphore) take(ctx context.Context, timeout time.Duration) error {
 	select {
-	case t <- struct{}{}:
+	case s <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return cancelled(ctx)
-	case <-time.After(patience):
-		return fault.New(fault.Busy, "other scripts held every turn for %s. Try again, or raise SPYGLASS_SCRIPT_MAX_CONCURRENT.", patience)
+	case <-time.After(timeout):
+		return fault.New(fault.Busy, "other scripts held every turn for %s. Try again, or raise SPYGLASS_SCRIPT_MAX_CONCURRENT.", timeout)
 	}
 }
 
-func (t turns) release() { <-t }
+func (s semaphore) release() { <-s }
 
 func cancelled(ctx context.Context) error {
 	return fault.New(fault.Cancelled, "the script was stopped: %w.", context.Cause(ctx))

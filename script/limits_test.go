@@ -77,7 +77,7 @@ func TestAHangUpEndsTheRunWhileOthersAreServed(t *testing.T) {
 }
 
 func TestRunsPastTheLimitWaitTheirTurn(t *testing.T) {
-	turn := make(turns, 1)
+	turn := make(semaphore, 1)
 	if err := turn.take(t.Context(), time.Minute); err != nil {
 		t.Fatal(err)
 	}

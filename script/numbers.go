@@ -54,7 +54,7 @@ func isSafe(number json.Number) bool {
 	return math.Abs(value) < unsafeInteger || hasExponent && len(digits) <= safeDigits
 }
 
-// checkDeclaredNumbers is for a save alone. A stored script with such a default still opens, and a run that needs it is refused.
+// checkDeclaredNumbers runs only on a save. A stored script with such a default still opens, and a run that needs it is refused.
 func checkDeclaredNumbers(parameters []Parameter) error {
 	for _, p := range parameters {
 		for _, declared := range []json.RawMessage{p.Default, p.Example} {

@@ -21,7 +21,7 @@ const maxParameters = 100
 // Parameter is one input that a script declares.
 type Parameter parameter.Declaration[json.RawMessage]
 
-// TransformSchema makes the type required, as a stored script has no model to infer it.
+// TransformSchema makes the type required, as only a sub-agent infers a missing one.
 func (Parameter) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
 	if !slices.Contains(schema.Required, "type") {
 		schema.Required = append(schema.Required, "type")
@@ -40,7 +40,7 @@ var parameterTypes = map[string]func(any) bool{
 	"integer": func(value any) bool {
 		written, ok := value.(json.Number)
 		number, _ := written.Float64()
-		// Past 2^53 a measure is no count. Other numbers of that size get a better message from checkNumbers.
+		// From 2^53 on, a number such as 6.02e23 is not an integer. Other numbers of that size get a better message from checkNumbers.
 		return ok && number == math.Trunc(number) && (math.Abs(number) < unsafeInteger || !isSafe(written))
 	},
 }

@@ -61,7 +61,7 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	limited, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOutOfTime)
 	defer cancel()
 	context.AfterFunc(limited, process.Close)
-	output, err := r.converse(limited, process, job)
+	output, err := r.exchange(limited, process, job)
 	process.Close()
 
 	switch {
@@ -82,7 +82,7 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	return nil, stopped.report(r.script, r.pageURL(ctx), r.log.last(reportedLogLines))
 }
 
-func (r *run) converse(ctx context.Context, process *child.Process, job sandbox.Job) (json.RawMessage, error) {
+func (r *run) exchange(ctx context.Context, process *child.Process, job sandbox.Job) (json.RawMessage, error) {
 	if err := process.Send(job); err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func (r *run) pageURL(ctx context.Context) string {
 			Active bool   `json:"active"`
 		} `json:"tabs"`
 	}
-	result := r.afterwards(ctx, "browser_tab_list")
+	result := r.callAfterRun(ctx, "browser_tab_list")
 	if result == nil || json.Unmarshal(result.JSON, &reply) != nil {
 		return ""
 	}
@@ -172,11 +172,11 @@ func (r *run) pageURL(ctx context.Context) string {
 	return ""
 }
 
-func (r *run) closeSession(ctx context.Context) { r.afterwards(ctx, "browser_close") }
+func (r *run) closeSession(ctx context.Context) { r.callAfterRun(ctx, "browser_close") }
 
-// afterwards calls an operation on the run's session, if it has one, however
+// callAfterRun calls an operation on the run's session, if it has one, however
 // the run ended. The API logs a failure, and an unclosed session expires.
-func (r *run) afterwards(ctx context.Context, operation string) *openapi.Result {
+func (r *run) callAfterRun(ctx context.Context, operation string) *openapi.Result {
 	if r.calls == 0 {
 		return nil
 	}

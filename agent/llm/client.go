@@ -41,7 +41,7 @@ func (c *Client) Model() Model {
 	return model
 }
 
-// Complete returns the model's next turn. It retries what may pass: 429, 5xx and
+// Complete returns the model's next turn. It retries temporary failures: 429, 5xx and
 // a broken connection. A prompt that is too long gives an [*OverflowError].
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	if c.Model().ID == "" {
@@ -105,7 +105,7 @@ func (c *Client) attempt(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	// A cut stream looks like a clean end, but for this.
+	// Only this tells a stream that was cut off from one that ended.
 	if parts.finishReason == "" || parts.finishReason == "error" {
 		return Reply{}, midStream(string(exchange.tail))
 	}

@@ -39,13 +39,13 @@ type refusal struct {
 
 // Error digs the message out of the shapes that servers use.
 func (r *refusal) Error() string {
-	const longest = 400
+	const maxChars = 400
 	var flat struct{ Error, Message, Detail string }
 	var nested struct{ Error struct{ Message string } }
 	_ = json.Unmarshal([]byte(r.body), &flat)
 	_ = json.Unmarshal([]byte(r.body), &nested)
 	message := cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail, r.body, http.StatusText(r.status))
-	return fmt.Sprintf("%.*s", longest, strings.TrimRight(strings.Join(strings.Fields(message), " "), "."))
+	return fmt.Sprintf("%.*s", maxChars, strings.TrimRight(strings.Join(strings.Fields(message), " "), "."))
 }
 
 // midStream finds the error in the end of a stream that never finished.
@@ -73,13 +73,13 @@ func (r *refusal) overflowed() bool {
 
 // pause says how long to wait before trying again, if another try could go better.
 func pause(err error, backoff time.Duration) (wait time.Duration, retry bool) {
-	const longestPause = time.Minute
+	const maxRetryDelay = time.Minute
 	r, refused := errors.AsType[*refusal](err)
 	if !refused {
 		return backoff, true
 	}
 	if seconds, err := strconv.Atoi(r.retryAfter); err == nil {
-		backoff = max(backoff, min(time.Duration(seconds)*time.Second, longestPause))
+		backoff = max(backoff, min(time.Duration(seconds)*time.Second, maxRetryDelay))
 	}
 	passing := r.status == 0 || r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError
 	return backoff, passing && !r.overflowed() && !saysNoTools.MatchString(r.body)

@@ -133,8 +133,8 @@ func (m *Model) take(e *entry) error {
 		m.MaxOutputTokens = min(m.MaxOutputTokens, *e.MaxOutputTokens)
 	}
 	if window := cmp.Or(e.ContextWindow, e.MaxInputTokens); window != nil {
-		if *window < SmallestWindow {
-			return fmt.Errorf(`%s, %s: "contextWindow" must be at least %d`, m.Source, e.place, SmallestWindow)
+		if *window < MinWindow {
+			return fmt.Errorf(`%s, %s: "contextWindow" must be at least %d`, m.Source, e.place, MinWindow)
 		}
 		m.ContextTokens = min(m.ContextTokens, *window)
 	}

@@ -15,8 +15,8 @@ import (
 const (
 	// leaveOut is the value of a setting that keeps its field out of requests.
 	leaveOut = "none"
-	// SmallestWindow is the fewest tokens that hold a prompt, a few tools and a piece of a page.
-	SmallestWindow = 2048
+	// MinWindow is the fewest tokens that hold a prompt, a few tools and a piece of a page.
+	MinWindow = 2048
 )
 
 // Settings are the SPYGLASS_AGENT_* settings that choose and tune the model. Empty means unset.
@@ -81,8 +81,8 @@ func Resolve(settings Settings) (*Model, error) {
 	if model.base == nil {
 		return nil, ErrNoModel
 	}
-	if model.ContextTokens < SmallestWindow {
-		return nil, fmt.Errorf("SPYGLASS_AGENT_CONTEXT_TOKENS must be at least %d", SmallestWindow)
+	if model.ContextTokens < MinWindow {
+		return nil, fmt.Errorf("SPYGLASS_AGENT_CONTEXT_TOKENS must be at least %d", MinWindow)
 	}
 	model.key = strings.TrimSpace(cmp.Or(settings.APIKey, model.key))
 	model.maxTokensField = cmp.Or(settings.MaxTokensField, usualMaxTokensField(model.base))

@@ -10,7 +10,7 @@ import (
 )
 
 // A model that asks for more in one reply is stuck in a loop.
-const mostCalls = 64
+const maxCalls = 64
 
 // chunk is one event of a stream, or a whole reply. go-openai's own type knows
 // only one name for reasoning, and fails on arguments that are an object.
@@ -79,8 +79,8 @@ func (a *assembly) add(event []byte) error {
 		a.thinking(piece)
 	}
 	for _, piece := range d.ToolCalls {
-		if a.addPiece(piece); len(a.calls) > mostCalls {
-			return fmt.Errorf("the model asked for more than %d tool calls in one reply", mostCalls)
+		if a.addPiece(piece); len(a.calls) > maxCalls {
+			return fmt.Errorf("the model asked for more than %d tool calls in one reply", maxCalls)
 		}
 	}
 	return nil

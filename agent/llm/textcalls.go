@@ -44,7 +44,7 @@ func callsInText(text string, tools []Tool) (rest string, calls []Call) {
 func (w wrapping) unwrap(text string, tools []Tool) (string, []Call) {
 	var rest strings.Builder
 	var calls []Call
-	for len(calls) < mostCalls {
+	for len(calls) < maxCalls {
 		before, after, found := strings.Cut(text, w.open)
 		if !found {
 			break
@@ -73,14 +73,14 @@ type writtenCall struct {
 	Function   *writtenCall    `json:"function"`
 }
 
-// jsonCalls reads a call or a list of calls. JSON that merely has a name in it is none.
+// jsonCalls reads a call or a list of calls. JSON that merely has a name in it is not a call.
 func jsonCalls(text []byte, tools []Tool) []Call {
 	list := make([]writtenCall, 1)
 	if json.Unmarshal(text, &list[0]) != nil && json.Unmarshal(text, &list) != nil {
 		return nil
 	}
 	var calls []Call
-	for _, written := range list[:min(len(list), mostCalls)] {
+	for _, written := range list[:min(len(list), maxCalls)] {
 		if written.Function != nil {
 			written = *written.Function
 		}

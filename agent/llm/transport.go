@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostReplyBytes = 64 << 20
-	mostErrorBytes = 8 << 10
+	maxReplyBytes = 64 << 20
+	maxErrorBytes = 8 << 10
 )
 
 // exchange is go-openai's HTTP client for one request. The library drops zero
@@ -42,11 +42,11 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	}
 	if response.StatusCode >= http.StatusBadRequest {
 		defer response.Body.Close()
-		body, _ := io.ReadAll(io.LimitReader(response.Body, mostErrorBytes))
+		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: response.Header.Get("Retry-After")}
 	}
 
-	body := io.LimitReader(response.Body, mostReplyBytes)
+	body := io.LimitReader(response.Body, maxReplyBytes)
 	if request.Body != nil && strings.Contains(response.Header.Get("Content-Type"), "application/json") {
 		if body, err = asEvent(body); err != nil {
 			response.Body.Close()
@@ -64,7 +64,7 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 
 func (e *exchange) Write(received []byte) (int, error) {
 	e.tail = append(e.tail, received...)
-	e.tail = e.tail[max(0, len(e.tail)-mostErrorBytes):]
+	e.tail = e.tail[max(0, len(e.tail)-maxErrorBytes):]
 	return len(received), nil
 }
 

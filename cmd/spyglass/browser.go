@@ -88,8 +88,8 @@ func readSecrets(path string) (secret.Vault, error) {
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: the domains of %s: %w", path, name, err)
-		case len(entry.Domains) == 0 || len(entry.Value) < secret.Shortest:
-			return nil, fmt.Errorf(`%s: %s needs a "value" of at least %d characters, and the "domains" that it may be typed on`, path, name, secret.Shortest)
+		case len(entry.Domains) == 0 || len(entry.Value) < secret.MinLength:
+			return nil, fmt.Errorf(`%s: %s needs a "value" of at least %d characters, and the "domains" that it may be typed on`, path, name, secret.MinLength)
 		}
 		vault[name] = secret.Secret{
 			Value: entry.Value, Username: entry.Username, Allows: domains.Match, AnyField: entry.AnyField,

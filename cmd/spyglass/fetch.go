@@ -33,7 +33,7 @@ func (c fetchCommand) Run(ctx context.Context, settings *config.Config) error {
 	if c.MaxChars != 0 {
 		arguments["max_chars"] = c.MaxChars
 	} else if c.Query == "" {
-		arguments["max_chars"] = passage.MostChars
+		arguments["max_chars"] = passage.MaxChars
 	}
 	result, err := answerOnce(ctx, settings, "fetch_url", arguments, c.JSON)
 	if err != nil {

@@ -24,8 +24,8 @@ var (
 
 const (
 	// overlap is how far past a cut secrets are looked for, so that none is left in half.
-	overlap = 1_000
-	deepest = 24
+	overlap  = 1_000
+	maxDepth = 24
 )
 
 // editor copies JSON, cutting and hiding as it goes.
@@ -74,7 +74,7 @@ func (e *editor) document(raw []byte, r rule) {
 	}
 }
 
-// value copies one value. An open one runs into the part that was left unread.
+// value copies one value. open is set when it continues into the part that was left unread.
 func (e *editor) value(v gjson.Result, r rule, depth int, open bool) {
 	switch {
 	case v.Type == gjson.String && open:
@@ -83,7 +83,7 @@ func (e *editor) value(v gjson.Result, r rule, depth int, open bool) {
 		e.text(v.Str, r, 0)
 	case open && v.Type != gjson.JSON:
 		e.quote(cutNote(e.unread))
-	case depth == deepest:
+	case depth == maxDepth:
 		e.quote(cutNote(len(v.Raw)))
 	case v.Type == gjson.JSON:
 		e.members(v, r, depth, open)

@@ -23,7 +23,7 @@ type Call struct {
 	DurationMS                               float64 `json:"duration_ms"`
 	Status                                   int
 	Request, Reply                           json.RawMessage
-	// Summary is the first line that is no notice in the reply's text, or in the reason for a failure.
+	// Summary is the first line of the reply's text or of the error, skipping notices.
 	Summary string
 }
 

@@ -98,7 +98,7 @@ func (r rule) forMember(name string, value gjson.Result) rule {
 			return showAll
 		}
 		return hideAll
-	case r == hideShortTyping && len(value.String()) >= secret.Shortest:
+	case r == hideShortTyping && len(value.String()) >= secret.MinLength:
 		return r
 	default:
 		return hideAll

@@ -10,7 +10,7 @@ import (
 
 const (
 	// A page with more text than this has content, whatever else it holds.
-	mostText = 2000
+	maxTextBytes = 2000
 	// A page with less than this has nothing but its widget.
 	bareText = 200
 )
@@ -48,7 +48,7 @@ func skim(page string) (seen skimmed, short bool) {
 				scripts.WriteString(token.Data)
 			} else if inside != atom.Style && inside != atom.Noscript && inside != atom.Iframe {
 				for word := range strings.FieldsSeq(token.Data) {
-					if text.WriteString(word + " "); text.Len() > mostText {
+					if text.WriteString(word + " "); text.Len() > maxTextBytes {
 						return skimmed{}, false
 					}
 				}

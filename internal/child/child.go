@@ -33,15 +33,15 @@ func Dispatch(programs ...Program) {
 	}
 	for _, program := range programs {
 		if program.Name == os.Args[2] {
-			exit(program.Main(newConn(lifeline(), os.Stdout)))
+			exit(program.Main(newConn(stdinOrExit(), os.Stdout)))
 		}
 	}
 	exit(fmt.Errorf("child.Dispatch was given no program named %q", os.Args[2]))
 }
 
-// lifeline returns standard input, and exits when that ends: the parent holds
+// stdinOrExit returns standard input, and exits when that ends: the parent holds
 // it open for as long as it lives.
-func lifeline() io.Reader {
+func stdinOrExit() io.Reader {
 	reader, writer := io.Pipe()
 	go func() {
 		_, err := io.Copy(writer, os.Stdin)

@@ -165,11 +165,11 @@ func (s Setting) store(values []string) (err error) {
 }
 
 func (s Setting) number(text string) (int, error) {
-	least, _ := strconv.Atoi(cmp.Or(s.tag.Get("min"), "1"))
-	most, _ := strconv.Atoi(cmp.Or(s.tag.Get("max"), strconv.Itoa(math.MaxInt32)))
+	minimum, _ := strconv.Atoi(cmp.Or(s.tag.Get("min"), "1"))
+	maximum, _ := strconv.Atoi(cmp.Or(s.tag.Get("max"), strconv.Itoa(math.MaxInt32)))
 	n, err := strconv.Atoi(text)
-	if err != nil || n < least || n > most {
-		return 0, fmt.Errorf("must be a whole number from %d to %d, not %q", least, most, text)
+	if err != nil || n < minimum || n > maximum {
+		return 0, fmt.Errorf("must be a whole number from %d to %d, not %q", minimum, maximum, text)
 	}
 	return n, nil
 }

@@ -18,8 +18,8 @@ const (
 	addressFile = "server.json"
 
 	// A process that holds the lock and gives no address is starting or stopping.
-	patience = 20 * time.Second
-	interval = 10 * time.Millisecond
+	claimTimeout = 20 * time.Second
+	interval     = 10 * time.Millisecond
 )
 
 // ErrNoServer means that no process serves the folder.
@@ -45,7 +45,7 @@ type Lease struct {
 
 // Claim returns either the lease on a prepared folder, or the address of the process that has it.
 func Claim(ctx context.Context, dir string) (*Lease, *Address, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, claimTimeout)
 	defer cancel()
 	lease := &Lease{dir: dir, lock: flock.New(filepath.Join(dir, lockFile))}
 	for {

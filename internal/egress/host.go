@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/idna"
 )
 
-const longestHost = 253
+const maxHostBytes = 253
 
 // hostMapping folds a name as a browser does, which allows underscores and
 // hyphens anywhere.
@@ -24,7 +24,7 @@ func canonicalHost(host string) (string, error) {
 	name, err := hostMapping.ToASCII(strings.ToValidUTF8(host, " "))
 	name = strings.TrimSuffix(name, ".")
 	labels := strings.Split(name, ".")
-	valid := err == nil && len(name) <= longestHost
+	valid := err == nil && len(name) <= maxHostBytes
 	for _, label := range labels {
 		valid = valid && label != "" && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 	}

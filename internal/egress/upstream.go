@@ -17,7 +17,7 @@ import (
 	"golang.org/x/net/proxy"
 )
 
-const largestProxyReply = 64 << 10
+const maxProxyReplyBytes = 64 << 10
 
 // ParseUpstream reads a proxy's address, where host:port means http and "" means none.
 // Its error never quotes the address, which may hold a password.
@@ -91,7 +91,7 @@ func requestTunnel(conn net.Conn, user *url.Userinfo, address string) error {
 		return err
 	}
 	// In HTTP and TLS the client speaks first, so the buffer takes nothing from the tunnel.
-	reply, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, largestProxyReply)), request) //nolint:bodyclose // The body is the tunnel.
+	reply, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, maxProxyReplyBytes)), request) //nolint:bodyclose // The body is the tunnel.
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ type engine interface {
 	connect(ctx context.Context) (*connection, error)
 	// lock keeps every other process out until unlock is called.
 	lock(ctx context.Context) (unlock func(), err error)
-	// passing reports whether the database, and not the statement, is at fault.
+	// passing reports whether an error is temporary: the database is at fault, and not the statement.
 	passing(err error) bool
 	unavailable(cause error) error
 }

@@ -18,8 +18,8 @@ const Retention = 30 * 24 * time.Hour
 
 const (
 	defaultHeartbeat = 2 * time.Second
-	// lastWords is how long a stopped job has to record where it got to.
-	lastWords = 5 * time.Second
+	// stopTimeout is how long a stopped job has to record where it got to.
+	stopTimeout = 5 * time.Second
 )
 
 // Options say where the database is.
@@ -43,7 +43,7 @@ type DB struct {
 	opening sync.Mutex
 	opened  *connection
 
-	// held has the River id of each job at work here, which this process never takes for lost.
+	// held has the River id of each job at work here, so that this process never treats it as lost.
 	held sync.Map
 
 	committed signal
@@ -97,7 +97,7 @@ func (db *DB) Stop(ctx context.Context) error {
 	err := conn.river.Stop(ctx)
 	if err != nil {
 		db.halt()
-		briefly, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWords)
+		briefly, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 		defer cancel()
 		if err = conn.river.Stop(briefly); err != nil {
 			err = fmt.Errorf("some jobs could not record their end, and will be found interrupted: %w", err)

@@ -88,11 +88,11 @@ func (db *DB) work(riverCtx context.Context, fetched *river.Job[ticket]) error {
 		return err
 	}
 
-	ctx, end := context.WithCancelCause(context.WithoutCancel(riverCtx))
-	defer end(nil)
-	defer context.AfterFunc(riverCtx, func() { end(ErrCancelled) })()
-	defer context.AfterFunc(db.halted, func() { end(ErrStopped) })()
-	defer job.keepAlive(ctx, end)()
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(riverCtx))
+	defer cancel(nil)
+	defer context.AfterFunc(riverCtx, func() { cancel(ErrCancelled) })()
+	defer context.AfterFunc(db.halted, func() { cancel(ErrStopped) })()
+	defer job.keepAlive(ctx, cancel)()
 
 	cause := job.run(ctx, queue.kind.Work)
 	if job.finished {
@@ -105,7 +105,7 @@ func (db *DB) work(riverCtx context.Context, fetched *river.Job[ticket]) error {
 	return job.Finish(ctx, func(tx *Tx) error { return queue.kind.Interrupted(tx, job.ID, cause) })
 }
 
-// run returns why the job is unfinished, should it be.
+// run does the work, and returns the cause to record if the job did not finish.
 func (j *Job) run(ctx context.Context, work func(context.Context, *Job) error) (cause error) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
@@ -121,7 +121,7 @@ func (j *Job) run(ctx context.Context, work func(context.Context, *Job) error) (
 
 // keepAlive beats until stop is called. It also catches a cancellation that River
 // missed, which happens while its listener reconnects.
-func (j *Job) keepAlive(ctx context.Context, end context.CancelCauseFunc) (stop func()) {
+func (j *Job) keepAlive(ctx context.Context, cancel context.CancelCauseFunc) (stop func()) {
 	done := make(chan struct{})
 	var beating sync.WaitGroup
 	beating.Go(func() {
@@ -137,9 +137,9 @@ func (j *Job) keepAlive(ctx context.Context, end context.CancelCauseFunc) (stop 
 			})
 			switch {
 			case errors.Is(err, sql.ErrNoRows):
-				end(ErrLost)
+				cancel(ErrLost)
 			case cancelled:
-				end(ErrCancelled)
+				cancel(ErrCancelled)
 			}
 		}
 	})

@@ -55,7 +55,7 @@ func (q *Queue) Add(tx *Tx, id string) error {
 // Cancel drops a job that has not begun. One that is running has its context ended,
 // in whichever process, and goes on to Finish or Interrupted as usual.
 func (q *Queue) Cancel(tx *Tx, id string) (running bool, err error) {
-	found, err := Query(tx, (*pulse).columns,
+	found, err := Query(tx, (*heartbeat).columns,
 		`UPDATE unfinished SET cancelled = TRUE WHERE kind = $1 AND id = $2 RETURNING kind, id, river_id, beats`, q.kind.Name, id)
 	if err != nil {
 		return false, err

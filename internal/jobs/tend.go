@@ -8,32 +8,32 @@ import (
 )
 
 const (
-	// A job is lost when this many looks in a row, a heartbeat apart, find no new beat.
-	// Counting looks needs no shared clock, and an outage counts against nobody.
+	// A job is lost when this many checks in a row, a heartbeat apart, find no new beat.
+	// Counting checks needs no shared clock, and no job is lost to a database outage.
 	missedBeats      = 6
 	roundsBeforeRest = 5
 	pruneInterval    = 10 * time.Minute
 )
 
-// pulse is a job as one look found it.
-type pulse struct {
+// heartbeat is a job and its count of beats, as one check found them.
+type heartbeat struct {
 	kind, id       string
 	riverID, beats int64
 }
 
-func (p *pulse) columns() []any { return []any{&p.kind, &p.id, &p.riverID, &p.beats} }
+func (p *heartbeat) columns() []any { return []any{&p.kind, &p.id, &p.riverID, &p.beats} }
 
-// tender is what tend remembers from one round to the next.
-type tender struct {
+// monitor is what tend remembers from one round to the next.
+type monitor struct {
 	db             *DB
 	working, down  bool
 	idleRounds     int
 	looked, pruned time.Time
-	silent         map[pulse]int
+	silent         map[heartbeat]int
 }
 
 func (db *DB) tend() {
-	t := tender{db: db}
+	t := monitor{db: db}
 	for {
 		added := db.added.next()
 		if db.Exists() {
@@ -51,8 +51,8 @@ func (db *DB) tend() {
 	}
 }
 
-func (t *tender) round(ctx context.Context) error {
-	if err := t.followDemand(ctx); err != nil {
+func (t *monitor) round(ctx context.Context) error {
+	if err := t.runRiverIfNeeded(ctx); err != nil {
 		return err
 	}
 	if time.Since(t.looked) >= t.db.heartbeat {
@@ -70,7 +70,7 @@ func (t *tender) round(ctx context.Context) error {
 	return nil
 }
 
-func (t *tender) report(err error) {
+func (t *monitor) report(err error) {
 	switch {
 	case t.db.stopping.Err() != nil:
 	case err != nil && !t.down:
@@ -81,15 +81,15 @@ func (t *tender) report(err error) {
 	t.down = err != nil
 }
 
-// followDemand runs River only while there are jobs, as its polling costs 3% of a
+// runRiverIfNeeded runs River only while there are jobs, as its polling costs 3% of a
 // core. A shared database's next job may come from anywhere, so there it always runs.
-func (t *tender) followDemand(ctx context.Context) error {
+func (t *monitor) runRiverIfNeeded(ctx context.Context) error {
 	if !t.db.takesJobs() {
 		return nil
 	}
 	_, shared := t.db.engine.(postgresServer)
 	if t.idleRounds >= roundsBeforeRest {
-		// From before the look, so that no job can begin unseen and hold up the stop.
+		// This is set before the check, so that no job can begin unseen and hold up the stop.
 		t.db.resting.Store(true)
 		defer t.db.resting.Store(false)
 	}
@@ -125,10 +125,10 @@ func (db *DB) takesJobs() bool {
 
 // findLost settles the jobs that River has handed out and nobody is working on.
 // River itself would leave them until their timeout.
-func (t *tender) findLost(ctx context.Context) error {
-	var taken []pulse
+func (t *monitor) findLost(ctx context.Context) error {
+	var taken []heartbeat
 	err := t.db.Read(ctx, func(tx *Tx) (err error) {
-		taken, err = Query(tx, (*pulse).columns, `
+		taken, err = Query(tx, (*heartbeat).columns, `
 			SELECT kind, id, river_id, beats FROM unfinished
 			WHERE NOT EXISTS (SELECT 1 FROM river_job WHERE river_job.id = river_id AND state = 'available')`)
 		return err
@@ -136,7 +136,7 @@ func (t *tender) findLost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	silent := make(map[pulse]int, len(taken))
+	silent := make(map[heartbeat]int, len(taken))
 	for _, job := range taken {
 		if _, here := t.db.held.Load(job.riverID); here {
 			continue
@@ -152,7 +152,7 @@ func (t *tender) findLost(ctx context.Context) error {
 
 var errSettled = errors.New("the job moved on")
 
-func (t *tender) settle(ctx context.Context, queue *Queue, job pulse) error {
+func (t *monitor) settle(ctx context.Context, queue *Queue, job heartbeat) error {
 	err := t.db.Write(ctx, func(tx *Tx) (err error) {
 		if job.beats == 0 {
 			err = queue.Add(tx, job.id) // It never began, so it is safe to hand on.
@@ -177,7 +177,7 @@ func (t *tender) settle(ctx context.Context, queue *Queue, job pulse) error {
 	return err
 }
 
-func (t *tender) prune(tx *Tx) error {
+func (t *monitor) prune(tx *Tx) error {
 	for _, queue := range t.db.queues {
 		if queue.kind.Prune == nil {
 			continue

@@ -21,7 +21,7 @@ import (
 )
 
 // The parser recurses without a limit of its own, and a stack overflow ends the process.
-const deepest = 1000
+const maxDepth = 1000
 
 // Read decodes the file into a value, ignoring keys that it has no field for.
 // The error for a missing file wraps [io/fs.ErrNotExist].
@@ -51,8 +51,8 @@ func read(path string, into any, strict bool) error {
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is empty. Put JSON in it, or remove it", path)
 	}
-	if nesting.Depth([]byte(text)) > deepest {
-		return fmt.Errorf("%s is nested more than %d deep. Check that it is the right file", path, deepest)
+	if nesting.Depth([]byte(text)) > maxDepth {
+		return fmt.Errorf("%s is nested more than %d deep. Check that it is the right file", path, maxDepth)
 	}
 	// A last line that is a comment needs its line end.
 	tree, err := hujson.Parse([]byte(text + "\n"))

@@ -20,8 +20,8 @@ func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err er
 	number := 0
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
-		if nesting.Depth([]byte(line)) > deepest {
-			return nil, nil, fmt.Errorf("%s, line %d is nested more than %d deep. Check that it is the right file", path, number, deepest)
+		if nesting.Depth([]byte(line)) > maxDepth {
+			return nil, nil, fmt.Errorf("%s, line %d is nested more than %d deep. Check that it is the right file", path, number, maxDepth)
 		}
 		// Inside brackets, a comment alone or a comma after the object is no error.
 		list, err := hujson.Standardize([]byte("[" + line + "\n]"))

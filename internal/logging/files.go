@@ -14,7 +14,7 @@ import (
 const (
 	currentName  = "current.log"
 	rotatedNames = "current-*.log"
-	largestMB    = 20
+	maxFileMB    = 20
 	filesKept    = 14
 )
 
@@ -29,7 +29,7 @@ type files struct {
 func newFiles(dir string, stream *activity.Stream) *files {
 	return &files{
 		stream:  stream,
-		rotator: &timberjack.Logger{Filename: filepath.Join(dir, currentName), MaxSize: largestMB, MaxBackups: filesKept - 1, FileMode: 0o600},
+		rotator: &timberjack.Logger{Filename: filepath.Join(dir, currentName), MaxSize: maxFileMB, MaxBackups: filesKept - 1, FileMode: 0o600},
 	}
 }
 

@@ -18,11 +18,11 @@ import (
 
 const (
 	backlog = 8192
-	// gather is how long a writer sleeps after a burst. Waking it for each CDP
+	// batchInterval is how long a writer sleeps after a burst. Waking it for each CDP
 	// message would cost the browser more than the writing does.
-	gather = 50 * time.Millisecond
-	// patience bounds the wait at exit for a console that nobody reads.
-	patience = 2 * time.Second
+	batchInterval = 50 * time.Millisecond
+	// flushTimeout bounds the wait at exit for a console that nobody reads.
+	flushTimeout = 2 * time.Second
 )
 
 // Options say where the log goes.
@@ -72,7 +72,7 @@ func Start(stream *activity.Stream, options Options) (stop func()) {
 		}()
 		select {
 		case <-written:
-		case <-time.After(patience):
+		case <-time.After(flushTimeout):
 		}
 	})
 }
@@ -139,7 +139,7 @@ func (w *writer) copyTo(out io.Writer) {
 		}
 		_ = buffer.Flush()
 		select {
-		case <-time.After(gather):
+		case <-time.After(batchInterval):
 		case <-w.stopping:
 		}
 	}

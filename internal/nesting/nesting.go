@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 )
 
-// Deepest is how many lists and objects a request or a run's output may put inside each other.
-const Deepest = 64
+// MaxDepth is how many lists and objects a request or a run's output may put inside each other.
+const MaxDepth = 64
 
 // Each level widens every line below it, so deeper JSON is not indented.
-const deepestIndented = 16
+const maxIndentedDepth = 16
 
 // Depth returns the most lists and objects that are open at once. The text may have comments, and need not be valid.
 func Depth(text []byte) (deepest int) {
@@ -50,7 +50,7 @@ func afterString(text []byte) []byte {
 // Indent lays JSON out for a person. What is very deep, or is not JSON, comes back as it is.
 func Indent(text []byte) []byte {
 	var indented bytes.Buffer
-	if Depth(text) > deepestIndented || json.Indent(&indented, text, "", "  ") != nil {
+	if Depth(text) > maxIndentedDepth || json.Indent(&indented, text, "", "  ") != nil {
 		return text
 	}
 	return indented.Bytes()

@@ -36,7 +36,7 @@ func FuzzDepth(f *testing.F) {
 }
 
 func TestIndent(t *testing.T) {
-	deep := strings.Repeat("[", deepestIndented+1) + strings.Repeat("]", deepestIndented+1)
+	deep := strings.Repeat("[", maxIndentedDepth+1) + strings.Repeat("]", maxIndentedDepth+1)
 	for text, want := range map[string]string{`{"a":[]}`: "{\n  \"a\": []\n}", deep: deep, `{"a":`: `{"a":`} {
 		if got := string(Indent([]byte(text))); got != want {
 			t.Errorf("%s: got %s", text, got)

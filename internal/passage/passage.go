@@ -14,7 +14,7 @@ import (
 // The size of a part, in characters.
 const (
 	DefaultChars = 12_000
-	MostChars    = 2_000_000
+	MaxChars     = 2_000_000
 )
 
 // The letter keeps a model from sending a cursor as a number, or counting with it.
@@ -33,8 +33,8 @@ type Part struct {
 // part at a line, or else a word, unless that would waste half of the room.
 // Zero means [DefaultChars], and the empty cursor the start.
 func Cut(text string, maxChars int, cursor string) (Part, error) {
-	if maxChars < 0 || maxChars > MostChars {
-		return Part{}, fault.New(fault.InvalidArgument, "max_chars is %d. Give a number from 1 to %d.", maxChars, MostChars)
+	if maxChars < 0 || maxChars > MaxChars {
+		return Part{}, fault.New(fault.InvalidArgument, "max_chars is %d. Give a number from 1 to %d.", maxChars, MaxChars)
 	}
 	if maxChars == 0 {
 		maxChars = DefaultChars

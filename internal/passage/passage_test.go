@@ -80,9 +80,9 @@ func FuzzCursor(f *testing.F) {
 		}
 		var rest Part
 		if part.Next != "" {
-			rest, err = Cut(text, MostChars, part.Next)
+			rest, err = Cut(text, MaxChars, part.Next)
 		}
-		if whole, _ := Cut(text, MostChars, cursor); err != nil || part.Text+rest.Text != whole.Text || part.Remaining != utf8.RuneCountInString(rest.Text) {
+		if whole, _ := Cut(text, MaxChars, cursor); err != nil || part.Text+rest.Text != whole.Text || part.Remaining != utf8.RuneCountInString(rest.Text) {
 			t.Fatalf("%+v and %+v don't make up %q: %v", part, rest, whole.Text, err)
 		}
 	})

@@ -13,9 +13,9 @@ import (
 
 const (
 	// An element's attributes are searched once for each of its children.
-	mostAttributes = 100
+	maxAttributes = 100
 	// Each relative link repeats the base address, however long that is.
-	mostLinkBytes = 32 << 20
+	maxLinkBytes = 32 << 20
 )
 
 var (
@@ -26,7 +26,7 @@ var (
 // dropUnseen removes what no reader sees as text. It leaves measured out of date.
 func dropUnseen(body *html.Node, measured sizes) {
 	prune(body, func(node *html.Node) verdict {
-		node.Attr = node.Attr[:min(len(node.Attr), mostAttributes)]
+		node.Attr = node.Attr[:min(len(node.Attr), maxAttributes)]
 		return dropIf(is(node, atom.Script, atom.Style, atom.Template, atom.Svg, atom.Iframe, atom.Object, atom.Canvas, atom.Video, atom.Audio,
 			atom.Input, atom.Textarea, atom.Select, atom.Datalist, atom.Title, atom.Noframes, atom.Noembed, atom.Annotation))
 	})
@@ -63,7 +63,7 @@ func isPermalink(node *html.Node, measured sizes) bool {
 // resolveLinks makes every address absolute. A link that leads to no other
 // page becomes plain text, and an image with no description is removed.
 func resolveLinks(content *html.Node, base *url.URL) {
-	room, baseLength := mostLinkBytes, len(base.String())
+	room, baseLength := maxLinkBytes, len(base.String())
 	resolve := func(address string) string {
 		address = strings.TrimSpace(address)
 		if room -= baseLength; room < 0 || address == "" || address[0] == '#' {

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// A temper says how readily the rest of a page is given up. The shares are of
+// thresholds say how readily the rest of a page is dropped. The shares are of
 // the weight of the page, or of the parent.
-type temper struct {
+type thresholds struct {
 	// A cue that marks more than this share is how the site names its content.
 	trustedCue float64
 	// A child with this share stands for its parent. A landmark needs less.
@@ -20,9 +20,9 @@ type temper struct {
 
 var (
 	// An article is one text, and all else is clutter.
-	articleTemper = temper{trustedCue: 0.7, child: 0.75, landmark: 0.55}
+	articleThresholds = thresholds{trustedCue: 0.7, child: 0.75, landmark: 0.55}
 	// A listing, a thread or a product page is made of many parts.
-	pageTemper = temper{trustedCue: 0.4, child: 0.85, landmark: 0.6}
+	pageThresholds = thresholds{trustedCue: 0.4, child: 0.85, landmark: 0.6}
 )
 
 // Amounts of prose.
@@ -33,7 +33,7 @@ const (
 
 // page is a body on its way to being its main content. Each step is one pass.
 type page struct {
-	temper
+	thresholds
 	body      *html.Node
 	isArticle bool
 	sizes     sizes
@@ -44,9 +44,9 @@ type page struct {
 
 // mainContent removes the clutter from body, and returns the element that holds the rest.
 func mainContent(body *html.Node, isArticle bool, measured sizes) *html.Node {
-	p := &page{temper: pageTemper, body: body, isArticle: isArticle, sizes: measured, cues: map[*html.Node]cues{}}
+	p := &page{thresholds: pageThresholds, body: body, isArticle: isArticle, sizes: measured, cues: map[*html.Node]cues{}}
 	if p.isArticle {
-		p.temper = articleTemper
+		p.thresholds = articleThresholds
 	}
 	p.sizes.measure(body)
 	p.holdsMain = holders(body, func(node *html.Node) bool { return isMain(node) && p.sizes[node].text > 0 })
@@ -113,13 +113,13 @@ func isInSentence(node *html.Node) bool {
 
 // dropFrame removes navigation, footers and consent notices, unless one wraps the page.
 func (p *page) dropFrame() {
-	most := 0.9 * p.sizes[p.body].weight()
+	maxWeight := 0.9 * p.sizes[p.body].weight()
 	prune(p.body, func(node *html.Node) verdict {
 		if p.cues[node]&frame == 0 {
 			return enter
 		}
 		size := p.sizes[node]
-		return dropIf(size.weight() < most && (!p.holdsTitle[node] || size.blocks < 3))
+		return dropIf(size.weight() < maxWeight && (!p.holdsTitle[node] || size.blocks < 3))
 	})
 	p.sizes.measure(p.body)
 }
@@ -164,7 +164,7 @@ func (p *page) dropClutter() {
 		trusted &^= articleClutter
 	}
 	// Comments are the content of a thread, and of a page that has nothing else.
-	dropComments := p.isArticle && whole.prose-commentProse > 2*shortestProse
+	dropComments := p.isArticle && whole.prose-commentProse > 2*minProseBytes
 	prune(p.body, func(node *html.Node) verdict {
 		return dropIf(p.cues[node]&trusted != 0 && !isWrapper(node) || dropComments && p.cues[node]&comments != 0)
 	})

@@ -88,7 +88,7 @@ func (r *HTMLReader) Read(ctx context.Context, page, base string, full bool) (Do
 	if err = process.Send(htmlRequest{[]byte(page), base, full}); err == nil {
 		err = process.Receive(&document)
 	}
-	// Only its exit gives back at once the memory that a large page took.
+	// Ending the process is the only way to free the memory of a large page at once.
 	if stop() && err == nil && queue == r.small {
 		r.keep(process)
 	} else {

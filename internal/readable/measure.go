@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// shortestProse is about a sentence.
-	shortestProse = 60
+	// minProseBytes is about a sentence.
+	minProseBytes = 60
 	// labelWorth is what text that is not prose counts for: labels, links, prices.
 	labelWorth = 0.15
 )
@@ -52,7 +52,7 @@ func (s sizes) add(node *html.Node, inLink bool) (total, line size) {
 		total, line = total.plus(part), line.plus(run)
 	}
 	if isBlock(node) {
-		if plain := line.text - line.linked; plain >= shortestProse && plain > line.linked || node.DataAtom == atom.Pre {
+		if plain := line.text - line.linked; plain >= minProseBytes && plain > line.linked || node.DataAtom == atom.Pre {
 			total.prose += line.text
 			total.blocks++
 		}

@@ -33,10 +33,10 @@ func (p *page) narrow() *html.Node {
 }
 
 func (p *page) heaviestChild(parent *html.Node, eligible func(*html.Node) bool) (best *html.Node) {
-	most := 0.0
+	bestWeight := 0.0
 	for child := range parent.ChildNodes() {
-		if weight := p.sizes[child].weight(); weight > most && eligible(child) {
-			best, most = child, weight
+		if weight := p.sizes[child].weight(); weight > bestWeight && eligible(child) {
+			best, bestWeight = child, weight
 		}
 	}
 	return best

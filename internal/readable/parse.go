@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	mostTags = 1_000_000
+	maxTags = 1_000_000
 
 	// HTML's error recovery copies unclosed elements into each later paragraph, so
 	// a small page can ask for a huge tree. These are far above what a sound one takes.
@@ -26,16 +26,16 @@ var (
 	errNested  = errors.New("it is nested more than 512 elements deep")
 )
 
-// parse builds the tree of page's first mostTags tags, and reports whether there were more.
+// parse builds the tree of page's first maxTags tags, and reports whether there were more.
 // Its budget is the growth of the heap, so it needs a process to itself.
 func parse(page string) (root *html.Node, cut bool, err error) {
 	tags := strings.Count(page, "<")
-	if cut = tags > mostTags; cut {
+	if cut = tags > maxTags; cut {
 		end := 0
-		for range mostTags {
+		for range maxTags {
 			end += strings.IndexByte(page[end:], '<') + 1
 		}
-		page, tags = page[:end-1], mostTags
+		page, tags = page[:end-1], maxTags
 	}
 	memory := heapBytes() + int64(spareBytes+tags*bytesPerTag+4*len(page))
 	source := &budgeted{page: strings.NewReader(page), memory: memory}
@@ -49,9 +49,9 @@ func parse(page string) (root *html.Node, cut bool, err error) {
 	return root, cut, nil
 }
 
-func hasMoreNodes(root *html.Node, most int) bool {
+func hasMoreNodes(root *html.Node, limit int) bool {
 	for range root.Descendants() {
-		if most--; most < 0 {
+		if limit--; limit < 0 {
 			return true
 		}
 	}

@@ -24,8 +24,8 @@ import (
 const (
 	pdfTimeout     = 2 * time.Minute
 	pdfMemoryPages = 512 << 20 / (64 << 10)
-	mostPDFPages   = 2000
-	mostPDFText    = 20 << 20
+	maxPDFPages    = 2000
+	maxPDFText     = 20 << 20
 )
 
 // PDFProgram is the child process that reads a PDF. PDFium runs as WebAssembly,
@@ -121,7 +121,7 @@ func readPDF(request pdfRequest) (Document, error) {
 	var notes []string
 	hasText, unread := false, 0
 	for index := range count.PageCount {
-		if index == mostPDFPages || text.Len() > mostPDFText {
+		if index == maxPDFPages || text.Len() > maxPDFText {
 			fmt.Fprintf(&text, "\n\n[The PDF was cut here, after %d of its %d pages.]", index, count.PageCount)
 			notes = append(notes, fmt.Sprintf("The PDF was cut after %d of its %d pages, and the rest was not read.", index, count.PageCount))
 			break
@@ -151,7 +151,7 @@ func readPDF(request pdfRequest) (Document, error) {
 	}
 	document := Document{Markdown: strings.TrimSpace(text.String()), Notes: notes}
 	if title, err := engine.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: file.Document, Tag: "Title"}); err == nil {
-		document.Title = words.Shorten(strings.Join(strings.Fields(title.Value), " "), longestTitle)
+		document.Title = words.Shorten(strings.Join(strings.Fields(title.Value), " "), maxTitleChars)
 	}
 	return document, nil
 }

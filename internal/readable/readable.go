@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-const longestTitle = 300
+const maxTitleChars = 300
 
 // Document is the readable form of a page or a file.
 type Document struct {
@@ -44,8 +44,8 @@ func readHTML(page string, base *url.URL, full bool) (Document, error) {
 		return readHTML(page, base, true)
 	}
 	if cut {
-		document.Markdown += fmt.Sprintf("\n\n[The page was cut here, after %d tags.]", mostTags)
-		document.Notes = []string{fmt.Sprintf("The page was cut after %d tags, and the rest was not read.", mostTags)}
+		document.Markdown += fmt.Sprintf("\n\n[The page was cut here, after %d tags.]", maxTags)
+		document.Notes = []string{fmt.Sprintf("The page was cut after %d tags, and the rest was not read.", maxTags)}
 	}
 	return document, err
 }
@@ -54,7 +54,7 @@ func titleOf(root *html.Node) string {
 	for _, tag := range []atom.Atom{atom.Title, atom.H1} {
 		if element := first(root, tag); element != nil {
 			if title := textOf(element); title != "" {
-				return words.Shorten(title, longestTitle)
+				return words.Shorten(title, maxTitleChars)
 			}
 		}
 	}

@@ -121,7 +121,7 @@ func TestUnclosedTagsCannotMultiply(t *testing.T) {
 }
 
 func TestAPageWithTooManyTagsIsCutAndSaysSo(t *testing.T) {
-	got := read(t, "<p>start</p>"+strings.Repeat("</html>", mostTags)+"<p>end</p>", false).Markdown
+	got := read(t, "<p>start</p>"+strings.Repeat("</html>", maxTags)+"<p>end</p>", false).Markdown
 	if !strings.HasPrefix(got, "start\n\n[The page was cut here") {
 		t.Errorf("got %.200q", got)
 	}

@@ -10,8 +10,8 @@ import (
 
 const (
 	// Each level of list or quote indents every line inside it.
-	deepestIndent = 10
-	longestClass  = 120
+	maxIndentDepth = 10
+	maxClassBytes  = 120
 )
 
 // The ways that highlighters name a language on a block of code, or around it.
@@ -26,7 +26,7 @@ func shape(node *html.Node, indent int) {
 	case node.DataAtom == atom.Table:
 		shapeTable(node)
 	case is(node, atom.Ul, atom.Ol, atom.Blockquote):
-		if indent++; indent > deepestIndent {
+		if indent++; indent > maxIndentDepth {
 			rename(node, atom.Div)
 		}
 	case is(node, atom.Td, atom.Th, atom.Tr, atom.Caption) && node.Parent != nil && !is(node.Parent, atom.Table, atom.Thead, atom.Tbody, atom.Tfoot, atom.Tr),
@@ -73,7 +73,7 @@ func shapeCode(pre *html.Node) {
 			continue
 		}
 		class := attr(place, "class")
-		if match := codeLanguage.FindStringSubmatch(class[:min(len(class), longestClass)]); match != nil && match[1] != "default" && match[1] != "none" {
+		if match := codeLanguage.FindStringSubmatch(class[:min(len(class), maxClassBytes)]); match != nil && match[1] != "default" && match[1] != "none" {
 			language = "language-" + match[1]
 		}
 	}

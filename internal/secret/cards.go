@@ -12,15 +12,15 @@ func hideCards(text string) string {
 
 // cardEnd is where the longest card's number that starts here ends, or 0.
 func cardEnd(text string, start int) (end int) {
-	const shortest, longest = 13, 19
+	const minDigits, maxDigits = 13, 19
 	isDigit := func(at int) bool { return at < len(text) && '0' <= text[at] && text[at] <= '9' }
-	digits := make([]int, 0, longest)
-	for at := start; isDigit(at) && len(digits) < longest; at++ {
+	digits := make([]int, 0, maxDigits)
+	for at := start; isDigit(at) && len(digits) < maxDigits; at++ {
 		digits = append(digits, int(text[at]-'0'))
 		if isDigit(at + 1) {
 			continue
 		}
-		if len(digits) >= shortest && passesLuhn(digits) {
+		if len(digits) >= minDigits && passesLuhn(digits) {
 			end = at + 1
 		}
 		if isDigit(at+2) && (text[at+1] == ' ' || text[at+1] == '-' || text[at+1] == '+') {

@@ -11,8 +11,8 @@ var commonForm = regexp.MustCompile(`^(?:\pL+(?:[ -]\pL+)?\d{0,4}|\d{1,8})$`)
 
 // IsCommon reports whether a value could be in a text by chance, as admin, demo123 or 2026 could.
 func IsCommon(value string) bool {
-	const longestWord = 16
-	return utf8.RuneCountInString(value) <= longestWord && commonForm.MatchString(value)
+	const maxWordBytes = 16
+	return utf8.RuneCountInString(value) <= maxWordBytes && commonForm.MatchString(value)
 }
 
 var textForm = regexp.MustCompile(`^[\pL\d ._-]*$`)
@@ -50,8 +50,8 @@ func standsAlone(before, after string) bool {
 }
 
 func isInPath(before string) bool {
-	const longestPath = 500
-	before = before[max(0, len(before)-longestPath):]
+	const maxPathBytes = 500
+	before = before[max(0, len(before)-maxPathBytes):]
 	token := before[strings.LastIndexAny(before, " \t\r\n\"'<>(")+1:]
 	return (strings.HasPrefix(token, "/") || strings.Contains(token, "://")) && !strings.ContainsAny(token, "?=")
 }

@@ -13,13 +13,13 @@ var (
 	credentialEnds  = []string{"token", "cookie", "authorization", "apikey", "accesskey", "privatekey", "subscriptionkey", "credential", "signature"}
 )
 
-const longestName = 64
+const maxNameBytes = 64
 
 // IsCredential reports whether a header, a form field or a parameter of this
 // name holds a credential.
 func IsCredential(name string) bool {
-	letters := make([]byte, 0, longestName)
-	for _, c := range []byte(name[max(0, len(name)-longestName):]) {
+	letters := make([]byte, 0, maxNameBytes)
+	for _, c := range []byte(name[max(0, len(name)-maxNameBytes):]) {
 		if lower := c | 0x20; 'a' <= lower && lower <= 'z' {
 			letters = append(letters, lower)
 		}
@@ -138,7 +138,7 @@ func labelledCredential(text string, colon int) (start, end int) {
 
 func nameBefore(text string, end int) string {
 	start := end
-	for start > max(0, end-longestName) && isNameByte(text[start-1]) {
+	for start > max(0, end-maxNameBytes) && isNameByte(text[start-1]) {
 		start--
 	}
 	return text[start:end]

@@ -12,10 +12,10 @@ import (
 // Hidden stands where a secret was.
 const Hidden = "(hidden)"
 
-// Shortest is the length of the shortest value that a mask hides. Hiding a shorter one wherever it occurs would garble ordinary text.
-const Shortest = 4
+// MinLength is the length of the shortest value that a mask hides. Hiding a shorter one wherever it occurs would garble ordinary text.
+const MinLength = 4
 
-const mostRemembered = 512
+const maxRemembered = 512
 
 // Mask hides the values that it was given, wherever they occur in a text.
 // The zero value is ready to use, and safe for concurrent use.
@@ -42,11 +42,11 @@ func (m *Mask) AddSparingly(value string) { m.remember(&m.recent, remembered{val
 func (m *Mask) remember(list *[]remembered, next remembered) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(next.value) < Shortest || slices.Contains(*list, next) {
+	if len(next.value) < MinLength || slices.Contains(*list, next) {
 		return
 	}
 	*list = append(*list, next)
-	m.recent = m.recent[max(0, len(m.recent)-mostRemembered):]
+	m.recent = m.recent[max(0, len(m.recent)-maxRemembered):]
 	all := slices.Concat(m.pinned, m.recent)
 	hider := sync.OnceValue(func() func(string) string { return hiderOf(all) })
 	m.hide = func(text string) string { return hider()(text) }

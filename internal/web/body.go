@@ -23,7 +23,7 @@ import (
 const (
 	sniffLength = 512
 	// This is also the most that Brotli has. Browsers allow zstd half of it.
-	largestZstdWindow = 16 << 20
+	maxZstdWindow = 16 << 20
 )
 
 // kind is how a body is read.
@@ -113,7 +113,7 @@ func decode(body io.Reader, coding string) (io.ReadCloser, error) {
 	case "br":
 		return io.NopCloser(brotli.NewReader(body)), nil
 	case "zstd":
-		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestZstdWindow))
+		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ import (
 const (
 	// Engines block a client that asks faster than a person would.
 	engineSpacing = time.Second
-	longestQueue  = 10 * time.Second
+	maxQueueWait  = 10 * time.Second
 	engineRest    = 2 * time.Minute
 )
 
@@ -103,7 +103,7 @@ func (e *engine) request(q query) outgoing {
 func (e *engine) awaitTurn(ctx context.Context) error {
 	e.mu.Lock()
 	wait := max(time.Until(e.nextTurn), 0)
-	if wait > longestQueue {
+	if wait > maxQueueWait {
 		e.mu.Unlock()
 		return errQueueFull
 	}

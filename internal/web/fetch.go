@@ -206,8 +206,8 @@ var (
 
 // isShell reports whether a page has next to no text, and the means to get some.
 func isShell(source, markdown string) bool {
-	const nothing, little, mostWithLinks = 120, 600, 4000
-	if len(markdown) > mostWithLinks {
+	const nothing, little, maxWithLinks = 120, 600, 4000
+	if len(markdown) > maxWithLinks {
 		return false
 	}
 	text := len(linkTarget.ReplaceAllString(markdown, ""))

@@ -11,7 +11,7 @@ import (
 	"spyglass/internal/fault"
 )
 
-const longestQuery = 2000
+const maxQueryLength = 2000
 
 // Search asks for results.
 type Search struct {
@@ -38,8 +38,8 @@ type query struct {
 
 func (s Search) check() (query, error) {
 	q := query{words: strings.Join(strings.Fields(s.Query), " "), recency: s.Recency}
-	if q.words == "" || len(q.words) > longestQuery {
-		return q, fault.New(fault.InvalidArgument, "The query is empty, or longer than %d bytes. Give a few words to search for.", longestQuery)
+	if q.words == "" || len(q.words) > maxQueryLength {
+		return q, fault.New(fault.InvalidArgument, "The query is empty, or longer than %d bytes. Give a few words to search for.", maxQueryLength)
 	}
 	if _, known := recencies[s.Recency]; !known && s.Recency != "" {
 		return q, fault.New(fault.InvalidArgument, "%.40q is not a recency. Use day, week, month or year.", s.Recency)

@@ -16,7 +16,7 @@ const (
 	relevantChars = 4000
 	// A passage must score this share of the best one.
 	relevantShare = 0.5
-	mostTerms     = 32
+	maxTerms      = 32
 
 	// BM25's usual constants.
 	saturation, lengthBias = 1.2, 0.75
@@ -29,8 +29,8 @@ var stopWords = strings.Fields("a an and are as at be by can do does for from ho
 func (p *Page) keepRelevant(query string, maxChars int) {
 	blocks, headings := splitBlocks(p.Text)
 	wanted := queryTerms(query)
-	if len(wanted) > mostTerms {
-		wanted = wanted[:mostTerms]
+	if len(wanted) > maxTerms {
+		wanted = wanted[:maxTerms]
 		p.Notes = append(p.Notes, "The query is long, so only its first words were looked for.")
 	}
 	scores := score(blocks, wanted)
@@ -46,8 +46,8 @@ func (p *Page) keepRelevant(query string, maxChars int) {
 		return
 	}
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	least := relevantShare * scores[ranked[0]]
-	ranked = slices.DeleteFunc(ranked, func(i int) bool { return scores[i] < least })
+	minScore := relevantShare * scores[ranked[0]]
+	ranked = slices.DeleteFunc(ranked, func(i int) bool { return scores[i] < minScore })
 
 	chosen, left := choose(blocks, ranked, cmp.Or(maxChars, relevantChars))
 	p.Text = assemble(blocks, chosen)
@@ -138,10 +138,10 @@ func outline(headings []*heading) string {
 func score(blocks []block, wanted []string) []float64 {
 	type match struct {
 		block  int
-		counts [mostTerms]uint8
+		counts [maxTerms]uint8
 	}
 	var matches []match
-	var spread [mostTerms]float64
+	var spread [maxTerms]float64
 	meanLength := 0.0
 	for i, block := range blocks {
 		found, text := match{block: i}, block.text
@@ -155,7 +155,7 @@ func score(blocks []block, wanted []string) []float64 {
 				}
 			}
 		}
-		if found.counts != [mostTerms]uint8{} {
+		if found.counts != [maxTerms]uint8{} {
 			matches = append(matches, found)
 		}
 		meanLength += float64(len(block.text)) / float64(len(blocks))
@@ -179,7 +179,7 @@ func queryTerms(query string) (wanted []string) {
 		words = telling
 	}
 	for term := range terms(strings.Join(words, " ")) {
-		if len(wanted) <= mostTerms && !slices.Contains(wanted, term) {
+		if len(wanted) <= maxTerms && !slices.Contains(wanted, term) {
 			wanted = append(wanted, term)
 		}
 	}

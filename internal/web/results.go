@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	mostResults    = 50
-	longestTitle   = 200
-	longestSnippet = 2000
-	longestLink    = 2000
+	maxResults      = 50
+	maxTitleChars   = 200
+	maxSnippetChars = 2000
+	maxLinkBytes    = 2000
 )
 
 // Result is one page that a search found.
@@ -29,12 +29,12 @@ func tidy(results []Result, site string) []Result {
 	kept, places := []Result{}, map[string]int{}
 	for _, result := range results {
 		link, err := url.Parse(result.URL)
-		if err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Host == "" || len(result.URL) > longestLink || site != "" && !isOn(link, site) {
+		if err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Host == "" || len(result.URL) > maxLinkBytes || site != "" && !isOn(link, site) {
 			continue
 		}
 		link.User = nil
-		result = Result{shortened(cmp.Or(result.Title, link.Host), longestTitle), link.String(), shortened(result.Snippet, longestSnippet)}
-		if place, seen := places[pageKey(link)]; !seen && len(kept) < mostResults {
+		result = Result{shortened(cmp.Or(result.Title, link.Host), maxTitleChars), link.String(), shortened(result.Snippet, maxSnippetChars)}
+		if place, seen := places[pageKey(link)]; !seen && len(kept) < maxResults {
 			places[pageKey(link)], kept = len(kept), append(kept, result)
 		} else if seen && len(result.Snippet) > len(kept[place].Snippet) {
 			kept[place].Snippet = result.Snippet

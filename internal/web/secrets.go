@@ -10,7 +10,7 @@ import (
 
 // fillSecrets puts the vault's values in a request's query, headers and body, each in the spelling of its place.
 func (out *outgoing) fillSecrets(vault secret.Vault) (err error) {
-	// fill takes a text, and the same with its credentials hidden: a placeholder that is still there is in no credential's place.
+	// fill takes a text, and the same with its credentials hidden: a placeholder that is in both is not in a credential's field.
 	fill := func(text, scrubbed string, spell func(string) string) (string, bool) {
 		to := secret.Destination{Origin: out.url.Scheme + "://" + out.url.Host, Private: !secret.HasPlaceholder(scrubbed), Spell: spell}
 		filled, used, problem := vault.Expand(text, to)

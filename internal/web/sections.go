@@ -7,7 +7,7 @@ import (
 	"spyglass/internal/passage"
 )
 
-// The most that one match brings along. The rows of a table have little to do with each other.
+// The largest block that one match returns. The rows of a table have little to do with each other.
 const blockChars, rowsChars = 1200, 400
 
 var headingLine = regexp.MustCompile(`^(#{1,6}) \S`)
@@ -96,7 +96,7 @@ func shortened(text string, chars int) string {
 	if chars < 2 {
 		return ""
 	}
-	if whole, _ := passage.Cut(text, min(chars, passage.MostChars), ""); whole.Next == "" {
+	if whole, _ := passage.Cut(text, min(chars, passage.MaxChars), ""); whole.Next == "" {
 		return text
 	}
 	part, _ := passage.Cut(text, chars-1, "")

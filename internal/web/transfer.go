@@ -21,11 +21,11 @@ import (
 	"spyglass/internal/secret"
 )
 
-const longestURL = 16 << 10
+const maxURLBytes = 16 << 10
 
 func parseURL(address string) (*url.URL, error) {
-	if len(address) > longestURL {
-		return nil, fault.New(fault.InvalidArgument, "The URL is longer than %d bytes. Send that much data as the body of an http_request.", longestURL)
+	if len(address) > maxURLBytes {
+		return nil, fault.New(fault.InvalidArgument, "The URL is longer than %d bytes. Send that much data as the body of an http_request.", maxURLBytes)
 	}
 	return egress.ParseURL(address)
 }

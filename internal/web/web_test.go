@@ -89,7 +89,7 @@ func TestTheCacheIsBoundedInSizeAndAge(t *testing.T) {
 func TestTooManyWaitingSearchesAreRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e, outcomes := &engine{}, make(chan error)
-		const fitting = int(longestQueue/engineSpacing) + 1
+		const fitting = int(maxQueueWait/engineSpacing) + 1
 		for range fitting + 1 {
 			go func() { outcomes <- e.awaitTurn(context.Background()) }()
 		}

@@ -59,7 +59,7 @@ func check(engine *engine, source string) *Failure {
 	if failure := engine.compile(FileName, source); failure != nil {
 		return failure
 	}
-	// Declaring run again is a syntax error just when the script has declared it.
+	// Declaring run again is a syntax error only if the script has declared it.
 	if engine.compile(FileName, source+"\n;let run") == nil {
 		return &Failure{Message: "the source declares no run. Write it as: async function run(params) { … }"}
 	}

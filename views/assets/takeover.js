@@ -8,7 +8,7 @@ import { byId, complain } from './page.js';
 
 const catcher = /** @type {HTMLTextAreaElement} */ (byId('catcher'));
 const buttons = ['left', 'middle', 'right'];
-const mostPerRequest = 100;
+const maxPerRequest = 100;
 const doubleEscapeMs = 500;
 
 /** @type {Input[]} */
@@ -41,7 +41,7 @@ async function send(input) {
       const reply = await fetch(`/v1/sessions/${encodeURIComponent(view.session)}/input`, {
         method: 'POST',
         headers: { 'Content-Type': 'application/json', ...keyHeader() },
-        body: JSON.stringify({ events: waiting.splice(0, mostPerRequest) }),
+        body: JSON.stringify({ events: waiting.splice(0, maxPerRequest) }),
       });
       if (!reply.ok) throw new Error((await reply.json()).detail);
     }
