@@ -69,7 +69,7 @@ func ScrubWidely(text string) string {
 			return 0, 0
 		}
 		name := nameBefore(text, at)
-		if before := at - len(name) - 1; before < 0 || strings.IndexByte("?&#;", text[before]) < 0 || !(strings.EqualFold(name, "code") || strings.EqualFold(name, "key")) {
+		if before := at - len(name) - 1; before < 0 || strings.IndexByte("?&#;", text[before]) < 0 || !strings.EqualFold(name, "code") && !strings.EqualFold(name, "key") {
 			return 0, 0
 		}
 		return valueAt(text, at+1, "&#\"<> \t\r\n")
