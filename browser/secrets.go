@@ -31,7 +31,7 @@ func (a *action) prepare(ctx context.Context, f *field, text string) (string, er
 		s.hide(text)
 	case f.Credential:
 		s.browser.options.Stream.Secrets.Add(text)
-		if f.Key != "" && text != "" && len(text) < secret.Shortest {
+		if f.Key != "" && text != "" && len(text) < secret.MinLength {
 			s.browser.options.Stream.Secrets.Add(f.Key + "=" + text) // Alone, it is too short to look for.
 		}
 	}

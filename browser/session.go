@@ -10,6 +10,7 @@ import (
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/emulation"
 
+	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
@@ -288,7 +289,7 @@ func (s *session) info() SessionInfo {
 		info.IdleMS = time.Since(s.lastUsed).Milliseconds()
 	}
 	if s.active != nil {
-		info.URL = shownURL(s.secrets.Text(s.active.url))
+		info.URL = snapshot.Shorten(shownURL(s.secrets.Text(s.active.url)), 500)
 	}
 	return info
 }
