@@ -71,6 +71,8 @@ linters:
           deny:
             - { pkg: spyglass/mcp, desc: "the API doesn't know its clients" }
             - { pkg: spyglass/views, desc: "the API doesn't know its clients" }
+            - { pkg: spyglass/bridge, desc: "the API doesn't know its clients" }
+            - { pkg: spyglass/doctor, desc: "the API doesn't know its clients" }
         browser:
           files: ["${base-path}/browser/**", "!$test"]
           list-mode: lax
@@ -94,14 +96,26 @@ linters:
           deny:
             - { pkg: spyglass/, desc: "a script calls operations through openapi.Client, where it is confined" }
             - { pkg: spyglass/internal/web, desc: "a script calls operations through openapi.Client, where it is confined" }
+        bridge:
+          files: ["${base-path}/bridge/**", "!$test"]
+          list-mode: lax
+          allow: [spyglass/mcp, spyglass/openapi, spyglass/internal/]
+          deny:
+            - { pkg: spyglass/, desc: "bridge finds a server; cmd gives it the function that starts one" }
+        doctor:
+          files: ["${base-path}/doctor/**", "!$test"]
+          list-mode: lax
+          allow: [spyglass/agent/llm, spyglass/browser, spyglass/openapi, spyglass/internal/]
+          deny:
+            - { pkg: spyglass/, desc: "doctor checks the parts that cmd has built" }
         internal:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/generate/**", "!$test"]
+          files: ["${base-path}/internal/**", "!$test"]
           list-mode: lax
           allow: [spyglass/internal/]
           deny:
             - { pkg: spyglass/, desc: "internal packages import only each other" }
         config:
-          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/tests/**", "!${base-path}/internal/generate/**", "!$test"]
+          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/tests/**", "!$test"]
           list-mode: lax
           deny:
             - { pkg: spyglass/internal/config, desc: "each package takes its own Options; only cmd reads the settings" }

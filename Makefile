@@ -55,7 +55,7 @@ cross: ## Compile for Linux, macOS and Windows
 
 generate: ## Write the dashboard's Go files, the specification and the references
 	.ci/tool templ generate -path views
-	go run ./internal/generate
+	go run ./cmd/generate
 
 check-generated: ## Fail if a generated file was stale
 	@before=$$(cksum $(GENERATED) views/*_templ.go); $(MAKE) -s generate || exit; \

@@ -32,7 +32,7 @@ func tokenlessCallers(settings *config.Config) api.Callers {
 	}
 }
 
-// proxyLoginIsExposed reports whether the browser's SOCKS port gives other users something that they don't have already.
+// proxyLoginIsExposed reports whether the browser's SOCKS port lets the machine's other users use the upstream proxy's login.
 func proxyLoginIsExposed(settings *config.Config) bool {
 	upstream, _ := egress.ParseUpstream(settings.Browser.Proxy)
 	return upstream != nil && upstream.User != nil && !peer.Supported()

@@ -42,12 +42,12 @@ func (c agentCommand) Run(ctx context.Context, settings *config.Config) error {
 		arguments["max_steps"] = c.MaxSteps
 	}
 	ctx = openapi.WithProgress(ctx, func(step string) { fmt.Fprintln(os.Stderr, printable(step)) })
-	run, err := callFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_run", arguments)
+	run, err := openapi.CallFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_run", arguments)
 	id := run.ID
 	for err == nil && !run.Status.Ended() {
-		run, err = callFor[api.RunReply](ctx, client, "agent_wait", map[string]any{"run_id": id, "after": run.Steps, "wait_seconds": 600})
+		run, err = openapi.CallFor[api.RunReply](ctx, client, "agent_wait", map[string]any{"run_id": id, "after": run.Steps, "wait_seconds": 600})
 		if ctx.Err() != nil {
-			run, err = callFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_cancel", map[string]any{"run_id": id})
+			run, err = openapi.CallFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_cancel", map[string]any{"run_id": id})
 			break
 		}
 	}
@@ -112,7 +112,7 @@ func findLocalModel(ctx context.Context, settings config.Config) (address string
 			return "", err
 		}
 		client := llm.New(model, new(activity.Stream))
-		if _, err := describeModel(ctx, client); err == nil {
+		if _, err := client.Describe(ctx); err == nil {
 			fmt.Fprintf(os.Stderr, "Using %s at %s. Choose another with SPYGLASS_AGENT_LLM_MODEL.\n", printable(client.Model().ID), model.Endpoint())
 			return address, nil
 		}

@@ -73,7 +73,7 @@ func (c callCommand) connect(ctx context.Context, settings *config.Config) (*ope
 	return client, operations, nil
 }
 
-// absent tells an operation that a setting has turned off from one that doesn't exist.
+// absent explains a missing operation: either a setting has turned it off, or it doesn't exist.
 func (c callCommand) absent(ctx context.Context, client *openapi.Client) error {
 	problem, ok := errors.AsType[*openapi.Problem](client.Check(ctx, c.Operation, nil))
 	if ok && fault.Code(problem.Code) != fault.NotFound {

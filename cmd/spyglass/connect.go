@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	"spyglass/bridge"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
@@ -18,7 +18,7 @@ func dialRunning(ctx context.Context, settings *config.Config) (*openapi.Client,
 	if err != nil {
 		return nil, err
 	}
-	return dialAddress(address, settings)
+	return bridge.Dial(address, settings.DataDir)
 }
 
 func findRunning(ctx context.Context, settings *config.Config) (*datadir.Address, error) {
@@ -27,14 +27,6 @@ func findRunning(ctx context.Context, settings *config.Config) (*datadir.Address
 		return nil, fmt.Errorf(`%w for %s. Start one with "spyglass serve"`, err, settings.DataDir)
 	}
 	return address, err
-}
-
-func dialAddress(address *datadir.Address, settings *config.Config) (*openapi.Client, error) {
-	if address.URL == "" {
-		return nil, fmt.Errorf("the server of %s (process %d) runs with --no-listen, so it can't be shared. "+
-			"Stop it, or set another SPYGLASS_DATA_DIR", settings.DataDir, address.PID)
-	}
-	return openapi.Dial(address.URL, address.Token), nil
 }
 
 // runningOrOwn reaches the data folder's server, or else one in this process, which opens no port and takes no lease.
@@ -46,7 +38,7 @@ func runningOrOwn(ctx context.Context, settings *config.Config, ifOwn ...func(*p
 	if err == nil && address.URL != "" {
 		return openapi.Dial(address.URL, address.Token), func() {}, nil
 	}
-	// It would not stay to finish a run that it took from the queue.
+	// This process must take no queued run, as it would exit before finishing it.
 	own := *settings
 	own.Agent.MaxConcurrent = 0
 	p, err := assemble(&own, new(activity.Stream), nil)
@@ -57,13 +49,4 @@ func runningOrOwn(ctx context.Context, settings *config.Config, ifOwn ...func(*p
 		prepare(p)
 	}
 	return p.client, p.close, nil
-}
-
-// callFor calls an operation, and decodes its reply.
-func callFor[T any](ctx context.Context, client *openapi.Client, operation string, arguments map[string]any) (reply T, err error) {
-	result, err := client.Call(ctx, operation, arguments)
-	if err == nil {
-		err = json.Unmarshal(result.JSON, &reply)
-	}
-	return reply, err
 }

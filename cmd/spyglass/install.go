@@ -1,11 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"spyglass/internal/config"
 	"spyglass/internal/install"
@@ -78,7 +75,7 @@ func (c installCommand) server(settings *config.Config, flags config.Flags) (ins
 	if err != nil {
 		return server, err
 	}
-	if server.Executable, err = lastingExecutable(); err != nil {
+	if server.Executable, err = install.Executable(); err != nil {
 		return server, err
 	}
 	server.Env, err = settings.Variables(flags)
@@ -87,15 +84,6 @@ func (c installCommand) server(settings *config.Config, flags config.Flags) (ins
 		delete(server.Env, "SPYGLASS_AUTH_TOKEN")
 	}
 	return server, err
-}
-
-// lastingExecutable refuses the binary of `go run`, which would be gone when the client looks for it.
-func lastingExecutable() (string, error) {
-	path, err := os.Executable()
-	if strings.Contains(filepath.ToSlash(path), "/go-build") {
-		return "", errors.New(`"go run" leaves no program for a client to start. Run "go install ./cmd/spyglass", and then "spyglass install"`)
-	}
-	return path, err
 }
 
 type uninstallCommand struct{ clientFile }

@@ -27,7 +27,7 @@ func (p *parts) wireBatches(options *api.Options) error {
 	return nil
 }
 
-// storedGauge reports a count from the database, which all who share it see alike.
+// storedGauge reports a count from the database, so every process that shares the database reports the same value.
 func (p *parts) storedGauge(name, help string, count func(context.Context) (int, error)) {
 	p.metrics.Gauge(name, help+" NaN while the database is down.", func() float64 {
 		counted, err := count(context.Background())

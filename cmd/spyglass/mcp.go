@@ -3,14 +3,17 @@ package main
 import (
 	"context"
 	"errors"
+	"net"
 	"net/url"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
+	"spyglass/bridge"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
+	"spyglass/internal/datadir"
 	"spyglass/mcp"
 	"spyglass/openapi"
 )
@@ -37,9 +40,35 @@ func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
 		}
 		return mcp.ServeStdio(ctx, client, mcpOptions(settings, stream), os.Stdin, os.Stdout)
 	}
-	shared := &sharedServer{settings: settings, stream: stream, listen: !c.NoListen}
-	defer shared.close()
+	shared := &bridge.Server{DataDir: settings.DataDir, Policy: settings.Policy()}
+	shared.Start = func(ctx context.Context, lease *datadir.Lease) (*openapi.Client, func(), error) {
+		s, err := c.startServer(ctx, *settings, stream, lease)
+		if err != nil {
+			return nil, nil, err
+		}
+		return s.client, s.stop, nil
+	}
+	defer shared.Close()
 	return mcp.ServeStdio(ctx, shared, mcpOptions(settings, stream), os.Stdin, os.Stdout)
+}
+
+// startServer starts a server that the user didn't ask for, so it always needs its token, and takes any free port if its own is busy.
+func (c mcpCommand) startServer(ctx context.Context, settings config.Config, stream *activity.Stream, lease *datadir.Lease) (_ *server, err error) {
+	if settings.Security.AuthToken, err = serverToken(&settings, lease); err != nil {
+		lease.Release()
+		return nil, err
+	}
+	var listener net.Listener
+	if !c.NoListen {
+		if listener, err = listen(ctx, &settings, settings.HTTP.Port); err != nil {
+			listener, err = listen(ctx, &settings, 0)
+		}
+		if err != nil {
+			lease.Release()
+			return nil, err
+		}
+	}
+	return startServer(&settings, stream, lease, listener)
 }
 
 // dialURL takes a server's address, with or without the /mcp that other clients need.

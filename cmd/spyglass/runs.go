@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"path/filepath"
-	"time"
 
 	"spyglass/agent"
 	"spyglass/agent/llm"
@@ -15,9 +12,6 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 )
-
-// endpointPatience is how long a model's server may take to list its models.
-const endpointPatience = 5 * time.Second
 
 func resolveModel(settings *config.Config) (*llm.Model, error) {
 	s := settings.Agent
@@ -54,10 +48,10 @@ func (p *parts) wireRuns(options *api.Options) error {
 	return nil
 }
 
-// watchRuns is for a process that serves. It logs whether the model answers, and follows other processes' runs.
+// watchRuns runs only in a server. It logs whether the model answers, and follows other processes' runs.
 func (p *parts) watchRuns() {
-	ctx, stop := context.WithCancel(context.Background())
-	p.onClose = append(p.onClose, stop)
+	ctx, cancel := context.WithCancel(context.Background())
+	p.onClose = append(p.onClose, cancel)
 	if p.settings.DatabaseURL != "" {
 		go p.runs.Relay(ctx)
 	}
@@ -68,7 +62,7 @@ func (p *parts) watchRuns() {
 	go func() {
 		event := activity.Event{Component: activity.Agent}
 		var err error
-		if event.Message, err = describeModel(ctx, model); err != nil {
+		if event.Message, err = model.Describe(ctx); err != nil {
 			event.Level, event.Message = slog.LevelWarn, err.Error()
 		} else if p.settings.Agent.MaxConcurrent == 0 && p.settings.DatabaseURL == "" {
 			event.Level, event.Message = slog.LevelWarn, event.Message+", but runs will stay queued: SPYGLASS_AGENT_MAX_CONCURRENT is 0, and workers need SPYGLASS_DATABASE_URL"
@@ -77,16 +71,4 @@ func (p *parts) watchRuns() {
 			p.stream.Publish(event)
 		}
 	}()
-}
-
-func describeModel(ctx context.Context, client *llm.Client) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, endpointPatience)
-	defer cancel()
-	err := client.Check(ctx)
-	model := client.Model()
-	name := fmt.Sprintf("model %s, from %s", cmp.Or(model.ID, "(unnamed)"), model.Source)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return fmt.Sprintf("%s, with a context of %d tokens; %s answers", name, model.ContextTokens, model.Endpoint()), nil
 }

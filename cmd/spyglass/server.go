@@ -84,8 +84,8 @@ func (s *server) serve(listener net.Listener) {
 		host = "127.0.0.1"
 	}
 	s.url = "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
-	for _, tell := range s.onListen {
-		tell(address.Port)
+	for _, notify := range s.onListen {
+		notify(address.Port)
 	}
 	go func() { s.failed <- s.http.Serve(listener) }()
 	s.log(slog.LevelInfo, "listening on "+s.url)

@@ -28,13 +28,13 @@ func (p *parts) wireGuard(*api.Options) (err error) {
 	}
 	p.guard = egress.New(policy, p.stream)
 	p.onListen = append(p.onListen, p.guard.CloseOwnPort)
-	// A server may start there later, or have taken the port first. It would take the guard's socket for the user's.
+	// Another server may listen on the configured port. It would let the guard's connections in, as they belong to the same user.
 	p.guard.CloseOwnPort(p.settings.HTTP.Port)
 	p.closeServersPort()
 	return nil
 }
 
-// closeServersPort is for a command that works beside the data folder's server, whose API would give a run the user's logins.
+// closeServersPort keeps this process's pages away from the data folder's running server, whose API would give them the user's logins.
 func (p *parts) closeServersPort() {
 	server, err := datadir.Find(context.Background(), p.settings.DataDir)
 	if err != nil {

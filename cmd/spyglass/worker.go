@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -33,18 +32,12 @@ func (c workerCommand) Run(ctx context.Context, settings *config.Config) error {
 	return s.wait(ctx)
 }
 
-// checkWorker refuses to start a worker that would fail its jobs, as that one would take more than any other.
+// checkWorker refuses to start a worker that would fail its jobs, since by failing fast it would take most of the queue.
 func checkWorker(settings *config.Config) error {
-	switch atOnce := settings.Agent.MaxConcurrent + settings.Script.BatchMaxConcurrent; {
-	case settings.DatabaseURL == "":
-		return errors.New(`a worker takes jobs from a shared database. Set SPYGLASS_DATABASE_URL to the servers' postgres:// address. ` +
-			`On one machine, "spyglass serve" runs the jobs itself`)
-	case atOnce > settings.Browser.MaxSessions:
-		return fmt.Errorf("SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT and SPYGLASS_AGENT_MAX_CONCURRENT allow %d jobs at once, and each needs a session. "+
-			"Raise SPYGLASS_MAX_SESSIONS from %d, or lower them", atOnce, settings.Browser.MaxSessions)
-	case settings.Browser.Mode == "disabled" && settings.Script.BatchMaxConcurrent > 0:
-		return errors.New("scripts need a browser. Change SPYGLASS_BROWSER_MODE, or set SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT=0")
-	case settings.Browser.Mode == "disabled", settings.Browser.Mode == "connect":
+	if err := settings.CheckWorker(); err != nil {
+		return err
+	}
+	if mode := settings.Browser.Mode; mode == "disabled" || mode == "connect" {
 		return nil
 	}
 	_, err := chromium.Find(settings.Browser.Executable)
