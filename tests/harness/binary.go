@@ -50,6 +50,9 @@ var build = sync.OnceValues(func() (string, error) {
 	noteSources()
 	// The same path each time lets go build skip the link when nothing changed.
 	path := filepath.Join(Root(), ".cache", "test", "spyglass")
+	if raceDetector {
+		path = filepath.Join(Root(), ".cache", "test", "race", "spyglass")
+	}
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
@@ -61,7 +64,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	command := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/spyglass")
+	command := exec.Command("go", "build", "-buildvcs=false", fmt.Sprintf("-race=%t", raceDetector), "-o", path, "./cmd/spyglass")
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)

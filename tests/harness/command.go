@@ -77,7 +77,16 @@ func Finish(t T, command *exec.Cmd) Outcome {
 	if !overdue.Stop() {
 		t.Fatalf("%v did not end:\n%s%s", command.Args, &stdout, &stderr)
 	}
+	failOnRace(t, stderr.String())
 	return Outcome{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: command.ProcessState.ExitCode()}
+}
+
+// failOnRace looks for the race detector's reports, since a process that is killed can't show them in its exit code.
+func failOnRace(t T, output string) {
+	t.Helper()
+	if start := strings.Index(output, "WARNING: DATA RACE"); start >= 0 {
+		t.Fatalf("spyglass has a data race:\n%.20000s", output[start:])
+	}
 }
 
 // transcript collects a process's output while others read it.
@@ -98,11 +107,13 @@ func (o *transcript) String() string {
 	return o.text.String()
 }
 
-// showOnFailure logs the end of the output if the test fails.
-func (o *transcript) showOnFailure(t T) {
+// checkAtCleanup fails the test on a data race, and logs the end of the output if the test failed otherwise.
+func (o *transcript) checkAtCleanup(t T) {
 	const shown = 6000
 	t.Cleanup(func() {
-		if text := o.String(); t.Failed() {
+		text := o.String()
+		failOnRace(t, text)
+		if t.Failed() {
 			t.Logf("spyglass's output ended with:\n%s", text[max(0, len(text)-shown):])
 		}
 	})

@@ -40,7 +40,7 @@ func Stdio(t T, settings Settings, flags ...string) *MCP {
 	command := Command(t, settings, append([]string{"mcp"}, flags...)...)
 	log := &transcript{}
 	command.Stderr = log
-	log.showOnFailure(t)
+	log.checkAtCleanup(t)
 	client := connect(t, Revision2025, &sdk.CommandTransport{Command: command, TerminateDuration: Patience})
 	client.Process = command.Process
 	return client

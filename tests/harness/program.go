@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 )
 
 // Main runs a program that is no test with a [T] of its own, cleans up after it, and exits.
@@ -48,9 +47,11 @@ func (p *program) TempDir() string {
 }
 
 func (p *program) exit(code int) {
-	cleanups := p.cleanups
-	p.cleanups = nil
-	for _, cleanup := range slices.Backward(cleanups) {
+	// A cleanup that fails calls exit again, which must run the rest.
+	for len(p.cleanups) > 0 {
+		last := len(p.cleanups) - 1
+		cleanup := p.cleanups[last]
+		p.cleanups = p.cleanups[:last]
 		cleanup()
 	}
 	os.Exit(code)

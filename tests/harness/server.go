@@ -56,7 +56,7 @@ func Launch(t T, settings Settings, command *exec.Cmd) *Server {
 		_ = command.Wait()
 		close(s.exited)
 	}()
-	s.output.showOnFailure(t)
+	s.output.checkAtCleanup(t)
 	t.Cleanup(func() { s.Stop() })
 
 	select {
