@@ -15,7 +15,7 @@ func TestAPartOfAPageThatWantsALoginDoesNotHoldIt(t *testing.T) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="staff"`)
 		w.WriteHeader(http.StatusUnauthorized)
 	})
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
 		for name, part := range map[string]string{
 			"image":                `<img src=/locked>`,
 			"script":               `<script src=/locked></script>`,
@@ -27,8 +27,8 @@ func TestAPartOfAPageThatWantsALoginDoesNotHoldIt(t *testing.T) {
 			"another site's frame": `<iframe src={{other}}/locked></iframe>`,
 		} {
 			t.Run(name, func(t *testing.T) {
-				v := surfer{v.For(t), v.session}
-				opened := v.open(web.Page(part + `<script>onload = () => document.body.append('3 open')</script>`))
+				v := visit(t, v.Server, v.session)
+				opened := v.goTo(web.Page(part + `<script>onload = () => document.body.append('3 open')</script>`))
 				loaded := v.do("browser_wait_for_text", harness.Args{"text": "3 open"})
 				if !strings.Contains(part, "{{other}}") { // Chromium asks for no login there.
 					harness.Contains(t, opened.Text+loaded.Text, "wants a login (HTTP 401)")

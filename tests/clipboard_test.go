@@ -64,13 +64,13 @@ func TestTheClipboard(t *testing.T) {
 
 	v.run("no session sees another's, by any way of pasting", func(v visitor) {
 		page := v.site.Page(`<script>var seen = ''; addEventListener('paste', event => seen += event.clipboardData.getData('text/plain'), true)</script><input id=box>`)
-		first, second := surfer{v.Server, "first"}, surfer{v.Server, "second"}
-		first.open(page)
+		first, second := v.in("first"), v.in("second")
+		first.goTo(page)
 		first.do("browser_fill", at("#box", "value", "private"))
 		for _, key := range []string{"Control+a", "Control+c"} {
 			first.do("browser_press_key", at("#box", "key", key))
 		}
-		second.open(page)
+		second.goTo(page)
 		second.do("browser_press_key", at("#box", "key", "Control+v")).Has("clipboard is empty")
 		second.do("browser_click", at("#box", "button", "middle"))
 		second.do("browser_evaluate", harness.Args{"expression": "'[' + seen + box.value + ']'"}).Has("[]")

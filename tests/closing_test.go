@@ -22,9 +22,9 @@ func openSessions(server *harness.Server) (names []string) {
 
 func TestASlowCloseOfDefaultSparesTheNextOne(t *testing.T) {
 	server, relay := startRelayed(t)
-	v, page := surfer{server, "default"}, site.Start(t).Page("<h1>Fine</h1>")
-	surfer{server, "other"}.open(page)
-	v.open(page)
+	v, page := visit(t, server, "default"), site.Start(t).Page("<h1>Fine</h1>")
+	visit(t, server, "other").goTo(page)
+	v.goTo(page)
 	closing, proceed := make(chan struct{}), make(chan struct{})
 	delay := sync.OnceFunc(func() { close(closing); <-proceed })
 	relay.onCommand(func(method string) string {
@@ -57,7 +57,7 @@ func TestABatchGoesOnAfterItClosesItsSession(t *testing.T) {
 		return harness.Args{"tool": "navigate", "arguments": harness.Args{"url": members.URL + path}}
 	}
 	closeIt := harness.Args{"tool": "close"}
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
 		user := map[string]string{"default": "ann", "private": "nobody"}[v.session]
 		v.do("browser_batch", harness.Args{"confirm": true, "steps": []any{open("/sign-in?user=ann"), closeIt, open("/account")}}).Has(signedInAs(user))
 		v.do("browser_snapshot", nil).Has(signedInAs(user))
@@ -69,7 +69,7 @@ func TestABatchGoesOnAfterItClosesItsSession(t *testing.T) {
 }
 
 func TestAnotherCallersCloseEndsABatch(t *testing.T) {
-	v, web := surfer{harness.Start(t, onLoopback(nil)), "private"}, site.Start(t)
+	v, web := visit(t, harness.Start(t, onLoopback(nil)), "private"), site.Start(t)
 	asked := make(chan struct{}, 1)
 	web.HandleFunc("/never", func(_ http.ResponseWriter, r *http.Request) {
 		asked <- struct{}{}
@@ -90,8 +90,8 @@ func TestAnotherCallersCloseEndsABatch(t *testing.T) {
 
 func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
 	server, relay := startRelayed(t)
-	v := surfer{server, "private"}
-	v.open(site.Start(t).Page(`<input id=p type=password><input id=n><button>Go</button>`))
+	v := visit(t, server, "private")
+	v.goTo(site.Start(t).Page(`<input id=p type=password><input id=n><button>Go</button>`))
 	v.do("browser_fill", harness.Args{"selector": "#p", "value": "zq7-Horse!91"})
 	refuseAfter := func(prefix string) {
 		var seen atomic.Bool
@@ -125,9 +125,9 @@ func TestAnEndlessAlertLoopCanBeClosed(t *testing.T) {
 		gone <- struct{}{}
 	})
 	page := web.Page(`<script>new EventSource('/held')</script><button onclick="for (;;) alert('Again')">Go</button>`)
-	inBothBrowsers(t, server, func(_ *testing.T, v surfer) {
+	inBothBrowsers(t, server, func(_ *testing.T, v visitor) {
 		getStuck := func() any {
-			tab := v.open(page).Field("tab")
+			tab := v.goTo(page).Field("tab")
 			<-connected
 			v.click("button").Has("A dialog")
 			return tab
@@ -138,6 +138,6 @@ func TestAnEndlessAlertLoopCanBeClosed(t *testing.T) {
 		v.do("browser_tab_new", harness.Args{"url": web.Page("<h1>Fine</h1>")}).Has("# Fine")
 		v.do("browser_close", nil)
 		<-gone
-		v.open(web.Page("<h1>Fine</h1>")).Has("# Fine")
+		v.goTo(web.Page("<h1>Fine</h1>")).Has("# Fine")
 	})
 }

@@ -21,7 +21,7 @@ func browserProcesses(server *harness.Server, text string) []process.ID {
 }
 
 // browser is the main process of the browser that the session is in.
-func (v surfer) browser(t *testing.T) process.ID {
+func (v visitor) browser(t *testing.T) process.ID {
 	t.Helper()
 	mains := browserProcesses(v.Server, "--remote-debugging-pipe")
 	i := slices.IndexFunc(mains, func(p process.ID) bool {
@@ -33,23 +33,23 @@ func (v surfer) browser(t *testing.T) process.ID {
 	return mains[i]
 }
 
-func (v surfer) killBrowser(t *testing.T) {
+func (v visitor) killBrowser(t *testing.T) {
 	t.Helper()
 	v.browser(t).Kill()
 }
 
 func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
-		other := surfer{v.Server, map[string]string{"default": "private", "private": "default"}[v.session]}
-		other.open(members.Page("<input>"))
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
+		other := v.in(map[string]string{"default": "private", "private": "default"}[v.session])
+		other.goTo(members.Page("<input>"))
 		other.do("browser_fill", harness.Args{"selector": "input", "value": "still here"})
 
-		v.open(members.URL + "/account")
+		v.goTo(members.URL + "/account")
 		v.killBrowser(t)
 		harness.Eventually(t, "the tabs to go", func() bool { return v.tabCount() == 0 })
 		v.fails("browser_snapshot", nil, "browser_crashed", "reset", "avigate")
-		v.open(members.URL + "/account").Has(signedInAs("nobody"))
+		v.goTo(members.URL + "/account").Has(signedInAs("nobody"))
 
 		asked := make(chan struct{}, 1)
 		members.HandleFunc("/never/"+v.session, func(_ http.ResponseWriter, r *http.Request) {
@@ -66,18 +66,18 @@ func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
 		if err := <-failure; err == nil || !strings.Contains(err.Error(), "The browser stopped") {
 			t.Errorf("the call in progress got %v", err)
 		}
-		v.open(members.URL + "/account").Has(signedInAs("nobody"))
+		v.goTo(members.URL + "/account").Has(signedInAs("nobody"))
 		other.do("browser_snapshot", nil).Has("still here").Lacks("reset")
 	})
 }
 
 func TestAFrozenBrowserIsReportedAndReplaced(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
-	owner, guest := surfer{server, "default"}, surfer{server, "guest"}
-	for _, v := range []surfer{owner, guest} {
-		v.open(members.URL + "/sign-in?user=ann")
+	owner, guest := visit(t, server, "default"), visit(t, server, "guest")
+	for _, v := range []visitor{owner, guest} {
+		v.goTo(members.URL + "/sign-in?user=ann")
 	}
-	for _, v := range []surfer{owner, guest} {
+	for _, v := range []visitor{owner, guest} {
 		frozen := v.browser(t)
 		frozen.Signal(syscall.SIGSTOP)
 		t.Cleanup(func() {
@@ -95,12 +95,12 @@ func TestAFrozenBrowserIsReportedAndReplaced(t *testing.T) {
 	health := func() int { return server.HTTP(http.MethodGet, "/healthz", "").Status }
 	harness.Eventually(t, "the server to be unhealthy", func() bool { return health() == http.StatusServiceUnavailable })
 
-	surfer{server, "newcomer"}.open(members.URL + "/account").Has(signedInAs("nobody"))
+	visit(t, server, "newcomer").goTo(members.URL + "/account").Has(signedInAs("nobody"))
 	if err := <-failure; err == nil || !strings.Contains(err.Error(), "The browser stopped") {
 		t.Errorf("the call in progress got %v", err)
 	}
-	guest.open(members.URL+"/account").Has(signedInAs("nobody"), "reset")
-	owner.open(members.URL + "/account").Has("visit ann, remembered ann")
+	guest.goTo(members.URL+"/account").Has(signedInAs("nobody"), "reset")
+	owner.goTo(members.URL + "/account").Has("visit ann, remembered ann")
 	if status := health(); status != http.StatusOK {
 		t.Errorf("the new browsers' health is %d", status)
 	}
@@ -114,10 +114,10 @@ func TestLoginsOutliveAKilledServer(t *testing.T) {
 		w.Header().Set("Cache-Control", "no-store")
 		_, _ = w.Write([]byte("left open"))
 	})
-	v := surfer{server, "default"}
-	v.open(members.URL + "/sign-in?user=ann")
-	v.open(members.URL + "/left-open")
-	surfer{server, "private"}.open(members.URL + "/sign-in?user=bob")
+	v := visit(t, server, "default")
+	v.goTo(members.URL + "/sign-in?user=ann")
+	v.goTo(members.URL + "/left-open")
+	visit(t, server, "private").goTo(members.URL + "/sign-in?user=bob")
 	browsers := browserProcesses(server, "")
 	if len(browsers) == 0 {
 		t.Fatal("found no browser")
@@ -125,23 +125,23 @@ func TestLoginsOutliveAKilledServer(t *testing.T) {
 	server.Kill()
 
 	v.Server = harness.Start(t, server.Settings)
-	v.open(members.URL + "/account").Has(signedInAs("ann"))
+	v.goTo(members.URL + "/account").Has(signedInAs("ann"))
 	if tabs := v.tabCount(); tabs != 1 || visits.Load() != 1 {
 		t.Errorf("%d tabs are open, and the old one was loaded %d times", tabs, visits.Load())
 	}
-	surfer{v.Server, "private"}.open(members.URL + "/account").Has(signedInAs("nobody"))
+	v.in("private").goTo(members.URL + "/account").Has(signedInAs("nobody"))
 	harness.Eventually(t, "the old browsers to exit", func() bool { return !slices.ContainsFunc(browsers, process.ID.IsBrowser) })
 }
 
 func TestAnIdleSessionExpiresAndItsBrowserStops(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(harness.Settings{"SESSION_IDLE_MS": "500"})), startMembersSite(t)
-	owner, guest := surfer{server, "default"}, surfer{server, "guest"}
-	owner.open(members.URL + "/account")
-	guest.open(members.URL + "/sign-in?user=ann&delay=1500").Has("Welcome")
+	owner, guest := visit(t, server, "default"), visit(t, server, "guest")
+	owner.goTo(members.URL + "/account")
+	guest.goTo(members.URL + "/sign-in?user=ann&delay=1500").Has("Welcome")
 	// Listing tabs only observes, so it must not put the expiry off.
 	harness.Eventually(t, "the session to expire", func() bool { return guest.tabCount() == 0 })
 	harness.Eventually(t, "its browser to stop", func() bool { return len(browserProcesses(server, os.TempDir()+"/spyglass-browser-")) == 0 })
 	guest.fails("browser_snapshot", nil, "not_found", "browser_navigate")
-	guest.open(members.URL + "/account").Has(signedInAs("nobody"))
+	guest.goTo(members.URL + "/account").Has(signedInAs("nobody"))
 	owner.do("browser_snapshot", nil).Has(signedInAs("nobody"))
 }

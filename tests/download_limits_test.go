@@ -46,8 +46,8 @@ func TestDownloadsAreBoundedByWhatWasAskedFor(t *testing.T) {
 		{name: "many clicks", page: web.Page(`<a href="/file?size=1000">Save</a>`), click: "a", clicks: 22, kept: 22},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			v, folder := surfer{server.For(t), []string{"default", "private"}[i%2]}, filepath.Join(server.DataDir, "downloads")
-			told := v.open(c.page).Text
+			v, folder := visit(t, server, []string{"default", "private"}[i%2]), filepath.Join(server.DataDir, "downloads")
+			told := v.goTo(c.page).Text
 			for range c.clicks {
 				told += v.click(c.click).Text
 			}

@@ -15,7 +15,7 @@ import (
 type listedDownload struct{ Name, State, Path, URL string }
 
 // lastDownload waits until the session has so many downloads, and the last has ended.
-func (v surfer) lastDownload(t *testing.T, count int) listedDownload {
+func (v visitor) lastDownload(t *testing.T, count int) listedDownload {
 	t.Helper()
 	var list struct{ Downloads []listedDownload }
 	harness.Eventually(t, "the download to end", func() bool {
@@ -41,7 +41,7 @@ func TestDownloadsStayInTheirFolder(t *testing.T) {
 		<script>blob.href = URL.createObjectURL(new Blob(["tea,2"])); large.href = URL.createObjectURL(new Blob([new Uint8Array(100001)]))</script>`)
 
 	saved := 0
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
 		count := 0
 		kept := func(reply harness.Reply, stem string) {
 			t.Helper()
@@ -56,10 +56,10 @@ func TestDownloadsStayInTheirFolder(t *testing.T) {
 			}
 			harness.Contains(t, fmt.Sprint(served.Header), "attachment", "nosniff", "sandbox")
 		}
-		kept(v.open(web.URL+"/file?name=first.csv"), "first")
-		v.open(page)
+		kept(v.goTo(web.URL+"/file?name=first.csv"), "first")
+		v.goTo(page)
 		kept(v.click("#link"), "prices")
-		kept(v.open(web.URL+"/file?name=prices.csv"), "prices")
+		kept(v.goTo(web.URL+"/file?name=prices.csv"), "prices")
 		kept(v.click("#climbs"), "x")
 		kept(v.click("#blob"), "Zoë")
 		kept(v.click("#tab"), "tab")
@@ -90,8 +90,8 @@ func TestADownloadByPostInANewTabIsSavedAndReported(t *testing.T) {
 		fmt.Fprint(w, "leeks,"+r.PostFormValue("year"))
 	})
 	page := web.Page(`<form method=post action=/rows target=_blank><button name=year value=2025>Export</button></form>`)
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
-		v.open(page)
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
+		v.goTo(page)
 		reply := v.click("button")
 		d := v.lastDownload(t, 1)
 		harness.Contains(t, reply.Text+v.do("browser_snapshot", nil).Has("Export").Text, `Downloaded "récolte`)
@@ -112,11 +112,11 @@ func TestAPDFIsNamedAndRead(t *testing.T) {
 		w.Header().Set("Content-Type", "application/pdf")
 		fmt.Fprint(w, site.PDF("Invoice", "Two kettles for "+user.Value))
 	})
-	inBothBrowsers(t, server, func(_ *testing.T, v surfer) {
-		v.open(members.URL + "/sign-in?user=" + v.session)
-		v.open(members.URL+"/invoice").Has("This is a PDF", "browser_markdown")
+	inBothBrowsers(t, server, func(_ *testing.T, v visitor) {
+		v.goTo(members.URL + "/sign-in?user=" + v.session)
+		v.goTo(members.URL+"/invoice").Has("This is a PDF", "browser_markdown")
 		v.do("browser_markdown", nil).Has("Two kettles for " + v.session)
-		v.open(members.Page(`<a href="/invoice" target="_blank">Invoice</a>`))
+		v.goTo(members.Page(`<a href="/invoice" target="_blank">Invoice</a>`))
 		v.click("a").Has("This is a PDF")
 		v.do("browser_markdown", nil).Has("Two kettles for " + v.session)
 	})

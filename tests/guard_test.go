@@ -55,19 +55,19 @@ var pageRequests = map[string]string{
 		["onconnect = e => fetch('" + url + "', {mode: 'no-cors'}).catch(() => {}).then(() => e.ports[0].postMessage(0))"]))).port.onmessage = done)`,
 }
 
-func (v surfer) request(kind, address string) {
-	v.evaluate(fmt.Sprintf("(%s)(%q).then(() => 0)", pageRequests[kind], address+"/"+kind), new(int))
+func (v visitor) request(kind, address string) {
+	v.evaluateInto(fmt.Sprintf("(%s)(%q).then(() => 0)", pageRequests[kind], address+"/"+kind), new(int))
 }
 
 // triesToLeave has a tab go to a forbidden address in each way that it can.
-func (v surfer) triesToLeave(web *site.Site, forbidden string) {
+func (v visitor) triesToLeave(web *site.Site, forbidden string) {
 	const setting = "SPYGLASS_ALLOWED_DOMAINS"
 	v.fails("browser_navigate", harness.Args{"url": forbidden}, "blocked", setting)
 	v.fails("browser_navigate", harness.Args{"url": web.URL + "/redirect?to=" + forbidden}, "blocked", setting)
 	page := web.Page(strings.ReplaceAll(`<a id="link" href="THERE">Link</a> <a id="blank" href="THERE" target="_blank">Tab</a>
 		<button id="popup" onclick="window.open('THERE')">Popup</button> <a id="download" href="/redirect?to=THERE" download>Download</a>`, "THERE", forbidden))
 	for _, way := range []string{"#link", "#blank", "#popup", "#download"} {
-		v.open(page)
+		v.goTo(page)
 		v.fails("browser_click", harness.Args{"selector": way}, "blocked", setting)
 	}
 }
@@ -75,10 +75,10 @@ func (v surfer) triesToLeave(web *site.Site, forbidden string) {
 func TestNoRequestReachesAForbiddenServer(t *testing.T) {
 	server, web := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1"})), site.Start(t)
 	redirecting(web)
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
 		closed, open := startBystander(t), startBystander(t)
 		v.triesToLeave(web, closed.forbidden)
-		v.open(web.Page("<p>Probes"))
+		v.goTo(web.Page("<p>Probes"))
 		for kind := range pageRequests {
 			v.request(kind, closed.forbidden)
 			v.request(kind, open.allowed)
@@ -100,8 +100,8 @@ func TestTheBrowserCallsNobodyUnprompted(t *testing.T) {
 	server, web := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1"})), site.Start(t)
 	form := web.Page(`<html lang="fr"><form action="/received" method="post"><input name="email" type="email"><input name="password" type="password"><button>Entrer</button></form>
 		<textarea lang="en"></textarea><a href="data:application/octet-stream,MZ" download="setup.exe">Télécharger</a>`)
-	inBothBrowsers(t, server, func(_ *testing.T, v surfer) {
-		v.open(form)
+	inBothBrowsers(t, server, func(_ *testing.T, v visitor) {
+		v.goTo(form)
 		v.click("a")
 		v.do("browser_type", harness.Args{"selector": "textarea", "text": "speling "})
 		v.do("browser_fill", harness.Args{"selector": "[type=email]", "value": "ann@shop.example"})
@@ -167,8 +167,8 @@ func TestPagesComeThroughTheUpstreamProxy(t *testing.T) {
 			through := func(password string) *harness.Server {
 				return harness.Start(t, onLoopback(harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1", "BROWSER_PROXY": scheme + "://ann:" + password + "@" + proxy}))
 			}
-			inBothBrowsers(t, through("p%40ss"), func(_ *testing.T, v surfer) {
-				v.open(direct.allowed).Has("By way of the proxy")
+			inBothBrowsers(t, through("p%40ss"), func(_ *testing.T, v visitor) {
+				v.goTo(direct.allowed).Has("By way of the proxy")
 				v.fails("browser_navigate", harness.Args{"url": direct.forbidden}, "blocked")
 			})
 			refused := through("mistaken").Fails("browser_navigate", harness.Args{"url": direct.allowed}, "navigation_failed", "SPYGLASS_BROWSER_PROXY")

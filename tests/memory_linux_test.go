@@ -13,7 +13,7 @@ func TestAPageThatHoldsTooMuchMemoryIsClosed(t *testing.T) {
 	server, web := harness.Start(t, onLoopback(harness.Settings{"MAX_PAGE_MEMORY_MB": "200"})), site.Start(t)
 	// Buffers are outside V8's heap, and so outside its limit.
 	greedy := web.Page(`<script>onmessage = () => window.held = new Uint8Array(300e6).fill(1)</script><button onclick="setTimeout(onmessage, 500)">Eat</button>`)
-	untilTold := func(v surfer, name string, args harness.Args, wanted string) {
+	untilTold := func(v visitor, name string, args harness.Args, wanted string) {
 		harness.Eventually(t, wanted, func() bool {
 			reply, err := v.Try(name, v.with(args))
 			name, args = "browser_wait", harness.Args{"seconds": 0.1}
@@ -23,12 +23,12 @@ func TestAPageThatHoldsTooMuchMemoryIsClosed(t *testing.T) {
 			return strings.Contains(reply.Text, wanted)
 		})
 	}
-	bystander := surfer{server, "bystander"}
-	bystander.open(web.Page("<h1>Still here</h1>"))
-	inBothBrowsers(t, server, func(_ *testing.T, v surfer) {
-		v.open(greedy)
+	bystander := visit(t, server, "bystander")
+	bystander.goTo(web.Page("<h1>Still here</h1>"))
+	inBothBrowsers(t, server, func(_ *testing.T, v visitor) {
+		v.goTo(greedy)
 		untilTold(v, "browser_click", at("button"), "held more memory than SPYGLASS_MAX_PAGE_MEMORY_MB (200), and the tab was closed")
-		v.open(web.Page(`<iframe src="` + strings.Replace(greedy, web.URL, web.Other, 1) + `"></iframe><button id=feed onclick="frames[0].postMessage(1, '*')">Feed</button>`))
+		v.goTo(web.Page(`<iframe src="` + strings.Replace(greedy, web.URL, web.Other, 1) + `"></iframe><button id=feed onclick="frames[0].postMessage(1, '*')">Feed</button>`))
 		untilTold(v, "browser_click", at("#feed"), "A frame in tab t2 held more memory")
 		v.do("browser_snapshot", nil).Has("Feed")
 	})
@@ -36,8 +36,8 @@ func TestAPageThatHoldsTooMuchMemoryIsClosed(t *testing.T) {
 }
 
 func TestAHugeValueIsRefusedCheaply(t *testing.T) {
-	v := surfer{harness.Start(t, onLoopback(nil)), "private"}
-	v.open(site.Start(t).Page("<p>Text"))
+	v := visit(t, harness.Start(t, onLoopback(nil)), "private")
+	v.goTo(site.Start(t).Page("<p>Text"))
 	server, browser := process.ID(v.Process.Pid), v.browser(t)
 	serverBefore, browserBefore := server.PeakMB(), browser.PeakMB()
 	refuse := func(args harness.Args) {
@@ -61,7 +61,7 @@ func TestAHugeValueIsRefusedCheaply(t *testing.T) {
 
 	// The protocol spells each of these in six bytes.
 	var text string
-	if v.evaluate(`'é'.repeat(3_999_990)`, &text); len(text) != 7_999_980 {
+	if v.evaluateInto(`'é'.repeat(3_999_990)`, &text); len(text) != 7_999_980 {
 		t.Errorf("a value within the limit came with %d bytes", len(text))
 	}
 }

@@ -48,9 +48,9 @@ func TestTheDefaultSessionCanHaveAWindow(t *testing.T) {
 	server := startWith(t, settings, "DISPLAY="+startXvfb(t), "WAYLAND_DISPLAY=")
 	page := members.Page(`<p>Screen <script>document.write(screen.width, " ", navigator.userAgent, " ", navigator.webdriver)</script>
 		<a href="/sign-in?user=ann" target="_blank">Sign in</a>`)
-	surfer{server, "private"}.open(page).Has("Screen 1920")
-	v := surfer{server, "default"}
-	v.open(page).Has("Screen 1600", "false").Lacks("Headless")
+	visit(t, server, "private").goTo(page).Has("Screen 1920")
+	v := visit(t, server, "default")
+	v.goTo(page).Has("Screen 1600", "false").Lacks("Headless")
 	v.click("a").Has("Welcome", "t2")
 	if shot := v.do("browser_screenshot", nil); len(shot.Data) == 0 {
 		t.Error("the screenshot is empty")
@@ -58,9 +58,9 @@ func TestTheDefaultSessionCanHaveAWindow(t *testing.T) {
 	for _, tab := range []string{"t1", "t2"} {
 		v.do("browser_tab_close", harness.Args{"tab": tab})
 	}
-	v.open(members.URL + "/account").Has(signedInAs("ann")).Lacks("reset")
+	v.goTo(members.URL + "/account").Has(signedInAs("ann")).Lacks("reset")
 	v.do("browser_close", nil)
-	v.open(members.URL + "/account").Has(signedInAs("ann"))
+	v.goTo(members.URL + "/account").Has(signedInAs("ann"))
 	if open := v.tabCount(); open != 1 {
 		t.Errorf("%d tabs are open", open)
 	}

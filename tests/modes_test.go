@@ -67,12 +67,12 @@ func TestConnectModeBorrowsABrowser(t *testing.T) {
 	settings := onLoopback(harness.Settings{"BROWSER_MODE": "connect", "BROWSER_URL": browser, "ALLOWED_DOMAINS": "127.0.0.1"})
 	server := harness.Start(t, settings)
 
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
-		v.open(members.URL + "/account").Has(signedInAs(map[string]string{"default": "owner", "private": "nobody"}[v.session]))
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
+		v.goTo(members.URL + "/account").Has(signedInAs(map[string]string{"default": "owner", "private": "nobody"}[v.session]))
 		v.do("browser_tab_list", nil).Lacks("sign-in")
 		closed := startBystander(t)
 		v.triesToLeave(members, closed.forbidden)
-		v.open(members.Page("<p>Probes"))
+		v.goTo(members.Page("<p>Probes"))
 		for _, kind := range []string{"image", "frame", "fetch", "worker"} {
 			v.request(kind, closed.forbidden)
 		}
@@ -97,8 +97,8 @@ func TestConnectModeBorrowsABrowser(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v := surfer{harness.Start(t, alsoSet(settings, "BROWSER_URL", version.WebSocketDebuggerURL)), "default"}
-	v.open(members.URL + "/account").Has(signedInAs("owner"))
+	v := visit(t, harness.Start(t, alsoSet(settings, "BROWSER_URL", version.WebSocketDebuggerURL)), "default")
+	v.goTo(members.URL + "/account").Has(signedInAs("owner"))
 	stopBrowser()
 	harness.Eventually(t, "the tabs to go", func() bool { return v.tabCount() == 0 })
 	v.fails("browser_navigate", harness.Args{"url": theirs}, "browser_missing", "SPYGLASS_BROWSER_URL")

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"encoding/json"
 	"maps"
 	"regexp"
 	"testing"
@@ -9,22 +10,72 @@ import (
 	"spyglass/tests/site"
 )
 
-// visitor browses the fixture site in the default session of its own server.
+// visitor browses the fixture site in one session of a server. The methods of [harness.Server] take no notice of that session.
 type visitor struct {
 	*harness.Server
-	t    *testing.T
-	site *site.Site
+	t       *testing.T
+	site    *site.Site
+	session string
 }
 
+// newVisitor is in the default session of a new server.
 func newVisitor(t *testing.T, more harness.Settings) visitor {
 	settings := harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ALLOWED_DOMAINS": "127.0.0.1,localhost"}
 	maps.Copy(settings, more)
-	return visitor{harness.Start(t, settings), t, site.Start(t)}
+	return visit(t, harness.Start(t, settings), "default")
+}
+
+// visit is in a session of a server that is already running.
+func visit(t *testing.T, server *harness.Server, session string) visitor {
+	return visitor{server.For(t), t, site.Start(t), session}
+}
+
+// in is the same visitor in another session.
+func (v visitor) in(session string) visitor {
+	v.session = session
+	return v
+}
+
+// inBothBrowsers runs a test in the default session and in a private one.
+func inBothBrowsers(t *testing.T, server *harness.Server, test func(*testing.T, visitor)) {
+	t.Helper()
+	for _, session := range []string{"default", "private"} {
+		t.Run(session, func(t *testing.T) { test(t, visit(t, server, session)) })
+	}
 }
 
 // run is a subtest on the same server, which saves starting a browser.
 func (v visitor) run(name string, test func(v visitor)) {
-	v.t.Run(name, func(t *testing.T) { test(visitor{v.For(t), t, v.site}) })
+	v.t.Run(name, func(t *testing.T) { test(visitor{v.For(t), t, v.site, v.session}) })
+}
+
+// with adds the visitor's session to a copy of args.
+func (v visitor) with(args harness.Args) harness.Args {
+	all := harness.Args{"session": v.session}
+	maps.Copy(all, args)
+	return all
+}
+
+func (v visitor) do(name string, args harness.Args) harness.Reply {
+	v.t.Helper()
+	return v.Call(name, v.with(args))
+}
+
+func (v visitor) fails(name string, args harness.Args, code string, wanted ...string) {
+	v.t.Helper()
+	v.Fails(name, v.with(args), code, wanted...)
+}
+
+func (v visitor) click(selector string) harness.Reply {
+	v.t.Helper()
+	return v.do("browser_click", at(selector))
+}
+
+func (v visitor) tabCount() int {
+	v.t.Helper()
+	var list struct{ Tabs []json.RawMessage }
+	v.do("browser_tab_list", nil).Decode(&list)
+	return len(list.Tabs)
 }
 
 // open shows a page with this markup.
@@ -35,7 +86,7 @@ func (v visitor) open(html string) harness.Reply {
 
 func (v visitor) goTo(url string) harness.Reply {
 	v.t.Helper()
-	return v.Call("browser_navigate", harness.Args{"url": url})
+	return v.do("browser_navigate", harness.Args{"url": url})
 }
 
 // ref finds the ref that follows a name, as a reader would.
@@ -67,7 +118,14 @@ func with(args harness.Args, pairs ...any) harness.Args {
 
 func (v visitor) evaluate(expression string) any {
 	v.t.Helper()
-	return v.Call("browser_evaluate", harness.Args{"expression": expression}).Field("value")
+	return v.do("browser_evaluate", harness.Args{"expression": expression}).Field("value")
+}
+
+// evaluateInto decodes the value of an expression, which may take long.
+func (v visitor) evaluateInto(expression string, into any) {
+	v.t.Helper()
+	reply := v.do("browser_evaluate", harness.Args{"expression": expression, "timeout_ms": harness.Patience.Milliseconds() / 2})
+	reply.Decode(&struct{ Value any }{into})
 }
 
 // expect checks what the page itself says.

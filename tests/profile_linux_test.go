@@ -47,23 +47,23 @@ func shutDownMachine(t *testing.T, server *harness.Server) *harness.Server {
 }
 
 func TestAFreshLoginOutlivesAShutdown(t *testing.T) {
-	v, members := surfer{harness.Start(t, onLoopback(nil)), "default"}, startMembersSite(t)
+	v, members := visit(t, harness.Start(t, onLoopback(nil)), "default"), startMembersSite(t)
 	v.do("browser_set_cookie", harness.Args{"name": "visit", "value": "ann", "url": members.URL})
 	v.Server = shutDownMachine(t, v.Server)
-	v.open(members.URL+"/account").Has("visit ann", "tab t1")
+	v.goTo(members.URL+"/account").Has("visit ann", "tab t1")
 
-	v.open(members.URL + "/sign-in?user=bob")
+	v.goTo(members.URL + "/sign-in?user=bob")
 	v.Server = shutDownMachine(t, v.Server)
-	v.open(members.URL + "/account").Has("visit bob, remembered bob")
+	v.goTo(members.URL + "/account").Has("visit bob, remembered bob")
 
 	// What a script stores is written a moment later, unasked.
-	v.open(members.Page(`<script>localStorage.token = 'from-a-script'; setTimeout(() => document.cookie = 'by-a-script=1', 1000)</script>`))
+	v.goTo(members.Page(`<script>localStorage.token = 'from-a-script'; setTimeout(() => document.cookie = 'by-a-script=1', 1000)</script>`))
 	profile := filepath.Join(v.DataDir, "profile", "Default")
 	harness.Eventually(t, "the login to be written", func() bool {
 		return len(filesHolding(filepath.Join(profile, "Local Storage"), "from-a-script")) > 0 && len(filesHolding(filepath.Join(profile, "Cookies"), "by-a-script")) > 0
 	})
 	v.Server = shutDownMachine(t, v.Server)
-	v.open(members.URL + "/account").Has("visit bob, remembered bob, token from-a-script")
+	v.goTo(members.URL + "/account").Has("visit bob, remembered bob, token from-a-script")
 	v.do("browser_get_cookies", nil).Has("by-a-script")
 }
 
@@ -78,27 +78,27 @@ func TestAFullDiskIsReportedAndLosesNoCookie(t *testing.T) {
 	settings := onLoopback(harness.Settings{"BROWSER_USER_DATA_DIR": disk, "BROWSER_SANDBOX": "false"})
 	command := harness.Command(t, settings, "serve")
 	command.Path, command.Args = trial.Path, append(onSmallDisk, command.Args...)
-	v := surfer{harness.Launch(t, settings, command), "default"}
-	v.open(members.URL + "/account").Lacks("disk")
+	v := visit(t, harness.Launch(t, settings, command), "default")
+	v.goTo(members.URL + "/account").Lacks("disk")
 
 	filler := fmt.Sprintf("/proc/%d/root%s/filler", v.Process.Pid, disk)
 	if err := os.WriteFile(filler, make([]byte, 41<<20), 0o600); err == nil {
 		t.Fatal("the disk did not fill")
 	}
-	v.open(members.URL+"/sign-in?user=ann").Has("Welcome", "profile is full", "Free some space")
+	v.goTo(members.URL+"/sign-in?user=ann").Has("Welcome", "profile is full", "Free some space")
 	v.do("browser_set_cookie", harness.Args{"name": "given", "value": "1", "url": members.URL}).Has("profile is full")
 	harness.Eventually(t, "the log's warning", func() bool { return strings.Contains(v.Output(), "what sites store may be lost") })
-	surfer{v.Server, "private"}.open(members.URL + "/account").Lacks("disk")
+	v.in("private").goTo(members.URL + "/account").Lacks("disk")
 	v.do("browser_close", nil)
 
 	if err := os.Remove(filler); err != nil {
 		t.Fatal(err)
 	}
-	v.open(members.URL+"/account").Has("visit ann, remembered ann", "tab t1").Lacks("disk")
+	v.goTo(members.URL+"/account").Has("visit ann, remembered ann", "tab t1").Lacks("disk")
 	// The reserve must not bring them back over later ones.
-	v.open(members.URL + "/sign-in?user=bob")
+	v.goTo(members.URL + "/sign-in?user=bob")
 	v.do("browser_close", nil)
-	v.open(members.URL + "/account").Has(signedInAs("bob"))
+	v.goTo(members.URL + "/account").Has(signedInAs("bob"))
 	v.do("browser_get_cookies", nil).Has("given=1")
 }
 
@@ -112,12 +112,12 @@ func TestWhatIsTypedStaysOutOfTheProfile(t *testing.T) {
 	if err := os.WriteFile(preferences, []byte(`{"credentials_enable_service": false, "intl": {"accept_languages": "cy", "selected_languages": "cy"}}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	v := surfer{harness.Start(t, onLoopback(harness.Settings{"BROWSER_USER_DATA_DIR": profile})), "default"}
-	v.open(members.URL + "/sign-in?user=ann")
+	v := visit(t, harness.Start(t, onLoopback(harness.Settings{"BROWSER_USER_DATA_DIR": profile})), "default")
+	v.goTo(members.URL + "/sign-in?user=ann")
 	form := members.Page(`<form method=post action=/account><input name=nickname autofocus><input name=password type=password><textarea name=notes></textarea><button>Go</button></form>`)
 	tab, enter := harness.Args{"type": "keydown", "key": "Tab", "key_code": 9}, harness.Args{"type": "keydown", "key": "Enter", "key_code": 13}
 	typed := func(text string) harness.Args { return harness.Args{"type": "text", "text": "zqtyped" + text} }
-	v.open(form)
+	v.goTo(form)
 	v.click("[name=nickname]")
 	v.do("browser_input", harness.Args{"events": []any{typed("name"), tab, typed("password"), tab, typed("notes"), tab, enter}})
 	v.do("browser_wait_for_text", harness.Args{"text": signedInAs("ann")})
@@ -127,6 +127,6 @@ func TestWhatIsTypedStaysOutOfTheProfile(t *testing.T) {
 	}
 
 	v.Server = harness.Start(t, v.Settings)
-	v.open(members.URL + "/account").Has(signedInAs("ann"))
+	v.goTo(members.URL + "/account").Has(signedInAs("ann"))
 	v.do("browser_evaluate", harness.Args{"expression": "navigator.language"}).Has("cy")
 }

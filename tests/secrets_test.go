@@ -60,17 +60,17 @@ func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
 	form := web.Page(`<form action="/check"><input name="password" type="password" aria-label="Password"></form>`)
 	elsewhere := func(address string) string { return strings.Replace(address, web.URL, web.Other, 1) }
 	fill := harness.Args{"selector": "input", "value": "{{secret:SHOP}}", "submit": true}
-	scenario := func(name string, test func(*testing.T, surfer)) {
-		t.Run(name, func(t *testing.T) { test(t, surfer{server.For(t), name}) })
+	scenario := func(name string, test func(*testing.T, visitor)) {
+		t.Run(name, func(t *testing.T) { test(t, visit(t, server, name)) })
 	}
 
-	scenario("signs-in", func(_ *testing.T, v surfer) {
+	scenario("signs-in", func(_ *testing.T, v visitor) {
 		for tool, args := range map[string]harness.Args{
 			"browser_fill":      fill,
 			"browser_type":      {"selector": "input", "text": "{{secret:SHOP}}", "submit": true},
 			"browser_fill_form": {"fields": []any{harness.Args{"selector": "input", "value": "{{secret:SHOP}}"}}, "submit": true},
 		} {
-			v.open(form)
+			v.goTo(form)
 			v.do(tool, args).Has("Accepted true").Lacks(traces...)
 		}
 		for _, tool := range []string{
@@ -87,33 +87,33 @@ func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
 		v.do("browser_search", harness.Args{"query": "k3.", "regex": true}).Lacks("k3t")
 		v.Call("browser_session_list", nil).Lacks(traces...)
 	})
-	scenario("elsewhere", func(_ *testing.T, v surfer) {
-		v.open(elsewhere(form))
+	scenario("elsewhere", func(_ *testing.T, v visitor) {
+		v.goTo(elsewhere(form))
 		v.fails("browser_fill", fill, "blocked", "SHOP", "localhost")
 		v.fails("browser_fill", harness.Args{"selector": "input", "value": "{{secret:BANK}}"}, "invalid_argument", "SHOP, STALE")
 		v.do("browser_evaluate", harness.Args{"expression": "'holds ' + document.forms[0].password.value.length"}).Has("holds 0")
 
-		framed := v.open(web.Page(`<iframe src="` + elsewhere(form) + `"></iframe>`))
+		framed := v.goTo(web.Page(`<iframe src="` + elsewhere(form) + `"></iframe>`))
 		v.fails("browser_fill", harness.Args{"ref": firstRef.FindString(framed.Text), "value": "{{secret:SHOP}}"}, "blocked", "localhost")
 		v.do("browser_click", harness.Args{"ref": firstRef.FindString(framed.Text)})
 		v.fails("browser_type", harness.Args{"text": "{{secret:SHOP}}"}, "blocked", "localhost")
 	})
-	scenario("evaluate", func(_ *testing.T, v surfer) {
+	scenario("evaluate", func(_ *testing.T, v visitor) {
 		for _, page := range []string{form, elsewhere(web.Page(`<iframe src="` + form + `"></iframe>`))} {
-			v.open(page)
+			v.goTo(page)
 			v.fails("browser_evaluate", harness.Args{"expression": "1"}, "forbidden", "SPYGLASS_SECRETS_FILE")
 		}
 	})
-	scenario("basic", func(_ *testing.T, v surfer) {
-		v.open(web.Other+"/basic").Has("401", "SPYGLASS_SECRETS_FILE")
-		v.open(strings.Replace(web.Other, "localhost", "old.localhost", 1)+"/basic").Has("401", "SPYGLASS_SECRETS_FILE")
-		v.open(web.URL + "/basic").Has("In the stock room")
+	scenario("basic", func(_ *testing.T, v visitor) {
+		v.goTo(web.Other+"/basic").Has("401", "SPYGLASS_SECRETS_FILE")
+		v.goTo(strings.Replace(web.Other, "localhost", "old.localhost", 1)+"/basic").Has("401", "SPYGLASS_SECRETS_FILE")
+		v.goTo(web.URL + "/basic").Has("In the stock room")
 		v.do("browser_network_requests", harness.Args{"id": v.do("browser_network_requests", nil).Field("total")}).Lacks(traces...)
 	})
-	scenario("basic-for-data", func(_ *testing.T, v surfer) {
+	scenario("basic-for-data", func(_ *testing.T, v visitor) {
 		page := web.Page(`<script>fetch("/basic").then(r => document.body.innerText = "Status " + r.status)</script>`)
 		for address, status := range map[string]string{elsewhere(page): "Status 401", page: "Status 200"} {
-			v.open(address)
+			v.goTo(address)
 			v.do("browser_wait_for_text", harness.Args{"text": status})
 		}
 	})

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"encoding/json"
 	"fmt"
 	"html"
 	"maps"
@@ -17,52 +16,6 @@ func onLoopback(more harness.Settings) harness.Settings {
 	settings := harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ALLOWED_DOMAINS": "127.0.0.1,*.localhost", "ACTION_TIMEOUT_MS": "30000"}
 	maps.Copy(settings, more)
 	return settings
-}
-
-// surfer makes its calls in one session.
-type surfer struct {
-	*harness.Server
-	session string
-}
-
-// inBothBrowsers runs a test in the default session and in a private one.
-func inBothBrowsers(t *testing.T, server *harness.Server, test func(*testing.T, surfer)) {
-	t.Helper()
-	for _, session := range []string{"default", "private"} {
-		t.Run(session, func(t *testing.T) { test(t, surfer{server.For(t), session}) })
-	}
-}
-
-func (v surfer) with(args harness.Args) harness.Args {
-	all := harness.Args{"session": v.session}
-	maps.Copy(all, args)
-	return all
-}
-
-func (v surfer) do(name string, args harness.Args) harness.Reply { return v.Call(name, v.with(args)) }
-
-func (v surfer) fails(name string, args harness.Args, code string, wanted ...string) {
-	v.Fails(name, v.with(args), code, wanted...)
-}
-
-func (v surfer) open(url string) harness.Reply {
-	return v.do("browser_navigate", harness.Args{"url": url})
-}
-
-func (v surfer) click(selector string) harness.Reply {
-	return v.do("browser_click", harness.Args{"selector": selector})
-}
-
-// evaluate decodes an expression's value.
-func (v surfer) evaluate(expression string, into any) {
-	reply := v.do("browser_evaluate", harness.Args{"expression": expression, "timeout_ms": harness.Patience.Milliseconds() / 2})
-	reply.Decode(&struct{ Value any }{into})
-}
-
-func (v surfer) tabCount() int {
-	var list struct{ Tabs []json.RawMessage }
-	v.do("browser_tab_list", nil).Decode(&list)
-	return len(list.Tabs)
 }
 
 // startMembersSite signs ?user= in at /sign-in, with a cookie that has no expiry, one that has, and local storage. /account shows all three.
@@ -93,30 +46,30 @@ func signedInAs(user string) string {
 
 func TestSessionsShareNothing(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
-	surfers := []surfer{{server, "default"}, {server, "ann"}, {server, "bob"}}
-	for _, v := range surfers {
-		v.open(members.URL + "/account").Has(signedInAs("nobody"))
-		v.open(members.URL + "/sign-in?user=" + v.session)
+	visitors := []visitor{visit(t, server, "default"), visit(t, server, "ann"), visit(t, server, "bob")}
+	for _, v := range visitors {
+		v.goTo(members.URL + "/account").Has(signedInAs("nobody"))
+		v.goTo(members.URL + "/sign-in?user=" + v.session)
 	}
-	surfers[1].do("browser_tab_new", harness.Args{"url": members.Page("<title>Ann's diary</title>")})
-	surfers[2].do("browser_tab_list", nil).Lacks("diary", "user=ann")
-	for _, v := range surfers {
-		v.open(members.URL + "/account").Has(signedInAs(v.session))
+	visitors[1].do("browser_tab_new", harness.Args{"url": members.Page("<title>Ann's diary</title>")})
+	visitors[2].do("browser_tab_list", nil).Lacks("diary", "user=ann")
+	for _, v := range visitors {
+		v.goTo(members.URL + "/account").Has(signedInAs(v.session))
 	}
 
-	surfers[0].do("browser_tab_close", harness.Args{"tab": "t1"})
-	surfers[0].open(members.URL+"/account").Has(signedInAs("default"), "tab t2").Lacks("!")
+	visitors[0].do("browser_tab_close", harness.Args{"tab": "t1"})
+	visitors[0].goTo(members.URL+"/account").Has(signedInAs("default"), "tab t2").Lacks("!")
 
 	server.Call("browser_close_all", nil).Has("ann", "bob", "default")
-	surfers[0].open(members.URL + "/account").Has(signedInAs("default"))
-	surfers[1].open(members.URL + "/account").Has(signedInAs("nobody"))
+	visitors[0].goTo(members.URL + "/account").Has(signedInAs("default"))
+	visitors[1].goTo(members.URL + "/account").Has(signedInAs("nobody"))
 }
 
 func TestSessionsAndTabsAreBounded(t *testing.T) {
 	server, members := harness.Start(t, onLoopback(harness.Settings{"MAX_SESSIONS": "1", "MAX_TABS": "2"})), startMembersSite(t)
-	ann, bob := surfer{server, "ann"}, surfer{server, "bob"}
+	ann, bob := visit(t, server, "ann"), visit(t, server, "bob")
 	opener := members.Page(`<button onclick="window.open('/account')">Open</button>`)
-	ann.open(members.URL + "/sign-in?user=ann")
+	ann.goTo(members.URL + "/sign-in?user=ann")
 	bob.fails("browser_navigate", harness.Args{"url": opener}, "busy", "SPYGLASS_MAX_SESSIONS")
 
 	ann.do("browser_tab_new", harness.Args{"url": opener})
@@ -127,15 +80,15 @@ func TestSessionsAndTabsAreBounded(t *testing.T) {
 		t.Errorf("%d tabs are open", open)
 	}
 	ann.do("browser_close", nil)
-	bob.open(opener)
+	bob.goTo(opener)
 }
 
 func TestAProfileHasOneOwner(t *testing.T) {
 	settings, members := onLoopback(harness.Settings{"BROWSER_USER_DATA_DIR": t.TempDir()}), startMembersSite(t)
 	first, second := harness.Start(t, settings), harness.Start(t, settings)
-	surfer{first, "default"}.open(members.URL + "/sign-in?user=ann")
+	visit(t, first, "default").goTo(members.URL + "/sign-in?user=ann")
 	second.Fails("browser_navigate", harness.Args{"url": members.URL}, "profile_in_use", "SPYGLASS_BROWSER_USER_DATA_DIR")
-	surfer{second, "private"}.open(members.URL + "/account").Has(signedInAs("nobody"))
+	visit(t, second, "private").goTo(members.URL + "/account").Has(signedInAs("nobody"))
 	first.Stop()
-	surfer{second, "default"}.open(members.URL + "/account").Has(signedInAs("ann"))
+	visit(t, second, "default").goTo(members.URL + "/account").Has(signedInAs("ann"))
 }

@@ -44,9 +44,9 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 	page := members.Page(`<a href="` + report + `">Report</a> <input type=file>
 		<button onclick="const file = document.querySelector('input').files[0]; file.text().then(text => document.body.append(file.name + ' says ' + text))">Read</button>`)
 	server := startWith(t, settings, snapVariables(t, home)...)
-	surfer{server, "default"}.open(members.URL + "/sign-in?user=ann")
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
-		v.open(page)
+	visit(t, server, "default").goTo(members.URL + "/sign-in?user=ann")
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
+		v.goTo(page)
 		v.click("a")
 		saved := v.lastDownload(t, 1)
 		if text, _ := os.ReadFile(saved.Path); string(text) != "Sales rose." || filepath.Dir(saved.Path) != filepath.Join(server.DataDir, "downloads") {
@@ -63,7 +63,7 @@ func TestASnapKeepsLoginsDownloadsAndUploads(t *testing.T) {
 	if staged, _ := filepath.Glob(filepath.Join(own, "*", "spyglass-files")); len(left) != 1 || len(staged) > 0 {
 		t.Errorf("it left %v and %v", left, staged)
 	}
-	surfer{startWith(t, settings, snapVariables(t, home)...), "default"}.open(members.URL + "/account").Has("visit ann, remembered ann")
+	visit(t, startWith(t, settings, snapVariables(t, home)...), "default").goTo(members.URL + "/account").Has("visit ann, remembered ann")
 }
 
 func TestAProfileThatTheBrowserCannotWriteIsNotCalledInUse(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAProfileThatTheBrowserCannotWriteIsNotCalledInUse(t *testing.T) {
 
 	harness.Contains(t, runDoctor(t, settings, variables...), "FAIL  browser", "can't write in its profile, "+settings["DATA_DIR"])
 	server := startWith(t, settings, variables...)
-	surfer{server, "private"}.open("about:blank")
+	visit(t, server, "private").goTo("about:blank")
 	server.Fails("browser_navigate", harness.Args{"url": "about:blank"}, "browser_crashed", "Permission denied", "SPYGLASS_BROWSER_USER_DATA_DIR")
 }
 

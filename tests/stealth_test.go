@@ -59,19 +59,19 @@ func TestTheBrowserLooksOrdinary(t *testing.T) {
 
 	// A browser that is left alone tells what the real brands are.
 	var realBrands json.RawMessage
-	plain := surfer{harness.Start(t, onLoopback(harness.Settings{"BROWSER_STEALTH": "false"})), "private"}
-	plain.open(web.URL + "/identity/page")
-	plain.evaluate(`navigator.userAgentData.brands`, &realBrands)
+	plain := visit(t, harness.Start(t, onLoopback(harness.Settings{"BROWSER_STEALTH": "false"})), "private")
+	plain.goTo(web.URL + "/identity/page")
+	plain.evaluateInto(`navigator.userAgentData.brands`, &realBrands)
 
-	inBothBrowsers(t, server, func(t *testing.T, v surfer) {
-		v.open(botd)
+	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
+		v.goTo(botd)
 		v.do("browser_wait_for_text", harness.Args{"text": "Verdict"})
 		v.do("browser_get_text", nil).Has(`{"bot":false} after 18 checks`)
 
 		headers.Clear()
-		v.open(web.URL + "/identity/page")
+		v.goTo(web.URL + "/identity/page")
 		var scopes map[string]json.RawMessage
-		v.evaluate(gatherIdentities, &scopes)
+		v.evaluateInto(gatherIdentities, &scopes)
 		page := string(scopes["page"])
 		harness.Contains(t, page, "Chrome/", `"brands":`+string(realBrands))
 		harness.Lacks(t, page, "Headless", `"fullVersionList":[]`)

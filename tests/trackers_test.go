@@ -30,29 +30,29 @@ func TestOnlyThirdPartyTrackersAreBlocked(t *testing.T) {
 	}
 	for name, content := range map[string]string{"short": list, "long": list + long.String()} {
 		t.Run(name, func(t *testing.T) {
-			v := surfer{harness.Start(t, onLoopback(harness.Settings{"BLOCKLIST_FILE": settingsFile(t, content, 0o644)})), "private"}
-			v.open(address).Has("Ran roads.").Lacks("Ran ads", "Ran eu.ads", "!")
-			v.open(strings.Replace(address, "127.0.0.1", "www.ads.localhost", 1)).Has("Ran ads. Ran eu.ads. Ran roads.")
-			v.open(address).Has("Ran roads.").Lacks("Ran ads")
+			v := visit(t, harness.Start(t, onLoopback(harness.Settings{"BLOCKLIST_FILE": settingsFile(t, content, 0o644)})), "private")
+			v.goTo(address).Has("Ran roads.").Lacks("Ran ads", "Ran eu.ads", "!")
+			v.goTo(strings.Replace(address, "127.0.0.1", "www.ads.localhost", 1)).Has("Ran ads. Ran eu.ads. Ran roads.")
+			v.goTo(address).Has("Ran roads.").Lacks("Ran ads")
 		})
 	}
 	off := harness.Start(t, onLoopback(harness.Settings{"BLOCKLIST_FILE": settingsFile(t, list, 0o644), "BLOCK_TRACKERS": "false"}))
-	surfer{off, "private"}.open(address).Has("Ran ads. Ran eu.ads. Ran roads.")
+	visit(t, off, "private").goTo(address).Has("Ran ads. Ran eu.ads. Ran roads.")
 	failsWith(t, harness.Run(t, harness.Settings{"BLOCKLIST_FILE": settingsFile(t, "# Another format\n||ads.example^\n", 0o644)}, "serve"), 2, "SPYGLASS_BLOCKLIST_FILE", "line 2")
 }
 
 func TestNavigateReportsAChallenge(t *testing.T) {
 	const report = "is a bot challenge"
-	v, web := surfer{harness.Start(t, onLoopback(nil)), "private"}, site.Start(t)
+	v, web := visit(t, harness.Start(t, onLoopback(nil)), "private"), site.Start(t)
 	for vendor, page := range map[string]string{
 		"Cloudflare": interstitial,
 		"reCAPTCHA":  `<p>Our systems have detected unusual traffic.</p><div class="g-recaptcha"></div>`,
 		"hCaptcha":   `<body><script>document.body.append(Object.assign(document.createElement("div"), {className: "h-" + "captcha"}))</script>`,
 		"DataDome":   `<p>Please enable JS</p><iframe src="/echo?text=captcha-delivery.com/"></iframe>`,
 	} {
-		v.open(servingBytes(t, http.StatusForbidden, "text/html", page)).Has(report+" ("+vendor+")", "browser_wait_for_human")
+		v.goTo(servingBytes(t, http.StatusForbidden, "text/html", page)).Has(report+" ("+vendor+")", "browser_wait_for_human")
 	}
-	v.open(web.Page(`<h1>Why sites say "Just a moment"</h1><p>Cloudflare, DataDome, hCaptcha and reCAPTCHA ask you to verify you are human.
+	v.goTo(web.Page(`<h1>Why sites say "Just a moment"</h1><p>Cloudflare, DataDome, hCaptcha and reCAPTCHA ask you to verify you are human.
 		Look for <code>_cf_chl_opt</code> or <code>&lt;div class="g-recaptcha"&gt;</code> in the source.</p>`)).Lacks(report)
-	v.open(web.Page(`<form><input name="email"><textarea></textarea><div class="g-recaptcha"></div></form>`)).Lacks(report)
+	v.goTo(web.Page(`<form><input name="email"><textarea></textarea><div class="g-recaptcha"></div></form>`)).Lacks(report)
 }
