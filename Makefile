@@ -1,4 +1,4 @@
-.PHONY: help build run test test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -14,6 +14,14 @@ run: build ## Build and serve; installs Chromium if there is no browser
 
 test: test-needs ## Run every test; installs what they need
 	go test -timeout 45m ./...
+
+# With the detector in wazero too, compiling the sandbox's WebAssembly takes half a minute.
+RACE := CGO_ENABLED=1 GOFLAGS='$(GOFLAGS) -race -gcflags=github.com/tetratelabs/wazero/...=-race=false'
+
+test-race: ## Run the unit tests and the concurrent black-box tests under the race detector
+	@.ci/ensure browser postgres c-compiler
+	$(RACE) go test -timeout 20m $$(go list ./... | grep -v '^spyglass/tests')
+	$(RACE) go test -timeout 20m ./tests -run '^TestConcurrent'
 
 test-needs: tests/node_modules
 	@.ci/ensure browser postgres python-docs xvfb
