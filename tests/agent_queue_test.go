@@ -33,7 +33,7 @@ func awaitSignal(t *testing.T, what string, signal <-chan struct{}) {
 	t.Helper()
 	select {
 	case <-signal:
-	case <-time.After(harness.Patience):
+	case <-time.After(harness.Timeout):
 		t.Fatalf("still waiting for %s", what)
 	}
 }
@@ -42,7 +42,7 @@ func awaitSignal(t *testing.T, what string, signal <-chan struct{}) {
 func followRuns(t *testing.T, server *harness.Server) (until func(...string)) {
 	t.Helper()
 	stream := server.Open(t.Context(), http.MethodGet, "/v1/events", "")
-	overdue := time.AfterFunc(harness.Patience, func() { stream.Body.Close() })
+	overdue := time.AfterFunc(harness.Timeout, func() { stream.Body.Close() })
 	t.Cleanup(func() { overdue.Reset(0) })
 	lines := bufio.NewScanner(stream.Body)
 	lines.Buffer(nil, 1<<20)

@@ -124,7 +124,7 @@ func (c *cluster) until(id any, done func(script.Batch) bool) (batch script.Batc
 func finished(batch script.Batch) bool { return batch.Ended() == batch.Total }
 
 // audit checks that there is one result for each item, in order, and that no page was opened
-// but by an attempt that it admits to. It counts the items that were interrupted or repeated.
+// except by an attempt that the results record. It counts the items that were interrupted or repeated.
 func (c *cluster) audit(id any) (interrupted, repeated int) {
 	c.tb.Helper()
 	total, n := c.until(id, finished).Total, 0

@@ -86,10 +86,10 @@ func TestABatchsReplyIsBounded(t *testing.T) {
 	read, count := harness.Args{"tool": "get_text"}, harness.Args{"tool": "count", "arguments": at("h1")}
 	steps := append(slices.Repeat([]harness.Args{read}, 10), count)
 
-	for most, arguments := range map[int]harness.Args{31_000: {"steps": steps}, 3000: {"steps": steps, "max_chars": 2000}} {
+	for maxChars, arguments := range map[int]harness.Args{31_000: {"steps": steps}, 3000: {"steps": steps, "max_chars": 2000}} {
 		reply := v.Call("browser_batch", arguments).Has("10. Title", "Cut to fit", "11. Matches: 1. Visible: 1.")
 		var whole struct{ Results []struct{ Content string } }
-		if reply.Decode(&whole); len(reply.Text) > most || len(whole.Results[9].Content) < 11_000 {
+		if reply.Decode(&whole); len(reply.Text) > maxChars || len(whole.Results[9].Content) < 11_000 {
 			t.Errorf("the text has %d bytes, and a result %d", len(reply.Text), len(whole.Results[9].Content))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestManyLargePagesAreAllReadInBoundedMemory(t *testing.T) {
-	const pages, mostKB = 24, 1000 << 10
+	const pages, maxKB = 24, 1000 << 10
 	server := harness.Start(t, fetching(nil))
 	long := servingBytes(t, http.StatusOK, "text/html", "<article>"+strings.Repeat("<p>"+strings.Repeat("Some words of an ordinary long page. ", 25), 20_000))
 	var callers sync.WaitGroup
@@ -29,7 +29,7 @@ func TestManyLargePagesAreAllReadInBoundedMemory(t *testing.T) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
 	_, line, _ := strings.Cut(string(status), "VmHWM:")
 	var peakKB int
-	if _, err := fmt.Sscan(line, &peakKB); err != nil || peakKB > mostKB {
+	if _, err := fmt.Sscan(line, &peakKB); err != nil || peakKB > maxKB {
 		t.Errorf("the server's peak was %d kB (%v)", peakKB, err)
 	}
 	t.Logf("the server's peak was %d MB", peakKB>>10)

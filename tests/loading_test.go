@@ -72,7 +72,7 @@ func TestAServiceWorkersAnswerIsShownAndListed(t *testing.T) {
 	v.Call("browser_network_requests", nil).Has("/ask 200")
 }
 
-// hangUp starts a navigation, and drops the connection once the moment has come.
+// hangUp starts a navigation, and drops the connection when moment returns.
 func (v visitor) hangUp(session, address string, moment func()) {
 	ctx, cancel := context.WithCancel(v.t.Context())
 	defer cancel()
@@ -98,7 +98,7 @@ func TestANavigationRetriedAfterAHangUpArrives(t *testing.T) {
 		for i := range 6 {
 			session := fmt.Sprint("retry-", i)
 			v.hangUp(session, address, func() {
-				// There is no pause between the looks, since a tab is soon made.
+				// This polls without a pause, since making a tab takes little time.
 				for listed := ""; !strings.Contains(listed, session); {
 					listed = v.Call("browser_session_list", nil).Text
 				}

@@ -81,7 +81,7 @@ func TestConnectModeBorrowsABrowser(t *testing.T) {
 		}
 	})
 
-	// The policy is for our tabs, and the owner's go where they like.
+	// The policy applies to Spyglass's tabs, and not to those of the browser's owner.
 	elsewhere := startBystander(t)
 	if _, err := devtool.New(browser).CreateURL(t.Context(), elsewhere.forbidden+"/"); err != nil {
 		t.Fatal(err)

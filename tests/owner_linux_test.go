@@ -47,7 +47,7 @@ func sendAs(t *testing.T, uid int, address, message string) net.Conn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(address, "http://"))
 	must(t, cmp.Or(unix.Setfsuid(os.Geteuid()), err))
 	t.Cleanup(func() { _ = conn.Close() })
-	must(t, conn.SetDeadline(time.Now().Add(harness.Patience)))
+	must(t, conn.SetDeadline(time.Now().Add(harness.Timeout)))
 	_, err = io.WriteString(conn, message)
 	must(t, err)
 	return conn

@@ -124,7 +124,7 @@ func (v visitor) evaluate(expression string) any {
 // evaluateInto decodes the value of an expression, which may take long.
 func (v visitor) evaluateInto(expression string, into any) {
 	v.t.Helper()
-	reply := v.do("browser_evaluate", harness.Args{"expression": expression, "timeout_ms": harness.Patience.Milliseconds() / 2})
+	reply := v.do("browser_evaluate", harness.Args{"expression": expression, "timeout_ms": harness.Timeout.Milliseconds() / 2})
 	reply.Decode(&struct{ Value any }{into})
 }
 

@@ -11,7 +11,7 @@ import (
 
 const pythonDocs = "/usr/share/doc/python3.11/html"
 
-// TestRealPagesLoseNoText holds a snapshot against the browser's own idea of the visible text.
+// TestRealPagesLoseNoText compares a snapshot with the text that the browser says is visible.
 func TestRealPagesLoseNoText(t *testing.T) {
 	if _, err := os.Stat(pythonDocs); err != nil {
 		t.Fatalf(`Debian's python3.11-doc is missing. Run "make test-needs": %v`, err)

@@ -46,7 +46,7 @@ func startRunaway(t *testing.T, server *harness.Server, statements string) runaw
 		opened <- struct{}{}
 		fmt.Fprint(w, "<h1>Open</h1>")
 	})
-	// A check leaves the spare that the next run will take.
+	// Checking a script starts the spare sandbox that the next run will use.
 	server.Call("script_trial", harness.Args{"source": "function run() {}", "check_only": true})
 	harness.Eventually(t, "one spare sandbox", func() bool { return len(sandboxesOf(server)) == 1 })
 
@@ -66,8 +66,8 @@ func startRunaway(t *testing.T, server *harness.Server, statements string) runaw
 }
 
 func TestRunawayScriptsLeaveNoProcessOrSession(t *testing.T) {
-	// The default timeout outlasts the harness's patience, so it can't be what ends the other cases.
-	patient := startForScripts(t)
+	// The default timeout is longer than the harness's, so it can't be what ends the other cases.
+	withDefaults := startForScripts(t)
 	page := site.Start(t).Page("<h1>Still served</h1>")
 	for name, test := range map[string]struct{ statements, want string }{
 		"an endless loop":              {`for (;;);`, "SPYGLASS_SCRIPT_TIMEOUT_MS"},
@@ -78,7 +78,7 @@ func TestRunawayScriptsLeaveNoProcessOrSession(t *testing.T) {
 		"a hang-up in a call":          {`await browser.wait(300);`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			server := patient.For(t)
+			server := withDefaults.For(t)
 			if test.want == "SPYGLASS_SCRIPT_TIMEOUT_MS" {
 				server = harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "SCRIPT_TIMEOUT_MS": "15000"})
 			}

@@ -57,7 +57,7 @@ func TestTheBrowserLooksOrdinary(t *testing.T) {
 		document.body.innerText = "Verdict " + JSON.stringify(verdict) + " after " + checks.length + " checks " + checks.filter(([, c]) => c.bot).map(([name]) => name);
 	</script>`)
 
-	// A browser that is left alone tells what the real brands are.
+	// A browser with stealth off reports the real brands.
 	var realBrands json.RawMessage
 	plain := visit(t, harness.Start(t, onLoopback(harness.Settings{"BROWSER_STEALTH": "false"})), "private")
 	plain.goTo(web.URL + "/identity/page")

@@ -27,7 +27,7 @@ func TestTasks(t *testing.T) {
 		t.Run(task.Name, func(t *testing.T) {
 			client := server.For(t).MCP(harness.Revision2025, "?session="+task.Name)
 			defer client.Call("browser_close", nil)
-			player := driver.Player{Session: client.ClientSession, Dialect: driver.Spyglass{}, Files: files, Patience: harness.Patience / 4}
+			player := driver.Player{Session: client.ClientSession, Dialect: driver.Spyglass{}, Files: files, SearchTimeout: harness.Timeout / 4}
 			if err := player.Play(t.Context(), shop.URL+"/task/"+task.Name, task.Steps); err != nil {
 				t.Error(err)
 			}

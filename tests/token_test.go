@@ -148,7 +148,7 @@ func TestASignedInDashboardReloadsAndDownloads(t *testing.T) {
 	})
 }
 
-// The guard's sockets are the user's, so the server would let them in.
+// The guard's connections belong to the server's own user, so the server would let them in without a token.
 func TestTheGuardKeepsOffTheServerOnItsUsualPort(t *testing.T) {
 	first := harness.Start(t, nil)
 	settings := harness.Settings{"HTTP_PORT": first.URL[strings.LastIndex(first.URL, ":")+1:], "ALLOW_PRIVATE_NETWORK": "true"}

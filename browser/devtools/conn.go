@@ -61,7 +61,7 @@ func Open(transport Transport, handlers Handlers, trace Tracer) *Conn {
 	return c
 }
 
-// Attach takes up a session that the browser has announced. The owner names it in traces.
+// Attach registers a session that the browser has announced. The owner names it in traces.
 func (c *Conn) Attach(id target.SessionID, owner string, handlers func(*Session) Handlers) *Session {
 	s := newSession(c, id, owner)
 	s.handlers = handlers(s)

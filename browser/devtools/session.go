@@ -28,7 +28,7 @@ func On[Event any](handle func(*Event)) func(json.RawMessage) {
 	}
 }
 
-// Session is the conversation with one target: the browser, a tab, a frame or a worker.
+// Session is the connection to one target: the browser, a tab, a frame or a worker.
 type Session struct {
 	*cdp.Client
 	ID target.SessionID

@@ -83,7 +83,7 @@ func (s *Site) request(method, path string, body any) ([]byte, error) {
 	if s.authorization != "" {
 		request.Header.Set("Authorization", s.authorization)
 	}
-	reply, err := (&http.Client{Timeout: harness.Patience}).Do(request)
+	reply, err := (&http.Client{Timeout: harness.Timeout}).Do(request)
 	if err != nil {
 		return nil, err
 	}

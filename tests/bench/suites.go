@@ -148,7 +148,7 @@ func (b *bench) footprint(ctx context.Context, s server) ([]figure, error) {
 	}, nil
 }
 
-// warm lends a server that has shown one page, and whose browser has finished starting.
+// warm provides a server that has shown one page, and whose browser has finished starting.
 func (b *bench) warm(ctx context.Context, s server, use func(*driver.Player) error) error {
 	l := b.launch
 	l.allTools = true

@@ -51,12 +51,12 @@ type Player struct {
 	Dialect Dialect
 	// Files is a folder from which the server may upload.
 	Files string
-	// Patience is how long it goes on looking for something after the usual number of looks. A busy machine draws pages late.
-	Patience time.Duration
+	// SearchTimeout is how long it keeps searching for an element after the usual number of snapshots. A busy machine draws pages late.
+	SearchTimeout time.Duration
 
 	// Replies is everything that the server has said, in order.
 	Replies []Reply
-	// stale counts the replies from before the player last chose to look afresh.
+	// stale counts the replies that the player no longer searches.
 	stale int
 }
 
@@ -156,7 +156,7 @@ func (p *Player) ref(ctx context.Context, label string, field bool) (string, err
 
 // lookFor goes through the replies, newest first, and looks at the page until one shows what it needs.
 func (p *Player) lookFor(ctx context.Context, what string, first, again Verb, shows func(reply string) bool) error {
-	deadline := time.Now().Add(p.Patience)
+	deadline := time.Now().Add(p.SearchTimeout)
 	for looks := 0; ; looks++ {
 		for _, reply := range slices.Backward(p.Replies[p.stale:]) {
 			if shows(reply.Text) {

@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Patience is the longest wait for anything, on a machine that may be loaded.
-const Patience = 2 * time.Minute
+// Timeout is the longest wait for anything, on a machine that may be loaded.
+const Timeout = 2 * time.Minute
 
 // T is the part of [testing.TB] that the harness needs. A program can use [Main] to get one.
 type T interface {
@@ -85,7 +85,7 @@ func noteSources() {
 // Eventually waits for something that gives no signal of its own.
 func Eventually(t T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("still waiting for %s", what)
 		}

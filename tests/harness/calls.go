@@ -73,7 +73,7 @@ func Lacks(t T, text string, unwanted ...string) {
 
 // Try calls an operation by name, over REST.
 func (s *Server) Try(name string, args Args) (Reply, error) {
-	ctx, cancel := context.WithTimeout(s.t.Context(), Patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), Timeout)
 	defer cancel()
 	result, err := s.Client.Call(ctx, name, args)
 	return Reply{result, s.t}, err
@@ -115,7 +115,7 @@ type Response struct {
 // and an empty value removes one, such as the server's token.
 func (s *Server) HTTP(method, path, body string, headers ...string) Response {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), Patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), Timeout)
 	defer cancel()
 	reply := s.Open(ctx, method, path, body, headers...)
 	defer reply.Body.Close()

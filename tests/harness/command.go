@@ -48,7 +48,7 @@ func Command(t T, settings Settings, args ...string) *exec.Cmd {
 	for name, value := range settings.complete(t) {
 		command.Env = append(command.Env, "SPYGLASS_"+name+"="+value)
 	}
-	command.WaitDelay = Patience
+	command.WaitDelay = Timeout
 	return command
 }
 
@@ -72,7 +72,7 @@ func Finish(t T, command *exec.Cmd) Outcome {
 	if err := command.Start(); err != nil {
 		t.Fatalf("%v", err)
 	}
-	overdue := time.AfterFunc(Patience, func() { _ = command.Process.Kill() })
+	overdue := time.AfterFunc(Timeout, func() { _ = command.Process.Kill() })
 	_ = command.Wait()
 	if !overdue.Stop() {
 		t.Fatalf("%v did not end:\n%s%s", command.Args, &stdout, &stderr)

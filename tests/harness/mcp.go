@@ -41,7 +41,7 @@ func Stdio(t T, settings Settings, flags ...string) *MCP {
 	log := &transcript{}
 	command.Stderr = log
 	log.checkAtCleanup(t)
-	client := connect(t, Revision2025, &sdk.CommandTransport{Command: command, TerminateDuration: Patience})
+	client := connect(t, Revision2025, &sdk.CommandTransport{Command: command, TerminateDuration: Timeout})
 	client.Process = command.Process
 	return client
 }
@@ -65,7 +65,7 @@ func connect(t T, revision string, transport sdk.Transport) *MCP {
 // Try calls a tool, and returns its text beside the whole result, which may be an error.
 func (m *MCP) Try(name string, args Args) (string, *sdk.CallToolResult) {
 	m.t.Helper()
-	ctx, cancel := context.WithTimeout(m.t.Context(), Patience)
+	ctx, cancel := context.WithTimeout(m.t.Context(), Timeout)
 	defer cancel()
 	result, err := m.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: args})
 	if err != nil {

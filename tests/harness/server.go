@@ -63,7 +63,7 @@ func Launch(t T, settings Settings, command *exec.Cmd) *Server {
 	case s.URL = <-stdout.found:
 	case <-s.exited:
 		t.Fatalf("spyglass ended before it listened")
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		t.Fatalf("spyglass printed no address")
 	}
 	s.Token = settings["AUTH_TOKEN"]
@@ -99,7 +99,7 @@ func (s *Server) Wait() int {
 	s.t.Helper()
 	select {
 	case <-s.exited:
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		s.Kill()
 		s.t.Fatalf("spyglass did not stop")
 	}

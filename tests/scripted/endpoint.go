@@ -23,7 +23,7 @@ type Options struct {
 	Key string
 	// Window is the most tokens that a prompt and its max_tokens may add up to.
 	Window int
-	// Truncates cuts a prompt past the window without a word, as Ollama does.
+	// Truncates cuts a prompt past the window silently, as Ollama does.
 	Truncates bool
 }
 

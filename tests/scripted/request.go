@@ -120,7 +120,7 @@ func parseRequest(body []byte) (*Request, error) {
 
 var functionName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-// checkCalls demands that each call is answered once, straight after it was made.
+// checkCalls requires that each call is answered once, straight after it was made.
 func (r *Request) checkCalls() error {
 	var unanswered []string
 	for i, message := range r.Messages {

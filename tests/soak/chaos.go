@@ -17,7 +17,7 @@ import (
 
 // chaos counts kills, so that a worker can tell whether one may explain its error.
 type chaos struct {
-	// begun leads ended from just before a kill until the server has had time to notice it.
+	// begun is greater than ended from just before a kill until the server has had time to notice it.
 	begun, ended        atomic.Int64
 	renderers, browsers int
 }

@@ -73,7 +73,7 @@ func (w *worker) navigate(ctx context.Context) error {
 	return w.call(ctx, "browser_navigate", harness.Args{"url": w.page()}, "the page of "+w.mark)
 }
 
-// click shows a click that was lost or doubled, as the page counts them.
+// click compares the page's count of clicks with its own, to detect one that was lost or doubled.
 func (w *worker) click(ctx context.Context) error {
 	w.clicks++
 	return w.call(ctx, "browser_click", harness.Args{"selector": "#count"}, fmt.Sprintf("%s has %d clicks", w.mark, w.clicks))

@@ -75,7 +75,7 @@ func (s *soak) measure() usage {
 		heapMB: metric("go_memstats_next_gc_bytes") / 1e6, memoryMB: process.ID(s.server.Process.Pid).MemoryMB(),
 	}
 	for _, p := range process.Descendants(os.Getpid()) {
-		// The adopted that have died wait to be reaped, and have no command line.
+		// An adopted process that has exited is a zombie, with no command line.
 		if p.Command() != "" {
 			u.processes++
 		}

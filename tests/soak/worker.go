@@ -35,7 +35,7 @@ type worker struct {
 	// onPage says that the session shows the worker's page, with clicks counted on it.
 	onPage bool
 	clicks int
-	// calm is what chaos had counted when the page was opened.
+	// calm is the count of kills when the page was opened.
 	calm int64
 	// saved is the last source of its script that the server accepted.
 	saved string
@@ -115,16 +115,16 @@ func (w *worker) call(ctx context.Context, name string, args harness.Args, wante
 	if strings.HasPrefix(name, "browser_") {
 		args["session"] = w.session
 	}
-	patient, cancel := context.WithTimeout(ctx, harness.Patience)
+	callCtx, cancel := context.WithTimeout(ctx, harness.Timeout)
 	defer cancel()
-	text, code := w.send(patient, name, args)
+	text, code := w.send(callCtx, name, args)
 	if done := w.done.Add(1); done%max(*operations/20, 100) == 0 {
 		w.t.Logf("%d operations", done)
 	}
 	switch {
 	case slices.ContainsFunc(ownerMark.FindAllString(text, -1), func(mark string) bool { return mark != w.mark }):
 		code = wrongSession
-	case patient.Err() != nil && ctx.Err() == nil:
+	case callCtx.Err() != nil && ctx.Err() == nil:
 		code = hang
 	case code == "" && slices.ContainsFunc(wanted, func(want string) bool { return !strings.Contains(text, want) }):
 		code, text = wrongReply, fmt.Sprintf("want %q in:\n%s", wanted, text)
