@@ -15,13 +15,11 @@ run: build ## Build and serve; installs Chromium if there is no browser
 test: test-needs ## Run every test; installs what they need
 	go test -timeout 45m ./...
 
-# With the detector in wazero too, compiling the sandbox's WebAssembly takes half a minute.
-RACE := CGO_ENABLED=1 GOFLAGS='$(GOFLAGS) -race -gcflags=github.com/tetratelabs/wazero/...=-race=false'
-
+# The script package is left out: with the detector, its tests spend minutes in wazero. A black-box test runs a batch of scripts.
 test-race: ## Run the unit tests and the concurrent black-box tests under the race detector
 	@.ci/ensure browser postgres c-compiler
-	$(RACE) go test -timeout 20m $$(go list ./... | grep -v '^spyglass/tests')
-	$(RACE) go test -timeout 20m ./tests -run '^TestConcurrent'
+	CGO_ENABLED=1 go test -race -timeout 20m $$(go list ./... | grep -v -e '^spyglass/tests' -e '^spyglass/script$$')
+	CGO_ENABLED=1 go test -race -timeout 20m ./tests -run '^TestConcurrent'
 
 test-needs: tests/node_modules
 	@.ci/ensure browser postgres python-docs xvfb
