@@ -121,7 +121,7 @@ type view struct {
 	page       *snapshot.Page
 	title, url string
 	// changes are the lines that differ from what the caller last heard of, if that was this document.
-	changes func() []string
+	changes func() snapshot.Changes
 }
 
 func (t *tab) look(ctx context.Context) (*view, error) {
@@ -134,7 +134,7 @@ func (t *tab) look(ctx context.Context) (*view, error) {
 		return nil, err
 	}
 	v, shown := &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, t.shown
-	v.changes = sync.OnceValue(func() []string { return snapshot.Changes(shown, v.page) })
+	v.changes = sync.OnceValue(func() snapshot.Changes { return snapshot.Compare(shown, v.page) })
 	return v, nil
 }
 

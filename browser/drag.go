@@ -3,9 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mafredri/cdp/protocol/input"
 
@@ -152,18 +150,19 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 	if !verdict.Expected {
 		// One thing may be dropped on another to link or merge the two. Between rows, the pointer alone changes lines.
 		v, err := a.tab.look(ctx)
-		if err != nil || v.document != a.tab.shownDocument || a.wrote() || slices.ContainsFunc(v.changes(), func(line string) bool { return !verdict.Beside || !mayBeHover(line) }) {
+		if err != nil || v.document != a.tab.shownDocument || a.wrote() || slices.ContainsFunc(v.changes(), func(change snapshot.Change) bool { return !verdict.Beside || !mayBeHover(change) }) {
 			return err
 		}
 	}
 	return fault.New(fault.NoEffect, "Dragged %s, but the page did not take it at %s: it is still %s. If it has a handle, drag that.%s", source.Label(), destination.Label(), place, a.tab.news(ctx))
 }
 
-var opensSomething = regexp.MustCompile(`^\+ +(dialog|alert|status|menu)\b`)
-
-// mayBeHover reports whether a changed line could be only a row's tools or tooltip, coming or going with the pointer.
-func mayBeHover(line string) bool {
-	return !opensSomething.MatchString(line) && (line[0] == '-' || strings.Contains(line, "tooltip:") || len(snapshot.Refs(line)) > 0)
+// mayBeHover reports whether a change could be only a row's tools or tooltip, coming or going with the pointer.
+func mayBeHover(change snapshot.Change) bool {
+	if change.Kind == snapshot.Added && slices.Contains([]string{"dialog", "alert", "status", "menu"}, change.Opens) {
+		return false
+	}
+	return change.Kind == snapshot.Removed || change.Opens == "tooltip" || len(change.Controls()) > 0
 }
 
 // dragFrom presses, lets move take the pointer somewhere, and lets go there.

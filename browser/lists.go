@@ -2,9 +2,6 @@ package browser
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
@@ -40,13 +37,14 @@ func (h Session) Elements(ctx context.Context, selector string) ([]Element, erro
 			if err != nil {
 				return nil, err
 			}
-			for _, c := range snapshot.Controls(page.Tokens) {
+			controls := snapshot.Controls(page.Tokens)
+			t.markShown(controls)
+			for _, c := range controls {
 				if !seen[c.Ref] {
 					seen[c.Ref], elements = true, append(elements, elementOf(c))
 				}
 			}
 		}
-		t.markShown(strings.Join(slices.Collect(maps.Keys(seen)), " "))
 		return elements, nil
 	})
 }

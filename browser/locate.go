@@ -207,9 +207,9 @@ func ignoreGone(err error) error {
 func (t *tab) staleRef(ctx context.Context, name string) error {
 	now := t.news(ctx)
 	if now == "" && t.shown != nil {
-		text, _, _ := t.shown.Part(briefChars, "")
-		t.markShown(text)
-		now = " The page shows:\n" + text
+		start, _ := t.shown.Part(briefChars, "") // The size is a valid one.
+		t.markShown(start.Controls)
+		now = " The page shows:\n" + start.Text
 	}
 	return fault.New(fault.StaleRef, "Nothing was done: %s is not on the page in tab %s. It is gone, or is from another page, tab or session.%s", name, t.id, now)
 }

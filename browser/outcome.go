@@ -211,38 +211,37 @@ func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 	o.Tab, o.URL, o.Title = t.id, shownURL(v.url), v.title
 	whole := v.document != t.shownDocument
 	o.headed = whole || v.url != t.shownURL
-	if !whole {
-		changes := strings.Join(v.changes(), "\n")
-		if whole = len(changes) > max(len(v.page.String()), briefChars/4); !whole {
-			part, err := passage.Cut(changes, cmp.Or(maxChars, passage.DefaultChars/2), "")
-			if err != nil {
-				return err
-			}
-			if o.Page = strings.TrimSuffix(part.Text, "\n"); part.Next != "" {
-				o.Page += fmt.Sprintf("\n! %d more characters changed. Take a snapshot to read on.", part.Remaining)
-			} else {
-				for _, d := range t.openDocuments() {
-					d.refs.acceptRows()
-				}
-			}
+	var excerpt snapshot.Excerpt
+	var err error
+	if whole || len(v.changes().String()) > max(len(v.page.String()), briefChars/4) {
+		excerpt, err = v.page.Part(maxChars, "")
+		if o.headed = true; excerpt.Text == "" && !t.showsPDF() {
+			excerpt.Text = "The page is blank."
 		}
+	} else {
+		excerpt, err = t.excerptOfChanges(v, maxChars)
 	}
-	if whole {
-		var err error
-		if o.Page, o.Cursor, err = v.page.Part(maxChars, ""); err != nil {
-			return err
-		}
-		if o.headed = true; o.Page == "" && !t.showsPDF() {
-			o.Page = "The page is blank."
-		}
+	if err != nil {
+		return err
 	}
+	o.Page, o.Cursor = excerpt.Text, excerpt.Next
 	o.Changed = o.Page != "" || o.headed
-	t.remember(v, o.Page)
+	t.remember(v, excerpt.Controls)
 	return nil
 }
 
+func (t *tab) excerptOfChanges(v *view, maxChars int) (snapshot.Excerpt, error) {
+	excerpt, whole, err := v.changes().Part(cmp.Or(maxChars, passage.DefaultChars/2))
+	if whole && err == nil {
+		for _, d := range t.openDocuments() {
+			d.refs.acceptRows()
+		}
+	}
+	return excerpt, err
+}
+
 // remember makes a view the one that later changes are told against.
-func (t *tab) remember(v *view, shown string) {
+func (t *tab) remember(v *view, shown []*snapshot.Control) {
 	t.shown, t.shownDocument, t.shownURL = v.page, v.document, v.url
 	t.markShown(shown)
 }

@@ -3,17 +3,11 @@ package browser
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"spyglass/browser/snapshot"
-)
-
-var (
-	wordless       = regexp.MustCompile(`^. +clickable e\d+$`)
-	disabledButton = regexp.MustCompile(`^~ +button .* disabled$`)
 )
 
 // awaitMore gives time to a page that is blank, says that it is busy, or has yet to react. When a timer will fire
@@ -23,12 +17,12 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 	until := a.lastInput.Add(a.grace)
 	if v.document != t.shownDocument {
 		until = time.Time{}
-		if text := v.page.String(); snapshot.LooksBusy(text) || (text == "" && v.document.mayYetDraw(ctx)) {
+		if v.page.LooksBusy() || (v.page.String() == "" && v.document.mayYetDraw(ctx)) {
 			until = deadline
 		}
-	} else if news := a.reactions(v); snapshot.LooksBusy(strings.Join(news, "\n")) {
+	} else if news := a.reactions(v); news.LooksBusy() {
 		until = deadline
-	} else if slices.ContainsFunc(news, disabledButton.MatchString) && a.wrote() {
+	} else if slices.ContainsFunc(news, disablesButton) && a.wrote() {
 		until = time.Now().Add(debounceGrace) // A page that locks its buttons while it saves may yet move on.
 	} else if len(news) > 0 || v.url != t.shownURL || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
 		return false, nil
@@ -59,12 +53,20 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 }
 
 // reactions are the changes, less spinners, and a field's showing what was typed into it.
-func (a *action) reactions(v *view) []string {
-	return slices.DeleteFunc(slices.Clone(v.changes()), func(line string) bool {
-		if wordless.MatchString(line) {
+func (a *action) reactions(v *view) snapshot.Changes {
+	return slices.DeleteFunc(slices.Clone(v.changes()), func(change snapshot.Change) bool {
+		controls := change.Controls()
+		if len(controls) == 1 && controls[0].Role == "clickable" && controls[0].Name == "" && strings.TrimSpace(change.Text) == controls[0].String() {
 			return true
 		}
-		return a.subject.Control != nil && a.subject.IsField() && strings.HasPrefix(line, "~") && slices.Contains(snapshot.Refs(line), a.subject.Ref)
+		return a.subject.Control != nil && a.subject.IsField() && change.Kind != snapshot.Added &&
+			slices.ContainsFunc(controls, func(c *snapshot.Control) bool { return c.Ref == a.subject.Ref })
+	})
+}
+
+func disablesButton(change snapshot.Change) bool {
+	return change.Kind == snapshot.Altered && slices.ContainsFunc(change.Controls(), func(c *snapshot.Control) bool {
+		return c.Role == "button" && slices.Contains(c.States, "disabled")
 	})
 }
 

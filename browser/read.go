@@ -32,11 +32,13 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 	}
 	v := &view{page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}
 	o = Outcome{Tab: t.id, URL: shownURL(v.url), Title: page.Title, headed: true}
-	if o.Page, o.Cursor, err = v.page.Part(call.MaxChars, call.Cursor); err != nil {
+	excerpt, err := v.page.Part(call.MaxChars, call.Cursor)
+	if err != nil {
 		return o, err
 	}
+	o.Page, o.Cursor = excerpt.Text, excerpt.Next
 	if target.isSet() {
-		t.markShown(o.Page)
+		t.markShown(excerpt.Controls)
 		o.Page = cmp.Or(o.Page, "That element shows nothing.")
 		return o, nil
 	}
@@ -44,7 +46,7 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 		return o, err
 	}
 	o.Changed = v.document != t.shownDocument || v.page.String() != t.shown.String()
-	t.remember(v, o.Page)
+	t.remember(v, excerpt.Controls)
 	o.Page = cmp.Or(o.Page, "The page is blank.")
 	return o, nil
 }

@@ -117,14 +117,18 @@ func (t *tab) openDocuments() []*document {
 	return locked(t.session, func() []*document { return slices.Collect(maps.Values(t.documents)) })
 }
 
-// markShown renews the promise of each ref in a text that goes to the caller.
-func (t *tab) markShown(text string) {
-	names := snapshot.Refs(text)
+// markShown notes that the caller is told of some controls as they are now.
+func (t *tab) markShown(controls []*snapshot.Control) {
 	for _, d := range t.openDocuments() {
-		for _, name := range names {
-			if known := d.refs.byName[name]; known != nil {
-				known.shown = known.now
-			}
+		d.refs.markShown(controls)
+	}
+}
+
+// markShown records that the caller has seen some controls as they are now. Those of other documents are passed over.
+func (r *refs) markShown(controls []*snapshot.Control) {
+	for _, c := range controls {
+		if known := r.byName[c.Ref]; known != nil {
+			known.shown = known.now
 		}
 	}
 }

@@ -65,31 +65,32 @@ func (a *action) showScrolled(ctx context.Context, before *snapshot.Page, d *doc
 	if err != nil {
 		return err
 	}
-	if err := a.showOnScreen(ctx, d, region, o); err != nil {
+	inView, err := a.showOnScreen(ctx, d, region, o)
+	if err != nil || inView == nil {
 		return err
 	}
-	if elsewhere = slices.DeleteFunc(elsewhere, func(line string) bool { return strings.Contains(o.Page, line[2:]) }); len(elsewhere) > 0 {
-		o.Page += "\nChanged elsewhere:\n" + snapshot.Shorten(strings.Join(elsewhere, "\n"), briefChars)
+	if elsewhere = slices.DeleteFunc(elsewhere, func(change snapshot.Change) bool { return inView.Has(change.Line) }); len(elsewhere) > 0 {
+		o.Page += "\nChanged elsewhere:\n" + snapshot.Shorten(elsewhere.String(), briefChars)
 	}
 	return nil
 }
 
-// changesOutside lists the new and altered lines outside a region. When the page itself scrolled, only altered ones count.
-func (a *action) changesOutside(ctx context.Context, before *snapshot.Page, d *document, region int) ([]string, error) {
+// changesOutside lists the new and altered lines outside a region. When the page itself scrolled, only altered controls count.
+func (a *action) changesOutside(ctx context.Context, before *snapshot.Page, d *document, region int) (snapshot.Changes, error) {
 	if before == nil {
 		return nil, nil
 	}
-	inside := ""
+	inside := snapshot.Render(nil)
 	if region != 0 {
 		page, err := d.capture(ctx, scope{element: region})
 		if err != nil {
 			return nil, ignoreStale(err)
 		}
-		inside = snapshot.Render(page.Tokens).String()
+		inside = snapshot.Render(page.Tokens)
 	}
-	return slices.DeleteFunc(snapshot.Changes(before, a.tab.shown), func(line string) bool {
-		return line[0] == '-' || strings.Contains(line, " (moved") || strings.Contains(inside, strings.TrimSpace(line[2:])) ||
-			(region == 0 && (line[0] == '+' || len(snapshot.Refs(line)) == 0))
+	return slices.DeleteFunc(snapshot.Compare(before, a.tab.shown), func(change snapshot.Change) bool {
+		return change.Kind == snapshot.Removed || change.Kind == snapshot.Moved || inside.Has(change.Line) ||
+			(region == 0 && (change.Kind == snapshot.Added || len(change.Controls()) == 0))
 	}), nil
 }
 
@@ -134,17 +135,20 @@ func (a *action) showSection(ctx context.Context, d *document, o *Outcome) error
 		return ignoreStale(err)
 	}
 	changes := o.Page
-	err := a.showOnScreen(ctx, d, 0, o)
+	_, err := a.showOnScreen(ctx, d, 0, o)
 	o.Page = strings.TrimPrefix(changes+"\nIn view:\n"+o.Page, "\n")
 	return err
 }
 
-func (a *action) showOnScreen(ctx context.Context, d *document, region int, o *Outcome) error {
-	page, err := d.capture(ctx, scope{element: region, onScreen: true})
+// showOnScreen puts what is in view in the outcome, and returns it. It returns nil for a region that is gone.
+func (a *action) showOnScreen(ctx context.Context, d *document, region int, o *Outcome) (*snapshot.Page, error) {
+	walked, err := d.capture(ctx, scope{element: region, onScreen: true})
 	if err != nil {
-		return ignoreStale(err)
+		return nil, ignoreStale(err)
 	}
-	o.Page, _, err = snapshot.Render(page.Tokens).Part(a.call.MaxChars, "")
-	a.tab.markShown(o.Page)
-	return err
+	page := snapshot.Render(walked.Tokens)
+	excerpt, err := page.Part(a.call.MaxChars, "")
+	o.Page = excerpt.Text
+	a.tab.markShown(excerpt.Controls)
+	return page, err
 }

@@ -42,7 +42,7 @@ func (h Session) Search(ctx context.Context, query string, isRegex bool, limit i
 			return nil, err
 		}
 		for _, match := range found {
-			t.markShown(match.Context)
+			t.markShown(match.Controls)
 		}
 		return found, nil
 	})

@@ -2,68 +2,130 @@ package snapshot
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"sort"
 	"strings"
+
+	"spyglass/internal/passage"
 )
 
 const (
-	mostRemovedShown   = 8
-	longestRemovedLine = 100
+	maxRemovedShown = 8
+	maxRemovedChars = 100
+	// maxBusyBytes is the most text in which a line such as "Loading…" is taken to be about all of it.
+	maxBusyBytes = 4000
 )
 
-var announcesWait = regexp.MustCompile(`(?im)^(?:[+~] )?\s*(?:\w+: )?(?:loading\b.{0,30}|please wait\b.{0,30}|\pL+ing(?: \pL+){0,3} ?(?:…|\.\.\.)|button "(?:loading|saving|sending|submitting)\b[^"]{0,30}" e\d+(?: disabled)?)$`)
+// ChangeKind is what happened to a line.
+type ChangeKind string
 
-// LooksBusy reports whether a text has a line such as "Saving…", which promises more to come.
-func LooksBusy(text string) bool { return len(text) < 4000 && announcesWait.MatchString(text) }
+// The kinds.
+const (
+	Added   ChangeKind = "added"
+	Altered ChangeKind = "altered"
+	Moved   ChangeKind = "moved"
+	Removed ChangeKind = "removed"
+)
 
-// Changes lists the lines that differ, in the order of the page: "+ " for a new
-// one, "~ " for one that was altered and "- " for one that is gone.
-func Changes(before, after *Page) []string {
+var changeSigns = map[ChangeKind]string{Added: "+ ", Altered: "~ ", Moved: "~ ", Removed: "- "}
+
+// Change is a line that differs from the page before. A removed one keeps only the start of its words.
+type Change struct {
+	Kind ChangeKind
+	Line
+	// above is the start of the line above which a moved one now stands, if that is known.
+	above string
+}
+
+// String is the change as a model reads it.
+func (c Change) String() string {
+	text := changeSigns[c.Kind] + c.Text
+	switch {
+	case c.above != "":
+		return text + " (moved above: " + c.above + ")"
+	case c.Kind == Moved:
+		return text + " (moved)"
+	}
+	return text
+}
+
+// Changes are in the order of the page.
+type Changes []Change
+
+// String has a line for each change.
+func (c Changes) String() string {
+	lines := make([]string, len(c))
+	for i, change := range c {
+		lines[i] = change.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// LooksBusy reports whether a few changes have brought a line such as "Saving…".
+func (c Changes) LooksBusy() bool {
+	return slices.ContainsFunc(c, func(change Change) bool { return change.Kind != Removed && change.LooksBusy() }) && len(c.String()) < maxBusyBytes
+}
+
+// Part returns as many of the changes as fit, and says whether that is all.
+func (c Changes) Part(maxChars int) (excerpt Excerpt, whole bool, err error) {
+	part, err := passage.Cut(c.String(), maxChars, "")
+	if excerpt.Text = strings.TrimSuffix(part.Text, "\n"); part.Next != "" {
+		excerpt.Text += fmt.Sprintf("\n! %d more characters changed. Take a snapshot to read on.", part.Remaining)
+	}
+	for room, i := len(part.Text), 0; i < len(c) && room > 0; room, i = room-len(c[i].String())-1, i+1 {
+		excerpt.Controls = append(excerpt.Controls, c[i].controlsIn(0, room-len(changeSigns[c[i].Kind]))...)
+	}
+	return excerpt, part.Next == "", err
+}
+
+// Compare lists the lines that differ.
+func Compare(before, after *Page) Changes {
 	if before.text == after.text {
 		return nil
 	}
-	old, now := linesOf(before.text), linesOf(after.text)
+	old, now := before.filledLines(), after.filledLines()
 	var hunks []hunk
-	report := changeList{left: map[string]bool{}, came: map[string]bool{}, shown: map[string]bool{}}
+	list := changeList{left: map[string]bool{}, came: map[string]bool{}, shown: map[string]bool{}}
 	from, to := 0, 0
-	for _, kept := range append(commonLines(old, now), pair{len(old), len(now)}) {
+	for _, kept := range append(commonLines(textsOf(old), textsOf(now)), pair{len(old), len(now)}) {
 		if h := (hunk{old: old[from:kept.old], now: now[to:kept.now]}); len(h.old)+len(h.now) > 0 {
 			if kept.now < len(now) {
 				h.next = now[kept.now]
 			}
 			hunks = append(hunks, h)
-			addFirstRefs(report.left, h.old)
-			addFirstRefs(report.came, h.now)
-			for _, ref := range Refs(strings.Join(h.now, "\n")) {
-				report.shown[ref] = true
-			}
+			list.note(h)
 		}
 		from, to = kept.old+1, kept.now+1
 	}
 	for _, h := range hunks {
-		report.add(h)
+		list.add(h)
 	}
-	if more := report.removed - mostRemovedShown; more > 0 {
-		report.lines = append(report.lines, fmt.Sprintf("- and %d more lines are gone", more))
+	if more := list.removed - maxRemovedShown; more > 0 {
+		list.changes = append(list.changes, Change{Kind: Removed, Line: Line{Text: fmt.Sprintf("and %d more lines are gone", more)}})
 	}
-	return report.lines
+	return list.changes
 }
 
-func linesOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+func (p *Page) filledLines() []Line {
+	return slices.DeleteFunc(slices.Clone(p.lines), func(l Line) bool { return l.Text == "" })
+}
+
+func textsOf(lines []Line) []string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.Text
+	}
+	return texts
 }
 
 // hunk is a stretch of lines that took the place of another.
 type hunk struct {
-	old, now []string
+	old, now []Line
 	// next is the unchanged line that follows.
-	next string
+	next Line
 }
 
 type changeList struct {
-	lines   []string
+	changes Changes
 	removed int
 	// left and came hold the refs that start the old and the new lines of all hunks.
 	left, came map[string]bool
@@ -71,111 +133,62 @@ type changeList struct {
 	shown map[string]bool
 }
 
+func (c *changeList) note(h hunk) {
+	addFirstRefs(c.left, h.old)
+	addFirstRefs(c.came, h.now)
+	for _, l := range h.now {
+		for _, m := range l.mentions {
+			c.shown[m.control.Ref] = true
+		}
+	}
+}
+
 // survives reports whether an old line is still there: altered, or as links that joined another line.
-func (c *changeList) survives(line string) bool {
-	refs := Refs(line)
-	isGone := func(ref string) bool { return !c.shown[ref] }
-	return len(refs) > 0 && (c.came[refs[0]] || !slices.ContainsFunc(refs, isGone))
+func (c *changeList) survives(l Line) bool {
+	isGone := func(m mention) bool { return !c.shown[m.control.Ref] }
+	return len(l.mentions) > 0 && (c.came[l.firstRef()] || !slices.ContainsFunc(l.mentions, isGone))
 }
 
 func (c *changeList) add(h hunk) {
 	wasHere := map[string]bool{}
 	addFirstRefs(wasHere, h.old)
 	replacesInPlace := func(i int) bool {
-		return len(h.old) == len(h.now) && firstRef(h.old[i]) == "" && firstRef(h.now[i]) == ""
+		return len(h.old) == len(h.now) && h.old[i].firstRef() == "" && h.now[i].firstRef() == ""
 	}
-	for i, line := range h.old {
-		if c.survives(line) || replacesInPlace(i) {
+	for i, l := range h.old {
+		if c.survives(l) || replacesInPlace(i) {
 			continue
 		}
-		if c.removed++; c.removed <= mostRemovedShown {
-			c.lines = append(c.lines, "- "+gist(line, longestRemovedLine))
+		if c.removed++; c.removed <= maxRemovedShown {
+			c.changes = append(c.changes, Change{Kind: Removed, Line: Line{Text: l.gist(maxRemovedChars)}})
 		}
 	}
-	for i, line := range h.now {
-		switch ref := firstRef(line); {
+	for i, l := range h.now {
+		change := Change{Kind: Moved, Line: l}
+		switch ref := l.firstRef(); {
 		case wasHere[ref] || replacesInPlace(i):
-			line = "~ " + line
+			change.Kind = Altered
 		case !c.left[ref]:
-			line = "+ " + line
-		case i == len(h.now)-1 && h.next != "":
-			line = "~ " + line + " (moved above: " + gist(h.next, 40) + ")"
-		default:
-			line = "~ " + line + " (moved)"
+			change.Kind = Added
+		case i == len(h.now)-1:
+			change.above = h.next.gist(40)
 		}
-		c.lines = append(c.lines, line)
+		c.changes = append(c.changes, change)
 	}
 }
 
-var leadingBoxes = regexp.MustCompile(`^\|(?: checkbox "[^"]*" \w+)+ \|`)
-
-// gist is the start of a line, past the boxes with which every row of a grid begins.
-func gist(line string, length int) string {
-	return Shorten(leadingBoxes.ReplaceAllString(withoutRefs(strings.TrimSpace(line)), "|"), length)
+// gist is the start of a line's words, past the checkboxes with which every row of a grid begins.
+func (l Line) gist(length int) string {
+	from := 0
+	if len(l.mentions) > 0 && l.mentions[0].control.Role == "checkbox" && strings.HasPrefix(l.body, "| checkbox") {
+		from = l.mentions[0].at + max(0, strings.Index(l.Text[l.mentions[0].at:], "| "))
+	}
+	return Shorten(l.wordsIn(from, len(l.Text)), length)
 }
 
-func addFirstRefs(refs map[string]bool, lines []string) {
-	for _, line := range lines {
-		refs[firstRef(line)] = true
+func addFirstRefs(refs map[string]bool, lines []Line) {
+	for _, l := range lines {
+		refs[l.firstRef()] = true
 	}
 	delete(refs, "")
-}
-
-func firstRef(line string) string {
-	for start, end := range refsIn(line) {
-		return line[start:end]
-	}
-	return ""
-}
-
-type pair struct{ old, now int }
-
-// commonLines finds the lines that stayed, in n log n however much has changed:
-// equal lines are paired in order, and the longest run that doesn't cross is kept.
-func commonLines(old, now []string) []pair {
-	var head, tail []pair
-	start, oldEnd, nowEnd := 0, len(old), len(now)
-	for ; start < oldEnd && start < nowEnd && old[start] == now[start]; start++ {
-		head = append(head, pair{start, start})
-	}
-	for start < oldEnd && start < nowEnd && old[oldEnd-1] == now[nowEnd-1] {
-		oldEnd, nowEnd = oldEnd-1, nowEnd-1
-		tail = append(tail, pair{oldEnd, nowEnd})
-	}
-	slices.Reverse(tail)
-
-	places := map[string][]int{}
-	for i := start; i < oldEnd; i++ {
-		places[old[i]] = append(places[old[i]], i)
-	}
-	var pairs []pair
-	for i := start; i < nowEnd; i++ {
-		if at := places[now[i]]; len(at) > 0 {
-			pairs, places[now[i]] = append(pairs, pair{at[0], i}), at[1:]
-		}
-	}
-	return slices.Concat(head, longestRising(pairs), tail)
-}
-
-func longestRising(pairs []pair) []pair {
-	var ends []int // The last pair of the best run of each length.
-	previous := make([]int, len(pairs))
-	for i, p := range pairs {
-		length := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].old > p.old })
-		if length > 0 {
-			previous[i] = ends[length-1]
-		}
-		if length == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[length] = i
-	}
-	run := make([]pair, len(ends))
-	for n, i := len(ends)-1, 0; n >= 0; n, i = n-1, previous[i] {
-		if n == len(ends)-1 {
-			i = ends[n]
-		}
-		run[n] = pairs[i]
-	}
-	return run
 }

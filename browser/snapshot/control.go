@@ -65,11 +65,19 @@ func (c *Control) Label() string {
 	return role + " " + Quote(c.Name) + " " + c.Ref
 }
 
+// beforeRef is the start of the control as a snapshot shows it.
+func (c *Control) beforeRef() string {
+	if c.Role == "link" {
+		return "[" + Escape(c.Name) + "]("
+	}
+	return strings.TrimSuffix(c.Label(), c.Ref)
+}
+
 // String is the control as a snapshot shows it.
 func (c *Control) String() string {
-	text := c.Label()
+	text := c.beforeRef() + c.Ref
 	if c.Role == "link" {
-		text = "[" + Escape(c.Name) + "](" + c.Ref + ")"
+		text += ")"
 	}
 	switch {
 	case c.Secret:

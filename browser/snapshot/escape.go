@@ -70,14 +70,6 @@ func isWordByte(b byte) bool {
 	return b == '_' || (b >= '0' && b <= '9') || (b|0x20 >= 'a' && b|0x20 <= 'z')
 }
 
-// Refs lists the refs in a text of ours. Since page text is escaped, each is a real one.
-func Refs(text string) (refs []string) {
-	for start, end := range refsIn(text) {
-		refs = append(refs, text[start:end])
-	}
-	return refs
-}
-
 // EscapeLine is Escape for a text that starts a line.
 func EscapeLine(text string) string {
 	if text = Escape(text); reservedStart.MatchString(text) {

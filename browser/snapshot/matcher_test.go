@@ -46,7 +46,7 @@ func TestASlowSearchStopsWhenItsCallerHangsUp(t *testing.T) {
 		"many lines":    {`.{1000}b`, strings.Repeat(long[:1500]+"\n", 20_000)},
 		"many matches":  {`a.*b|a`, long[:1<<20]},
 	} {
-		_, _, err := (&Page{text: c.text}).Search(&hangingUp{t.Context(), 100}, regexp.MustCompile(c.pattern), 1, nil)
+		_, _, err := pageOf(strings.Split(c.text, "\n")...).Search(&hangingUp{t.Context(), 100}, regexp.MustCompile(c.pattern), 1, nil)
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}

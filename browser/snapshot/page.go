@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,29 +11,46 @@ import (
 
 // Page is a whole page as text.
 type Page struct {
-	text     string
+	text  string
+	lines []Line
+	// offsets has where each line starts in text.
+	offsets  []int
 	headings []heading
 	// scrolledTo is the offset of the first line on screen.
 	scrolledTo int
 }
 
 type heading struct {
+	// text has no refs.
 	text   string
 	level  int
 	offset int
 }
 
-func newPage(lines []line) *Page {
-	var p Page
+// Excerpt is a part of a page, or of its changes.
+type Excerpt struct {
+	Text string
+	// Next is the cursor of what follows, if a page was cut.
+	Next string
+	// Controls are those that Text names.
+	Controls []*Control
+}
+
+func newPage(drafts []draft) *Page {
+	const maxHeadingChars = 70
+	p := Page{lines: make([]Line, len(drafts)), offsets: make([]int, len(drafts))}
 	var text strings.Builder
-	for _, l := range lines {
-		if l.isScrolledTo && p.scrolledTo == 0 {
+	for i, d := range drafts {
+		prefix := d.indent + d.marker
+		p.lines[i], p.offsets[i] = Line{Text: prefix + d.body, Opens: d.opens, body: d.body, mentions: shifted(d.mentions, len(prefix))}, text.Len()
+		if d.isScrolledTo && p.scrolledTo == 0 {
 			p.scrolledTo = text.Len()
 		}
-		if l.heading {
-			p.headings = append(p.headings, heading{l.marker + l.body, len(l.marker) - 1, text.Len()})
+		if d.heading {
+			p.headings = append(p.headings, heading{Shorten(p.lines[i].words(), maxHeadingChars), len(d.marker) - 1, text.Len()})
 		}
-		text.WriteString(l.indent + l.marker + l.body + "\n")
+		text.WriteString(p.lines[i].Text)
+		text.WriteByte('\n')
 	}
 	p.text = text.String()
 	return &p
@@ -41,25 +59,43 @@ func newPage(lines []line) *Page {
 // String is the whole text, each line with its line break.
 func (p *Page) String() string { return p.text }
 
-// Part returns as much as fits, and the cursor of what follows. Without a
-// cursor, a page that doesn't fit starts where it is scrolled to, and lists its headings.
-func (p *Page) Part(maxChars int, cursor string) (text, next string, err error) {
+// LooksBusy reports whether a short page has a line such as "Loading…".
+func (p *Page) LooksBusy() bool {
+	return len(p.text) < maxBusyBytes && slices.ContainsFunc(p.lines, Line.LooksBusy)
+}
+
+// Has reports whether the page has a line, at any indent.
+func (p *Page) Has(line Line) bool { return strings.Contains(p.text, strings.TrimSpace(line.Text)) }
+
+// Part returns as much as fits. Without a cursor, a page that doesn't fit starts where it is scrolled to, and lists its headings.
+func (p *Page) Part(maxChars int, cursor string) (Excerpt, error) {
 	part, err := passage.Cut(p.text, maxChars, cursor)
 	if err != nil || cursor != "" || part.Next == "" {
-		return strings.TrimSuffix(part.String(), "\n"), part.Next, err
+		return p.excerpt(part), err
 	}
-	room := len(part.Text) / 8
+	room, above := len(part.Text)/8, ""
 	if p.scrolledTo > 0 {
 		if part, err = passage.Cut(p.text, maxChars, passage.CursorAt(p.scrolledTo)); err != nil {
-			return "", "", err
+			return Excerpt{}, err
 		}
-		text = fmt.Sprintf("! %d characters are above, from cursor=%s\n", utf8.RuneCountInString(p.text[:p.scrolledTo]), passage.CursorAt(0))
+		above = fmt.Sprintf("! %d characters are above, from cursor=%s\n", utf8.RuneCountInString(p.text[:p.scrolledTo]), passage.CursorAt(0))
 	}
-	text += strings.TrimSuffix(part.String(), "\n")
+	excerpt := p.excerpt(part)
+	excerpt.Text = above + excerpt.Text
 	if outline := p.outline(p.scrolledTo, p.scrolledTo+len(part.Text), room); outline != "" {
-		text += "\n! Headings elsewhere, with their cursors:" + outline
+		excerpt.Text += "\n! Headings elsewhere, with their cursors:" + outline
 	}
-	return text, part.Next, nil
+	return excerpt, nil
+}
+
+func (p *Page) excerpt(part passage.Part) Excerpt {
+	excerpt := Excerpt{Text: strings.TrimSuffix(part.String(), "\n"), Next: part.Next}
+	from, to := part.Start, part.Start+len(part.Text)
+	first, _ := slices.BinarySearch(p.offsets, from+1)
+	for i := max(first-1, 0); i < len(p.lines) && p.offsets[i] < to; i++ {
+		excerpt.Controls = append(excerpt.Controls, p.lines[i].controlsIn(from-p.offsets[i], to-p.offsets[i])...)
+	}
+	return excerpt
 }
 
 // outline lists the headings outside a stretch, down to the deepest level that has room.
@@ -79,7 +115,7 @@ func (p *Page) outline(from, to, room int) string {
 				}
 				return best
 			}
-			fmt.Fprintf(&list, "\n%s %s", passage.CursorAt(h.offset), Shorten(withoutRefs(h.text), 70))
+			fmt.Fprintf(&list, "\n%s %s", passage.CursorAt(h.offset), h.text)
 		}
 		best = list.String()
 	}
@@ -96,18 +132,4 @@ func Shorten(text string, length int) string {
 		length--
 	}
 	return text
-}
-
-// withoutRefs leaves only the words of a line, for when its refs would mislead.
-func withoutRefs(line string) string {
-	var out strings.Builder
-	copied := 0
-	for start, end := range refsIn(line) {
-		if strings.HasSuffix(line[:start], "](") {
-			end++
-		}
-		out.WriteString(line[copied:max(copied, start-1)])
-		copied = min(end, len(line))
-	}
-	return out.String() + line[copied:]
 }

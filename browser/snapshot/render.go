@@ -5,9 +5,12 @@ import (
 	"strings"
 )
 
-// line is a line of the snapshot, with what the passes need to know about it.
-type line struct {
+// draft is a line in the making, with what the passes need to know about it.
+type draft struct {
 	indent, marker, body string
+	opens                string
+	// mentions have their offsets in body.
+	mentions []mention
 	// region tells lines of one nav or menu from those of the next.
 	region                                  int
 	heading, linksOnly, modal, isScrolledTo bool
@@ -17,10 +20,10 @@ type line struct {
 
 // renderer folds tokens into lines.
 type renderer struct {
-	lines []line
+	lines []draft
 	open  []Token
 
-	current  line
+	current  draft
 	body     strings.Builder
 	hasProse bool
 	// spaced is whether a space is due before the next word.
@@ -101,7 +104,7 @@ func (r *renderer) enter(token Token) {
 	case token.Kind == Region:
 		r.endLine()
 		r.regions++
-		r.current.marker = token.Text + ": "
+		r.current.marker, r.current.opens = token.Text+": ", token.Text
 	}
 }
 
@@ -112,7 +115,7 @@ func (r *renderer) enterBox(token Token) {
 		title = "dialog"
 		r.modals += token.Number
 	}
-	if token.Text != "" {
+	if r.current.opens = title; token.Text != "" {
 		title += " " + Quote(token.Text)
 	}
 	r.add(title + ":")
@@ -141,7 +144,7 @@ func (r *renderer) leave(token Token) {
 		r.add("```")
 	default:
 		r.endLine()
-		r.current.marker, r.current.heading = "", false
+		r.current.marker, r.current.opens, r.current.heading = "", "", false
 		if token.Kind == Region {
 			r.regions++
 		}
@@ -212,32 +215,31 @@ func (r *renderer) code(text string) {
 func (r *renderer) control(c *Control) {
 	if c.Role == "link" {
 		hadProse := r.hasProse
-		r.word(c.String(), len(c.States) > 0 || c.Value != "")
+		r.mention(c, c.String(), len(c.States) > 0 || c.Value != "")
 		r.hasProse = hadProse
 		return
 	}
 	if r.body.Len() == 0 && r.current.marker == bullet {
 		r.current.marker = ""
 	}
-	if c.IsField() && r.hasRef() {
+	if c.IsField() && len(r.current.mentions) > 0 {
 		r.edge()
 	}
 	if r.rows > 0 && len(c.Options) > 0 {
 		// Without brackets, the options would read as further cells.
-		r.word(strings.TrimSuffix(c.String(), c.choices())+"("+c.choices()+")", true)
+		r.mention(c, strings.TrimSuffix(c.String(), c.choices())+"("+c.choices()+")", true)
 	} else {
-		r.word(c.String(), true)
+		r.mention(c, c.String(), true)
 	}
 	if c.IsField() {
 		r.edge()
 	}
 }
 
-func (r *renderer) hasRef() bool {
-	for range refsIn(r.body.String()) {
-		return true
-	}
-	return false
+// mention adds a control's text, and notes where its ref is.
+func (r *renderer) mention(c *Control, text string, apart bool) {
+	r.word(text, apart)
+	r.current.mentions = append(r.current.mentions, mention{c, r.body.Len() - len(text) + len(c.beforeRef())})
 }
 
 // word adds to the line. One that stands apart has a space on both sides.
@@ -278,7 +280,7 @@ func (r *renderer) add(body string) {
 	l.body, l.indent, l.region, l.modal = body, r.indent(), r.regions, r.modals > 0
 	l.continuesItem = r.items > 0 && l.marker == ""
 	r.lines = append(r.lines, l)
-	r.current, r.hasProse, r.spaced = line{}, false, false
+	r.current, r.hasProse, r.spaced = draft{}, false, false
 	r.body.Reset()
 }
 

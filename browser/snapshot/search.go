@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -21,6 +23,8 @@ type Match struct {
 	Context string `json:"context" doc:"The match in its line, with refs. Untrusted text from the web."`
 	Heading string `json:"heading,omitempty" doc:"The heading above it. Untrusted text from the web."`
 	Cursor  string `json:"cursor" doc:"Starts a snapshot there."`
+	// Controls are those that Context names.
+	Controls []*Control `json:"-"`
 }
 
 // Search returns the first matches, and how many there are. Several that share their context count as one.
@@ -31,35 +35,34 @@ func (p *Page) Search(ctx context.Context, pattern *regexp.Regexp, limit int, ed
 		return nil, 0, err
 	}
 	found = []Match{}
-	offset, headings, under := 0, p.headings, ""
-	for line := range strings.Lines(p.text) {
-		if ctx.Err() != nil {
-			break
+	add := func(match Match) {
+		if total++; len(found) < limit {
+			found = append(found, match)
 		}
+	}
+	headings, under := p.headings, ""
+	for i := 0; i < len(p.lines) && ctx.Err() == nil; i++ {
+		line, offset := p.lines[i], p.offsets[i]
 		if len(headings) > 0 && headings[0].offset == offset {
-			under, headings = Shorten(withoutRefs(headings[0].text), 70), headings[1:]
+			under, headings = headings[0].text, headings[1:]
 		}
-		if ref := firstRef(line); editors[ref] != "" {
+		if ref := line.firstRef(); editors[ref] != "" {
 			for _, excerpt := range searchEditor(ctx, m, ref, editors[ref]) {
-				if total++; len(found) < limit {
-					found = append(found, Match{Context: excerpt, Heading: under, Cursor: passage.CursorAt(offset)})
-				}
+				add(Match{excerpt, under, passage.CursorAt(offset), line.Controls()[:1]})
 			}
-			offset += len(line)
 			continue
 		}
 		for from, to := range searchLine(ctx, m, line) {
-			if total++; len(found) < limit {
-				found = append(found, Match{Context: strings.TrimSpace(line[from:to]), Heading: under, Cursor: passage.CursorAt(offset + from)})
-			}
+			to = min(to, len(line.Text))
+			add(Match{strings.TrimSpace(line.Text[from:to]), under, passage.CursorAt(offset + from), line.controlsIn(from, to)})
 		}
-		offset += len(line)
 	}
 	return found, total, ctx.Err()
 }
 
 // searchLine yields where the context of each match starts and ends.
-func searchLine(ctx context.Context, m matcher, line string) iter.Seq2[int, int] {
+func searchLine(ctx context.Context, m matcher, l Line) iter.Seq2[int, int] {
+	line := l.Text + "\n"
 	around := func(start, end int) (from, to int) {
 		return wordEdge(line, start-surroundings, -1), wordEdge(line, min(end, start+4*surroundings)+surroundings, 1)
 	}
@@ -75,7 +78,7 @@ func searchLine(ctx context.Context, m matcher, line string) iter.Seq2[int, int]
 			}
 		}
 		// A phrase may run through a link.
-		if plain := withoutRefs(line); shownTo < 0 && plain != line && m.first(ctx, linkBrackets.Replace(plain)) != nil {
+		if shownTo < 0 && len(l.mentions) > 0 && m.first(ctx, linkBrackets.Replace(l.words())+"\n") != nil {
 			yield(around(0, len(line)))
 		}
 	}
@@ -95,15 +98,19 @@ func searchEditor(ctx context.Context, m matcher, ref, text string) (contexts []
 
 // Whereabouts is what to add to a control to tell it from its namesakes: the rest of its line, or else the heading above.
 func (p *Page) Whereabouts(c *Control) string {
-	const longest = 100
-	found, _, _ := p.Search(context.Background(), regexp.MustCompile(`\b`+c.Ref+`\b`), 1, nil)
-	switch {
-	case len(found) == 0:
-		return ""
-	case found[0].Context != c.String():
-		return " in: " + Shorten(withoutRefs(found[0].Context), longest)
-	case found[0].Heading != "":
-		return " under: " + found[0].Heading
+	const maxChars = 100
+	for i, line := range p.lines {
+		at := slices.IndexFunc(line.mentions, func(m mention) bool { return m.control.Ref == c.Ref })
+		if at < 0 {
+			continue
+		}
+		if start := line.mentions[at].at; strings.TrimSpace(line.Text) != c.String() {
+			return " in: " + Shorten(line.wordsIn(wordEdge(line.Text, start-surroundings, -1), len(line.Text)), maxChars)
+		}
+		if above := sort.Search(len(p.headings), func(h int) bool { return p.headings[h].offset > p.offsets[i] }); above > 0 {
+			return " under: " + p.headings[above-1].text
+		}
+		break
 	}
 	return ""
 }

@@ -30,7 +30,35 @@ func within(open Token, inside ...Token) []Token {
 	return slices.Concat([]Token{{Kind: BlockEdge}, open}, inside, []Token{{Kind: End}, {Kind: BlockEdge}})
 }
 
-func pageOf(lines ...string) *Page { return &Page{text: strings.Join(lines, "\n") + "\n"} }
+var linkOrButton = regexp.MustCompile(`^(?:\[(.*)\]\(|button "(.*)" )(e\d+)\)?$`)
+
+// pageOf has a line for each text, which is prose or else one link or button as a snapshot shows it.
+func pageOf(lines ...string) *Page {
+	drafts := make([]draft, len(lines))
+	for i, line := range lines {
+		drafts[i].body = line
+		if match := linkOrButton.FindStringSubmatch(line); match != nil {
+			control := &Control{Role: map[bool]string{true: "link", false: "button"}[line[0] == '['], Name: match[1] + match[2], Ref: match[3]}
+			drafts[i].mentions = []mention{{control, len(control.beforeRef())}}
+		}
+	}
+	return newPage(drafts)
+}
+
+// refsRead are the refs that a model would read in a text.
+func refsRead(text string) (refs []string) {
+	for start, end := range refsIn(text) {
+		refs = append(refs, text[start:end])
+	}
+	return refs
+}
+
+func refsOf(controls []*Control) (refs []string) {
+	for _, c := range controls {
+		refs = append(refs, c.Ref)
+	}
+	return refs
+}
 
 func TestRender(t *testing.T) {
 	link := func(name, ref string) []Token { return within(Token{Kind: Item}, widget("link", name, ref)) }
@@ -72,7 +100,7 @@ func TestChanges(t *testing.T) {
 			[]string{"[A](e1)", "[B](e2)", "[C](e3)"}, []string{"[C](e3)", "[A](e1)", "[B](e2)"}, []string{"~ [C](e3) (moved above: [A])"},
 		},
 	} {
-		if got := Changes(pageOf(c.before...), pageOf(c.after...)); !slices.Equal(got, c.want) {
+		if got := Compare(pageOf(c.before...), pageOf(c.after...)).String(); got != strings.Join(c.want, "\n") {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -110,7 +138,7 @@ func TestPageTextForgesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		tokens, refs := drawTokens(t)
 		text := Render(tokens).String()
-		if got := Refs(text); !slices.Equal(got, refs) || notice.MatchString(text) {
+		if got := refsRead(text); !slices.Equal(got, refs) || notice.MatchString(text) {
 			t.Fatalf("refs %q, want %q, in:\n%s", got, refs, text)
 		}
 	})
@@ -123,12 +151,12 @@ func TestPartsJoinUpToTheWhole(t *testing.T) {
 		page, size := Render(tokens), rapid.IntRange(1, 80).Draw(t, "size")
 		var joined strings.Builder
 		for cursor := "c0"; cursor != ""; {
-			text, next, err := page.Part(size, cursor)
+			part, err := page.Part(size, cursor)
 			if err != nil {
 				t.Fatal(err)
 			}
-			joined.WriteString(ending.ReplaceAllString(text, ""))
-			cursor = next
+			joined.WriteString(ending.ReplaceAllString(part.Text, ""))
+			cursor = part.Next
 		}
 		if unbroken := strings.NewReplacer("\n", ""); unbroken.Replace(joined.String()) != unbroken.Replace(page.String()) {
 			t.Fatalf("the parts give %q, want %q", joined.String(), page)
@@ -140,13 +168,28 @@ func TestEveryNewLineIsAmongTheChanges(t *testing.T) {
 	lines := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b", "c", "d", "[A](e1)", "[B](e1)", "[C](e2)"}))
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := lines.Draw(t, "before"), lines.Draw(t, "after")
-		changes := Changes(pageOf(before...), pageOf(after...))
+		changes := Compare(pageOf(before...), pageOf(after...))
 		if (len(changes) == 0) != slices.Equal(before, after) {
 			t.Fatalf("changes %q", changes)
 		}
 		for _, line := range after {
-			if !slices.Contains(before, line) && !strings.Contains(strings.Join(changes, "\n"), " "+line) {
+			if !slices.Contains(before, line) && !strings.Contains(changes.String(), " "+line) {
 				t.Fatalf("%q is not in %q", line, changes)
+			}
+		}
+	})
+}
+
+func TestAnExcerptListsTheControlsThatItsTextNames(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		before, _ := drawTokens(t)
+		after, _ := drawTokens(t)
+		size := rapid.IntRange(200, 600).Draw(t, "size")
+		part, err := Render(after).Part(size, "c0")
+		changed, _, changesErr := Compare(Render(before), Render(after)).Part(size)
+		for _, excerpt := range []Excerpt{part, changed} {
+			if got, want := refsOf(excerpt.Controls), refsRead(excerpt.Text); !slices.Equal(got, want) || err != nil || changesErr != nil {
+				t.Fatalf("controls %q, want %q, in:\n%s", got, want, excerpt.Text)
 			}
 		}
 	})

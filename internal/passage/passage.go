@@ -23,6 +23,8 @@ const cursorPrefix = "c"
 // Part is a stretch of a text. The parts of a text join up to the whole.
 type Part struct {
 	Text string
+	// Start is the byte of the whole text at which it starts.
+	Start int
 	// Next is the cursor of the part that follows, or empty after the last.
 	Next string
 	// Remaining counts the characters after this part.
@@ -46,7 +48,7 @@ func Cut(text string, maxChars int, cursor string) (Part, error) {
 	rest := text[start:]
 	room := firstChars(rest, maxChars)
 	if len(room) == len(rest) {
-		return Part{Text: rest}, nil
+		return Part{Text: rest, Start: start}, nil
 	}
 	end := len(room)
 	for _, boundary := range []byte{'\n', ' '} {
@@ -55,7 +57,7 @@ func Cut(text string, maxChars int, cursor string) (Part, error) {
 			break
 		}
 	}
-	return Part{Text: rest[:end], Next: CursorAt(start + end), Remaining: utf8.RuneCountInString(rest[end:])}, nil
+	return Part{Text: rest[:end], Start: start, Next: CursorAt(start + end), Remaining: utf8.RuneCountInString(rest[end:])}, nil
 }
 
 // CursorAt is the cursor of the part that starts at a byte offset.
