@@ -98,6 +98,9 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 	}
 	register(s, op, func(ctx context.Context, in *In) (Out, error) {
 		call := browser.Call{Operation: op.id, Style: openapi.CallerFrom(ctx).Replies}
+		if !op.readOnly {
+			call.Arguments = callFrom(ctx).arguments()
+		}
 		if limits, ok := any(in).(limited); ok {
 			limits.limit(&call)
 		}
@@ -108,6 +111,9 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 			return out, fault.New(code, "%s", mask.Text(err.Error()))
 		}
 		mask.Apply(&out)
+		if acted, ok := any(out).(outcomeReply); ok && acted.Step.Operation != "" {
+			callFrom(ctx).step = &acted.Step
+		}
 		return out, err
 	})
 }

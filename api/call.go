@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"spyglass/browser"
 	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
@@ -38,6 +39,8 @@ type call struct {
 	body    []byte
 	reply   json.RawMessage
 	problem *problem
+	// step is set for an action that succeeded.
+	step *browser.Step
 	// cause is for the log: the caller of a failed operation may be told less.
 	cause error
 	// endProgress must be called before the reply is written.
@@ -177,6 +180,9 @@ func (c *call) conclude() {
 		if c.problem.Code == string(fault.Internal) {
 			level, fields["error"] = slog.LevelError, c.cause.Error()
 		}
+	}
+	if c.step != nil {
+		fields["step"] = c.step
 	}
 	if c.reply != nil {
 		fields["reply"] = c.reply

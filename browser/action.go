@@ -29,6 +29,7 @@ type action struct {
 	selector string
 	// subject is the element that was acted on, if any.
 	subject element
+	touched []Touch
 	// grace is how long a page that shows no reaction gets to show one.
 	grace time.Duration
 	// selfEvident is set when the summary tells of a change that the page's lines don't show.
@@ -109,6 +110,7 @@ func (a *action) find(ctx context.Context, target Target) (element, error) {
 		return e, err
 	}
 	a.subject = e
+	a.touch(Targeted, e)
 	if a.call.Style == replystyle.WithSelectors {
 		err = e.call(ctx, &a.selector, "durableSelector")
 	}
@@ -155,7 +157,9 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 		}
 		return Outcome{}, err
 	}
-	outcome.Summary, outcome.Selector = a.summary, a.selector
+	step := &outcome.Step
+	step.Operation, step.Arguments, step.Summary, step.Elements = a.call.Operation, a.call.Arguments, a.summary, a.touched
+	outcome.Selector = a.selector
 	s.complete(&outcome)
 	return outcome, nil
 }

@@ -96,6 +96,7 @@ func (a *action) aim(ctx context.Context, e element, needs demand) (at aimed, er
 // hoverToReveal points at a row if it can. If it can't, the error is the hidden element's own.
 func (a *action) hoverToReveal(ctx context.Context, row element) error {
 	if at, _, obstacle := row.aimOnce(ctx, demand{}); obstacle == nil {
+		a.touch(Hovered, row)
 		return a.moveTo(ctx, at.point)
 	}
 	return nil

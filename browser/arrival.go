@@ -33,17 +33,17 @@ func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error)
 	case state.failed && page.status < http.StatusBadRequest && page.url != "":
 		return true, t.engine.navigationFailure(&page)
 	case page.status == http.StatusUnauthorized && headerOf(page.received).Get("WWW-Authenticate") != "":
-		err = a.flag(httpError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
+		err = a.problem(NoticeHTTPError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
 	case page.status >= http.StatusBadRequest:
-		err = a.flag(httpError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
+		err = a.problem(NoticeHTTPError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
 	case t.showsPDF():
-		s.tell("This is a PDF. browser_markdown gives its text.")
+		s.notify(NoticePDF, "This is a PDF. browser_markdown gives its text.")
 	}
 	if err != nil {
 		return true, err
 	}
 	if !state.parsingUntil.IsZero() {
-		s.tell("The page is still loading. This is what has come so far.")
+		s.notify(NoticeStillLoading, "The page is still loading. This is what has come so far.")
 	}
 	if v != nil && len(v.page.String()) < longestChallenge {
 		vendor, err := t.challenge(ctx)
@@ -51,7 +51,7 @@ func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error)
 			return true, err
 		}
 		if vendor != "" {
-			s.tell("This page is a bot challenge (%s), which Spyglass doesn't solve. Ask a person with browser_wait_for_human, or try another source.", vendor)
+			s.notify(NoticeChallenge, "This page is a bot challenge (%s), which Spyglass doesn't solve. Ask a person with browser_wait_for_human, or try another source.", vendor)
 		}
 	}
 	return true, nil

@@ -5,6 +5,7 @@ package browser
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -140,19 +141,21 @@ func (b *Browser) find(name string) *session {
 func (b *Browser) findOrOpen(name string) (*session, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	private := len(b.sessions)
-	if b.sessions[defaultSession] != nil {
-		private--
+	options, private := sessionOptions{persistent: name == defaultSession}, 0
+	for _, s := range b.sessions {
+		if !s.options.persistent {
+			private++
+		}
 	}
 	switch s := b.sessions[name]; {
 	case s != nil:
 		return s, nil
 	case b.closed:
 		return nil, fault.New(fault.Unavailable, "The server is stopping. Try again when it is back.")
-	case name != defaultSession && private >= b.options.MaxSessions:
+	case !options.persistent && private >= b.options.MaxSessions:
 		return nil, fault.New(fault.Busy, "%d private sessions are open, which is SPYGLASS_MAX_SESSIONS. Close one with browser_close.", private)
 	}
-	b.sessions[name] = newSession(b, name)
+	b.sessions[name] = newSession(b, name, options)
 	return b.sessions[name], nil
 }
 
@@ -168,6 +171,8 @@ func (b *Browser) forget(s *session) {
 type Call struct {
 	// Operation is its name, for whoever watches.
 	Operation string
+	// Arguments are its own, as JSON.
+	Arguments json.RawMessage
 	Style     replystyle.Style
 	// Timeout replaces the configured wait for an element or a page.
 	Timeout time.Duration

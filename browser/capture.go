@@ -48,7 +48,7 @@ func (d *document) captureAt(ctx context.Context, part scope, depth int) (page *
 		return nil, err
 	}
 	if page.Cut {
-		d.tab.session.tell("The page is too large to read whole. Narrow the snapshot with a selector.")
+		d.tab.session.notify(NoticePartial, "The page is too large to read whole. Narrow the snapshot with a selector.")
 	}
 	d.tab.session.secrets.Apply(page)
 	d.refs.bind(page, d.tab.session.browser)
@@ -66,7 +66,7 @@ func (d *document) captureAt(ctx context.Context, part scope, depth int) (page *
 			}
 			tokens = append(tokens, inner...)
 		} else {
-			d.tab.session.tell("Frames nested more than %d deep are left out.", deepestFrames)
+			d.tab.session.notify(NoticePartial, "Frames nested more than %d deep are left out.", deepestFrames)
 		}
 		tokens = append(tokens, snapshot.Token{Kind: snapshot.End})
 	}
@@ -92,7 +92,7 @@ func (d *document) captureFrame(ctx context.Context, id, depth int) ([]snapshot.
 	case ctx.Err() != nil:
 		return nil, err
 	case errors.Is(err, errPageHung), fault.CodeOf(err) == fault.Unreadable:
-		d.tab.session.tell("A frame could not be read, and is left out.")
+		d.tab.session.notify(NoticePartial, "A frame could not be read, and is left out.")
 	}
 	return nil, nil
 }
@@ -133,7 +133,7 @@ func (t *tab) look(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, shown := &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, t.shown
+	v, shown := &view{document: top, page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}, t.shown.page
 	v.changes = sync.OnceValue(func() snapshot.Changes { return snapshot.Compare(shown, v.page) })
 	return v, nil
 }

@@ -84,7 +84,7 @@ func (a *action) checkChosen(ctx context.Context, f field, before choiceState, v
 	if state, err := f.state(ctx); err != nil || (!before.ShowsChoice && mentions(state.Around, values[0])) {
 		return ignoreGone(err)
 	}
-	return a.flag(alteredValue, "Clicked the option, but the page did not take it: %s still shows %s.%s", f.Label(), snapshot.Quote(now.Shown), a.tab.news(ctx))
+	return a.problem(NoticeAlteredValue, "Clicked the option, but the page did not take it: %s still shows %s.%s", f.Label(), snapshot.Quote(now.Shown), a.tab.news(ctx))
 }
 
 // closeList closes a list that stays open for further choices, where it would cover the page and fill the reply.
@@ -125,6 +125,7 @@ func (a *action) chooseNative(ctx context.Context, f *field, values []string, su
 		}
 		f.element = at.element
 		a.mark(at.point)
+		a.touch(Set, f.element)
 		a.commit("%s", summary)
 		if missing = f.call(ctx, &meant, "selectOptions", append([]string{}, values...)); fault.CodeOf(missing) == fault.NotFound {
 			return false, nil // It may be still to come.
@@ -140,12 +141,12 @@ func (a *action) chooseNative(ctx context.Context, f *field, values []string, su
 	}
 	if now.Value == f.Value && len(f.Options) > 0 && now.Value == f.Options[0] {
 		// A select that is a menu of commands goes back to its first line, having done something.
-		if v, err := a.tab.look(ctx); err == nil && v.document == a.tab.shownDocument && len(v.changes()) > 0 {
-			a.tab.session.tell("%s went back to %s.", f.Label(), snapshot.Quote(now.Value))
+		if v, err := a.tab.look(ctx); err == nil && v.document == a.tab.shown.document && len(v.changes()) > 0 {
+			a.tab.session.notify(NoticeAlteredValue, "%s went back to %s.", f.Label(), snapshot.Quote(now.Value))
 			return nil
 		}
 	}
-	return a.flag(alteredValue, "The page undid the choice, and %s %s.", f.Label(), f.holding(now))
+	return a.problem(NoticeAlteredValue, "The page undid the choice, and %s %s.", f.Label(), f.holding(now))
 }
 
 // awaitOption waits for a custom list to show an option. It returns none if that doesn't come.

@@ -31,12 +31,12 @@ func (t *tab) copied(event *runtime.BindingCalledReply) {
 	}
 	switch {
 	case len(event.Payload) > 2*largestClipping || json.Unmarshal([]byte(event.Payload), &report) != nil || report.TooLong:
-		s.notice("What was copied is over %d MB, so the clipboard is empty.", largestClipping>>20)
+		s.notifyLocked(NoticeClipboardEmptied, "What was copied is over %d MB, so the clipboard is empty.", largestClipping>>20)
 	case report.Withheld || slices.ContainsFunc(report.Clippings, func(c clipping) bool { return s.guarded.Text(c.Text) != c.Text }):
 		report.Clippings = nil
-		s.notice("A password or a secret can't be copied, so the clipboard is empty.")
+		s.notifyLocked(NoticeClipboardEmptied, "A password or a secret can't be copied, so the clipboard is empty.")
 	default:
-		s.notice("That was copied to the clipboard, which browser_clipboard reads.")
+		s.notifyLocked(NoticeCopied, "That was copied to the clipboard, which browser_clipboard reads.")
 	}
 	s.clipboard = report.Clippings
 }
@@ -55,7 +55,7 @@ func (d *document) offerClipboard(ctx context.Context) error {
 // readyToPaste offers the clipboard to the document that has the focus.
 func (a *action) readyToPaste(ctx context.Context) error {
 	if s := a.tab.session; locked(s, func() bool { return len(s.clipboard) == 0 }) {
-		s.tell("The session's clipboard is empty, so there was nothing to paste.")
+		s.notify(NoticeNothingToPaste, "The session's clipboard is empty, so there was nothing to paste.")
 	}
 	d, _, err := a.tab.focus(ctx)
 	if err != nil {

@@ -62,7 +62,7 @@ func (t *tab) dismissLocked() bool {
 	}
 	if !how.told {
 		how.told = true
-		t.session.notice("A dialog (%s) in tab %s was dismissed, so as to navigate: %s.", d.Type, d.Tab, snapshot.Quote(d.Message))
+		t.session.notifyLocked(NoticeDialogDismissed, "A dialog (%s) in tab %s was dismissed, so as to navigate: %s.", d.Type, d.Tab, snapshot.Quote(d.Message))
 	}
 	switch t.loading.dismissed++; {
 	case t.loading.dismissed <= maxDismissals:

@@ -90,9 +90,9 @@ func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) bool {
 	t.frameSettled(event.FrameID)
 	d := &download{Download: Download{Name: safeName(event.SuggestedFilename), State: downloading}, guid: event.GUID, began: time.Now()}
 	// What a person asks for in the browser's own window can't be seen from here.
-	if s.name != defaultSession || s.unattended() {
+	if !s.options.persistent || s.unattended() {
 		if d.allowance = t.allowanceLocked(); d.allowance.files == 0 {
-			s.warnLocked(d.allowance.exceeded)
+			s.warnLocked(NoticeDownloadFailed, d.allowance.exceeded)
 			return false
 		}
 		d.allowance.files--
@@ -120,14 +120,14 @@ func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) bo
 	switch size := int64(max(event.TotalBytes, event.ReceivedBytes)); {
 	case size > limit:
 		s.dropDownloadLocked(d)
-		s.notice("The download %s was dropped: it is over SPYGLASS_MAX_DOWNLOAD_BYTES (%d).", snapshot.Quote(d.Name), limit)
+		s.notifyLocked(NoticeDownloadFailed, "The download %s was dropped: it is over SPYGLASS_MAX_DOWNLOAD_BYTES (%d).", snapshot.Quote(d.Name), limit)
 	case !d.charge(size):
 		s.dropDownloadLocked(d)
-		s.warnLocked(d.allowance.exceeded)
+		s.warnLocked(NoticeDownloadFailed, d.allowance.exceeded)
 	case event.State == "canceled":
 		d.State = failed
 		d.charge(0)
-		s.notice("The download %s failed. Try it again.", snapshot.Quote(d.Name))
+		s.notifyLocked(NoticeDownloadFailed, "The download %s failed. Try it again.", snapshot.Quote(d.Name))
 	case event.State == completed:
 		d.saving = true
 		// A slow disk must not hold up the reader, which the browser's sessions share.
@@ -175,11 +175,11 @@ func (s *session) saveDownload(d *download, from, name string) {
 	s.update(func() {
 		if err != nil {
 			d.State = failed
-			s.notice("The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
+			s.notifyLocked(NoticeDownloadFailed, "The download %s could not be saved: %s.", snapshot.Quote(d.Name), err)
 			return
 		}
 		d.Name, d.Path, d.State = filepath.Base(path), path, completed
-		s.notice("Downloaded %s, %s, to %s", snapshot.Quote(d.Name), words.Count(int(d.Bytes), "byte"), d.Path)
+		s.notifyLocked(NoticeDownloaded, "Downloaded %s, %s, to %s", snapshot.Quote(d.Name), words.Count(int(d.Bytes), "byte"), d.Path)
 	})
 }
 

@@ -150,7 +150,7 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 	if !verdict.Expected {
 		// One thing may be dropped on another to link or merge the two. Between rows, the pointer alone changes lines.
 		v, err := a.tab.look(ctx)
-		if err != nil || v.document != a.tab.shownDocument || a.wrote() || slices.ContainsFunc(v.changes(), func(change snapshot.Change) bool { return !verdict.Beside || !mayBeHover(change) }) {
+		if err != nil || v.document != a.tab.shown.document || a.wrote() || slices.ContainsFunc(v.changes(), func(change snapshot.Change) bool { return !verdict.Beside || !mayBeHover(change) }) {
 			return err
 		}
 	}
@@ -170,6 +170,7 @@ func (a *action) dragFrom(ctx context.Context, source aimed, summary string, mov
 	if err := a.enterFrame(ctx, source); err != nil {
 		return err
 	}
+	a.touch(Dragged, source.element)
 	a.commit("%s", summary)
 	t := a.tab
 	// Left to itself, the browser hands an HTML5 drag to the operating system.

@@ -45,20 +45,20 @@ func (a *action) noteEffects(ctx context.Context, o *Outcome) error {
 			return err
 		}
 		if found.Printed {
-			a.tab.session.tell("The page tried to print. browser_pdf saves what it would have printed.")
+			a.tab.session.notify(NoticePrinted, "The page tried to print. browser_pdf saves what it would have printed.")
 		}
 		for _, e := range found.Invalid {
 			invalid = append(invalid, d.word(e, ": "))
 		}
 		for _, e := range found.Looks {
-			looks = append(looks, "~ "+d.word(e, " "))
+			looks = append(looks, d.word(e, " "))
 		}
 	}
-	if len(looks) > 0 && o.Page == "" {
-		o.Page, o.Changed = strings.Join(slices.Compact(looks), "\n"), true
+	if looks = slices.Compact(looks); len(looks) > 0 && o.Page == "" {
+		o.Step.Effects.Looks, o.Page, o.Changed = looks, "~ "+strings.Join(looks, "\n~ "), true
 	}
 	if len(invalid) > 0 {
-		return a.flag(invalidForm, "The form was not sent: %s", strings.Join(invalid, " "))
+		return a.problem(NoticeInvalidForm, "The form was not sent: %s", strings.Join(invalid, " "))
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (a *action) noteUncaught(ctx context.Context) {
 		// The page's clock rounds.
 		if thrown := t.lastUncaught; thrown.Time.After(a.began.Add(-time.Millisecond)) {
 			message, _, _ := strings.Cut(thrown.Text, "\n")
-			s.notice("The page threw an error: %s (%s)", snapshot.Escape(snapshot.Shorten(message, 200)), snapshot.Escape(thrown.Source))
+			s.notifyLocked(NoticeUncaughtError, "The page threw an error: %s (%s)", snapshot.Escape(snapshot.Shorten(message, 200)), snapshot.Escape(thrown.Source))
 		}
 	})
 }

@@ -152,7 +152,7 @@ func (e *engine) proxyURL() string { return "socks5://" + e.proxy.Addr() }
 
 // join gives a session its place: the default context, or a new one that stores nothing.
 func (e *engine) join(ctx context.Context, s *session) (id cdpbrowser.ContextID, err error) {
-	if s.name != defaultSession {
+	if !s.options.persistent {
 		args := target.NewCreateBrowserContextArgs().SetDisposeOnDetach(true)
 		if e.proxy != nil {
 			args.SetProxyServer(e.proxyURL()).SetProxyBypassList("<-loopback>")

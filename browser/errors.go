@@ -22,7 +22,7 @@ func (s *session) explain(ctx context.Context, err error) error {
 		return err // The caller won't see its text, so the notices wait for the next reply.
 	}
 	if notices := s.takeNotices(); len(notices) > 0 {
-		return fault.New(fault.CodeOf(err), "%w\n! %s", err, strings.Join(notices, "\n! "))
+		return fault.New(fault.CodeOf(err), "%w\n! %s", err, strings.Join(textsOf(notices), "\n! "))
 	}
 	return err
 }

@@ -63,6 +63,7 @@ func (a *action) enter(ctx context.Context, f *field, value string) (err error) 
 		now, same, err = a.enterText(ctx, f, value)
 	} else {
 		a.commit("Filled %s.", f.Label())
+		a.touch(Set, f.element)
 		if err = f.call(ctx, nil, "setValue", value); err == nil {
 			now, err = a.settledState(ctx, f)
 			same = f.holds(now, value)
@@ -72,13 +73,13 @@ func (a *action) enter(ctx context.Context, f *field, value string) (err error) 
 	case err != nil:
 		return ignoreGone(err)
 	case now.consumed:
-		a.tab.session.tell("The page used the value as it went in, and emptied %s.", f.Label())
+		a.tab.session.notify(NoticeValueUsed, "The page used the value as it went in, and emptied %s.", f.Label())
 	case !same:
-		return a.flag(alteredValue, "%s did not take the value, and %s. Give one that it takes.", f.Label(), f.holding(now))
+		return a.problem(NoticeAlteredValue, "%s did not take the value, and %s. Give one that it takes.", f.Label(), f.holding(now))
 	case now.Partial:
-		a.tab.session.tell("Only the lines in view of %s could be checked.", f.Label())
+		a.tab.session.notify(NoticePartial, "Only the lines in view of %s could be checked.", f.Label())
 	case a.call.Style == replystyle.Quiet && f.Editor == "" && now.Value != value:
-		a.tab.session.tell("%s %s, which is the page's way to write the value.", f.Label(), f.holding(now))
+		a.tab.session.notify(NoticeValueFormatted, "%s %s, which is the page's way to write the value.", f.Label(), f.holding(now))
 	}
 	return nil
 }

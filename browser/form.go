@@ -159,12 +159,12 @@ func (a *action) recheck(ctx context.Context, f *filledField) error {
 	if kept {
 		return nil
 	}
-	return a.flag(alteredValue, "Nothing was submitted: the page changed %s after it was filled, and it now %s. Fill it again, after the others.", f.Label(), f.holding(now))
+	return a.problem(NoticeAlteredValue, "Nothing was submitted: the page changed %s after it was filled, and it now %s. Fill it again, after the others.", f.Label(), f.holding(now))
 }
 
 func (a *action) stoppedAt(ctx context.Context, index, count int, err error) error {
 	if isConsequence(err) && !a.began.IsZero() {
-		a.tab.session.tell("That stopped the filling at field %d of %d, and nothing was submitted.", index+1, count)
+		a.tab.session.notify(NoticeInterrupted, "That stopped the filling at field %d of %d, and nothing was submitted.", index+1, count)
 		return err
 	}
 	if isGone(err) && a.wrote() {

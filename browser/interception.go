@@ -33,7 +33,7 @@ func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 				}
 				answered[event.RequestID] = true
 			} else if event.ResourceType != network.ResourceTypeDocument || event.FrameID != t.mainFrame() {
-				t.session.tell("A part of the page wants a login (HTTP 401), and was left out. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.",
+				t.session.notify(NoticeLoginNeeded, "A part of the page wants a login (HTTP 401), and was left out. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.",
 					hostOf(event.AuthChallenge.Origin))
 			}
 			c.Post("Fetch.continueWithAuth", fetch.NewContinueWithAuthArgs(event.RequestID, answer))

@@ -42,6 +42,7 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 			_, err = a.pressOn(ctx, e, keys, pressingKey)
 			return err
 		}
+		a.touch(Keyed, e)
 		return a.strike(ctx, keys)
 	})
 }
@@ -174,5 +175,5 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	if (now.Value != before.Value && hasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
 		return nil
 	}
-	return a.flag(alteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))
+	return a.problem(NoticeAlteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))
 }

@@ -206,8 +206,8 @@ func ignoreGone(err error) error {
 
 func (t *tab) staleRef(ctx context.Context, name string) error {
 	now := t.news(ctx)
-	if now == "" && t.shown != nil {
-		start, _ := t.shown.Part(briefChars, "") // The size is a valid one.
+	if now == "" && t.shown.page != nil {
+		start, _ := t.shown.page.Part(briefChars, "") // The size is a valid one.
 		t.markShown(start.Controls)
 		now = " The page shows:\n" + start.Text
 	}

@@ -16,7 +16,7 @@ const (
 
 // keepsCookies reports whether the session's cookies go to a profile of ours.
 func (s *session) keepsCookies() bool {
-	return s.name == defaultSession && s.browser.options.ConnectURL == ""
+	return s.options.persistent && s.browser.options.ConnectURL == ""
 }
 
 // flushCookies has the profile's cookies written now. Left alone, Chromium writes them every 30 s, and drops the rest at a SIGTERM.

@@ -42,13 +42,13 @@ func (t *tab) pageCrashed() {
 		why = fault.New(fault.BrowserCrashed, "The page %s, and its tab was closed. Navigate to open another.", what)
 	}
 	s.dropTab(t, why)
-	s.notice("The page in tab %s %s, and the tab was closed.%s", t.id, what, s.whatIsActive())
+	s.notifyLocked(NoticeCrashed, "The page in tab %s %s, and the tab was closed.%s", t.id, what, s.whatIsActive())
 	t.closeTarget()
 }
 
 // frameCrashed tells of a frame that was ended for its memory. The session's lock must be held.
 func (t *tab) frameCrashed() {
 	if s := t.session; t.engine.overMemory() {
-		s.notice("A frame in tab %s held more memory than SPYGLASS_MAX_PAGE_MEMORY_MB (%d), and was stopped.", t.id, s.browser.options.MaxPageMemoryMB)
+		s.notifyLocked(NoticeCrashed, "A frame in tab %s held more memory than SPYGLASS_MAX_PAGE_MEMORY_MB (%d), and was stopped.", t.id, s.browser.options.MaxPageMemoryMB)
 	}
 }

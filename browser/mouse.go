@@ -82,6 +82,7 @@ func (a *action) clickAt(ctx context.Context, place Place, how press) error {
 		return err
 	}
 	a.subject = at.element
+	a.touch(Clicked, at.element)
 	a.commit("%s at %s.", how.verb(), label)
 	return a.press(ctx, at.point, how)
 }
@@ -100,6 +101,7 @@ func (a *action) click(ctx context.Context, e element, how press, summary string
 		if err := e.call(ctx, nil, "guardPress"); err != nil {
 			return err
 		}
+		a.touch(Clicked, e)
 		a.commit("%s", summary)
 		if err := a.press(ctx, at.point, how); err != nil {
 			return err

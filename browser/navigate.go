@@ -93,7 +93,7 @@ func (s *session) usableTab(ctx context.Context) (*tab, error) {
 
 func (s *session) replaceTab(ctx context.Context, stuck *tab, why string) (*tab, error) {
 	stuck.close(errTabClosed)
-	s.tell("Tab %s %s, so a new one took its place.", stuck.id, why)
+	s.notify(NoticeTabOpened, "Tab %s %s, so a new one took its place.", stuck.id, why)
 	return s.openTab(ctx)
 }
 

@@ -25,8 +25,7 @@ type Outcome struct {
 	Cursor   string   `json:"cursor,omitempty" doc:"Continues a snapshot that was cut."`
 	Selector string   `json:"selector,omitempty" doc:"A durable selector for the element, when a sub-agent writes a script."`
 
-	// Summary says what was done.
-	Summary string `json:"-"`
+	Step Step `json:"-"`
 	// Page is the page, or the lines of it that changed.
 	Page string `json:"-"`
 	// headed is set when the caller must be told which page this is.
@@ -35,12 +34,12 @@ type Outcome struct {
 
 // String is the outcome as a model reads it.
 func (o Outcome) String() string {
-	lines := []string{o.Summary}
+	lines := []string{o.Step.Summary}
 	if o.Selector != "" {
 		lines = append(lines, "Selector: "+o.Selector)
 	}
-	for _, notice := range o.Notices {
-		lines = append(lines, "! "+notice)
+	for _, notice := range o.Step.Notices {
+		lines = append(lines, "! "+notice.Text)
 	}
 	if o.headed {
 		lines = append(lines, heading(o.Title, o.URL, o.Tab))
@@ -65,9 +64,9 @@ func (s *session) complete(o *Outcome) {
 	defer s.mu.Unlock()
 	if t := s.tabWithDialog(); t != nil {
 		o.Dialog = t.dialog
-		s.notice("%s", t.dialog.prompt())
+		s.notifyLocked(NoticeDialogOpen, "%s", t.dialog.prompt())
 	}
-	o.Notices, s.notices = s.notices, nil
+	o.Step.Notices, o.Notices, s.notices = s.notices, textsOf(s.notices), nil
 	if t := s.active; t != nil && o.Tab == "" {
 		o.Tab, o.URL = t.id, shownURL(t.url)
 	}
@@ -80,6 +79,7 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 	if err != nil {
 		return err
 	}
+	o.Step.Effects.Navigated = arrival
 	if err := a.noteRequests(); err != nil {
 		return err
 	}
@@ -119,9 +119,9 @@ func (t *tab) name(ctx context.Context, o *Outcome) error {
 func (a *action) show(ctx context.Context, o *Outcome, v *view, arrival bool) error {
 	t := a.tab
 	if a.wantsPage || arrival {
-		t.shownDocument = nil
+		t.shown.document = nil
 	}
-	movedWithin := v.document == t.shownDocument && v.url != t.shownURL
+	movedWithin := v.document == t.shown.document && v.url != t.shown.url
 	if err := t.describe(o, v, a.call.MaxChars); err != nil {
 		return err
 	}
@@ -158,22 +158,22 @@ func (a *action) noteRequests() error {
 			}
 		}
 		if len(failed) > 0 {
-			s.notice("The page's request %s.", some(failed))
+			s.notifyLocked(NoticeRequestFailed, "The page's request %s.", some(failed))
 		}
 		if len(pending) > 0 {
-			s.notice("Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
+			s.notifyLocked(NoticeStillLoading, "Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
 		}
 		for _, d := range s.downloads {
 			if d.State == downloading && d.began.After(a.began) {
-				s.notice("Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
+				s.notifyLocked(NoticeStillLoading, "Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
 			}
 		}
 		if t.chooser != nil {
-			s.notice("That opens a file chooser. Use browser_upload on the same element.")
+			s.notifyLocked(NoticeFileChooser, "That opens a file chooser. Use browser_upload on the same element.")
 		}
 	})
 	if len(writes) > 0 {
-		return a.flag(failedWrite, "The page's request %s.", some(writes))
+		return a.problem(NoticeFailedWrite, "The page's request %s.", some(writes))
 	}
 	return nil
 }
@@ -209,8 +209,8 @@ func (r *request) isMadeGoodBy(later *request) bool {
 // describe tells how a view differs from the last one that the caller heard of: by its changed lines or, if that says more, whole.
 func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 	o.Tab, o.URL, o.Title = t.id, shownURL(v.url), v.title
-	whole := v.document != t.shownDocument
-	o.headed = whole || v.url != t.shownURL
+	whole := v.document != t.shown.document
+	o.headed = whole || v.url != t.shown.url
 	var excerpt snapshot.Excerpt
 	var err error
 	if whole || len(v.changes().String()) > max(len(v.page.String()), briefChars/4) {
@@ -223,6 +223,9 @@ func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
 	}
 	if err != nil {
 		return err
+	}
+	if !whole {
+		o.Step.Effects.Changes = v.changes()
 	}
 	o.Page, o.Cursor = excerpt.Text, excerpt.Next
 	o.Changed = o.Page != "" || o.headed
@@ -242,6 +245,6 @@ func (t *tab) excerptOfChanges(v *view, maxChars int) (snapshot.Excerpt, error) 
 
 // remember makes a view the one that later changes are told against.
 func (t *tab) remember(v *view, shown []*snapshot.Control) {
-	t.shown, t.shownDocument, t.shownURL = v.page, v.document, v.url
+	t.shown = shownView{v.page, v.document, v.url}
 	t.markShown(shown)
 }

@@ -15,7 +15,7 @@ import (
 func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bool, error) {
 	t, s := a.tab, a.tab.session
 	until := a.lastInput.Add(a.grace)
-	if v.document != t.shownDocument {
+	if v.document != t.shown.document {
 		until = time.Time{}
 		if v.page.LooksBusy() || (v.page.String() == "" && v.document.mayYetDraw(ctx)) {
 			until = deadline
@@ -24,7 +24,7 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 		until = deadline
 	} else if slices.ContainsFunc(news, disablesButton) && a.wrote() {
 		until = time.Now().Add(debounceGrace) // A page that locks its buttons while it saves may yet move on.
-	} else if len(news) > 0 || v.url != t.shownURL || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
+	} else if len(news) > 0 || v.url != t.shown.url || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
 		return false, nil
 	}
 	since := time.Now()
@@ -41,7 +41,7 @@ func (a *action) awaitMore(ctx context.Context, v *view, deadline time.Time) (bo
 		}
 	}()
 	watched := v.document
-	if d := a.subject.document; d != nil && v.document == t.shownDocument {
+	if d := a.subject.document; d != nil && v.document == t.shown.document {
 		watched = d
 	}
 	var changed bool

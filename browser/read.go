@@ -45,7 +45,7 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 	if v.document, err = t.top(ctx); err != nil {
 		return o, err
 	}
-	o.Changed = v.document != t.shownDocument || v.page.String() != t.shown.String()
+	o.Changed = v.document != t.shown.document || v.page.String() != t.shown.page.String()
 	t.remember(v, excerpt.Controls)
 	o.Page = cmp.Or(o.Page, "The page is blank.")
 	return o, nil

@@ -199,7 +199,7 @@ func (t *tab) requestFailed(event *network.LoadingFailedReply) {
 	cause := t.engine.connectionFailure(r)
 	switch r.refused = fault.CodeOf(cause) == fault.Blocked; {
 	case r.refused && r != t.loading.incoming:
-		t.session.notice("A request of the page's was refused: %s", cause)
+		t.session.notifyLocked(NoticeRequestFailed, "A request of the page's was refused: %s", cause)
 	case r.failure == aborted && r == t.loading.incoming:
 		// No error page follows: it was a download, had no content, or gave way to another.
 		t.loading.incoming = nil

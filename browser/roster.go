@@ -31,7 +31,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 		return false
 	}
 	if !requested && len(s.tabs) >= s.browser.options.MaxTabs {
-		s.notice("A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with browser_tab_close.", len(s.tabs))
+		s.notifyLocked(NoticeTabClosed, "A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with browser_tab_close.", len(s.tabs))
 		e.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(info.TargetID))
 		return false
 	}
@@ -54,9 +54,9 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	case s.acting || s.active == nil:
 		s.active = t
 		t.loading.expect()
-		s.notice("A new tab, %s, opened and is now the active one.", t.id)
+		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened and is now the active one.", t.id)
 	default:
-		s.notice("A new tab, %s, opened in the background. browser_tab_switch goes to it.", t.id)
+		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened in the background. browser_tab_switch goes to it.", t.id)
 	}
 	for _, other := range s.tabs {
 		other.popupDue = time.Time{}
@@ -116,7 +116,7 @@ func (s *session) tabDetached(id target.SessionID) {
 	s.update(func() {
 		if t := s.tabWhere(func(t *tab) bool { return t.cdp.ID == id }); t != nil {
 			s.dropTab(t, errTabClosed)
-			s.notice("Tab %s closed itself.%s", t.id, s.whatIsActive())
+			s.notifyLocked(NoticeTabClosed, "Tab %s closed itself.%s", t.id, s.whatIsActive())
 		}
 	})
 }

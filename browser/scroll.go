@@ -48,7 +48,7 @@ func (h Session) Scroll(ctx context.Context, target Target, direction string, pi
 			}
 		}
 		a.summary = at.describe(direction, endless)
-		before := a.tab.shown
+		before := a.tab.shown.page
 		a.afterwards = func(ctx context.Context, o *Outcome) error {
 			if !at.Moved && direction != "" {
 				return nil
@@ -88,7 +88,7 @@ func (a *action) changesOutside(ctx context.Context, before *snapshot.Page, d *d
 		}
 		inside = snapshot.Render(page.Tokens)
 	}
-	return slices.DeleteFunc(snapshot.Compare(before, a.tab.shown), func(change snapshot.Change) bool {
+	return slices.DeleteFunc(snapshot.Compare(before, a.tab.shown.page), func(change snapshot.Change) bool {
 		return change.Kind == snapshot.Removed || change.Kind == snapshot.Moved || inside.Has(change.Line) ||
 			(region == 0 && (change.Kind == snapshot.Added || len(change.Controls()) == 0))
 	}), nil

@@ -31,7 +31,7 @@ func (h Session) SelectText(ctx context.Context, target Target, text string) (Ou
 		a.commitPassive("Selected %s in %s.", snapshot.Quote(text), where)
 		a.selfEvident = true
 		if count > 1 {
-			a.tab.session.tell("It is there %d times, and this is the first. For another, give more words or a smaller element.", count)
+			a.tab.session.notify(NoticeSeveralMatches, "It is there %d times, and this is the first. For another, give more words or a smaller element.", count)
 		}
 		return nil
 	})

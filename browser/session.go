@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -16,14 +15,19 @@ import (
 	"spyglass/internal/secret"
 )
 
-const mostNotices = 12
-
 var errSessionClosed = fault.New(fault.Cancelled, "The session was closed. Navigate to start it again.")
+
+// sessionOptions say what kind of session one is.
+type sessionOptions struct {
+	// persistent keeps its logins in the profile, and the session itself until it is closed. Only one session can have the profile.
+	persistent bool
+}
 
 // session is one browsing identity: its cookies, its tabs and its queue.
 type session struct {
 	browser *Browser
 	name    string
+	options sessionOptions
 	// secrets are hidden in its replies. guarded are those of them that may not be copied either: the vault's and a person's.
 	secrets, guarded *secret.Mask
 	// life ends when the session is closed.
@@ -60,7 +64,7 @@ type session struct {
 	clipboard []clipping
 
 	// notices wait for the next reply.
-	notices   []string
+	notices   []Notice
 	requests  ring[*request]
 	console   ring[ConsoleMessage]
 	downloads []*download
@@ -68,8 +72,8 @@ type session struct {
 	origins []string
 }
 
-func newSession(b *Browser, name string) *session {
-	s := &session{browser: b, name: name, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
+func newSession(b *Browser, name string, options sessionOptions) *session {
+	s := &session{browser: b, name: name, options: options, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.secrets, s.guarded = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.update(s.renewExpiryLocked)
@@ -78,7 +82,7 @@ func newSession(b *Browser, name string) *session {
 }
 
 func (s *session) supervisor() *supervisor {
-	if s.name == defaultSession {
+	if s.options.persistent {
 		return s.browser.persistent
 	}
 	return s.browser.private
@@ -125,7 +129,7 @@ func (s *session) join(ctx context.Context) (*engine, cdpbrowser.ContextID, erro
 
 // acquireEngine returns the running engine. Each success is paired with a releaseEngine.
 func (s *session) acquireEngine(ctx context.Context) (*engine, error) {
-	if s.name != defaultSession {
+	if !s.options.persistent {
 		return s.supervisor().acquire(ctx)
 	}
 	select {
@@ -142,7 +146,7 @@ func (s *session) acquireEngine(ctx context.Context) (*engine, error) {
 
 func (s *session) releaseEngine() {
 	s.supervisor().release()
-	if s.name == defaultSession {
+	if s.options.persistent {
 		<-s.browser.defaultContext
 	}
 }
@@ -157,10 +161,10 @@ func (s *session) lose(e *engine) {
 	s.engine = nil
 	s.dropTabs(errBrowserCrashed)
 	lost := "tabs and cookies"
-	if s.name == defaultSession {
+	if s.options.persistent {
 		lost = "tabs"
 	}
-	s.notice("The browser stopped and had to be restarted, so this session's %s were reset.", lost)
+	s.notifyLocked(NoticeCrashed, "The browser stopped and had to be restarted, so this session's %s were reset.", lost)
 	s.mu.Unlock()
 	s.releaseEngine()
 }
@@ -247,31 +251,6 @@ func locked[T any](s *session, read func() T) T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return read()
-}
-
-// notice queues something for the next reply to tell. The lock must be held.
-func (s *session) notice(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); len(s.notices) < mostNotices && !slices.Contains(s.notices, text) {
-		s.notices = append(s.notices, text)
-	}
-}
-
-// warnLocked is notice for a loss, which other notices must not crowd out. Its texts are few and fixed.
-func (s *session) warnLocked(text string) {
-	if !slices.Contains(s.notices, text) {
-		s.notices = append(s.notices, text)
-	}
-}
-
-// tell is notice for a caller that doesn't hold the lock.
-func (s *session) tell(format string, args ...any) { s.update(func() { s.notice(format, args...) }) }
-
-func (s *session) takeNotices() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	notices := s.notices
-	s.notices = nil
-	return notices
 }
 
 func (s *session) publish(kind activity.Kind, message string, fields map[string]any) {

@@ -64,10 +64,15 @@ type tab struct {
 	interrupt  context.CancelCauseFunc
 	screencast screencast
 
-	// The session's turn guards these: the page as the caller last heard of it.
-	shown         *snapshot.Page
-	shownDocument *document
-	shownURL      string
+	// shown belongs to whoever has the session's turn, so it needs no lock.
+	shown shownView
+}
+
+// shownView is the page as the caller last heard of it.
+type shownView struct {
+	page     *snapshot.Page
+	document *document
+	url      string
 }
 
 func (t *tab) mainFrame() page.FrameID { return page.FrameID(t.target) }

@@ -89,7 +89,7 @@ func (h Session) CloseTab(ctx context.Context, id string) (outcome Outcome, err 
 			return err
 		}
 		t.close(errTabClosed)
-		outcome.Summary = "Closed tab " + t.id + "." + locked(s, s.whatIsActive)
+		outcome.Step.Summary = "Closed tab " + t.id + "." + locked(s, s.whatIsActive)
 		s.complete(&outcome)
 		return nil
 	})

@@ -169,7 +169,7 @@ func (s *session) renewExpiryLocked() {
 	if s.expiry != nil {
 		s.expiry.Stop()
 	}
-	if s.name != defaultSession && s.life.Err() == nil {
+	if !s.options.persistent && s.life.Err() == nil {
 		s.expiry = time.AfterFunc(s.browser.options.SessionIdle, s.expire)
 	}
 }
@@ -194,12 +194,4 @@ func cancelledWith(ctx, other context.Context) (context.Context, context.CancelF
 		stop()
 		cancel(nil)
 	}
-}
-
-// Notices takes what the session has to tell, for a reply that is no action's.
-func (h Session) Notices() []string {
-	if s := h.browser.find(h.name); s != nil {
-		return s.takeNotices()
-	}
-	return nil
 }

@@ -60,6 +60,7 @@ func (a *action) wakeEditor(ctx context.Context, f field) error {
 func (a *action) takeKeyboard(ctx context.Context, e element, selectAll bool, mode keyMode) (*keyboard, error) {
 	var took bool
 	if err := e.call(ctx, &took, "guardKeys", selectAll, mode); err != nil || took {
+		a.touch(Keyed, e)
 		return &keyboard{a, e}, err
 	}
 	if !e.IsField() {
@@ -118,7 +119,7 @@ func (k *keyboard) typeText(ctx context.Context, text string) error {
 		}
 		if err != nil {
 			if typed < all {
-				k.action.tab.session.tell("Only %d of the %d characters were typed.", typed, all)
+				k.action.tab.session.notify(NoticeInterrupted, "Only %d of the %d characters were typed.", typed, all)
 			}
 			return err
 		}

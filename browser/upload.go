@@ -54,6 +54,7 @@ func (h Session) Upload(ctx context.Context, target Target, paths []string) (Out
 		if len(files) > 1 && !input.multiple {
 			return fault.New(fault.InvalidArgument, "Nothing was attached: %s takes one file. Give one path.", f.Label())
 		}
+		a.touch(Set, f.element)
 		a.commit("Attached %s to %s.", snapshot.Quote(strings.Join(names, ", ")), f.Label())
 		if err := a.send(ctx, input.cdp.Post("DOM.setFileInputFiles", dom.NewSetFileInputFilesArgs(files).SetBackendNodeID(input.node))); err != nil {
 			return err

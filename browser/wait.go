@@ -126,7 +126,7 @@ func (h Session) Wait(ctx context.Context, length time.Duration) (Outcome, error
 		return nil
 	})
 	if errors.Is(err, errNoPage) {
-		return Outcome{Summary: "Waited " + length.String() + "."}, pause(ctx, length)
+		return Outcome{Step: Step{Summary: "Waited " + length.String() + "."}}, pause(ctx, length)
 	}
 	return outcome, err
 }

@@ -45,7 +45,7 @@ type Kind string
 // The kinds.
 const (
 	OperationStarted Kind = "operation.started" // id, operation, caller, client
-	OperationEnded   Kind = "operation.ended"   // the same, and duration_ms, status, code, request, reply
+	OperationEnded   Kind = "operation.ended"   // the same, and duration_ms, status, code, request, reply, and an action's step
 	SessionOpened    Kind = "session.opened"
 	SessionClosed    Kind = "session.closed"
 	TabOpened        Kind = "tab.opened" // tab

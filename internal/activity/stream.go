@@ -32,6 +32,7 @@ func (s *Stream) Publish(event Event) {
 		if event.Component == CDP || event.Component == PageConsole || event.Component == PageNetwork {
 			return
 		}
+		delete(event.Fields, "step")
 		if _, has := event.Fields["reply"]; has {
 			event.Fields["reply"] = json.RawMessage(`{"text":"(withheld: a person was typing)"}`)
 		}
