@@ -2,13 +2,11 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/mafredri/cdp/protocol/network"
-
+	"spyglass/browser/netlog"
 	"spyglass/internal/challenge"
 )
 
@@ -26,16 +24,16 @@ func (a *action) arrived(ctx context.Context, o *Outcome, v *view) (bool, error)
 	if !state.arrivedAt.After(a.began) {
 		return false, nil
 	}
-	o.Status = page.status
+	o.Status = page.Status
 
 	var err error
 	switch {
-	case state.failed && page.status < http.StatusBadRequest && page.url != "":
+	case state.failed && page.Status < http.StatusBadRequest && page.URL != "":
 		return true, t.engine.navigationFailure(&page)
-	case page.status == http.StatusUnauthorized && headerOf(page.received).Get("WWW-Authenticate") != "":
-		err = a.problem(NoticeHTTPError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.url))
-	case page.status >= http.StatusBadRequest:
-		err = a.problem(NoticeHTTPError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.status)+" "+http.StatusText(page.status)))
+	case page.Status == http.StatusUnauthorized && netlog.HeaderOf(page.Received).Get("WWW-Authenticate") != "":
+		err = a.problem(NoticeHTTPError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.URL))
+	case page.Status >= http.StatusBadRequest:
+		err = a.problem(NoticeHTTPError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.Status)+" "+http.StatusText(page.Status)))
 	case t.showsPDF():
 		s.notify(NoticePDF, "This is a PDF. browser_markdown gives its text.")
 	}
@@ -68,25 +66,15 @@ func (t *tab) challenge(ctx context.Context) (string, error) {
 		return "", err
 	}
 	page := t.currentRequest()
-	return challenge.Detect(html, page.status, headerOf(page.received)), nil
+	return challenge.Detect(html, page.Status, netlog.HeaderOf(page.Received)), nil
 }
 
 // currentRequest is the one that brought the page, or the zero one.
-func (t *tab) currentRequest() request {
-	return locked(t.session, func() request {
+func (t *tab) currentRequest() netlog.Request {
+	return locked(t.session, func() netlog.Request {
 		if t.loading.current == nil {
-			return request{}
+			return netlog.Request{}
 		}
 		return *t.loading.current
 	})
-}
-
-func headerOf(raw network.Headers) http.Header {
-	var fields map[string]string
-	_ = json.Unmarshal(raw, &fields) // A request that got no answer has none.
-	header := http.Header{}
-	for name, value := range fields {
-		header.Add(name, value)
-	}
-	return header
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"spyglass/browser/chromium"
+	"spyglass/browser/trackers"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
@@ -51,7 +52,7 @@ type Options struct {
 // Browser holds the sessions. It starts nothing until one of them is used.
 type Browser struct {
 	options  Options
-	trackers trackers
+	trackers trackers.List
 	// A page that a sub-agent opens can neither crash the user's browser nor see its logins.
 	persistent, private *supervisor
 	// lastRef is shared, so that a ref from one session never names an element in another.
@@ -70,7 +71,7 @@ type Browser struct {
 
 // New returns a browser.
 func New(options Options) *Browser {
-	b := &Browser{options: options, trackers: newTrackers(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
+	b := &Browser{options: options, trackers: trackers.New(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
 	b.defaultContext = make(chan struct{}, 1)
 	b.persistent = &supervisor{browser: b, launch: options.Launch}
 	b.private = b.persistent

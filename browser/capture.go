@@ -51,7 +51,7 @@ func (d *document) captureAt(ctx context.Context, part scope, depth int) (page *
 		d.tab.session.notify(NoticePartial, "The page is too large to read whole. Narrow the snapshot with a selector.")
 	}
 	d.tab.session.secrets.Apply(page)
-	d.refs.bind(page, d.tab.session.browser)
+	d.refs.Bind(snapshot.Controls(page.Tokens), page.Gone, page.URL)
 
 	tokens := make([]snapshot.Token, 0, len(page.Tokens))
 	for _, token := range page.Tokens {

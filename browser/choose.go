@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -25,9 +27,9 @@ func (h Session) SelectOption(ctx context.Context, target Target, values []strin
 func (a *action) choose(ctx context.Context, f *field, values []string) error {
 	summary := "Selected " + snapshot.Quote(strings.Join(values, ", ")) + " in " + f.Label() + "."
 	switch {
-	case f.Kind == nativeSelect:
+	case f.Kind == fieldvalue.Select:
 		return a.chooseNative(ctx, f, values, summary)
-	case f.Kind != popupList && !f.Suggests:
+	case f.Kind != fieldvalue.Popup && !f.Suggests:
 		return fault.New(fault.NotActionable, "Nothing was done: %s is not a list of options. Click it, and then the option.", f.Label())
 	case len(values) == 0:
 		return fault.New(fault.InvalidArgument, "Give the label of an option in values.")
@@ -52,7 +54,7 @@ func (a *action) choose(ctx context.Context, f *field, values []string) error {
 		if _, err := a.rest(ctx); err != nil {
 			return err
 		}
-		clicked = clicked || !mentions(before.Shown, option.Name)
+		clicked = clicked || !fieldvalue.Mentions(before.Shown, option.Name)
 	}
 	if err := a.closeList(ctx, *f); err != nil || !clicked {
 		return err
@@ -81,7 +83,7 @@ func (a *action) checkChosen(ctx context.Context, f field, before choiceState, v
 	if err != nil || shows {
 		return ignoreGone(err)
 	}
-	if state, err := f.state(ctx); err != nil || (!before.ShowsChoice && mentions(state.Around, values[0])) {
+	if state, err := f.state(ctx); err != nil || (!before.ShowsChoice && fieldvalue.Mentions(state.Around, values[0])) {
 		return ignoreGone(err)
 	}
 	return a.problem(NoticeAlteredValue, "Clicked the option, but the page did not take it: %s still shows %s.%s", f.Label(), snapshot.Quote(now.Shown), a.tab.news(ctx))
@@ -91,7 +93,7 @@ func (a *action) checkChosen(ctx context.Context, f field, before choiceState, v
 func (a *action) closeList(ctx context.Context, f field) error {
 	for _, leave := range []func() error{
 		func() error { return f.document.call(ctx, nil, "leaveField") },
-		func() error { return a.strike(ctx, chord{key: escapeKey}) },
+		func() error { return a.strike(ctx, key.Chord{Key: key.Escape}) },
 	} {
 		var open bool
 		if err := f.call(ctx, &open, "isListOpen"); err != nil || !open {
@@ -194,7 +196,7 @@ func (a *action) searchList(ctx context.Context, f field, value string) (*snapsh
 		return nil, missing
 	}
 	search, err := a.fieldToTypeIn(ctx, Target{})
-	searches := missing != nil && err == nil && search.Kind == textField && !search.ReadOnly
+	searches := missing != nil && err == nil && search.Kind == fieldvalue.Text && !search.ReadOnly
 	if searches {
 		if _, err := (&textEntry{action: a, field: &search, value: value}).retype(ctx); err != nil {
 			return nil, err
@@ -248,7 +250,7 @@ func (a *action) keepTyped(ctx context.Context, f *field, value string) error {
 	missing := f.missingOption(ctx, value)
 	var err error
 	if f.TakesTags && f.Key == "" {
-		_, err = a.pressOn(ctx, f.element, chord{key: enterKey}, makingTag)
+		_, err = a.pressOn(ctx, f.element, key.Chord{Key: key.Enter}, makingTag)
 	}
 	if a.lastInput = time.Now(); err == nil {
 		err = f.document.call(ctx, nil, "leaveField")
@@ -257,7 +259,7 @@ func (a *action) keepTyped(ctx context.Context, f *field, value string) error {
 		return err
 	}
 	now, err := a.settledState(ctx, f)
-	if err != nil || (f.holds(now, value) && !now.Unset) || (now.Value == "" && mentions(now.Around, value)) {
+	if err != nil || (f.holds(now, value) && !now.Unset) || (now.Value == "" && fieldvalue.Mentions(now.Around, value)) {
 		return err
 	}
 	return missing

@@ -41,11 +41,6 @@ func (t *tab) copied(event *runtime.BindingCalledReply) {
 	s.clipboard = report.Clippings
 }
 
-// pastes reports whether a chord is one of the browser's for pasting.
-func (c chord) pastes() bool {
-	return (c.code == "KeyV" && c.modifiers&(control|meta) != 0) || (c.code == "Insert" && c.modifiers == shift)
-}
-
 // offerClipboard has the document's next paste be of the session's clipboard.
 func (d *document) offerClipboard(ctx context.Context) error {
 	s := d.tab.session

@@ -12,6 +12,7 @@ import (
 	"github.com/mafredri/cdp/protocol/runtime"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/secret"
@@ -59,11 +60,11 @@ func (t *tab) log(when time.Time, level, text string, source *string, line *int)
 	}
 	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(t.session.secrets.Text(text), longestMessage))}
 	if source != nil {
-		if m.Source = snapshot.Shorten(shownURL(*source), 500); line != nil {
+		if m.Source = snapshot.Shorten(netlog.ShownURL(*source), 500); line != nil {
 			m.Source += fmt.Sprintf(":%d", *line)
 		}
 	}
-	t.session.console.add(m)
+	t.session.console.Add(m)
 	t.session.browser.options.Stream.Publish(activity.Event{
 		Level: slog.LevelDebug, Component: activity.PageConsole, Session: t.session.name, Message: m.Text,
 		Fields: map[string]any{"tab": t.id, "level": level, "source": m.Source},
@@ -95,7 +96,7 @@ func (h Session) ConsoleMessages(ctx context.Context, level string) []ConsoleMes
 
 	messages := []ConsoleMessage{}
 	h.observe(func(s *session) {
-		for _, m := range s.console.entries {
+		for _, m := range s.console.Entries {
 			if slices.Index(consoleLevels, m.Level) >= slices.Index(consoleLevels, level) {
 				messages = append(messages, m)
 			}

@@ -15,6 +15,7 @@ import (
 
 	"spyglass/browser/devtools"
 	"spyglass/browser/page"
+	"spyglass/browser/refs"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -41,7 +42,7 @@ type document struct {
 	// frames maps the ids of this document's frame elements to their frames.
 	frames map[int]cdppage.FrameID
 
-	refs         refs
+	refs         *refs.Table
 	listeners    map[dom.BackendNodeID]listening
 	kept         *keptWalk
 	knowsSecrets bool
@@ -70,7 +71,7 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 	}
 	if d == nil {
 		// It goes in before it is ready, so that a navigation meanwhile takes it out.
-		d = &document{tab: t, cdp: c, frame: frame, frames: map[int]cdppage.FrameID{}, listeners: map[dom.BackendNodeID]listening{}}
+		d = &document{tab: t, cdp: c, frame: frame, refs: refs.NewTable(&s.browser.lastRef), frames: map[int]cdppage.FrameID{}, listeners: map[dom.BackendNodeID]listening{}}
 		t.documents[frame] = d
 	}
 	s.mu.Unlock()

@@ -14,6 +14,7 @@ import (
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/page"
 
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/words"
 )
@@ -97,7 +98,7 @@ func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) bool {
 		}
 		d.allowance.files--
 	}
-	if oldest := slices.IndexFunc(s.downloads, func(d *download) bool { return d.State != downloading }); oldest >= 0 && len(s.downloads) > ringSize {
+	if oldest := slices.IndexFunc(s.downloads, func(d *download) bool { return d.State != downloading }); oldest >= 0 && len(s.downloads) > netlog.RingSize {
 		s.downloads = slices.Delete(s.downloads, oldest, oldest+1)
 	}
 	s.downloads = append(s.downloads, d)

@@ -17,6 +17,7 @@ import (
 
 	"spyglass/browser/chromium"
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 	"spyglass/browser/page"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
@@ -209,7 +210,7 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 	}
 	e.mu.Unlock()
 	if info.Type == "shared_worker" {
-		if e.sharedWorkers == nil || len(e.sharedWorkers) > ringSize {
+		if e.sharedWorkers == nil || len(e.sharedWorkers) > netlog.RingSize {
 			e.sharedWorkers = map[string]bool{}
 		}
 		e.sharedWorkers[string(info.TargetID)] = true

@@ -6,6 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
+
 	"github.com/mafredri/cdp/protocol/input"
 )
 
@@ -31,7 +34,7 @@ func (a *action) enterText(ctx context.Context, f *field, value string) (now fie
 	switch {
 	case value == "", len(f.parts(value)) > 1: // It is the comma's key that ends a tag.
 		ways = []func(context.Context) (bool, error){e.retype}
-	case f.editsCode(), f.Editor == richEditor && strings.Contains(value, "\n"):
+	case f.editsCode(), f.Editor == fieldvalue.RichEditor && strings.Contains(value, "\n"):
 		// Editors indent and close brackets for typed text, and leave pasted text alone. Those with a model miss the blocks that the browser makes.
 		ways = []func(context.Context) (bool, error){e.paste, e.insert, e.retype}
 	}
@@ -68,7 +71,7 @@ func (e *textEntry) wasConsumed(ctx context.Context, now fieldState) (shown bool
 // holds reports whether a field has a value.
 func (f field) holds(now fieldState, value string) bool {
 	switch {
-	case f.Editor == terminal, f.Password && value == now.Value:
+	case f.Editor == fieldvalue.Terminal, f.Password && value == now.Value:
 		return true
 	case f.Password:
 		return false
@@ -76,9 +79,9 @@ func (f field) holds(now fieldState, value string) bool {
 		return strings.TrimSpace(now.Value) != "" && strings.Contains(value, strings.TrimSpace(now.Value))
 	case now.MovedOn && strings.Contains(value, "\n"), f.TakesTags && strings.ContainsAny(value, ",;\n"):
 		// The page has split it into blocks or tags.
-		return strings.Contains(bare(now.Around+now.Value), bare(value)) || f.showsAll(now, value)
+		return strings.Contains(fieldvalue.Letters(now.Around+now.Value), fieldvalue.Letters(value)) || f.showsAll(now, value)
 	}
-	return sameText(f.Editor, value, now.Value)
+	return fieldvalue.Same(f.Editor, value, now.Value)
 }
 
 // selectAll takes the keyboard, with all of the field's text selected.
@@ -90,8 +93,8 @@ func (e *textEntry) selectAll(ctx context.Context, mode keyMode) (*keyboard, err
 	e.commit("Filled %s.", e.field.Label())
 	if e.field.editsCode() {
 		// The lines that aren't drawn are selected only by the editor itself.
-		_, err = keys.strike(ctx, selectAllChord, true)
-	} else if e.field.Editor == richEditor {
+		_, err = keys.strike(ctx, key.SelectAll, true)
+	} else if e.field.Editor == fieldvalue.RichEditor {
 		err = e.field.document.call(ctx, nil, "letEditorFollow")
 	}
 	return keys, err
@@ -107,7 +110,7 @@ func (e *textEntry) insert(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	defer keys.release(ctx)
-	if _, err := keys.insert(ctx, e.value, false); err != nil || e.field.Editor == drawnEditor || e.leaving() {
+	if _, err := keys.insert(ctx, e.value, false); err != nil || e.field.Editor == fieldvalue.DrawnEditor || e.leaving() {
 		return true, err
 	}
 	// Many filters and editors read their field only when a key comes up. This key is nobody's shortcut.
@@ -125,7 +128,7 @@ func (e *textEntry) probe(ctx context.Context) error {
 		return err
 	}
 	defer keys.release(ctx)
-	k := keyFor(rune(e.value[at]))
+	k := key.For(rune(e.value[at]))
 	verdict, err := keys.deliver(ctx, false, func() error { return e.send(ctx, e.postKey("keyDown", k, 0)) })
 	e.keyDriven = !verdict.Entered
 	return err
@@ -168,7 +171,7 @@ func (e *textEntry) empty(ctx context.Context) error {
 			break
 		}
 		left = now.Value
-		if _, err := keys.strike(ctx, chord{key: backspaceKey}, true); err != nil {
+		if _, err := keys.strike(ctx, key.Chord{Key: key.Backspace}, true); err != nil {
 			return err
 		}
 	}

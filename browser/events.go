@@ -14,6 +14,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 	inpage "spyglass/browser/page"
 )
 
@@ -125,7 +126,7 @@ func (t *tab) childDetached(event *target.DetachedFromTargetReply) { t.forgetChi
 func (t *tab) forgetChild(id target.SessionID) {
 	maps.DeleteFunc(t.remoteFrames, func(_ page.FrameID, c *devtools.Session) bool { return c.ID == id })
 	maps.DeleteFunc(t.documents, func(_ page.FrameID, d *document) bool { return d.cdp.ID == id })
-	t.abandonRequests(func(r *request) bool { return r.cdp.ID == id && r.kind != network.ResourceTypeDocument })
+	t.abandonRequests(func(r *netlog.Request) bool { return r.CDP.ID == id && r.Kind != network.ResourceTypeDocument })
 	t.engine.conn.Detach(id)
 }
 
@@ -150,8 +151,8 @@ func (t *tab) frameNavigated(event *page.FrameNavigatedReply) {
 		t.committed(frame)
 		return
 	}
-	t.abandonRequests(func(r *request) bool {
-		return r.frame == frame.ID && r.loader != frame.LoaderID && r.kind != network.ResourceTypeDocument
+	t.abandonRequests(func(r *netlog.Request) bool {
+		return r.Frame == frame.ID && r.Loader != frame.LoaderID && r.Kind != network.ResourceTypeDocument
 	})
 }
 
@@ -160,6 +161,6 @@ func (t *tab) frameDetached(event *page.FrameDetachedReply) {
 		delete(t.documents, event.FrameID)
 		delete(t.frames, event.FrameID)
 		t.frameSettled(event.FrameID)
-		t.abandonRequests(func(r *request) bool { return r.frame == event.FrameID })
+		t.abandonRequests(func(r *netlog.Request) bool { return r.Frame == event.FrameID })
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"spyglass/browser/selector"
 	"spyglass/internal/fault"
 )
 
@@ -17,8 +18,8 @@ type wanted struct {
 	Name string `json:"name"`
 	List bool   `json:"list"`
 	// Selector is nil for the record's own element.
-	Selector  *selector `json:"selector"`
-	Attribute string    `json:"attribute"`
+	Selector  *selector.Selector `json:"selector"`
+	Attribute string             `json:"attribute"`
 }
 
 // Record maps a field's name to its text, to a list of texts, or to nil when nothing matched.
@@ -33,7 +34,7 @@ func parseFields(fields map[string]string) (list []wanted, err error) {
 			source, w.Attribute = strings.TrimSpace(source[:at[0]]), source[at[2]:at[3]]
 		}
 		if source != "" && source != "." && source != ":scope" {
-			parsed, err := parseSelector(source)
+			parsed, err := selector.Parse(source)
 			if err != nil {
 				return nil, err
 			}
@@ -53,9 +54,9 @@ func (h Session) Extract(ctx context.Context, fields map[string]string, each str
 	if err != nil {
 		return nil, err
 	}
-	var rows *selector
+	var rows *selector.Selector
 	if each != "" {
-		parsed, err := parseSelector(each)
+		parsed, err := selector.Parse(each)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +75,7 @@ func (h Session) Extract(ctx context.Context, fields map[string]string, each str
 	})
 }
 
-func (t *tab) extract(ctx context.Context, list []wanted, rows *selector) ([]Record, error) {
+func (t *tab) extract(ctx context.Context, list []wanted, rows *selector.Selector) ([]Record, error) {
 	records := []Record{}
 	err := t.everyDocument(ctx, func(d *document) error {
 		var here []Record

@@ -5,33 +5,34 @@ import (
 	"net/url"
 	"strings"
 
+	"spyglass/browser/netlog"
 	"spyglass/internal/fault"
 )
 
 // connectionFailure asks the guard what went wrong, since the browser only knows that its proxy gave it no connection.
-func (e *engine) connectionFailure(r *request) error {
-	address, err := url.Parse(r.url)
+func (e *engine) connectionFailure(r *netlog.Request) error {
+	address, err := url.Parse(r.URL)
 	switch {
 	case err != nil:
 		return nil //nolint:nilerr // The guard never saw such an address.
-	case e.proxy != nil && strings.Contains(r.failure, "SOCKS"):
+	case e.proxy != nil && strings.Contains(r.Failure, "SOCKS"):
 		return e.proxy.Failure(address)
-	case e.proxy == nil && strings.Contains(r.failure, "ERR_ACCESS_DENIED"):
+	case e.proxy == nil && strings.Contains(r.Failure, "ERR_ACCESS_DENIED"):
 		return e.refusals.of(address)
 	}
 	return nil
 }
 
 // navigationFailure says in words why a page didn't come.
-func (e *engine) navigationFailure(r *request) error {
+func (e *engine) navigationFailure(r *netlog.Request) error {
 	cause := e.connectionFailure(r)
 	if fault.CodeOf(cause) == fault.Blocked {
 		return cause
 	}
 	if cause == nil {
-		cause = fmt.Errorf("%s (%s)", inWords(r.failure), strings.TrimPrefix(r.failure, "net::"))
+		cause = fmt.Errorf("%s (%s)", inWords(r.Failure), strings.TrimPrefix(r.Failure, "net::"))
 	}
-	return fault.New(fault.NavigationFailed, "%s could not be opened: %s.", shownURL(r.url), strings.TrimSuffix(cause.Error(), "."))
+	return fault.New(fault.NavigationFailed, "%s could not be opened: %s.", netlog.ShownURL(r.URL), strings.TrimSuffix(cause.Error(), "."))
 }
 
 func inWords(failure string) string {

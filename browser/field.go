@@ -7,31 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"spyglass/browser/fieldvalue"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 	"spyglass/internal/words"
-)
-
-// The kinds of field that aren't named after their input's type.
-const (
-	textField    = "text"
-	nativeSelect = "select"
-	// popupList is a select that the page draws itself.
-	popupList = "popup"
-	toggle    = "toggle"
-	// stepper is a slider or a spin button that the page draws itself.
-	stepper = "stepper"
-)
-
-// The sorts of text field that hold more than a line.
-const (
-	textArea   = "textarea"
-	richEditor = "rich"
-	// codeEditor is an editable element in which spaces matter.
-	codeEditor = "code"
-	// drawnEditor draws its own text, and takes keys through an unseen input.
-	drawnEditor = "drawn"
-	terminal    = "terminal"
 )
 
 // field is an element that holds a value. Its Kind is empty if it turns out to hold none.
@@ -53,11 +32,13 @@ type fieldFacts struct {
 	Key string
 }
 
-func (f field) editsCode() bool { return f.Editor == codeEditor || f.Editor == drawnEditor }
+func (f field) editsCode() bool {
+	return f.Editor == fieldvalue.CodeEditor || f.Editor == fieldvalue.DrawnEditor
+}
 
 // parts is a value or, for a picker of tags, each of a list of them.
 func (f field) parts(value string) []string {
-	if !f.TakesTags || !f.Picks || f.Key != "" || f.Kind != textField || bare(value) == "" {
+	if !f.TakesTags || !f.Picks || f.Key != "" || f.Kind != fieldvalue.Text || fieldvalue.Letters(value) == "" {
 		return []string{value}
 	}
 	var tags []string
@@ -71,7 +52,7 @@ func (f field) parts(value string) []string {
 
 // showsAll reports whether each part of a value is in a field, or in its widget.
 func (f field) showsAll(now fieldState, value string) bool {
-	return !slices.ContainsFunc(f.parts(value), func(part string) bool { return !mentions(now.Value+" "+now.Around, part) })
+	return !slices.ContainsFunc(f.parts(value), func(part string) bool { return !fieldvalue.Mentions(now.Value+" "+now.Around, part) })
 }
 
 func (a *action) findField(ctx context.Context, target Target) (field, error) {
@@ -100,11 +81,11 @@ func (e element) asField(ctx context.Context) (field, error) {
 
 // readyToType waits until a field can be typed in. What only stands for one, as a grid's cell does, is clicked to bring it up.
 func (a *action) readyToType(ctx context.Context, f field) (field, error) {
-	if (f.Kind == "" && f.Role != "button" && f.Role != "link") || f.Kind == popupList {
+	if (f.Kind == "" && f.Role != "button" && f.Role != "link") || f.Kind == fieldvalue.Popup {
 		return a.openField(ctx, f)
 	}
 	switch {
-	case f.Kind == "" || f.Kind == toggle || f.Kind == "file":
+	case f.Kind == "" || f.Kind == fieldvalue.Toggle || f.Kind == "file":
 		return f, fault.New(fault.NotActionable, "Nothing was done: %s takes no text. Use browser_click, browser_check or browser_upload.", f.Label())
 	case f.ReadOnly:
 		return f, fault.New(fault.NotActionable, "Nothing was done: %s is read-only. If it opens a picker, click it.", f.Label())
@@ -134,7 +115,7 @@ func (a *action) openField(ctx context.Context, f field) (field, error) {
 			return f, err
 		}
 		behind, err := a.fieldToTypeIn(ctx, Target{})
-		if err != nil || behind.Kind == toggle || behind.Kind == popupList {
+		if err != nil || behind.Kind == fieldvalue.Toggle || behind.Kind == fieldvalue.Popup {
 			continue
 		}
 		// A page may keep the focus in some other field, whatever is clicked.
@@ -168,7 +149,7 @@ type fieldState struct {
 
 // state reads a field or, if the page has drawn that anew, its successor.
 func (f *field) state(ctx context.Context) (now fieldState, err error) {
-	withWidget := f.Picks || f.TakesTags || f.Kind == popupList || f.Editor == richEditor
+	withWidget := f.Picks || f.TakesTags || f.Kind == fieldvalue.Popup || f.Editor == fieldvalue.RichEditor
 	if err = f.call(ctx, &now, "fieldState", withWidget); isGone(err) {
 		if f.element, err = f.successor(ctx); err == nil {
 			err = f.call(ctx, &now, "fieldState", withWidget)
@@ -192,9 +173,9 @@ func (f field) holding(now fieldState) string {
 		limit = fmt.Sprintf(", and takes at most %s", words.Count(now.Limit, "character"))
 	}
 	switch {
-	case f.Kind == toggle && now.Checked:
+	case f.Kind == fieldvalue.Toggle && now.Checked:
 		return "is checked"
-	case f.Kind == toggle:
+	case f.Kind == fieldvalue.Toggle:
 		return "is unchecked"
 	case length == 0:
 		return "holds nothing"

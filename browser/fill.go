@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/internal/fault"
 	"spyglass/internal/replystyle"
 )
@@ -26,10 +28,10 @@ func (h Session) Fill(ctx context.Context, target Target, value string, submit b
 // fill gives a field a value, and makes sure that it holds that once the page has settled. It leaves f as the field that took it.
 func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	switch f.Kind {
-	case nativeSelect, popupList:
+	case fieldvalue.Select, fieldvalue.Popup:
 		return a.choose(ctx, f, []string{value})
-	case toggle:
-		checked, err := parseChecked(value)
+	case fieldvalue.Toggle:
+		checked, err := fieldvalue.ParseChecked(value)
 		if err != nil {
 			return err
 		}
@@ -38,19 +40,19 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	if *f, err = a.readyToType(ctx, *f); err != nil {
 		return err
 	}
-	if f.Kind == nativeSelect {
+	if f.Kind == fieldvalue.Select {
 		return a.choose(ctx, f, []string{value})
 	}
 	if value, err = a.prepare(ctx, f, value); err != nil {
 		return err
 	}
-	if value, err = normalise(f.Kind, value); err != nil {
+	if value, err = fieldvalue.Normalize(f.Kind, value); err != nil {
 		return fault.New(fault.InvalidArgument, "Nothing was done: %s takes %w.", f.Label(), err)
 	}
 	if f.Suggests || f.Filters {
 		a.grace = debounceGrace
 	}
-	if f.Kind == stepper {
+	if f.Kind == fieldvalue.Stepper {
 		return a.step(ctx, *f, value)
 	}
 	return a.enter(ctx, f, value)
@@ -59,7 +61,7 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 func (a *action) enter(ctx context.Context, f *field, value string) (err error) {
 	var now fieldState
 	var same bool
-	if f.Kind == textField || f.Kind == "number" {
+	if f.Kind == fieldvalue.Text || f.Kind == "number" {
 		now, same, err = a.enterText(ctx, f, value)
 	} else {
 		a.commit("Filled %s.", f.Label())
@@ -114,7 +116,7 @@ func (a *action) step(ctx context.Context, f field, value string) error {
 		if now > wanted {
 			arrow = less
 		}
-		keys, _ := parseChord(arrow) // Each is a key's name.
+		keys, _ := key.Parse(arrow) // Each is a key's name.
 		if _, err := a.pressOn(ctx, f.element, keys, pressingKey); err != nil {
 			return err
 		}
@@ -139,7 +141,7 @@ func (a *action) check(ctx context.Context, f field, checked bool) error {
 		verb, state = "Unchecked", "unchecked"
 	}
 	switch {
-	case f.Kind != toggle:
+	case f.Kind != fieldvalue.Toggle:
 		return fault.New(fault.NotActionable, "Nothing was done: %s is not a checkbox, radio button or switch. Use browser_click.", f.Label())
 	case f.Checked == checked:
 		a.commit("%s was %s already.", f.Label(), state)

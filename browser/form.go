@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 	"spyglass/internal/words"
@@ -35,7 +37,7 @@ func (h Session) Forms(ctx context.Context) ([]Form, error) {
 				return err
 			}
 			for _, f := range here {
-				forms = append(forms, Form{Name: f.Name, Action: shownURL(f.Action), Method: f.Method, Fields: d.elements(f.Fields), Buttons: d.elements(f.Buttons)})
+				forms = append(forms, Form{Name: f.Name, Action: netlog.ShownURL(f.Action), Method: f.Method, Fields: d.elements(f.Fields), Buttons: d.elements(f.Buttons)})
 			}
 			return nil
 		})
@@ -112,7 +114,7 @@ func (a *action) fillEntry(ctx context.Context, entry Entry) (done filledField, 
 		if err := a.fill(ctx, &done.field, value); err != nil {
 			return done, err
 		}
-		if done.Picks && done.Kind == textField && !done.Password && value != "" {
+		if done.Picks && done.Kind == fieldvalue.Text && !done.Password && value != "" {
 			if err := a.pick(ctx, &done.field, value); err != nil {
 				return done, err
 			}
@@ -150,10 +152,10 @@ func (a *action) recheck(ctx context.Context, f *filledField) error {
 	}
 	shows := func(state fieldState) bool { return f.showsAll(state, f.value) }
 	kept := now.Value == f.held.Value && (shows(now) || !shows(f.held)) && (!now.Unset || f.held.Unset)
-	if f.Kind == toggle {
-		wanted, _ := parseChecked(f.value) // It was filled with that.
+	if f.Kind == fieldvalue.Toggle {
+		wanted, _ := fieldvalue.ParseChecked(f.value) // It was filled with that.
 		kept = now.Checked == wanted
-	} else if f.Kind == textField && !kept && now.Value != f.held.Value {
+	} else if f.Kind == fieldvalue.Text && !kept && now.Value != f.held.Value {
 		kept = f.holds(now, f.value) || (f.Suggests && shows(now))
 	}
 	if kept {

@@ -9,6 +9,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 	"github.com/mafredri/cdp/protocol/page"
 
+	"spyglass/browser/netlog"
 	"spyglass/internal/fault"
 )
 
@@ -121,9 +122,9 @@ func (p *fullPage) loadLazyContent(ctx context.Context) error {
 func (p *fullPage) awaitContent(ctx context.Context) error {
 	t, deadline := p.tab, p.began.Add(lazyTimeout)
 	pending := func() bool {
-		return slices.ContainsFunc(t.session.requests.entries, func(r *request) bool {
-			caused := r.started.After(p.began) && r.kind != network.ResourceTypeOther
-			return t.inFlight[r.id] == r && (caused || r.kind == network.ResourceTypeImage) && !r.repeated && !r.isEndless()
+		return slices.ContainsFunc(t.session.requests.Entries, func(r *netlog.Request) bool {
+			caused := r.Started.After(p.began) && r.Kind != network.ResourceTypeOther
+			return t.inFlight[r.ID] == r && (caused || r.Kind == network.ResourceTypeImage) && !r.Repeated && !r.IsEndless()
 		})
 	}
 	for {

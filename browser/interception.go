@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 )
 
 // intercept pauses every request. Only one that was paused can be given a login, or be told that there is none;
@@ -28,7 +29,7 @@ func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 			// Asked twice, the login was wrong.
 			if known && !answered[event.RequestID] {
 				answer = fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: &login.Username, Password: &login.Value}
-				if len(answered) > ringSize {
+				if len(answered) > netlog.RingSize {
 					clear(answered)
 				}
 				answered[event.RequestID] = true
@@ -53,7 +54,7 @@ func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply
 		// Naming an icon keeps the browser from asking the site for one.
 		c.Post("Fetch.fulfillRequest", fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetBody([]byte(`<!doctype html><link rel=icon href="data:,">`)).
 			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
-	case !isPage && b.trackers.blocks(hostOf(event.Request.URL), hostOf(t.address())):
+	case !isPage && b.trackers.Blocks(hostOf(event.Request.URL), hostOf(t.address())):
 		refuse(network.ErrorReasonBlockedByClient)
 	case t.engine.proxy != nil, !isPage && isViewerResource(event.Request.URL):
 		proceed()
@@ -90,7 +91,7 @@ type refusals struct {
 func (r *refusals) record(u *url.URL, why error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.byHost == nil || len(r.byHost) > ringSize {
+	if r.byHost == nil || len(r.byHost) > netlog.RingSize {
 		r.byHost = map[string]error{}
 	}
 	r.byHost[u.Host] = why

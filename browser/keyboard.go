@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -18,7 +20,7 @@ const (
 
 // PressKey presses a key, such as "Enter" or "Control+a", on an element or wherever the focus is.
 func (h Session) PressKey(ctx context.Context, target Target, name string) (Outcome, error) {
-	keys, err := parseChord(name)
+	keys, err := key.Parse(name)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -31,7 +33,7 @@ func (h Session) PressKey(ctx context.Context, target Target, name string) (Outc
 		if a.subject = e; e.Control != nil {
 			where = " on " + e.Label()
 		}
-		if keys.text != "" && keys.key != enterKey && e.Control != nil {
+		if keys.Text != "" && keys.Key != key.Enter && e.Control != nil {
 			if f, err := e.asField(ctx); err != nil || f.Credential {
 				name = "that key"
 			}
@@ -120,8 +122,8 @@ func (a *action) typeInto(ctx context.Context, f field, text string) error {
 	if !f.Password {
 		a.grace = debounceGrace
 	}
-	if f.Editor == drawnEditor && !f.HasFocus {
-		if _, err := keys.strike(ctx, endChord, true); err != nil {
+	if f.Editor == fieldvalue.DrawnEditor && !f.HasFocus {
+		if _, err := keys.strike(ctx, key.DocumentEnd, true); err != nil {
 			return err
 		}
 	}
@@ -157,7 +159,7 @@ func (a *action) fieldToTypeIn(ctx context.Context, target Target) (f field, err
 
 // checkTyped makes sure that a field has what was typed, unless the page may have taken that for itself, as a tag or a message.
 func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, text string) error {
-	if f.Editor == terminal || (f.Kind != textField && f.Kind != "number") || bare(text) == "" {
+	if f.Editor == fieldvalue.Terminal || (f.Kind != fieldvalue.Text && f.Kind != "number") || fieldvalue.Letters(text) == "" {
 		return nil
 	}
 	now, err := a.settledState(ctx, f)
@@ -171,8 +173,8 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	}
 	// What is left of a list of tags, or of several messages, is its end.
 	splits := f.TakesTags || strings.ContainsAny(text, ",;\n") || now.Value == ""
-	taken := now.MovedOn || ((reacted || a.wrote()) && splits && strings.HasSuffix(bare(text), bare(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
-	if (now.Value != before.Value && hasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
+	taken := now.MovedOn || ((reacted || a.wrote()) && splits && strings.HasSuffix(fieldvalue.Letters(text), fieldvalue.Letters(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
+	if (now.Value != before.Value && fieldvalue.HasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
 		return nil
 	}
 	return a.problem(NoticeAlteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.holding(now))

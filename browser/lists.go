@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 
+	"spyglass/browser/netlog"
+	"spyglass/browser/refs"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -52,7 +54,7 @@ func (h Session) Elements(ctx context.Context, selector string) ([]Element, erro
 // scopesOf returns the visible elements that a selector matches or, without one, the page.
 func (t *tab) scopesOf(ctx context.Context, selector string) ([]element, error) {
 	const mostScopes = 200
-	if selector == "" || refForm.MatchString(selector) {
+	if selector == "" || refs.IsRef(selector) {
 		e, err := t.within(ctx, Target{Selector: selector})
 		return []element{e}, err
 	}
@@ -87,15 +89,15 @@ func (h Session) Links(ctx context.Context, target Target) ([]Link, error) {
 				return nil, err
 			}
 			for id, address := range byID {
-				if known := d.refs.byID[id]; known != nil {
-					addresses[known.name] = address
+				if known := d.refs.Of(id); known != nil {
+					addresses[known.Name] = address
 				}
 			}
 		}
 		links := []Link{}
 		for _, c := range snapshot.Controls(page.Tokens) {
 			if address := addresses[c.Ref]; address != "" {
-				links = append(links, Link{Text: c.Name, URL: shownURL(address), Ref: c.Ref})
+				links = append(links, Link{Text: c.Name, URL: netlog.ShownURL(address), Ref: c.Ref})
 			}
 		}
 		return links, nil
@@ -128,7 +130,7 @@ func (h Session) Frames(ctx context.Context) ([]Frame, error) {
 				}
 				frame.Ref = d.parent.present(&owner).Ref
 			}
-			frame.URL = shownURL(frame.URL)
+			frame.URL = netlog.ShownURL(frame.URL)
 			frames = append(frames, frame)
 			return nil
 		})

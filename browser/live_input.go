@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/key"
 	"spyglass/internal/fault"
 )
 
@@ -77,7 +78,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		cancel()
 	}()
 	t.notePerson(ctx, in)
-	if bits, _ := modifierBits(in.Modifiers); in.Type == "keydown" && (chord{key{code: in.Code}, bits}).pastes() {
+	if bits, _ := key.ModifierBits(in.Modifiers); in.Type == "keydown" && (key.Chord{Key: key.Key{Code: in.Code}, Modifiers: bits}).Pastes() {
 		t.outOfTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
 	}
 	if in.Type == "down" || in.Type == "keydown" {
@@ -94,7 +95,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 }
 
 func (t *tab) dispatch(in Input) (*devtools.Pending, error) {
-	modifiers, err := modifierBits(in.Modifiers)
+	modifiers, err := key.ModifierBits(in.Modifiers)
 	if err != nil {
 		return nil, err
 	}
@@ -122,10 +123,10 @@ func (in Input) keyEvent(modifiers int) *input.DispatchKeyEventArgs {
 		return event
 	}
 	event.Type = "keyDown"
-	if in.Key == enterKey.name {
-		return event.SetText(enterKey.text)
+	if in.Key == key.Enter.Name {
+		return event.SetText(key.Enter.Text)
 	}
-	if command, edits := editingCommands[in.Key]; edits && (modifiers&meta != 0 || modifiers&control != 0 && runtime.GOOS == "darwin") {
+	if command, edits := editingCommands[in.Key]; edits && (modifiers&key.Meta != 0 || modifiers&key.Control != 0 && runtime.GOOS == "darwin") {
 		return event.SetCommands([]string{command})
 	}
 	return event.SetText(in.Text)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/browser/netlog"
+
 	"github.com/mafredri/cdp/protocol/network"
 	"github.com/mafredri/cdp/protocol/page"
 )
@@ -23,9 +25,9 @@ type loading struct {
 	// intentUntil is set from the word that a navigation will begin until its request starts.
 	intentUntil time.Time
 	// incoming is the request for a page that isn't showing yet.
-	incoming *request
+	incoming *netlog.Request
 	// current is the request that brought the page that is showing, if one did.
-	current *request
+	current *netlog.Request
 	// parsingUntil is set from a page's arrival until its DOMContentLoaded.
 	parsingUntil time.Time
 	// arrivedAt is when the page that is showing came.
@@ -94,12 +96,12 @@ func (t *tab) committed(frame page.Frame) {
 	now, previous := time.Now(), t.loading
 	t.loading = loading{arrivedAt: now, parsingUntil: now.Add(parsePatience), failed: frame.UnreachableURL != nil, mediaType: frame.MimeType}
 	// A navigation's request has the id of the loader that it becomes.
-	if r := previous.incoming; r != nil && string(r.id) == string(frame.LoaderID) {
+	if r := previous.incoming; r != nil && string(r.ID) == string(frame.LoaderID) {
 		t.loading.current = r
 	} else {
 		t.loading.incoming = r
 	}
-	maps.DeleteFunc(t.inFlight, func(_ network.RequestID, r *request) bool { return r != previous.incoming })
+	maps.DeleteFunc(t.inFlight, func(_ network.RequestID, r *netlog.Request) bool { return r != previous.incoming })
 	clear(t.documents)
 	clear(t.frames)
 	clear(t.polls)
@@ -114,9 +116,9 @@ func (t *tab) navigatedWithinDocument(event *page.NavigatedWithinDocumentReply) 
 }
 
 func (t *tab) lifecycleAdvanced(event *page.LifecycleEventReply) {
-	if r := t.loading.incoming; r != nil && string(r.id) == string(event.LoaderID) && event.Name == "DOMContentLoaded" {
+	if r := t.loading.incoming; r != nil && string(r.ID) == string(event.LoaderID) && event.Name == "DOMContentLoaded" {
 		// A popup can arrive before it has heard that we want to know.
-		t.committed(page.Frame{URL: r.url, LoaderID: event.LoaderID})
+		t.committed(page.Frame{URL: r.URL, LoaderID: event.LoaderID})
 	}
 	switch main := event.FrameID == t.mainFrame(); {
 	case event.Name == "DOMContentLoaded" && main:
@@ -129,7 +131,7 @@ func (t *tab) lifecycleAdvanced(event *page.LifecycleEventReply) {
 func (t *tab) frameStopped(event *page.FrameStoppedLoadingReply) {
 	if event.FrameID == t.mainFrame() {
 		t.loading.parsingUntil, t.loading.loaded = time.Time{}, true
-		if r := t.loading.incoming; r != nil && r.failure != "" {
+		if r := t.loading.incoming; r != nil && r.Failure != "" {
 			t.loading.incoming = nil // An error page retried by itself, failed again, and stays.
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/browser/refs"
+	"spyglass/browser/selector"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -24,7 +26,7 @@ func (t Target) ref() (string, error) {
 		return "", fault.New(fault.InvalidArgument, "Give ref or selector, not both.")
 	case given == "":
 		return "", fault.New(fault.InvalidArgument, "Say which element: give its ref from the snapshot, such as e12, or a selector.")
-	case refForm.MatchString(given):
+	case refs.IsRef(given):
 		return strings.TrimPrefix(given, "@"), nil
 	case t.Ref != "":
 		return "", fault.New(fault.InvalidArgument, "%.80q is not a ref. A ref looks like e12; anything else goes in selector.", t.Ref)
@@ -97,7 +99,7 @@ func (t *tab) match(ctx context.Context, text string) (matches, error) {
 }
 
 func (t *tab) matchUpTo(ctx context.Context, text string, most int) (found matches, err error) {
-	parsed, err := parseSelector(text)
+	parsed, err := selector.Parse(text)
 	if err != nil {
 		return found, err
 	}
@@ -139,32 +141,32 @@ func (t *tab) byRef(ctx context.Context, name string) (element, error) {
 	if err != nil {
 		return e, err
 	}
-	if was := known.shown; e.document.refs.broken(known) {
+	if was := known.Shown; e.document.refs.IsStale(known) {
 		e.document.present(e.Control)
-		if was.role == e.Role && was.name == known.now.name {
+		if was.Role == e.Role && was.Name == known.Now.Name {
 			return e, fault.New(fault.StaleRef, "Nothing was done: the row around %s has changed. Check that it is still the one you mean.%s", e.Label(), t.news(ctx))
 		}
-		return e, fault.New(fault.StaleRef, "Nothing was done: %s was %s %s, and is now %s.%s", name, snapshot.Escape(was.role), snapshot.Quote(was.name), e, t.news(ctx))
+		return e, fault.New(fault.StaleRef, "Nothing was done: %s was %s %s, and is now %s.%s", name, snapshot.Escape(was.Role), snapshot.Quote(was.Name), e, t.news(ctx))
 	}
 	return e, nil
 }
 
 // describeRef reads a ref's element as it is now. It looks again if that is gone, since a re-render may have left a successor.
-func (t *tab) describeRef(ctx context.Context, name string) (e element, known *ref, err error) {
+func (t *tab) describeRef(ctx context.Context, name string) (e element, known *refs.Ref, err error) {
 	for _, d := range t.openDocuments() {
-		if known = d.refs.byName[name]; known == nil {
+		if known = d.refs.Named(name); known == nil {
 			continue
 		}
 		e = element{new(snapshot.Control), d}
-		err = d.call(ctx, e.Control, "describeId", known.id)
+		err = d.call(ctx, e.Control, "describeId", known.ID)
 		if fault.CodeOf(err) == fault.StaleRef && !errors.Is(err, errPageReplaced) {
 			if _, err = d.capture(ctx, scope{}); err == nil {
-				err = d.call(ctx, e.Control, "describeId", known.id)
+				err = d.call(ctx, e.Control, "describeId", known.ID)
 			}
 		}
 		if err == nil {
 			t.session.secrets.Apply(e.Control)
-			d.refs.name(e.Control, t.session.browser)
+			d.refs.Assign(e.Control)
 		}
 		return e, known, err
 	}

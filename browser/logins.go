@@ -47,7 +47,7 @@ func (s *session) savingLogins(ctx context.Context, run func() error) error {
 	if e := locked(s, running); e != nil {
 		s.warnOfFullDisk(e)
 	}
-	requests := func() int { return s.requests.total }
+	requests := func() int { return s.requests.Total }
 	before := locked(s, requests)
 	err := run()
 	if locked(s, requests) != before {

@@ -9,6 +9,7 @@ import (
 	"github.com/mafredri/cdp/protocol/input"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/key"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 )
@@ -30,7 +31,7 @@ type Click struct {
 
 // Click clicks an element or a point.
 func (h Session) Click(ctx context.Context, click Click) (Outcome, error) {
-	modifiers, err := modifierBits(click.Modifiers)
+	modifiers, err := key.ModifierBits(click.Modifiers)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -197,6 +198,7 @@ func (h Session) Hover(ctx context.Context, place Place) (Outcome, error) {
 			return err
 		}
 		a.grace = 2 * reactionGrace // Tooltips wait to be sure that the pointer means it.
+		a.touch(Hovered, at.element)
 		a.commitPassive("Hovered over %s.", label)
 		a.mark(at.point)
 		if err := a.enterFrame(ctx, at); err != nil {

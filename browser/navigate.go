@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/page"
 	"github.com/mafredri/cdp/protocol/runtime"
 
+	"spyglass/browser/netlog"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 )
@@ -111,7 +112,7 @@ func (a *action) navigate(ctx context.Context, address string) error {
 	switch {
 	case err != nil && ctx.Err() == nil && waiting.Err() != nil:
 		return a.giveUpOn(address)
-	case err != nil || started.ErrorText != aborted:
+	case err != nil || started.ErrorText != netlog.Aborted:
 		return err
 	}
 	s.update(func() { t.loading.intentUntil = time.Time{} })
@@ -119,7 +120,7 @@ func (a *action) navigate(ctx context.Context, address string) error {
 		return t.loading.incoming != nil || (len(s.downloads) > 0 && s.downloads[len(s.downloads)-1].began.After(a.began))
 	})
 	if err == nil && !downloading {
-		return fault.New(fault.NavigationFailed, "%s gave no page to show, so the tab stayed where it was. Try http_request to see its answer.", shownURL(address))
+		return fault.New(fault.NavigationFailed, "%s gave no page to show, so the tab stayed where it was. Try http_request to see its answer.", netlog.ShownURL(address))
 	}
 	a.wantsPage = false
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mafredri/cdp/protocol/network"
 
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
@@ -45,18 +46,18 @@ type Exchange struct {
 	ResponseBody    string            `json:"response_body,omitempty" doc:"Untrusted text from the web, or in brackets why there is none."`
 }
 
-func (r *request) public() Request {
+func publicRequest(r *netlog.Request) Request {
 	public := Request{
-		ID: r.number, Tab: r.tab, Type: strings.ToLower(string(r.kind)), Method: r.method, URL: r.shownURL(),
-		Status: r.status, Failure: r.failure,
+		ID: r.Number, Tab: r.Tab, Type: strings.ToLower(string(r.Kind)), Method: r.Method, URL: r.ShownURL(),
+		Status: r.Status, Failure: r.Failure,
 	}
-	if r.refused {
+	if r.Refused {
 		public.Failure = "refused by the guard"
-	} else if strings.Contains(r.failure, "BLOCKED_BY_CLIENT") {
+	} else if strings.Contains(r.Failure, "BLOCKED_BY_CLIENT") {
 		public.Failure = "blocked as a tracker"
 	}
-	if !r.ended.IsZero() {
-		public.DurationMS = r.ended.Sub(r.started).Milliseconds()
+	if !r.Ended.IsZero() {
+		public.DurationMS = r.Ended.Sub(r.Started).Milliseconds()
 	}
 	return public
 }
@@ -65,8 +66,8 @@ func (r *request) public() Request {
 func (h Session) Requests() []Request {
 	list := []Request{}
 	h.observe(func(s *session) {
-		for _, r := range s.requests.entries {
-			list = append(list, r.public())
+		for _, r := range s.requests.Entries {
+			list = append(list, publicRequest(r))
 		}
 		s.secrets.Apply(&list) // A search of the list must not guess at one.
 	})
@@ -75,43 +76,43 @@ func (h Session) Requests() []Request {
 
 // Exchange returns one request in full.
 func (h Session) Exchange(ctx context.Context, id int) (Request, Exchange, error) {
-	var r request
+	var r netlog.Request
 	h.observe(func(s *session) {
-		if at := slices.IndexFunc(s.requests.entries, func(r *request) bool { return r.number == id }); at >= 0 {
-			r = *s.requests.entries[at]
+		if at := slices.IndexFunc(s.requests.Entries, func(r *netlog.Request) bool { return r.Number == id }); at >= 0 {
+			r = *s.requests.Entries[at]
 		}
 	})
-	if r.number == 0 {
-		return Request{}, Exchange{}, fault.New(fault.NotFound, "There is no request %d: only the latest %d are kept. Leave id out to list them.", id, ringSize)
+	if r.Number == 0 {
+		return Request{}, Exchange{}, fault.New(fault.NotFound, "There is no request %d: only the latest %d are kept. Leave id out to list them.", id, netlog.RingSize)
 	}
-	exchange := Exchange{RequestHeaders: shownHeaders(r.sent), ResponseHeaders: shownHeaders(r.received)}
-	if r.withheld {
+	exchange := Exchange{RequestHeaders: shownHeaders(r.Sent), ResponseHeaders: shownHeaders(r.Received)}
+	if r.Withheld {
 		exchange.ResponseBody = "[not kept: a person was typing]"
-		return r.public(), exchange, nil
+		return publicRequest(&r), exchange, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, leavePatience)
 	defer cancel()
 	const gone = "[the browser no longer has the body]"
-	if r.hasBody {
+	if r.HasBody {
 		exchange.RequestBody = gone
-		if sent, err := r.cdp.Network.GetRequestPostData(ctx, network.NewGetRequestPostDataArgs(r.id)); err == nil {
+		if sent, err := r.CDP.Network.GetRequestPostData(ctx, network.NewGetRequestPostDataArgs(r.ID)); err == nil {
 			exchange.RequestBody = secret.Scrub(sent.PostData)
 		}
 	}
-	if r.status != 0 && r.status/100 != 3 {
+	if r.Status != 0 && r.Status/100 != 3 {
 		exchange.ResponseBody = gone
-		if got, err := r.cdp.Network.GetResponseBody(ctx, network.NewGetResponseBodyArgs(r.id)); err == nil && got.Base64Encoded {
-			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", cmp.Or(r.mediaType, "binary"), len(got.Body)/4*3)
+		if got, err := r.CDP.Network.GetResponseBody(ctx, network.NewGetResponseBodyArgs(r.ID)); err == nil && got.Base64Encoded {
+			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", cmp.Or(r.MediaType, "binary"), len(got.Body)/4*3)
 		} else if err == nil {
 			exchange.ResponseBody = secret.Scrub(got.Body)
 		}
 	}
-	return r.public(), exchange, nil
+	return publicRequest(&r), exchange, nil
 }
 
 func shownHeaders(raw network.Headers) map[string]string {
 	shown := map[string]string{}
-	for name, values := range headerOf(raw) {
+	for name, values := range netlog.HeaderOf(raw) {
 		shown[name] = secret.Header(name, strings.Join(values, ", "))
 	}
 	return shown

@@ -3,11 +3,11 @@ package browser
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/egress"
 	"spyglass/internal/passage"
@@ -68,7 +68,7 @@ func (s *session) complete(o *Outcome) {
 	}
 	o.Step.Notices, o.Notices, s.notices = s.notices, textsOf(s.notices), nil
 	if t := s.active; t != nil && o.Tab == "" {
-		o.Tab, o.URL = t.id, shownURL(t.url)
+		o.Tab, o.URL = t.id, netlog.ShownURL(t.url)
 	}
 }
 
@@ -111,7 +111,7 @@ func (t *tab) name(ctx context.Context, o *Outcome) error {
 	if err != nil {
 		return err
 	}
-	o.Tab, o.URL = t.id, shownURL(t.address())
+	o.Tab, o.URL = t.id, netlog.ShownURL(t.address())
 	return top.call(ctx, &o.Title, "pageTitle")
 }
 
@@ -145,13 +145,13 @@ func (a *action) noteRequests() error {
 	}
 	var failed, writes, pending []string
 	s.update(func() {
-		for i, r := range s.requests.entries {
-			switch failure := r.failed(); {
+		for i, r := range s.requests.Entries {
+			switch failure := r.Problem(); {
 			case !a.started(r):
-			case t.inFlight[r.id] == r && r.isAwaited():
+			case t.inFlight[r.ID] == r && r.IsAwaited():
 				pending = append(pending, r.String())
-			case failure == "" || slices.ContainsFunc(s.requests.entries[i+1:], r.isMadeGoodBy):
-			case a.sentInput && r.writesTo(t):
+			case failure == "" || slices.ContainsFunc(s.requests.Entries[i+1:], r.IsRetriedBy):
+			case a.sentInput && t.isWrite(r):
 				writes = append(writes, failure)
 			default:
 				failed = append(failed, failure)
@@ -178,37 +178,20 @@ func (a *action) noteRequests() error {
 	return nil
 }
 
-func (r *request) writesTo(t *tab) bool {
-	return r.method != http.MethodGet && r.method != http.MethodHead && egress.SiteOf(hostOf(r.url)) == egress.SiteOf(hostOf(t.url))
+func (t *tab) isWrite(r *netlog.Request) bool {
+	return r.Method != http.MethodGet && r.Method != http.MethodHead && egress.SiteOf(hostOf(r.URL)) == egress.SiteOf(hostOf(t.url))
 }
 
 // wrote reports whether the action has had the page send anything to its site.
 func (a *action) wrote() bool { return locked(a.tab.session, a.wroteLocked) }
 
 func (a *action) wroteLocked() bool {
-	return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return a.started(r) && r.writesTo(a.tab) })
-}
-
-// failed words what went wrong with a request for data, if anything did.
-func (r *request) failed() string {
-	switch {
-	case !r.fetchesData():
-	case r.status >= http.StatusBadRequest:
-		return fmt.Sprintf("%s got HTTP %d", r, r.status)
-	case r.failure != "" && !strings.Contains(r.failure, "ABORTED") && !strings.Contains(r.failure, "BLOCKED_BY_CLIENT") && !r.refused:
-		return fmt.Sprintf("%s failed", r)
-	}
-	return ""
-}
-
-// isMadeGoodBy reports whether a later request is a second try that worked, as after a token was renewed.
-func (r *request) isMadeGoodBy(later *request) bool {
-	return later.method == r.method && later.url == r.url && later.started.After(r.answered) && later.status > 0 && later.failed() == ""
+	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.started(r) && a.tab.isWrite(r) })
 }
 
 // describe tells how a view differs from the last one that the caller heard of: by its changed lines or, if that says more, whole.
 func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
-	o.Tab, o.URL, o.Title = t.id, shownURL(v.url), v.title
+	o.Tab, o.URL, o.Title = t.id, netlog.ShownURL(v.url), v.title
 	whole := v.document != t.shown.document
 	o.headed = whole || v.url != t.shown.url
 	var excerpt snapshot.Excerpt
@@ -237,7 +220,7 @@ func (t *tab) excerptOfChanges(v *view, maxChars int) (snapshot.Excerpt, error) 
 	excerpt, whole, err := v.changes().Part(cmp.Or(maxChars, passage.DefaultChars/2))
 	if whole && err == nil {
 		for _, d := range t.openDocuments() {
-			d.refs.acceptRows()
+			d.refs.AcceptRows()
 		}
 	}
 	return excerpt, err

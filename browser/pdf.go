@@ -36,7 +36,7 @@ func isViewerResource(address string) bool {
 
 // showsPDF reports whether the tab's page is a PDF. One from a blob came by no request.
 func (t *tab) showsPDF() bool {
-	return t.currentRequest().mediaType == pdfType || locked(t.session, func() bool { return t.loading.mediaType == pdfType })
+	return t.currentRequest().MediaType == pdfType || locked(t.session, func() bool { return t.loading.mediaType == pdfType })
 }
 
 // shownPDF returns the bytes of the PDF that the tab shows. The site is never asked again: it could send another document, or act twice.
@@ -45,7 +45,7 @@ func (t *tab) shownPDF(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if (file.State == "absent" || file.State == "unsupported") && t.currentRequest().method == http.MethodGet {
+	if (file.State == "absent" || file.State == "unsupported") && t.currentRequest().Method == http.MethodGet {
 		// The viewer's workings are private, and another version of the browser may have others.
 		file = t.askForFile(ctx, t.cdp, page.CachedFile)
 	}

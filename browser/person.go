@@ -9,6 +9,8 @@ import (
 	"github.com/mafredri/cdp/protocol/page"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/internal/secret"
 )
 
@@ -61,7 +63,7 @@ func (s *session) hideQueryLocked(address string) {
 	}
 	s.browser.options.Stream.Secrets.Add("?" + parsed.RawQuery)
 	for _, values := range parsed.Query() {
-		if typed := bare(string(s.person.run)); typed != "" && bare(values[0]) == typed {
+		if typed := fieldvalue.Letters(string(s.person.run)); typed != "" && fieldvalue.Letters(values[0]) == typed {
 			s.hideTyped(values[0], s.person.plain)
 		}
 	}
@@ -79,7 +81,7 @@ func (t *tab) endTyping(ctx context.Context) {
 // notePerson follows a person's input, before the page gets it.
 func (t *tab) notePerson(ctx context.Context, in Input) {
 	s := t.session
-	types := (in.Text != "" && in.Key != enterKey.name) || (in.Type == "keydown" && (in.Key == "Backspace" || in.Key == "Delete"))
+	types := (in.Text != "" && in.Key != key.Enter.Name) || (in.Type == "keydown" && (in.Key == "Backspace" || in.Key == "Delete"))
 	leaves := in.Type == "down" || (in.Type == "keydown" && (in.Key == "Enter" || in.Key == "Tab"))
 	typing := locked(s, func() bool { return s.person.run != nil })
 	if !types && !leaves {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 )
 
@@ -31,7 +32,7 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 		return o, err
 	}
 	v := &view{page: snapshot.Render(page.Tokens), title: page.Title, url: t.address()}
-	o = Outcome{Tab: t.id, URL: shownURL(v.url), Title: page.Title, headed: true}
+	o = Outcome{Tab: t.id, URL: netlog.ShownURL(v.url), Title: page.Title, headed: true}
 	excerpt, err := v.page.Part(call.MaxChars, call.Cursor)
 	if err != nil {
 		return o, err

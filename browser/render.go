@@ -33,7 +33,7 @@ func (b *Browser) Render(ctx context.Context, address, waitFor string) (Rendered
 	return read(ctx, h, func(ctx context.Context, t *tab) (Rendered, error) {
 		if t.showsPDF() {
 			file, err := t.shownPDF(ctx)
-			return Rendered{URL: t.address(), Status: t.currentRequest().status, PDF: file}, err
+			return Rendered{URL: t.address(), Status: t.currentRequest().Status, PDF: file}, err
 		}
 		// Some challenges clear by themselves, given a moment.
 		var vendor string
@@ -45,6 +45,6 @@ func (b *Browser) Render(ctx context.Context, address, waitFor string) (Rendered
 			return Rendered{}, err
 		}
 		source, err := t.source(ctx, Target{})
-		return Rendered{URL: t.address(), HTML: source.HTML, Status: t.currentRequest().status, Challenge: vendor}, err
+		return Rendered{URL: t.address(), HTML: source.HTML, Status: t.currentRequest().Status, Challenge: vendor}, err
 	})
 }

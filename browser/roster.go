@@ -12,6 +12,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 )
@@ -40,7 +41,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	t := &tab{
 		session: s, engine: e, id: "t" + strconv.Itoa(s.lastTab), target: info.TargetID, opener: opener, url: blankPage,
 		documents: map[page.FrameID]*document{}, frames: map[page.FrameID]bool{}, remoteFrames: map[page.FrameID]*devtools.Session{},
-		inFlight: map[network.RequestID]*request{}, polls: polls{},
+		inFlight: map[network.RequestID]*netlog.Request{}, polls: netlog.Polls{},
 	}
 	t.life, t.end = context.WithCancelCause(context.Background())
 	t.cdp = e.conn.Attach(event.SessionID, s.name, t.handlers)

@@ -157,13 +157,13 @@ func (t *tab) labels(ctx context.Context) (labels []label, err error) {
 			return err
 		}
 		for _, c := range controls {
-			if known := d.refs.byID[c.ID]; known != nil {
+			if known := d.refs.ByID[c.ID]; known != nil {
 				place, err := d.inViewport(ctx, c.Box)
 				if err != nil {
 					return err
 				}
-				known.shown = known.now
-				labels = append(labels, label{known.name, place})
+				known.Shown = known.Now
+				labels = append(labels, label{known.Name, place})
 			}
 		}
 		return nil

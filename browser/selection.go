@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"spyglass/browser/fieldvalue"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -47,7 +48,7 @@ func (a *action) selectionScope(ctx context.Context, target Target) (e element, 
 		return e, "", err
 	}
 	f, err := at.asField(ctx)
-	if err == nil && (f.Editor == drawnEditor || f.Editor == terminal) {
+	if err == nil && (f.Editor == fieldvalue.DrawnEditor || f.Editor == fieldvalue.Terminal) {
 		err = fault.New(fault.NotActionable, "Nothing was selected: %s keeps its own selection. Use its keys, such as Control+f or Shift+ArrowRight.", f.Label())
 	}
 	return at.element, at.Label(), err

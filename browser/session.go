@@ -9,6 +9,7 @@ import (
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/emulation"
 
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
@@ -65,8 +66,8 @@ type session struct {
 
 	// notices wait for the next reply.
 	notices   []Notice
-	requests  ring[*request]
-	console   ring[ConsoleMessage]
+	requests  netlog.Ring[*netlog.Request]
+	console   netlog.Ring[ConsoleMessage]
 	downloads []*download
 	// origins are those that pages were opened on, whose storage an export looks at.
 	origins []string
@@ -268,7 +269,7 @@ func (s *session) info() SessionInfo {
 		info.IdleMS = time.Since(s.lastUsed).Milliseconds()
 	}
 	if s.active != nil {
-		info.URL = snapshot.Shorten(shownURL(s.secrets.Text(s.active.url)), 500)
+		info.URL = snapshot.Shorten(netlog.ShownURL(s.secrets.Text(s.active.url)), 500)
 	}
 	return info
 }

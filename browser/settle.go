@@ -8,6 +8,7 @@ import (
 
 	"github.com/mafredri/cdp/protocol/network"
 
+	"spyglass/browser/netlog"
 	"spyglass/internal/fault"
 	"spyglass/internal/replystyle"
 )
@@ -117,15 +118,15 @@ func (a *action) awaitPage(ctx context.Context) error {
 	if done, err := s.await(ctx, deadline, over); err != nil || done {
 		return err
 	}
-	if incoming := locked(s, func() *request { return t.loading.incoming }); incoming != nil {
-		return a.giveUpOn(incoming.url)
+	if incoming := locked(s, func() *netlog.Request { return t.loading.incoming }); incoming != nil {
+		return a.giveUpOn(incoming.URL)
 	}
 	return nil
 }
 
 func (a *action) giveUpOn(address string) error {
 	a.tab.cdp.Post("Page.stopLoading", nil)
-	return fault.New(fault.Timeout, "%s did not answer within %s. Try again, or raise timeout_ms.", shownURL(address), a.navigationTimeout)
+	return fault.New(fault.Timeout, "%s did not answer within %s. Try again, or raise timeout_ms.", netlog.ShownURL(address), a.navigationTimeout)
 }
 
 // awaitQuiet asks the page, and the frame that was acted in.
@@ -150,19 +151,19 @@ func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
 
 // mayBeAnswered reports whether anything outside the page's thread may have news for it. The session's lock must be held.
 func (a *action) mayBeAnswered() bool {
-	return a.tab.loading.talks || slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool {
-		return a.started(r) && r.kind != network.ResourceTypeDocument && r.kind != network.ResourceTypeOther // The tab's icon.
+	return a.tab.loading.talks || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
+		return a.started(r) && r.Kind != network.ResourceTypeDocument && r.Kind != network.ResourceTypeOther // The tab's icon.
 	})
 }
 
 // started reports whether a request is the action's doing, and not a poll.
-func (a *action) started(r *request) bool {
-	return r.tab == a.tab.id && r.started.After(a.began) && (!r.repeated || r.started.Sub(a.lastInput).Abs() < promptly)
+func (a *action) started(r *netlog.Request) bool {
+	return r.Tab == a.tab.id && r.Started.After(a.began) && (!r.Repeated || r.Started.Sub(a.lastInput).Abs() < promptly)
 }
 
 // requestedSince reports whether the action has had the page start a request after a moment. The session's lock must be held.
 func (a *action) requestedSince(moment time.Time) bool {
-	return slices.ContainsFunc(a.tab.session.requests.entries, func(r *request) bool { return r.started.After(moment) && a.started(r) })
+	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return r.Started.After(moment) && a.started(r) })
 }
 
 // workingUntil says how long the page's present work holds the reply. The session's lock must be held.
@@ -171,7 +172,7 @@ func (a *action) workingUntil(deadline time.Time) time.Time {
 	until := t.popupDue
 	for _, r := range t.inFlight {
 		if a.started(r) {
-			until = later(until, r.holdsUntil(deadline, t.loading.loaded))
+			until = later(until, r.AwaitedUntil(deadline, t.loading.loaded))
 		}
 	}
 	for _, began := range t.loading.frames {
@@ -193,7 +194,7 @@ func (a *action) stirredSince(moment, deadline time.Time) bool {
 	if arrived, _ := t.loading.arrived(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.workingUntil(deadline)) {
 		return true
 	}
-	return slices.ContainsFunc(t.session.requests.entries, func(r *request) bool {
-		return r.ended.After(moment) && a.started(r) && !r.holdsUntil(deadline, true).IsZero()
+	return slices.ContainsFunc(t.session.requests.Entries, func(r *netlog.Request) bool {
+		return r.Ended.After(moment) && a.started(r) && !r.AwaitedUntil(deadline, true).IsZero()
 	})
 }

@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"strings"
+
+	"spyglass/browser/netlog"
 )
 
 // Source is a page as it is rendered, for a converter: its HTML, or its bytes if it is a PDF.
@@ -18,7 +20,7 @@ func (h Session) Source(ctx context.Context, target Target, convert func(context
 		source, err = readTab(ctx, t, func(ctx context.Context, t *tab) (Source, error) {
 			if t.showsPDF() && !target.isSet() {
 				file, err := t.shownPDF(ctx)
-				return Source{URL: shownURL(t.address()), PDF: file}, err
+				return Source{URL: netlog.ShownURL(t.address()), PDF: file}, err
 			}
 			return t.source(ctx, target)
 		})
@@ -41,7 +43,7 @@ func (t *tab) source(ctx context.Context, target Target) (source Source, err err
 	if err == nil {
 		source.HTML, err = e.document.renderedHTML(ctx, e.ID, 0)
 	}
-	source.URL = shownURL(t.address())
+	source.URL = netlog.ShownURL(t.address())
 	t.session.secrets.Apply(&source)
 	return source, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -27,9 +29,9 @@ func (a *action) submit(ctx context.Context, f field) error {
 	if err := f.call(ctx, &needsButton, "needsButton"); err != nil {
 		return err
 	}
-	if needsButton && f.Editor == textArea {
+	if needsButton && f.Editor == fieldvalue.TextArea {
 		// A chat takes Enter for itself. Left to the browser, it would only start a line.
-		verdict, err := a.pressOn(ctx, f.element, chord{key: enterKey}, probing)
+		verdict, err := a.pressOn(ctx, f.element, key.Chord{Key: key.Enter}, probing)
 		if err != nil || !verdict.Entered {
 			return err
 		}
@@ -47,7 +49,7 @@ func (a *action) submit(ctx context.Context, f field) error {
 // pressEnter presses Enter in a field. The browser then presses the form's first button, and where that is other fields', the right one is clicked in its place.
 func (a *action) pressEnter(ctx context.Context, in element, filled []element) error {
 	a.grace = reactionGrace
-	verdict, err := a.pressOn(ctx, in, chord{key: enterKey}, submitting)
+	verdict, err := a.pressOn(ctx, in, key.Chord{Key: key.Enter}, submitting)
 	if err != nil || !verdict.Diverted {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
@@ -45,8 +46,8 @@ type tab struct {
 	frames map[page.FrameID]bool
 	// remoteFrames have a process, and so a conversation, of their own.
 	remoteFrames map[page.FrameID]*devtools.Session
-	inFlight     map[network.RequestID]*request
-	polls        polls
+	inFlight     map[network.RequestID]*netlog.Request
+	polls        netlog.Polls
 	// offline is set for a tab whose every request gets an empty page.
 	offline bool
 	dialog  *Dialog
@@ -117,9 +118,9 @@ func (t *tab) ask(ctx context.Context, conversation *devtools.Session, limit tim
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	watchdog := time.AfterFunc(limit, func() {
-		incoming := locked(t.session, func() *request { return t.loading.incoming })
+		incoming := locked(t.session, func() *netlog.Request { return t.loading.incoming })
 		if incoming != nil {
-			giveUp(fault.New(fault.Timeout, "The tab is still waiting for %s. Try again, or navigate elsewhere.", shownURL(incoming.url)))
+			giveUp(fault.New(fault.Timeout, "The tab is still waiting for %s. Try again, or navigate elsewhere.", netlog.ShownURL(incoming.URL)))
 			return
 		}
 		conversation.Post("Runtime.terminateExecution", nil)

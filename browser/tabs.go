@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"spyglass/browser/netlog"
 	"spyglass/internal/fault"
 )
 
@@ -40,7 +41,7 @@ func (h Session) Tabs(ctx context.Context) ([]TabInfo, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range s.tabs {
-		infos = append(infos, TabInfo{ID: t.id, URL: shownURL(t.url), Title: titles[string(t.target)], Active: t == s.active, Dialog: t.dialog != nil})
+		infos = append(infos, TabInfo{ID: t.id, URL: netlog.ShownURL(t.url), Title: titles[string(t.target)], Active: t == s.active, Dialog: t.dialog != nil})
 	}
 	return infos, nil
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/mafredri/cdp/protocol/input"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/fieldvalue"
+	"spyglass/browser/key"
 	"spyglass/internal/fault"
 )
 
@@ -50,7 +52,7 @@ type keyVerdict struct {
 
 // wakeEditor gives an editor that keeps a model of its own the focus, and time to notice. Until then it sees no input.
 func (a *action) wakeEditor(ctx context.Context, f field) error {
-	if f.Editor != richEditor || f.HasFocus {
+	if f.Editor != fieldvalue.RichEditor || f.HasFocus {
 		return nil
 	}
 	return f.call(ctx, nil, "wakeEditor")
@@ -94,7 +96,7 @@ func (k *keyboard) deliver(ctx context.Context, more bool, send func() error) (v
 	return verdict, fault.New(fault.NotActionable, "The page keeps moving the focus away from %s. No key went elsewhere. Take a snapshot to see what wants the focus.", k.to.Label())
 }
 
-func (k *keyboard) strike(ctx context.Context, keys chord, more bool) (keyVerdict, error) {
+func (k *keyboard) strike(ctx context.Context, keys key.Chord, more bool) (keyVerdict, error) {
 	return k.deliver(ctx, more, func() error { return k.action.strike(ctx, keys) })
 }
 
@@ -109,8 +111,8 @@ func (k *keyboard) typeText(ctx context.Context, text string) error {
 	for _, r := range text {
 		var err error
 		typed++
-		if key := keyFor(r); key == enterKey || (unicode.IsGraphic(r) && r <= 0xFFFF) {
-			_, err = k.strike(ctx, chord{key: key}, typed < all)
+		if next := key.For(r); next == key.Enter || (unicode.IsGraphic(r) && r <= 0xFFFF) {
+			_, err = k.strike(ctx, key.Chord{Key: next}, typed < all)
 		} else {
 			_, err = k.insert(ctx, string(r), typed < all)
 		}
@@ -128,7 +130,7 @@ func (k *keyboard) typeText(ctx context.Context, text string) error {
 }
 
 // pressOn presses one chord on an element.
-func (a *action) pressOn(ctx context.Context, e element, keys chord, mode keyMode) (keyVerdict, error) {
+func (a *action) pressOn(ctx context.Context, e element, keys key.Chord, mode keyMode) (keyVerdict, error) {
 	keyboard, err := a.takeKeyboard(ctx, e, false, mode)
 	if err != nil {
 		return keyVerdict{}, err
@@ -138,43 +140,43 @@ func (a *action) pressOn(ctx context.Context, e element, keys chord, mode keyMod
 }
 
 // strike presses and releases a chord, wherever the focus is.
-func (a *action) strike(ctx context.Context, keys chord) error {
-	if keys.pastes() {
+func (a *action) strike(ctx context.Context, keys key.Chord) error {
+	if keys.Pastes() {
 		if err := a.readyToPaste(ctx); err != nil {
 			return err
 		}
 	}
 	var events []*devtools.Pending
 	held := 0
-	order := []int{control, alt, meta, shift}
+	order := []int{key.Control, key.Alt, key.Meta, key.Shift}
 	for _, bit := range order {
-		if keys.modifiers&bit != 0 {
+		if keys.Modifiers&bit != 0 {
 			held |= bit
-			events = append(events, a.postKey("keyDown", modifierKeys[bit], held))
+			events = append(events, a.postKey("keyDown", key.Modifiers[bit], held))
 		}
 	}
-	events = append(events, a.postKey("keyDown", keys.key, held), a.postKey("keyUp", keys.key, held))
+	events = append(events, a.postKey("keyDown", keys.Key, held), a.postKey("keyUp", keys.Key, held))
 	for _, bit := range order {
 		if held&bit != 0 {
 			held &^= bit
-			events = append(events, a.postKey("keyUp", modifierKeys[bit], held))
+			events = append(events, a.postKey("keyUp", key.Modifiers[bit], held))
 		}
 	}
 	a.lastInput = time.Now()
 	return a.send(ctx, events...)
 }
 
-func (a *action) postKey(kind string, k key, held int) *devtools.Pending {
+func (a *action) postKey(kind string, k key.Key, held int) *devtools.Pending {
 	modifiers := held
-	if k.shifted {
-		modifiers |= shift
+	if k.Shifted {
+		modifiers |= key.Shift
 	}
-	event := input.NewDispatchKeyEventArgs(kind).SetKey(k.name).SetCode(k.code).SetWindowsVirtualKeyCode(k.keyCode).SetModifiers(modifiers)
-	switch command, edits := editingCommands[k.name]; {
+	event := input.NewDispatchKeyEventArgs(kind).SetKey(k.Name).SetCode(k.Code).SetWindowsVirtualKeyCode(k.KeyCode).SetModifiers(modifiers)
+	switch command, edits := editingCommands[k.Name]; {
 	case kind == "keyUp":
-	case k.text != "" && held&^shift == 0:
-		event.SetText(k.text).SetUnmodifiedText(k.text)
-	case edits && (held&meta != 0 || (held&control != 0 && runtime.GOOS == "darwin")):
+	case k.Text != "" && held&^key.Shift == 0:
+		event.SetText(k.Text).SetUnmodifiedText(k.Text)
+	case edits && (held&key.Meta != 0 || (held&key.Control != 0 && runtime.GOOS == "darwin")):
 		event.SetCommands([]string{command})
 	}
 	return a.tab.cdp.Post("Input.dispatchKeyEvent", event)

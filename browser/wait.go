@@ -82,9 +82,9 @@ func (h Session) WaitForNetworkIdle(ctx context.Context) (Outcome, error) {
 	return h.wait(ctx, "the network is idle", func(_ context.Context, a *action) (bool, error) {
 		t := a.tab
 		return locked(t.session, func() bool {
-			for _, r := range t.session.requests.entries {
-				busy := t.inFlight[r.id] == r || time.Since(r.ended) < idleAfter
-				if r.tab == t.id && busy && !r.repeated && !r.isEndless() {
+			for _, r := range t.session.requests.Entries {
+				busy := t.inFlight[r.ID] == r || time.Since(r.Ended) < idleAfter
+				if r.Tab == t.id && busy && !r.Repeated && !r.IsEndless() {
 					return false
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"spyglass/api"
 	"spyglass/browser"
 	"spyglass/browser/chromium"
+	"spyglass/browser/trackers"
 	"spyglass/internal/config"
 	"spyglass/internal/web"
 )
@@ -34,7 +35,7 @@ func (p *parts) wireBrowser(options *api.Options) error {
 	if settings.Mode == "connect" {
 		wanted.ConnectURL = settings.URL
 	}
-	if wanted.Blocklist, err = settings.ReadBlocklist(browser.ParseHosts); err != nil {
+	if wanted.Blocklist, err = settings.ReadBlocklist(trackers.ParseHosts); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
 	}
 	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval

@@ -1,4 +1,5 @@
-package browser
+// Package selector parses the selectors that callers give: CSS, text= and role=.
+package selector
 
 import (
 	"encoding/json"
@@ -10,13 +11,12 @@ import (
 )
 
 var (
-	refForm  = regexp.MustCompile(`^@?e\d+$`)
 	nthForm  = regexp.MustCompile(`(?s)^(.*\S)\s*>>\s*nth=(\d{1,6})$`)
 	roleForm = regexp.MustCompile(`(?s)^([a-z]+)\s*(?:\[\s*name\s*=\s*(.*?)\s*\])?$`)
 )
 
-// selector is a parsed selector, as the page's script takes it.
-type selector struct {
+// Selector is a parsed selector, as the page's script takes it.
+type Selector struct {
 	Kind  string  `json:"kind"`
 	Value string  `json:"value"`
 	Name  *string `json:"name,omitempty"`
@@ -25,7 +25,8 @@ type selector struct {
 	Nth *int `json:"nth,omitempty"`
 }
 
-func parseSelector(text string) (selector, error) {
+// Parse reads a selector. Whether CSS is valid is for the page to say.
+func Parse(text string) (Selector, error) {
 	text = strings.TrimSpace(text)
 	var nth *int
 	if match := nthForm.FindStringSubmatch(text); match != nil {
@@ -34,28 +35,28 @@ func parseSelector(text string) (selector, error) {
 	}
 	kind, rest, _ := strings.Cut(text, "=")
 	rest = strings.TrimSpace(rest)
-	var parsed selector
+	var parsed Selector
 	switch kind {
 	case "text":
 		value, quoted := unquote(rest)
-		parsed = selector{Kind: kind, Value: strings.Join(strings.Fields(value), " "), Exact: quoted}
+		parsed = Selector{Kind: kind, Value: strings.Join(strings.Fields(value), " "), Exact: quoted}
 	case "role":
 		if match := roleForm.FindStringSubmatch(rest); match != nil {
-			parsed = selector{Kind: kind, Value: match[1]}
+			parsed = Selector{Kind: kind, Value: match[1]}
 			if name, _ := unquote(match[2]); match[2] != "" {
 				parsed.Name = &name
 			}
 		}
 	case "css":
-		parsed = selector{Kind: kind, Value: rest}
+		parsed = Selector{Kind: kind, Value: rest}
 	default:
-		parsed = selector{Kind: "css", Value: text}
+		parsed = Selector{Kind: "css", Value: text}
 	}
 	// Chromium parses :is(:is(…)) by recursion, and the page crashes when its stack runs out.
 	const longest, mostBrackets = 5000, 200
 	brackets := strings.Count(text, "(") + strings.Count(text, "[") + strings.Count(text, "{")
 	if len(text) > longest || parsed.Kind == "css" && brackets > mostBrackets {
-		return selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d bytes or %d pairs of brackets. Use a simpler one.", longest, mostBrackets)
+		return Selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d bytes or %d pairs of brackets. Use a simpler one.", longest, mostBrackets)
 	}
 	if parsed.Value == "" {
 		return parsed, fault.New(fault.InvalidArgument, `%.200q is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`, text)

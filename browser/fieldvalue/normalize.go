@@ -1,4 +1,5 @@
-package browser
+// Package fieldvalue writes a value as a field takes it, and tells whether a field holds it.
+package fieldvalue
 
 import (
 	"errors"
@@ -12,9 +13,9 @@ import (
 )
 
 var (
-	hexColour = regexp.MustCompile(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
-	isoWeek   = regexp.MustCompile(`^\d{4}-W(0[1-9]|[1-4]\d|5[0-3])$`)
-	ordinal   = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
+	hexColor = regexp.MustCompile(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
+	isoWeek  = regexp.MustCompile(`^\d{4}-W(0[1-9]|[1-4]\d|5[0-3])$`)
+	ordinal  = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
 
 	// Only forms with one reading: 03/04/2026 is March in some countries and April in others.
 	dayLayouts   = []string{"2006-1-2", "2006/1/2", "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006"}
@@ -22,18 +23,18 @@ var (
 	monthLayouts = []string{"2006-1", "January 2006", "Jan 2006"}
 )
 
-// normalise writes a value as a kind of field takes it. Its error says what that is.
-func normalise(kind, value string) (string, error) {
+// Normalize writes a value as a kind of field takes it. Its error says what that is.
+func Normalize(kind, value string) (string, error) {
 	trimmed := strings.TrimSpace(value)
 	switch {
-	case kind == "range" || kind == stepper || (kind == "number" && trimmed != ""):
+	case kind == "range" || kind == Stepper || (kind == "number" && trimmed != ""):
 		if number, err := strconv.ParseFloat(trimmed, 64); err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return "", errors.New("a number, such as 42 or 0.5")
 		}
 		return trimmed, nil
 	case kind == "color":
-		return normaliseColour(trimmed)
-	case kind == textField || trimmed == "":
+		return normalizeColor(trimmed)
+	case kind == Text || trimmed == "":
 		return value, nil
 	case kind == "week":
 		if !isoWeek.MatchString(trimmed) {
@@ -41,11 +42,11 @@ func normalise(kind, value string) (string, error) {
 		}
 		return trimmed, nil
 	}
-	return normaliseMoment(kind, trimmed)
+	return normalizeMoment(kind, trimmed)
 }
 
-func normaliseColour(value string) (string, error) {
-	match := hexColour.FindStringSubmatch(strings.ToLower(value))
+func normalizeColor(value string) (string, error) {
+	match := hexColor.FindStringSubmatch(strings.ToLower(value))
 	if match == nil {
 		return "", errors.New("a colour as #rrggbb, such as #ff8800")
 	}
@@ -55,7 +56,7 @@ func normaliseColour(value string) (string, error) {
 	return "#" + match[1], nil
 }
 
-func normaliseMoment(kind, value string) (string, error) {
+func normalizeMoment(kind, value string) (string, error) {
 	layouts, format, wanted := dayLayouts, time.DateOnly, "a date as YYYY-MM-DD, such as 2026-03-04"
 	switch kind {
 	case "time":
@@ -82,7 +83,8 @@ func normaliseMoment(kind, value string) (string, error) {
 	return "", errors.New(wanted)
 }
 
-func parseChecked(value string) (bool, error) {
+// ParseChecked reads a value for a checkbox.
+func ParseChecked(value string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "true", "yes", "on", "checked", "1":
 		return true, nil
@@ -91,3 +93,25 @@ func parseChecked(value string) (bool, error) {
 	}
 	return false, fault.New(fault.InvalidArgument, "A checkbox or radio button takes true or false. To choose a radio button, give that button's own ref.")
 }
+
+// The kinds of field that aren't named after their input's type.
+const (
+	Text   = "text"
+	Select = "select"
+	// Popup is a select that the page draws itself.
+	Popup  = "popup"
+	Toggle = "toggle"
+	// Stepper is a slider or a spin button that the page draws itself.
+	Stepper = "stepper"
+)
+
+// The sorts of text field that hold more than a line.
+const (
+	TextArea   = "textarea"
+	RichEditor = "rich"
+	// CodeEditor is an editable element in which spaces matter.
+	CodeEditor = "code"
+	// DrawnEditor draws its own text, and takes keys through an unseen input.
+	DrawnEditor = "drawn"
+	Terminal    = "terminal"
+)

@@ -1,9 +1,9 @@
-package browser
+package trackers
 
 import "testing"
 
 func TestBuiltInTrackersAreBlockedOnOtherSitesOnly(t *testing.T) {
-	builtIn := newTrackers(true, nil)
+	builtIn := New(true, nil)
 	for _, c := range []struct {
 		host, page string
 		blocked    bool
@@ -14,7 +14,7 @@ func TestBuiltInTrackersAreBlockedOnOtherSitesOnly(t *testing.T) {
 		{"notadnxs.com", "shop.example", false},
 		{"adnxs.com.shop.example", "news.example", false},
 	} {
-		if builtIn.blocks(c.host, c.page) != c.blocked {
+		if builtIn.Blocks(c.host, c.page) != c.blocked {
 			t.Errorf("want %+v", c)
 		}
 	}

@@ -1,4 +1,5 @@
-package browser
+// Package trackers has the hosts that pages may not load from.
+package trackers
 
 import (
 	_ "embed"
@@ -14,8 +15,8 @@ var builtInTrackers string
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// trackers are the hosts, each with those under it, that no other site may load from.
-type trackers struct {
+// List are the hosts, each with those under it, that no other site may load from.
+type List struct {
 	hosts map[string]bool
 }
 
@@ -41,8 +42,9 @@ func ParseHosts(list string) (hosts []string, err error) {
 	return hosts, nil
 }
 
-func newTrackers(enabled bool, more []string) trackers {
-	t := trackers{hosts: map[string]bool{}}
+// New returns the built-in list with more hosts or, unless it is enabled, an empty one.
+func New(enabled bool, more []string) List {
+	t := List{hosts: map[string]bool{}}
 	if !enabled {
 		return t
 	}
@@ -53,8 +55,8 @@ func newTrackers(enabled bool, more []string) trackers {
 	return t
 }
 
-// blocks reports whether a page on one host may not load from another.
-func (t trackers) blocks(host, pageHost string) bool {
+// Blocks reports whether a page on one host may not load from another.
+func (t List) Blocks(host, pageHost string) bool {
 	for rest := strings.TrimSuffix(host, "."); rest != ""; _, rest, _ = strings.Cut(rest, ".") {
 		if t.hosts[rest] {
 			return egress.SiteOf(host) != egress.SiteOf(pageHost)

@@ -1,4 +1,4 @@
-package browser
+package fieldvalue
 
 import "testing"
 
@@ -28,7 +28,7 @@ func TestSameText(t *testing.T) {
 		{"", "$12.50", "1250", false},
 		{"", "-1,200.50", "1,200.50", false},
 		{"", "ann-lee+x@a-b.com", "annleex@ab.com", false},
-		{textArea, "ssh-rsa AAAb", "ssh-rsa aaab", false},
+		{TextArea, "ssh-rsa AAAb", "ssh-rsa aaab", false},
 		{"", "1250", "12.50", false},
 		{"", "12.50", "1,250", false},
 		{"", "12.5", "125", false},
@@ -38,14 +38,14 @@ func TestSameText(t *testing.T) {
 		{"", "2026-03-04", "March 5, 2026", false},
 		{"", "!!!", "", false},
 		{"", "", "old", false},
-		{textArea, "a\r\nb\n", "a\nb", true},
-		{textArea, "if a:\n  b", "if a:\n    b", false},
-		{drawnEditor, "f(1)\n", "f(1)", true},
-		{drawnEditor, "f(1)", "f(1))", false},
-		{richEditor, `**It's** "so"`, "It’s “so”", true},
-		{richEditor, "f(1)", "f(1))", false},
+		{TextArea, "a\r\nb\n", "a\nb", true},
+		{TextArea, "if a:\n  b", "if a:\n    b", false},
+		{DrawnEditor, "f(1)\n", "f(1)", true},
+		{DrawnEditor, "f(1)", "f(1))", false},
+		{RichEditor, `**It's** "so"`, "It’s “so”", true},
+		{RichEditor, "f(1)", "f(1))", false},
 	} {
-		if got := sameText(c.editor, c.meant, c.held); got != c.same {
+		if got := Same(c.editor, c.meant, c.held); got != c.same {
 			t.Errorf("sameText(%q, %q, %q) = %v", c.editor, c.meant, c.held, got)
 		}
 	}

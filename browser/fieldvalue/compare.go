@@ -1,4 +1,4 @@
-package browser
+package fieldvalue
 
 import (
 	"regexp"
@@ -19,16 +19,16 @@ var (
 	shownDays     = []string{"1/2/2006", "2/1/2006", "2.1.2006", "2-1-2006", "1-2-2006", "2006/1/2", "2006.1.2", "January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006"}
 )
 
-// sameText reports whether a field holds what was meant, give or take the page's own formatting.
-func sameText(editor, meant, held string) bool {
+// Same reports whether a field holds what was meant, give or take the page's own formatting.
+func Same(editor, meant, held string) bool {
 	meant, held = strings.ReplaceAll(meant, "\r\n", "\n"), strings.ReplaceAll(held, "\r\n", "\n")
 	switch editor {
 	case "":
 		return meant == held || sameLine(strings.TrimSpace(meant), strings.TrimSpace(held))
-	case richEditor:
+	case RichEditor:
 		// It may curl quotes and turn Markdown into formatting, but not add to the text.
-		return bare(meant) == bare(held) && inked(held) <= inked(meant) && (inked(held) > 0 || inked(meant) == 0)
-	case textArea:
+		return Letters(meant) == Letters(held) && countVisible(held) <= countVisible(meant) && (countVisible(held) > 0 || countVisible(meant) == 0)
+	case TextArea:
 		return strings.TrimSpace(meant) == strings.TrimSpace(held)
 	}
 	return strings.TrimRight(meant, " \n") == strings.TrimRight(held, " \n")
@@ -37,7 +37,7 @@ func sameText(editor, meant, held string) bool {
 func sameLine(meant, held string) bool {
 	switch {
 	case meant == "":
-		return strings.Trim(bare(held), "0") == ""
+		return strings.Trim(Letters(held), "0") == ""
 	case held == "":
 		return false
 	}
@@ -46,14 +46,14 @@ func sameLine(meant, held string) bool {
 			return same
 		}
 	}
-	if day, err := normalise("date", meant); err == nil && slices.ContainsFunc(shownDays, func(layout string) bool {
+	if day, err := Normalize("date", meant); err == nil && slices.ContainsFunc(shownDays, func(layout string) bool {
 		shown, err := time.Parse(layout, weekday.ReplaceAllString(held, ""))
 		return err == nil && shown.Format(time.DateOnly) == day
 	}) {
 		return true
 	}
 	return slices.ContainsFunc([]string{held, dialCode.ReplaceAllString(held, ""), webScheme.ReplaceAllString(held, "")}, func(held string) bool {
-		return bare(meant) == bare(held) && keepsMarks(meant, held)
+		return Letters(meant) == Letters(held) && keepsMarks(meant, held)
 	})
 }
 
@@ -69,17 +69,17 @@ func numberIn(text string) string {
 	if parts == nil || parts[3] == "" || strings.Contains(parts[2], parts[3]) {
 		return ""
 	}
-	return strings.Repeat("-", min(strings.Count(parts[1], "-"), 1)) + bare(parts[2]) + "." + parts[4]
+	return strings.Repeat("-", min(strings.Count(parts[1], "-"), 1)) + Letters(parts[2]) + "." + parts[4]
 }
 
 // keepsMarks reports whether a text has the punctuation that was meant. That in a telephone's number or a date is only dress.
 func keepsMarks(meant, held string) bool {
-	letters := bare(meant)
+	letters := Letters(meant)
 	if digits := len(letters) - len(strings.Map(dropDigit, letters)); digits*2 >= len(letters) && !strings.Contains(meant, "@") {
 		return true
 	}
 	for _, r := range meant {
-		if bare(string(r)) != "" || unicode.IsSpace(r) {
+		if Letters(string(r)) != "" || unicode.IsSpace(r) {
 			continue
 		}
 		var found bool
@@ -97,15 +97,15 @@ func dropDigit(r rune) rune {
 	return r
 }
 
-// hasTyped reports whether a field has a text among what it held before.
-func hasTyped(editor, typed, held string) bool {
+// HasTyped reports whether a field has a text among what it held before.
+func HasTyped(editor, typed, held string) bool {
 	typed = strings.TrimSpace(strings.ReplaceAll(typed, "\r\n", "\n"))
 	switch editor {
-	case richEditor:
-		return strings.Contains(bare(held), bare(typed))
+	case RichEditor:
+		return strings.Contains(Letters(held), Letters(typed))
 	case "":
 		isAmount := strings.ContainsAny(numberIn(typed), ".,-")
-		return strings.Contains(strings.ToLower(held), strings.ToLower(typed)) || (!isAmount && strings.Contains(bare(held), bare(typed)) && keepsMarks(typed, held))
+		return strings.Contains(strings.ToLower(held), strings.ToLower(typed)) || (!isAmount && strings.Contains(Letters(held), Letters(typed)) && keepsMarks(typed, held))
 	}
 	return strings.Contains(held, typed)
 }
@@ -118,7 +118,7 @@ func sameNumber(meant, held string) (same, isNumber bool) {
 	}
 	prefix, whole, point, fraction := parts[1], parts[2], parts[3], parts[4]
 	// A telephone's number has no decimal point, and a card's has more digits than a float.
-	if (point != "" && strings.Contains(whole, point)) || len(bare(meant)) > 15 {
+	if (point != "" && strings.Contains(whole, point)) || len(Letters(meant)) > 15 {
 		return false, false
 	}
 	sign := ""
@@ -132,12 +132,12 @@ func sameNumber(meant, held string) (same, isNumber bool) {
 	wanted := value(strings.ReplaceAll(meant, ",", "."))
 	// One separator before three digits may be either a group's or the decimal point.
 	asDecimal := sign + strings.ReplaceAll(whole, ",", ".")
-	return wanted == value(sign+bare(whole)+"."+fraction) || (fraction == "" && plainNumber.MatchString(asDecimal) && wanted == value(asDecimal)) ||
+	return wanted == value(sign+Letters(whole)+"."+fraction) || (fraction == "" && plainNumber.MatchString(asDecimal) && wanted == value(asDecimal)) ||
 		meant == sign+whole, true
 }
 
-// bare is a text's letters and digits, in lower case.
-func bare(text string) string {
+// Letters is a text's letters and digits, in lower case.
+func Letters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) {
 			return unicode.ToLower(r)
@@ -146,13 +146,13 @@ func bare(text string) string {
 	}, text)
 }
 
-// inked counts the characters that aren't spaces.
-func inked(text string) int { return len([]rune(strings.Join(strings.Fields(text), ""))) }
+// countVisible counts the characters that aren't spaces.
+func countVisible(text string) int { return len([]rune(strings.Join(strings.Fields(text), ""))) }
 
-// mentions reports whether a text has a phrase, as whole words.
-func mentions(text, phrase string) bool {
+// Mentions reports whether a text has a phrase, as whole words.
+func Mentions(text, phrase string) bool {
 	words := func(s string) string {
 		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ") + " "
 	}
-	return bare(phrase) != "" && strings.Contains(words(text), words(phrase))
+	return Letters(phrase) != "" && strings.Contains(words(text), words(phrase))
 }

@@ -1,0 +1,188 @@
+// Package netlog records a page's requests, and says which of them a reply waits for.
+package netlog
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/page"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/snapshot"
+)
+
+const (
+	longestURL = 2000
+	// MostInFlight bounds the unfinished requests that a tab keeps track of.
+	MostInFlight = 2000
+	// streamPatience is how long a body may trickle before it counts as a stream.
+	streamPatience = 500 * time.Millisecond
+	// picturePatience lets quick images arrive, and with them the load event that some pages draw on.
+	picturePatience = 100 * time.Millisecond
+	// workerPatience bounds the wait for a worker's script, whose end the tab may never hear of.
+	workerPatience = 500 * time.Millisecond
+	// Aborted is the failure of a request that was given up.
+	Aborted     = "net::ERR_ABORTED"
+	eventStream = "text/event-stream"
+)
+
+// Request is one of a page's requests. The session's lock guards it.
+type Request struct {
+	Number      int
+	ID          network.RequestID
+	CDP         *devtools.Session
+	Tab         string
+	Kind        network.ResourceType
+	Method, URL string
+	// Withheld is set if a person was typing. Nothing that it carried is then kept.
+	Withheld bool
+	HasBody  bool
+	// Frame and loader name the document that made it. A worker's script has no loader.
+	Frame  page.FrameID
+	Loader network.LoaderID
+	// Background is set when the request, by its kind, brings nothing that the page waits for.
+	Background bool
+	// Repeated is set when the page has asked for the same address again and again.
+	Repeated bool
+
+	Started, answered, Ended time.Time
+	Status                   int
+	MediaType                string
+	Sent, Received           network.Headers
+	// Failure is the browser's name for what went wrong, such as net::ERR_CONNECTION_RESET.
+	Failure string
+	// Refused is set when it was the guard that failed it.
+	Refused bool
+}
+
+// NewRequest records a request that has just begun. Of a withheld one it keeps nothing that it carries.
+func NewRequest(event *network.RequestWillBeSentReply, withheld bool) *Request {
+	r := &Request{
+		ID: event.RequestID, Kind: event.Type, Started: time.Now(), Loader: event.LoaderID, Background: isBackground(event), Withheld: withheld,
+		Method: event.Request.Method, URL: event.Request.URL, HasBody: event.Request.HasPostData != nil,
+	}
+	if event.FrameID != nil {
+		r.Frame = *event.FrameID
+	}
+	if !withheld {
+		r.Sent = event.Request.Headers
+	}
+	if len(r.URL) > longestURL {
+		r.URL = strings.Clone(r.URL[:longestURL])
+	}
+	return r
+}
+
+// FetchesData reports whether a script asked for it, by fetch or XMLHttpRequest.
+func (r *Request) FetchesData() bool {
+	return r.Kind == network.ResourceTypeXHR || r.Kind == network.ResourceTypeFetch
+}
+
+// IsEndless reports whether the request may stay in flight for as long as the page lives.
+func (r *Request) IsEndless() bool {
+	return r.Background || r.MediaType == eventStream || r.MediaType == "multipart/x-mixed-replace" ||
+		(r.IsWorkerScript() && time.Since(r.Started) > workerPatience)
+}
+
+// IsWorkerScript reports whether it is for a worker's script.
+func (r *Request) IsWorkerScript() bool {
+	return r.Kind == network.ResourceTypeScript && r.Loader == ""
+}
+
+// IsAwaited reports whether the page can't be taken as done while the request is in flight.
+func (r *Request) IsAwaited() bool {
+	if r.IsEndless() || r.IsWorkerScript() {
+		return false
+	}
+	return (r.FetchesData() && r.answered.IsZero()) || r.Kind == network.ResourceTypeScript || r.Kind == network.ResourceTypeStylesheet
+}
+
+// AwaitedUntil says how long a reply should wait for the request. The zero time means not at all.
+func (r *Request) AwaitedUntil(deadline time.Time, pageLoaded bool) time.Time {
+	switch {
+	case r.IsEndless():
+		return time.Time{}
+	case r.IsWorkerScript():
+		return r.Started.Add(workerPatience)
+	case r.IsAwaited():
+		return deadline
+	case r.FetchesData():
+		return r.answered.Add(streamPatience)
+	case !pageLoaded && (r.Kind == network.ResourceTypeImage || r.Kind == network.ResourceTypeFont):
+		return r.Started.Add(picturePatience)
+	}
+	return time.Time{}
+}
+
+func (r *Request) String() string { return r.Method + " " + snapshot.Shorten(r.ShownURL(), 120) }
+
+// ShownURL leaves out whatever could hold the start of a password, if a person was typing.
+func (r *Request) ShownURL() string {
+	address, err := url.Parse(r.URL)
+	if !r.Withheld || err != nil {
+		return ShownURL(r.URL)
+	}
+	if r.Kind != network.ResourceTypeDocument {
+		return address.Scheme + "://" + address.Host + "/…"
+	}
+	address.RawQuery, address.Fragment = "", ""
+	return ShownURL(address.String())
+}
+
+// ShownURL is an address as a reply shows it: on one line, and whole unless nothing could follow it.
+func ShownURL(address string) string {
+	const longestFollowed = 16 << 10
+	return snapshot.Shorten(strings.Join(strings.Fields(address), "%20"), longestFollowed)
+}
+
+// isBackground tells a stream, a beacon or a prefetch by its request, since a server may hold back even the headers of its answer.
+func isBackground(event *network.RequestWillBeSentReply) bool {
+	switch event.Type {
+	case network.ResourceTypeEventSource, network.ResourceTypeMedia, network.ResourceTypePing, network.ResourceTypePrefetch:
+		return true
+	case network.ResourceTypeXHR, network.ResourceTypeFetch:
+		return event.Request.Method == http.MethodGet && HeaderOf(event.Request.Headers).Get("Accept") == eventStream
+	case network.ResourceTypeOther:
+		return strings.HasPrefix(HeaderOf(event.Request.Headers).Get("Sec-Purpose"), "prefetch")
+	default:
+		return false
+	}
+}
+
+// Answer records the response's headers.
+func (r *Request) Answer(response *network.Response) {
+	r.answered, r.Status, r.MediaType, r.Received = time.Now(), response.Status, response.MimeType, response.Headers
+}
+
+// HeaderOf converts the protocol's headers.
+func HeaderOf(raw network.Headers) http.Header {
+	var fields map[string]string
+	_ = json.Unmarshal(raw, &fields) // A request that got no answer has none.
+	header := http.Header{}
+	for name, value := range fields {
+		header.Add(name, value)
+	}
+	return header
+}
+
+// Problem words what went wrong with a request for data, if anything did.
+func (r *Request) Problem() string {
+	switch {
+	case !r.FetchesData():
+	case r.Status >= http.StatusBadRequest:
+		return fmt.Sprintf("%s got HTTP %d", r, r.Status)
+	case r.Failure != "" && !strings.Contains(r.Failure, "ABORTED") && !strings.Contains(r.Failure, "BLOCKED_BY_CLIENT") && !r.Refused:
+		return fmt.Sprintf("%s failed", r)
+	}
+	return ""
+}
+
+// IsRetriedBy reports whether a later request is a second try that worked, as after a token was renewed.
+func (r *Request) IsRetriedBy(later *Request) bool {
+	return later.Method == r.Method && later.URL == r.URL && later.Started.After(r.answered) && later.Status > 0 && later.Problem() == ""
+}

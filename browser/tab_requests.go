@@ -1,0 +1,100 @@
+package browser
+
+import (
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/network"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
+	"spyglass/internal/activity"
+	"spyglass/internal/fault"
+)
+
+func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSentReply) {
+	if !strings.HasPrefix(event.Request.URL, "http") {
+		return
+	}
+	if earlier := t.inFlight[event.RequestID]; earlier != nil && event.RedirectResponse != nil {
+		earlier.Answer(event.RedirectResponse)
+		t.requestEnded(earlier)
+	}
+	s := t.session
+	r := netlog.NewRequest(event, s.person.present)
+	r.Number, r.CDP, r.Tab = s.requests.Total+1, c, t.id
+	r.Background = r.Background || t.engine.sharedWorkers[string(event.RequestID)]
+	if !t.offline {
+		s.requests.Add(r)
+	}
+	if len(t.inFlight) < netlog.MostInFlight || r.Kind == network.ResourceTypeDocument {
+		t.inFlight[r.ID] = r
+	}
+
+	switch {
+	case r.FetchesData():
+		r.Repeated = t.polls.Note(r)
+	case r.Kind != network.ResourceTypeDocument || event.FrameID == nil:
+	case *event.FrameID == t.mainFrame():
+		t.loading.incoming, t.loading.intentUntil = r, time.Time{}
+	default:
+		t.frameLoading(*event.FrameID)
+	}
+}
+
+func (t *tab) responseReceived(event *network.ResponseReceivedReply) {
+	if r := t.inFlight[event.RequestID]; r != nil {
+		r.Answer(&event.Response)
+	}
+}
+
+func (t *tab) requestFinished(event *network.LoadingFinishedReply) {
+	if r := t.inFlight[event.RequestID]; r != nil {
+		t.requestEnded(r)
+	}
+}
+
+func (t *tab) requestFailed(event *network.LoadingFailedReply) {
+	r := t.inFlight[event.RequestID]
+	if r == nil {
+		return
+	}
+	r.Failure = event.ErrorText
+	t.requestEnded(r)
+	cause := t.engine.connectionFailure(r)
+	switch r.Refused = fault.CodeOf(cause) == fault.Blocked; {
+	case r.Refused && r != t.loading.incoming:
+		t.session.notifyLocked(NoticeRequestFailed, "A request of the page's was refused: %s", cause)
+	case r.Failure == netlog.Aborted && r == t.loading.incoming:
+		// No error page follows: it was a download, had no content, or gave way to another.
+		t.loading.incoming = nil
+	}
+}
+
+// headersReceived ends the request for a worker's script. The rest of its events go to the worker.
+func (t *tab) headersReceived(event *network.ResponseReceivedExtraInfoReply) {
+	if r := t.inFlight[event.RequestID]; r != nil && r.IsWorkerScript() && event.StatusCode/100 != 3 {
+		r.Status = event.StatusCode
+		t.requestEnded(r)
+	}
+}
+
+// abandonRequests ends the requests of a document that is gone. One in another process goes without a word about them.
+func (t *tab) abandonRequests(orphaned func(*netlog.Request) bool) {
+	for _, r := range t.inFlight {
+		if orphaned(r) {
+			r.Failure = netlog.Aborted
+			t.requestEnded(r)
+		}
+	}
+}
+
+func (t *tab) requestEnded(r *netlog.Request) {
+	r.Ended = time.Now()
+	delete(t.inFlight, r.ID)
+	t.session.browser.options.Stream.Publish(activity.Event{
+		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.Method + " " + r.ShownURL(),
+		Fields: map[string]any{"tab": t.id, "type": r.Kind, "status": r.Status, "failure": r.Failure, "duration_ms": r.Ended.Sub(r.Started).Milliseconds()},
+	})
+}
