@@ -39,7 +39,7 @@ func (p PartQuery) cut(text string, err error) (string, Continued, reply, error)
 }
 
 // cutJSON is the text for a value from a page. The value itself is never cut, since a program would take a part for the whole.
-func (p Part) cutJSON(session browser.Session, value *any) (Continued, reply, error) {
+func (p Part) cutJSON(session browser.Handle, value *any) (Continued, reply, error) {
 	session.Mask().Apply(value)
 	encoded, err := exactjson.MarshalLine(*value)
 	if len(encoded) > browser.MaxValueBytes {

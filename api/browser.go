@@ -87,7 +87,7 @@ func (s *Server) browserOff() error {
 }
 
 // inSession registers an operation on a session, at a path under the session's. No password that the session has met gets into its reply.
-func inSession[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Session, In) (Out, error)) {
+func inSession[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Handle, In) (Out, error)) {
 	op.path = "/v1/sessions/{session}" + op.path
 	if off := s.browserOff(); off != nil {
 		op.off = off
@@ -129,13 +129,13 @@ func tell(outcome browser.Outcome, err error) (outcomeReply, error) {
 
 // action registers an operation that does something to the page, and replies with what came of it.
 // timeout_ms and max_chars are rarely needed, so the tool's schema leaves them out unless op.unoffered is set.
-func action[B any](s *Server, op operation, do func(context.Context, browser.Session, B) (browser.Outcome, error)) {
+func action[B any](s *Server, op operation, do func(context.Context, browser.Handle, B) (browser.Outcome, error)) {
 	op.method, op.group = http.MethodPost, cmp.Or(op.group, "core")
 	if op.unoffered == nil {
 		op.unoffered = []string{"timeout_ms", "max_chars"}
 	}
 	op.unoffered = append(op.unoffered, "allow")
-	inSession(s, op, func(ctx context.Context, session browser.Session, in withBody[B]) (outcomeReply, error) {
+	inSession(s, op, func(ctx context.Context, session browser.Handle, in withBody[B]) (outcomeReply, error) {
 		return tell(do(ctx, session, in.Body))
 	})
 }

@@ -131,14 +131,14 @@ func (s *Server) registerActions() {
 			Name: "fill", Params: "selector, value", AsText: "value",
 			Doc: "Replaces a field's value. `submit` presses Enter afterwards.",
 		},
-	}, func(ctx context.Context, session browser.Session, in fillBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in fillBody) (browser.Outcome, error) {
 		return session.Fill(ctx, in.target(), in.Value, in.Submit)
 	})
 	action(s, operation{
 		id: "browser_type", path: "/type", delegable: true, redact: activity.Typing,
 		description: "Type key by key at the caret, as autocomplete fields need.",
 		script:      binding.Method{Name: "type", Params: "selector, text", AsText: "text", Doc: "Types key by key, at the caret."},
-	}, func(ctx context.Context, session browser.Session, in typeBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in typeBody) (browser.Outcome, error) {
 		return session.Type(ctx, in.target(), in.Text, in.Submit)
 	})
 	action(s, operation{
@@ -148,7 +148,7 @@ func (s *Server) registerActions() {
 			Name: "press", Params: "key, selector?",
 			Doc: "Presses a key such as `Enter` or `Control+a`, on an element or wherever the focus is.",
 		},
-	}, func(ctx context.Context, session browser.Session, in pressKeyBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in pressKeyBody) (browser.Outcome, error) {
 		return session.PressKey(ctx, in.target(), in.Key)
 	})
 	action(s, operation{
@@ -158,21 +158,21 @@ func (s *Server) registerActions() {
 			Name: "select", Params: "selector, values", AsText: "values",
 			Doc: "Picks options by label or by value.",
 		},
-	}, func(ctx context.Context, session browser.Session, in selectOptionBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in selectOptionBody) (browser.Outcome, error) {
 		return session.SelectOption(ctx, in.target(), in.Values)
 	})
 	action(s, operation{
 		id: "browser_check", path: "/check", delegable: true, redact: activity.Plain,
 		description: "Tick a checkbox, radio or switch; checked=false unticks.",
 		script:      binding.Method{Name: "check", Params: "selector, checked?"},
-	}, func(ctx context.Context, session browser.Session, in checkBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in checkBody) (browser.Outcome, error) {
 		return session.Check(ctx, in.target(), in.Checked == nil || *in.Checked)
 	})
 	action(s, operation{
 		id: "browser_hover", path: "/hover", delegable: true, redact: activity.Plain,
 		description: "Point at an element or a point, to open its menu or tooltip.",
 		script:      binding.Method{Name: "hover", Params: "selector"},
-	}, func(ctx context.Context, session browser.Session, in hoverBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in hoverBody) (browser.Outcome, error) {
 		place, err := in.place()
 		if err != nil {
 			return browser.Outcome{}, err
@@ -186,19 +186,19 @@ func (s *Server) registerActions() {
 	action(s, operation{
 		id: "browser_select_text", path: "/select-text", delegable: true, redact: activity.Plain,
 		description: "Select a phrase, to format, copy or replace it.",
-	}, func(ctx context.Context, session browser.Session, in selectTextBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in selectTextBody) (browser.Outcome, error) {
 		return session.SelectText(ctx, in.target(), in.Text)
 	})
 	action(s, operation{
 		id: "browser_upload", path: "/upload", redact: activity.Plain,
 		description: "Attach files to a file input, or to the button that opens one.",
-	}, func(ctx context.Context, session browser.Session, in uploadBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in uploadBody) (browser.Outcome, error) {
 		return session.Upload(ctx, in.target(), in.Paths)
 	})
 	action(s, operation{
 		id: "browser_dialog", path: "/dialog", delegable: true, redact: activity.BlindTyping,
 		description: "Answer an open alert, confirm or prompt.",
-	}, func(ctx context.Context, session browser.Session, in dialogBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in dialogBody) (browser.Outcome, error) {
 		return session.AnswerDialog(ctx, in.Accept, in.Text)
 	})
 	action(s, operation{
@@ -208,12 +208,12 @@ func (s *Server) registerActions() {
 			Name: "scroll", Params: "direction?", Omit: "timeout_ms, allow",
 			Doc: "`bottom` follows an endless list, up to a limit.",
 		},
-	}, func(ctx context.Context, session browser.Session, in scrollBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in scrollBody) (browser.Outcome, error) {
 		return session.Scroll(ctx, in.target(), in.Direction, in.Pixels)
 	})
 }
 
-func click(ctx context.Context, session browser.Session, in clickBody) (browser.Outcome, error) {
+func click(ctx context.Context, session browser.Handle, in clickBody) (browser.Outcome, error) {
 	place, err := in.place()
 	if err != nil {
 		return browser.Outcome{}, err
@@ -221,7 +221,7 @@ func click(ctx context.Context, session browser.Session, in clickBody) (browser.
 	return session.Click(ctx, browser.Click{Place: place, Button: in.Button, Count: in.Count, Modifiers: in.Modifiers, Hold: time.Duration(in.HoldMS) * time.Millisecond})
 }
 
-func drag(ctx context.Context, session browser.Session, in dragBody) (browser.Outcome, error) {
+func drag(ctx context.Context, session browser.Handle, in dragBody) (browser.Outcome, error) {
 	from, fromErr := in.place()
 	to, toErr := point(in.ToX, in.ToY, "to_x and to_y")
 	if err := cmp.Or(fromErr, toErr); err != nil {

@@ -52,7 +52,7 @@ func (s *Server) registerSteps() {
 }
 
 // runSteps calls each step as any client would, so each is validated, confined and logged as itself.
-func (s *Server) runSteps(ctx context.Context, session browser.Session, in withBody[stepsBody]) (out stepsReply, err error) {
+func (s *Server) runSteps(ctx context.Context, session browser.Handle, in withBody[stepsBody]) (out stepsReply, err error) {
 	steps := in.Body.Steps
 	for i := range steps {
 		if err := s.checkStep(ctx, &steps[i], in); err != nil {

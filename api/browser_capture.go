@@ -53,19 +53,19 @@ func (s *Server) registerCapture() {
 	inSession(s, operation{
 		id: "browser_pdf", method: http.MethodPost, path: "/pdf", group: "capture", destructive: true, redact: activity.Plain,
 		description: "Save the page as a PDF file.",
-	}, func(ctx context.Context, session browser.Session, in withBody[pdfBody]) (pdfReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in withBody[pdfBody]) (pdfReply, error) {
 		path, size, err := session.Print(ctx, in.Body.Path, cmp.Or(in.Body.Paper, "A4"), in.Body.Landscape)
 		return pdfReply{path, size, s.fileURL(path), say("Saved a PDF of %d bytes to %s", size, path)}, err
 	})
 	inSession(s, operation{
 		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", redact: activity.Plain,
 		description: "Resize the window, as for a phone's layout.",
-	}, func(ctx context.Context, session browser.Session, in withBody[viewportBody]) (outcomeReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in withBody[viewportBody]) (outcomeReply, error) {
 		return tell(session.SetViewport(ctx, in.Body.Width, in.Body.Height, cmp.Or(in.Body.Scale, 1)))
 	})
 	inSession(s, operation{
 		id: "browser_downloads", method: http.MethodGet, path: "/downloads", group: "capture", readOnly: true, description: "List downloaded files, with their paths.",
-	}, func(_ context.Context, session browser.Session, in downloadsInput) (downloadsReply, error) {
+	}, func(_ context.Context, session browser.Handle, in downloadsInput) (downloadsReply, error) {
 		all, shown := session.Downloads(), []servedDownload{}
 		for _, d := range latest(all, in.Limit) {
 			shown = append(shown, servedDownload{d, s.fileURL(d.Path)})

@@ -92,7 +92,7 @@ type Noticed struct {
 	Notices []string `json:"notices,omitempty" doc:"What is left out, and what else happened. May quote untrusted text from the web."`
 }
 
-func withNotices(session browser.Session, text reply) (Noticed, reply) {
+func withNotices(session browser.Handle, text reply) (Noticed, reply) {
 	notices := session.Notices()
 	if len(notices) > 0 {
 		text.Text = "! " + strings.Join(notices, "\n! ") + "\n" + text.Text
@@ -101,7 +101,7 @@ func withNotices(session browser.Session, text reply) (Noticed, reply) {
 }
 
 // reading registers an operation of the content group.
-func reading[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Session, In) (Out, error)) {
+func reading[In sessionInput, Out replier](s *Server, op operation, handler func(context.Context, browser.Handle, In) (Out, error)) {
 	op.method, op.group, op.readOnly, op.delegable, op.quotes = http.MethodGet, "content", true, true, openapi.QuotesActiveTab
 	inSession(s, op, handler)
 }
@@ -124,7 +124,7 @@ func (s *Server) registerContent() {
 			Name: "text", Params: "selector?", Returns: "content",
 			Doc: "All the text of an element, or of the page.",
 		},
-	}, func(ctx context.Context, session browser.Session, in partInput) (out textReply, err error) {
+	}, func(ctx context.Context, session browser.Handle, in partInput) (out textReply, err error) {
 		out.Content, out.Continued, out.reply, err = in.cut(session.Text(ctx, in.target()))
 		if err == nil {
 			out.Noticed, out.reply = withNotices(session, out.reply)
@@ -132,7 +132,7 @@ func (s *Server) registerContent() {
 		return out, err
 	})
 	reading(s, operation{id: "browser_get_html", path: "/html", description: "Get the HTML of the page or an element, to write selectors."},
-		func(ctx context.Context, session browser.Session, in partInput) (out htmlReply, err error) {
+		func(ctx context.Context, session browser.Handle, in partInput) (out htmlReply, err error) {
 			out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
 			return out, err
 		})
@@ -145,13 +145,13 @@ func (s *Server) registerContent() {
 		id: "browser_count", path: "/count",
 		description: "Count the elements that match a selector.",
 		script:      binding.Method{Name: "count", Params: "selector", Returns: "count"},
-	}, func(ctx context.Context, session browser.Session, in countInput) (countReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in countInput) (countReply, error) {
 		total, visible, err := session.Count(ctx, in.Selector)
 		return countReply{total, visible, say("Matches: %d. Visible: %d.", total, visible)}, err
 	})
 }
 
-func (s *Server) markdown(ctx context.Context, session browser.Session, in markdownInput) (out markdownReply, err error) {
+func (s *Server) markdown(ctx context.Context, session browser.Handle, in markdownInput) (out markdownReply, err error) {
 	var document readable.Document
 	source, err := session.Source(ctx, in.target(), func(ctx context.Context, source browser.Source) (err error) {
 		if source.PDF != nil {
@@ -167,7 +167,7 @@ func (s *Server) markdown(ctx context.Context, session browser.Session, in markd
 	return out, err
 }
 
-func attribute(ctx context.Context, session browser.Session, in attributeInput) (attributeReply, error) {
+func attribute(ctx context.Context, session browser.Handle, in attributeInput) (attributeReply, error) {
 	whole, err := session.Attribute(ctx, in.target(), in.Name)
 	if whole == nil {
 		return attributeReply{reply: say("It has no such attribute.")}, err
@@ -178,7 +178,7 @@ func attribute(ctx context.Context, session browser.Session, in attributeInput) 
 	return attributeReply{&part.Text, Continued{part.Next}, reply{quoted.String()}}, err
 }
 
-func search(ctx context.Context, session browser.Session, in searchInput) (searchReply, error) {
+func search(ctx context.Context, session browser.Handle, in searchInput) (searchReply, error) {
 	matches, total, err := session.Search(ctx, in.Query, in.Regex, in.Limit)
 	under := ""
 	text := listing(matches, "Nothing on the page matches.", func(m snapshot.Match) (heading string) {

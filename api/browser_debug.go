@@ -71,7 +71,7 @@ func (s *Server) registerDebug() {
 	if !s.options.AllowEval {
 		evaluate.off = fault.New(fault.Forbidden, "Page JavaScript is off: SPYGLASS_ALLOW_EVAL is false. Use browser_extract or browser_inspect.")
 	}
-	inSession(s, evaluate, func(ctx context.Context, session browser.Session, in withBody[evaluateBody]) (out evaluateReply, err error) {
+	inSession(s, evaluate, func(ctx context.Context, session browser.Handle, in withBody[evaluateBody]) (out evaluateReply, err error) {
 		if out.Value, err = session.Evaluate(ctx, in.Body.target(), in.Body.Expression); err == nil {
 			out.Continued, out.reply, err = in.Body.cutJSON(session, &out.Value)
 		}
@@ -80,7 +80,7 @@ func (s *Server) registerDebug() {
 	inSession(s, operation{
 		id: "browser_console_messages", method: http.MethodGet, path: "/console", group: "debug", readOnly: true,
 		description: "List console messages and uncaught errors, from a level up.",
-	}, func(ctx context.Context, session browser.Session, in consoleInput) (consoleReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in consoleInput) (consoleReply, error) {
 		all := session.ConsoleMessages(ctx, in.Level)
 		shown := latest(all, in.Limit)
 		return consoleReply{shown, len(all), listing(shown, "The console is empty.", func(m browser.ConsoleMessage) string {
@@ -103,7 +103,7 @@ func (s *Server) registerDebug() {
 	})
 }
 
-func networkRequests(ctx context.Context, session browser.Session, in networkInput) (out networkReply, err error) {
+func networkRequests(ctx context.Context, session browser.Handle, in networkInput) (out networkReply, err error) {
 	if in.ID == 0 {
 		all := slices.DeleteFunc(session.Requests(), func(r browser.Request) bool { return !containsFold(r.String(), in.Contains) })
 		out.Requests, out.Total = latest(all, in.Limit), len(all)

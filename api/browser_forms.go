@@ -39,7 +39,7 @@ func (s *Server) registerForms() {
 		id: "browser_detect_forms", method: http.MethodGet, path: "/forms", group: "forms", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
 		quotes:      openapi.QuotesNothing,
 		description: "List the forms, with their fields and refs.",
-	}, func(ctx context.Context, session browser.Session, in formsInput) (out formsReply, err error) {
+	}, func(ctx context.Context, session browser.Handle, in formsInput) (out formsReply, err error) {
 		out.Forms, err = session.Forms(ctx)
 		_, out.Continued, out.reply, err = in.cut(listing(out.Forms, "The page shows no fields.", formText).Text, err)
 		return out, err
@@ -47,7 +47,7 @@ func (s *Server) registerForms() {
 	action(s, operation{
 		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true, redact: activity.Typing, quotes: openapi.QuotesNothing,
 		description: `Fill several fields of any kind in one call. A checkbox takes "true" or "false".`,
-	}, func(ctx context.Context, session browser.Session, in fillFormBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in fillFormBody) (browser.Outcome, error) {
 		entries := make([]browser.Entry, len(in.Fields))
 		for i, field := range in.Fields {
 			entries[i] = browser.Entry{Target: field.target(), Value: field.Value}

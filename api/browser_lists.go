@@ -78,7 +78,7 @@ type extractReply struct {
 
 func (s *Server) registerLists() {
 	reading(s, operation{id: "browser_interactive_elements", path: "/elements", description: "List only the controls, with refs."},
-		func(ctx context.Context, session browser.Session, in elementsInput) (elementsReply, error) {
+		func(ctx context.Context, session browser.Handle, in elementsInput) (elementsReply, error) {
 			const maxLineChars = 2000
 			all, err := session.Elements(ctx, in.Selector)
 			shown := first(all, in.Limit)
@@ -86,7 +86,7 @@ func (s *Server) registerLists() {
 			return elementsReply{shown, len(all), text.ofTotal(len(shown), len(all))}, err
 		})
 	reading(s, operation{id: "browser_links", path: "/links", description: "List links with their URLs."},
-		func(ctx context.Context, session browser.Session, in linksInput) (linksReply, error) {
+		func(ctx context.Context, session browser.Handle, in linksInput) (linksReply, error) {
 			all, err := session.Links(ctx, in.target())
 			all = slices.DeleteFunc(all, func(l browser.Link) bool { return !containsFold(l.Text+" "+l.URL, in.Contains) })
 			shown := first(all, in.Limit)
@@ -95,7 +95,7 @@ func (s *Server) registerLists() {
 			}).ofTotal(len(shown), len(all))}, err
 		})
 	reading(s, operation{id: "browser_frames", path: "/frames", description: "List the page's frames and their URLs."},
-		func(ctx context.Context, session browser.Session, in framesInput) (framesReply, error) {
+		func(ctx context.Context, session browser.Handle, in framesInput) (framesReply, error) {
 			all, err := session.Frames(ctx)
 			shown := first(all, in.Limit)
 			return framesReply{shown, len(all), listing(shown, "", func(f browser.Frame) string {
@@ -105,7 +105,7 @@ func (s *Server) registerLists() {
 	reading(s, operation{
 		id: "browser_inspect", path: "/inspect", unoffered: []string{"max_chars"},
 		description: "Get an element's attributes, box, styles, options and a durable selector.",
-	}, func(ctx context.Context, session browser.Session, in inspectInput) (out inspectReply, err error) {
+	}, func(ctx context.Context, session browser.Handle, in inspectInput) (out inspectReply, err error) {
 		out.Details, err = session.Inspect(ctx, in.target(), in.Styles)
 		_, out.Continued, out.reply, err = in.cut(detailsText(out.Details), err)
 		return out, err
@@ -133,7 +133,7 @@ func detailsText(d browser.Details) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func extract(ctx context.Context, session browser.Session, in withBody[extractBody]) (out extractReply, err error) {
+func extract(ctx context.Context, session browser.Handle, in withBody[extractBody]) (out extractReply, err error) {
 	records, err := session.Extract(ctx, in.Body.Fields, in.Body.Each)
 	if err != nil {
 		return out, err

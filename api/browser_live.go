@@ -24,7 +24,7 @@ func (s *Server) registerLive() {
 		id: "browser_live", method: http.MethodGet, path: "/live", readOnly: true, unlogged: true, produces: []string{eventStream},
 		description: "Watch the active tab. Each message has jpeg (base64), the page's width and height, and ended once the tab is gone. " +
 			"Frames are captured only while someone watches.",
-	}, func(_ context.Context, session browser.Session, _ InSession) (rawReply, error) {
+	}, func(_ context.Context, session browser.Handle, _ InSession) (rawReply, error) {
 		return func(w http.ResponseWriter, r *http.Request) {
 			sendEvents(w, r, session.Watch(r.Context()), func(frame browser.LiveFrame) browser.LiveFrame { return frame })
 		}, nil
@@ -34,21 +34,21 @@ func (s *Server) registerLive() {
 	inSession(s, operation{
 		id: "browser_input", method: http.MethodPost, path: "/input", unlogged: true, redact: activity.BlindTyping,
 		description: "Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.",
-	}, func(ctx context.Context, session browser.Session, in withBody[inputBody]) (reply, error) {
+	}, func(ctx context.Context, session browser.Handle, in withBody[inputBody]) (reply, error) {
 		return reply{fmt.Sprintf("The page got %d events.", len(in.Body.Events))}, session.Relay(ctx, in.Body.Events)
 	})
 
 	action(s, operation{
 		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"}, redact: activity.Plain,
 		description: "Wait while a person signs in or passes a challenge, in Spyglass's dashboard.",
-	}, func(ctx context.Context, session browser.Session, in handoffBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in handoffBody) (browser.Outcome, error) {
 		return session.WaitForHuman(ctx, in.Reason, func(message string) { openapi.ReportProgress(ctx, message) })
 	})
 
 	inSession(s, operation{
 		id: "browser_handoff_done", method: http.MethodPost, path: "/handoff/done", redact: activity.Plain,
 		description: "Tell a waiting browser_wait_for_human that the person is done.",
-	}, func(_ context.Context, session browser.Session, _ InSession) (reply, error) {
+	}, func(_ context.Context, session browser.Handle, _ InSession) (reply, error) {
 		return reply{"The waiting call goes on."}, session.EndHandoff()
 	})
 }

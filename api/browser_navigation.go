@@ -35,33 +35,33 @@ func (s *Server) registerNavigation() {
 		id: "browser_navigate", path: "/navigate", delegable: true, unoffered: []string{"timeout_ms"}, redact: activity.Plain,
 		description: "Open a URL. Replies with the page, each control with a ref such as e12.",
 		script:      binding.Method{Name: "goto", Params: "url"},
-	}, func(ctx context.Context, session browser.Session, in navigateBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in navigateBody) (browser.Outcome, error) {
 		return session.Navigate(ctx, in.URL)
 	})
 	action(s, operation{
 		id: "browser_back", path: "/back", delegable: true, redact: activity.Plain,
 		description: "Go back one page.",
 		script:      binding.Method{Name: "back"},
-	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Back(ctx)
 	})
 	action(s, operation{
 		id: "browser_forward", path: "/forward", delegable: true, redact: activity.Plain,
 		description: "Go forward one page.",
-	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Forward(ctx)
 	})
 	action(s, operation{
 		id: "browser_reload", path: "/reload", delegable: true, redact: activity.Plain,
 		description: "Reload the page.",
-	}, func(ctx context.Context, session browser.Session, _ Limits) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Reload(ctx)
 	})
 
 	inSession(s, operation{
 		id: "browser_snapshot", method: http.MethodGet, path: "/snapshot", group: "core", readOnly: true, delegable: true,
 		description: "Read the page, or one element, with refs. Actions already reply with what changed.",
-	}, func(ctx context.Context, session browser.Session, in snapshotInput) (outcomeReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in snapshotInput) (outcomeReply, error) {
 		return tell(session.Snapshot(ctx, in.target(), in.Tab))
 	})
 
@@ -69,7 +69,7 @@ func (s *Server) registerNavigation() {
 		id: "browser_screenshot", method: http.MethodGet, path: "/screenshot", group: "core", readOnly: true, delegable: true,
 		description: "Picture the page or an element, when its looks matter. A snapshot is cheaper.",
 		produces:    []string{"image/png", "image/jpeg"},
-	}, func(ctx context.Context, session browser.Session, in screenshotInput) (rawReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in screenshotInput) (rawReply, error) {
 		format := cmp.Or(in.Format, "png")
 		picture, err := session.Screenshot(ctx, browser.Shot{Target: in.target(), FullPage: in.FullPage, ShowRefs: in.ShowRefs, Format: format})
 		note := ""

@@ -106,7 +106,7 @@ func (s *Server) registerState() {
 	inSession(s, operation{
 		id: "browser_get_cookies", method: http.MethodGet, path: "/cookies", group: "state", readOnly: true, redact: activity.State,
 		description: "List cookies, with their values.",
-	}, func(ctx context.Context, session browser.Session, in cookiesInput) (cookiesReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in cookiesInput) (cookiesReply, error) {
 		all, err := session.Cookies(ctx, in.URL)
 		shown := first(all, in.Limit)
 		return cookiesReply{shown, len(all), listing(shown, "There are no cookies.", func(c browser.Cookie) string {
@@ -120,7 +120,7 @@ func (s *Server) registerState() {
 	inSession(s, operation{
 		id: "browser_clear_cookies", method: http.MethodDelete, path: "/cookies", group: "state", destructive: true, redact: activity.Plain,
 		description: "Delete all cookies, or a domain's.",
-	}, func(ctx context.Context, session browser.Session, in clearCookiesInput) (clearedReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in clearCookiesInput) (clearedReply, error) {
 		count, err := session.ClearCookies(ctx, in.Domain)
 		return clearedReply{count, say("Cookies deleted: %d.", count)}, err
 	})
@@ -140,7 +140,7 @@ func (s *Server) registerState() {
 	}, useStorage)
 }
 
-func setCookie(ctx context.Context, session browser.Session, in withBody[cookieBody]) (doneReply, error) {
+func setCookie(ctx context.Context, session browser.Handle, in withBody[cookieBody]) (doneReply, error) {
 	c := in.Body
 	cookie := browser.Cookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite}
 	if c.URL != "" {
@@ -158,7 +158,7 @@ func setCookie(ctx context.Context, session browser.Session, in withBody[cookieB
 	return doneReply{text}, err
 }
 
-func useClipboard(ctx context.Context, session browser.Session, in withBody[clipboardBody]) (out clipboardReply, err error) {
+func useClipboard(ctx context.Context, session browser.Handle, in withBody[clipboardBody]) (out clipboardReply, err error) {
 	out.Content, out.Continued, out.reply, err = PartQuery(in.Body.Part).cut(session.Clipboard(ctx, in.Body.Text))
 	if in.Body.Text != nil {
 		out.reply = say("The clipboard is set. Control+v pastes it.")
@@ -166,7 +166,7 @@ func useClipboard(ctx context.Context, session browser.Session, in withBody[clip
 	return out, err
 }
 
-func maskedState(state browser.State, whole []byte, session browser.Session) (stateReply, error) {
+func maskedState(state browser.State, whole []byte, session browser.Handle) (stateReply, error) {
 	session.Mask().Apply(&state)
 	shown, err := exactjson.MarshalLine(state)
 	out := stateReply{State: &state, reply: reply{Text: string(shown)}}
@@ -177,7 +177,7 @@ func maskedState(state browser.State, whole []byte, session browser.Session) (st
 	return out, err
 }
 
-func (s *Server) exportState(ctx context.Context, session browser.Session, in withBody[exportStateBody]) (out stateReply, err error) {
+func (s *Server) exportState(ctx context.Context, session browser.Handle, in withBody[exportStateBody]) (out stateReply, err error) {
 	state, err := session.State(ctx)
 	if err != nil {
 		return out, err
@@ -194,7 +194,7 @@ func (s *Server) exportState(ctx context.Context, session browser.Session, in wi
 	return out, err
 }
 
-func (s *Server) importState(ctx context.Context, session browser.Session, in withBody[importStateBody]) (doneReply, error) {
+func (s *Server) importState(ctx context.Context, session browser.Handle, in withBody[importStateBody]) (doneReply, error) {
 	const maxStateFileBytes = 50 << 20
 	var state browser.State
 	var err error
@@ -231,7 +231,7 @@ func stateSize(state browser.State) string {
 	return fmt.Sprintf("the logins (cookies: %d, origins: %d)", len(state.Cookies), len(state.Origins))
 }
 
-func useStorage(ctx context.Context, session browser.Session, in withBody[storageBody]) (out storageReply, err error) {
+func useStorage(ctx context.Context, session browser.Handle, in withBody[storageBody]) (out storageReply, err error) {
 	out.Items, err = session.Storage(ctx, in.Body.Area, in.Body.Action, in.Body.Key, in.Body.Value)
 	text := listing(out.Items, "There is no such item.", func(item browser.Item) string {
 		switch name := snapshot.Quote(item.Name); in.Body.Action {

@@ -46,27 +46,27 @@ type closedReply struct {
 func (s *Server) registerTabs() {
 	inSession(s, operation{
 		id: "browser_tab_list", method: http.MethodGet, path: "/tabs", group: "tabs", readOnly: true, delegable: true, description: "List the open tabs.",
-	}, func(ctx context.Context, session browser.Session, _ InSession) (tabsReply, error) {
+	}, func(ctx context.Context, session browser.Handle, _ InSession) (tabsReply, error) {
 		tabs, err := session.Tabs(ctx)
 		return tabsReply{tabs, listing(tabs, "No tab is open.", browser.TabInfo.String)}, err
 	})
 	action(s, operation{
 		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, redact: activity.Plain,
 		description: "Open a new tab, and make it the active one.",
-	}, func(ctx context.Context, session browser.Session, in newTabBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in newTabBody) (browser.Outcome, error) {
 		return session.NewTab(ctx, in.URL)
 	})
 	inSession(s, operation{
 		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true, redact: activity.Plain,
 		description: "Make a tab, such as t2, the active one and read it.", unoffered: []string{"max_chars"},
-	}, func(ctx context.Context, session browser.Session, in switchTabInput) (outcomeReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in switchTabInput) (outcomeReply, error) {
 		return tell(session.SwitchTab(ctx, in.Tab))
 	})
 	inSession(s, operation{
 		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true,
 		redact:      activity.Plain,
 		description: "Close a tab.",
-	}, func(ctx context.Context, session browser.Session, in tabInput) (outcomeReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in tabInput) (outcomeReply, error) {
 		return tell(session.CloseTab(ctx, in.Tab))
 	})
 	s.registerSessions()
@@ -76,7 +76,7 @@ func (s *Server) registerSessions() {
 	inSession(s, operation{
 		id: "browser_close", method: http.MethodDelete, group: "tabs", destructive: true, redact: activity.Plain, cleansUp: true,
 		description: "Close a session and its tabs. Only default keeps its logins.",
-	}, func(ctx context.Context, session browser.Session, in InSession) (closedReply, error) {
+	}, func(ctx context.Context, session browser.Handle, in InSession) (closedReply, error) {
 		if !session.Close(ctx) {
 			return closed([]string{}), nil
 		}

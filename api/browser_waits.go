@@ -38,19 +38,19 @@ func (s *Server) registerWaits() {
 		id: "browser_wait_for_text", path: "/wait-for-text", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
 		description: "Wait until a text appears, or is gone.",
 		script:      binding.Method{Name: "waitForText", Params: "text", Omit: "allow"},
-	}, func(ctx context.Context, session browser.Session, in waitForTextBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in waitForTextBody) (browser.Outcome, error) {
 		return session.WaitForText(ctx, in.Text, in.Gone)
 	})
 	action(s, operation{
 		id: "browser_wait", path: "/wait", readOnly: true, delegable: true,
 		description: "Pause, then tell what changed.",
 		script:      binding.Method{Name: "wait", Params: "seconds", Omit: "timeout_ms, allow"},
-	}, func(ctx context.Context, session browser.Session, in waitBody) (browser.Outcome, error) {
+	}, func(ctx context.Context, session browser.Handle, in waitBody) (browser.Outcome, error) {
 		return session.Wait(ctx, time.Duration(in.Seconds*float64(time.Second)))
 	})
 }
 
-func waitFor(ctx context.Context, session browser.Session, in waitForBody) (browser.Outcome, error) {
+func waitFor(ctx context.Context, session browser.Handle, in waitForBody) (browser.Outcome, error) {
 	switch element, url := in.Target != (Target{}), in.URL != ""; {
 	case element && !url && !in.NetworkIdle:
 		return session.WaitFor(ctx, in.target(), in.State != "hidden")

@@ -30,10 +30,10 @@ type action struct {
 	// subject is the element that was acted on, if any.
 	subject element
 	touched []Touch
-	// grace is how long a page that shows no reaction gets to show one.
-	grace time.Duration
-	// selfEvident is set when the summary tells of a change that the page's lines don't show.
-	selfEvident bool
+	// reactionTimeout is how long a page that shows no reaction gets to show one.
+	reactionTimeout time.Duration
+	// hasHiddenChange is set when the summary tells of a change that the page's lines don't show.
+	hasHiddenChange bool
 	// onlyWaits is set if it does nothing to the page, where a person may still be typing.
 	onlyWaits bool
 	// wantsPage asks for the whole page in the reply, changed or not.
@@ -46,7 +46,7 @@ type action struct {
 }
 
 // act does something on the active tab, lets the page react, and tells what came of it.
-func (h Session) act(ctx context.Context, do func(context.Context, *action) error) (outcome Outcome, err error) {
+func (h Handle) act(ctx context.Context, do func(context.Context, *action) error) (outcome Outcome, err error) {
 	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
 		outcome, err = h.actOn(ctx, t, do)
 		return err
@@ -54,12 +54,12 @@ func (h Session) act(ctx context.Context, do func(context.Context, *action) erro
 	return outcome, err
 }
 
-func (h Session) newAction(t *tab) *action {
+func (h Handle) newAction(t *tab) *action {
 	options := h.browser.options
 	return &action{call: h.call, tab: t, deadline: time.Now().Add(h.timeout(options.ActionTimeout)), navigationTimeout: options.NavigationTimeout}
 }
 
-func (h Session) actOn(ctx context.Context, t *tab, do func(context.Context, *action) error) (Outcome, error) {
+func (h Handle) actOn(ctx context.Context, t *tab, do func(context.Context, *action) error) (Outcome, error) {
 	if err := h.call.check(); err != nil {
 		return Outcome{}, err
 	}
@@ -68,7 +68,7 @@ func (h Session) actOn(ctx context.Context, t *tab, do func(context.Context, *ac
 	s.update(func() { s.acting, t.chooser = true, nil })
 	defer s.update(func() { s.acting = false })
 
-	err := t.watched(ctx, func(ctx context.Context) error { return do(ctx, a) })
+	err := t.runInterruptible(ctx, func(ctx context.Context) error { return do(ctx, a) })
 	if err != nil && (a.began.IsZero() || !isConsequence(err)) {
 		return Outcome{}, err
 	}
@@ -80,26 +80,26 @@ func isConsequence(err error) bool {
 	return fault.CodeOf(err) == fault.DialogOpen || errors.Is(err, errPageReplaced) || errors.Is(err, errTabClosed) || errors.Is(err, errOtherTab)
 }
 
-// leaving reports whether the page is on its way out, and so would answer only once the next one has come.
-func (a *action) leaving() bool {
+// isNavigating reports whether the page is on its way out, and so would answer only once the next one has come.
+func (a *action) isNavigating() bool {
 	return locked(a.tab.session, func() bool { arrived, _ := a.tab.loading.arrived(); return !arrived })
 }
 
-// commit says what is about to be done. From here on, the reply is about its effects.
-func (a *action) commit(format string, args ...any) {
+// begin says what is about to be done. From here on, the reply is about its effects.
+func (a *action) begin(format string, args ...any) {
 	a.tab.allowDownloads()
-	a.commitPassive(format, args...)
+	a.beginPassive(format, args...)
 }
 
-// commitPassive is commit for an action that asks the page for nothing, such as a scroll, and so for no download.
-func (a *action) commitPassive(format string, args ...any) {
+// beginPassive is begin for an action that asks the page for nothing, such as a scroll, and so for no download.
+func (a *action) beginPassive(format string, args ...any) {
 	a.summary, a.lastInput = fmt.Sprintf(format, args...), time.Now()
 	if a.began.IsZero() {
 		a.began = a.lastInput
 	}
 	if a.tab != nil && !a.onlyWaits {
 		s := a.tab.session
-		s.update(func() { s.setPresent(false) })
+		s.update(func() { s.setPersonPresentLocked(false) })
 	}
 }
 
@@ -118,10 +118,10 @@ func (a *action) find(ctx context.Context, target Target) (element, error) {
 }
 
 // reach finds a target, and waits until it can take input.
-func (a *action) reach(ctx context.Context, target Target, needs demand) (aimed, error) {
+func (a *action) reach(ctx context.Context, target Target, needs requirements) (hitPoint, error) {
 	e, err := a.find(ctx, target)
 	if err != nil {
-		return aimed{}, err
+		return hitPoint{}, err
 	}
 	return a.aim(ctx, e, needs)
 }
@@ -134,7 +134,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	for range 10 {
 		t := locked(s, func() *tab { return s.active })
 		// A tab may close as an action's effect, but one that crashed has no outcome to tell.
-		if lost := context.Cause(a.tab.life); lost != nil && !errors.Is(lost, errTabClosed) {
+		if lost := context.Cause(a.tab.ctx); lost != nil && !errors.Is(lost, errTabClosed) {
 			err = lost
 			break
 		}
@@ -146,7 +146,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 			a.tab, a.subject, a.wantsPage, a.afterwards, a.settled = t, element{}, true, nil, time.Time{}
 		}
 		outcome = Outcome{}
-		err = t.watched(ctx, func(ctx context.Context) error { return a.follow(ctx, &outcome) })
+		err = t.runInterruptible(ctx, func(ctx context.Context) error { return a.awaitOutcome(ctx, &outcome) })
 		if !errors.Is(err, errPageReplaced) && !errors.Is(err, errTabClosed) && !errors.Is(err, errOtherTab) {
 			break
 		}
@@ -160,6 +160,6 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	step := &outcome.Step
 	step.Operation, step.Arguments, step.Summary, step.Elements = a.call.Operation, a.call.Arguments, a.summary, a.touched
 	outcome.Selector = a.selector
-	s.complete(&outcome)
+	s.addSessionState(&outcome)
 	return outcome, nil
 }

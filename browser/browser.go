@@ -190,19 +190,19 @@ func (c Call) check() error {
 	return err
 }
 
-// Session is a session as one caller uses it. The session itself is made when it first opens a page.
-type Session struct {
+// Handle is a session as one caller uses it. The session itself is made when it first opens a page.
+type Handle struct {
 	browser *Browser
 	name    string
 	call    Call
 }
 
-// Session returns the session of that name.
-func (b *Browser) Session(name string, call Call) Session { return Session{b, name, call} }
+// Session returns a handle on the session of that name.
+func (b *Browser) Session(name string, call Call) Handle { return Handle{b, name, call} }
 
 // Close drops the session's tabs and, unless it is the default, its cookies. It reports whether it was open.
 // A caller that has the turn goes on in a new session.
-func (h Session) Close(ctx context.Context) bool {
+func (h Handle) Close(ctx context.Context) bool {
 	open := h.browser.find(h.name)
 	if open != nil {
 		open.close()
@@ -214,19 +214,19 @@ func (h Session) Close(ctx context.Context) bool {
 }
 
 // Hold runs several operations with no other caller in between. They must use the context that it gives.
-func (h Session) Hold(ctx context.Context, run func(context.Context) error) error {
-	return h.withTurn(ctx, func(ctx context.Context, s *session) error { return s.explain(ctx, run(ctx)) })
+func (h Handle) Hold(ctx context.Context, run func(context.Context) error) error {
+	return h.withTurn(ctx, func(ctx context.Context, s *session) error { return s.explainError(ctx, run(ctx)) })
 }
 
 // Mask returns what hides the passwords and secrets that this session has met.
-func (h Session) Mask() *secret.Mask {
+func (h Handle) Mask() *secret.Mask {
 	if open := h.browser.find(h.name); open != nil {
 		return open.secrets
 	}
 	return h.browser.options.Secrets.Mask()
 }
 
-func (h Session) timeout(configured time.Duration) time.Duration {
+func (h Handle) timeout(configured time.Duration) time.Duration {
 	if h.call.Timeout > 0 {
 		return h.call.Timeout
 	}

@@ -44,7 +44,7 @@ type document struct {
 
 	refs         *refs.Table
 	listeners    map[dom.BackendNodeID]listening
-	kept         *keptWalk
+	cached       *cachedWalk
 	knowsSecrets bool
 }
 
@@ -76,7 +76,7 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 	}
 	s.mu.Unlock()
 	if d.handle == "" {
-		if err := d.ask(ctx, answerTimeout, d.enter); err != nil {
+		if err := d.runCommands(ctx, answerTimeout, d.enter); err != nil {
 			return d, err
 		}
 	}
@@ -105,9 +105,9 @@ func (d *document) enter(ctx context.Context) error {
 	return nil
 }
 
-// ask runs commands on the document, and tells its passing from other failures.
-func (d *document) ask(ctx context.Context, limit time.Duration, commands func(context.Context) error) error {
-	err := d.tab.ask(ctx, d.cdp, limit, commands)
+// runCommands runs commands on the document, and tells its passing from other failures.
+func (d *document) runCommands(ctx context.Context, limit time.Duration, commands func(context.Context) error) error {
+	err := d.tab.runCommands(ctx, d.cdp, limit, commands)
 	if !saysGone(err) && (!detached(err) || d.cdp == d.tab.cdp) {
 		return err
 	}
@@ -143,7 +143,7 @@ func (d *document) callWithin(ctx context.Context, limit time.Duration, result a
 		ExceptionDetails *runtime.ExceptionDetails
 	}
 	call := d.invocation("answer("+function+", args)", args).SetAwaitPromise(true)
-	if err := d.ask(ctx, limit, func(ctx context.Context) error { return d.cdp.Post("Runtime.callFunctionOn", call).Wait(ctx, &reply) }); err != nil {
+	if err := d.runCommands(ctx, limit, func(ctx context.Context) error { return d.cdp.Post("Runtime.callFunctionOn", call).Wait(ctx, &reply) }); err != nil {
 		return err
 	}
 	if reply.ExceptionDetails != nil {
@@ -186,7 +186,7 @@ func (d *document) invocation(expression string, args []any) *runtime.CallFuncti
 // node returns what the browser itself knows of an element.
 func (d *document) node(ctx context.Context, id int) (node dom.Node, err error) {
 	defer d.releaseScratch()
-	err = d.ask(ctx, answerTimeout, func(ctx context.Context) error {
+	err = d.runCommands(ctx, answerTimeout, func(ctx context.Context) error {
 		found, err := d.cdp.Runtime.CallFunctionOn(ctx, d.invocation("element(...args)", []any{id}))
 		if err != nil {
 			return err

@@ -18,8 +18,8 @@ func (t *tab) markShown(controls []*snapshot.Control) {
 	}
 }
 
-// present gives a control its ref, for a reply that names it.
-func (d *document) present(c *snapshot.Control) *snapshot.Control {
+// expose gives a control its ref, for a reply that names it.
+func (d *document) expose(c *snapshot.Control) *snapshot.Control {
 	d.refs.Assign(c)
 	d.refs.MarkShown([]*snapshot.Control{c})
 	return c

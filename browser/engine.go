@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	timeToStart = 60 * time.Second
+	startTimeout = 60 * time.Second
 	// placeholderPage is the tab that keeps the profile's window open. It is no session's.
 	placeholderPage = blankPage + "#spyglass"
 )
@@ -107,11 +107,11 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	e.stop = sync.OnceFunc(e.shutDown)
 	go func() {
 		<-e.conn.Done()
-		e.each(func(s *session) { s.lose(e) })
+		e.each(func(s *session) { s.onEngineExit(e) })
 		e.stop()
 	}()
 
-	ctx, cancel := context.WithTimeout(ctx, timeToStart)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	attaching := e.conn.Root.Post("Target.setAutoAttach", autoAttach("page", "service_worker", "shared_worker"))
 	version, err := e.conn.Root.Browser.GetVersion(ctx)
@@ -159,7 +159,7 @@ func (e *engine) join(ctx context.Context, s *session) (id cdpbrowser.ContextID,
 			args.SetProxyServer(e.proxyURL()).SetProxyBypassList("<-loopback>")
 		}
 		// A context whose id nobody waited for would never be disposed of.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeToStart)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
 		defer cancel()
 		created, err := e.conn.Root.Target.CreateBrowserContext(ctx, args)
 		if err != nil {

@@ -31,10 +31,10 @@ type session struct {
 	options sessionOptions
 	// secrets are hidden in its replies. guarded are those of them that may not be copied either: the vault's and a person's.
 	secrets, guarded *secret.Mask
-	// life ends when the session is closed.
-	life context.Context //nolint:containedctx // Closing the session cancels its operations.
-	end  context.CancelCauseFunc
-	turn chan struct{}
+	// ctx ends when the session is closed.
+	ctx    context.Context //nolint:containedctx // Closing the session cancels its operations.
+	cancel context.CancelCauseFunc
+	busy   chan struct{}
 
 	// mu guards the rest, and all that the browser's events change in the session's tabs.
 	mu sync.Mutex
@@ -74,8 +74,8 @@ type session struct {
 }
 
 func newSession(b *Browser, name string, options sessionOptions) *session {
-	s := &session{browser: b, name: name, options: options, turn: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
-	s.life, s.end = context.WithCancelCause(context.Background())
+	s := &session{browser: b, name: name, options: options, busy: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
+	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.secrets, s.guarded = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.update(s.renewExpiryLocked)
 	s.publish(activity.SessionOpened, "Session opened", nil)
@@ -97,7 +97,7 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 	if e != nil && !e.dead() {
 		return e, nil
 	}
-	s.lose(e)
+	s.onEngineExit(e)
 	e, id, err := s.join(ctx)
 	if detached(err) {
 		e, id, err = s.join(ctx) // The session had nothing in the browser that died, so its successor will do.
@@ -106,7 +106,7 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		return nil, err
 	}
 	s.update(func() { s.engine, s.contextID = e, id })
-	if s.life.Err() != nil {
+	if s.ctx.Err() != nil {
 		s.release() // It was closed meanwhile.
 		return nil, errSessionClosed
 	}
@@ -152,15 +152,15 @@ func (s *session) releaseEngine() {
 	}
 }
 
-// lose is what is left to do when the browser has died.
-func (s *session) lose(e *engine) {
+// onEngineExit drops the session's tabs when its browser has died, and tells the next reply why.
+func (s *session) onEngineExit(e *engine) {
 	s.mu.Lock()
 	if e == nil || s.engine != e {
 		s.mu.Unlock()
 		return
 	}
 	s.engine = nil
-	s.dropTabs(errBrowserCrashed)
+	s.dropTabsLocked(errBrowserCrashed)
 	lost := "tabs and cookies"
 	if s.options.persistent {
 		lost = "tabs"
@@ -172,8 +172,8 @@ func (s *session) lose(e *engine) {
 
 func (s *session) close() {
 	s.mu.Lock()
-	first := s.life.Err() == nil
-	s.end(errSessionClosed)
+	first := s.ctx.Err() == nil
+	s.cancel(errSessionClosed)
 	if s.expiry != nil {
 		s.expiry.Stop()
 	}
@@ -181,7 +181,7 @@ func (s *session) close() {
 	if first {
 		s.browser.forget(s)
 		s.release()
-		s.update(func() { s.setPresent(false) })
+		s.update(func() { s.setPersonPresentLocked(false) })
 		s.publish(activity.SessionClosed, "Session closed", nil)
 	}
 }
@@ -190,7 +190,7 @@ func (s *session) release() {
 	s.mu.Lock()
 	e, tabs := s.engine, slices.Clone(s.tabs)
 	s.engine = nil
-	s.dropTabs(errSessionClosed)
+	s.dropTabsLocked(errSessionClosed)
 	s.mu.Unlock()
 	if e == nil {
 		return
@@ -211,10 +211,10 @@ func (s *session) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	s.wake()
+	s.wakeLocked()
 }
 
-func (s *session) wake() {
+func (s *session) wakeLocked() {
 	close(s.changed)
 	s.changed = make(chan struct{})
 }
@@ -262,7 +262,7 @@ func (s *session) info() SessionInfo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	info := SessionInfo{Name: s.name, Tabs: len(s.tabs), Running: s.running, Queued: s.queued, Handoff: s.secrets.Text(s.handoff)}
-	if t := s.tabWithDialog(); t != nil {
+	if t := s.tabWithDialogLocked(); t != nil {
 		info.Dialog = &Dialog{Tab: t.id, Type: t.dialog.Type, Message: s.secrets.Text(t.dialog.Message)}
 	}
 	if s.running == "" {

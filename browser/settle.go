@@ -14,34 +14,34 @@ import (
 )
 
 const (
-	// settleLimit is how long a reply waits for a page that is there to stop working.
-	settleLimit = 2 * time.Second
-	// calm is how long the DOM must have been unchanged.
-	calm = 16 * time.Millisecond
+	// settleTimeout is how long a reply waits for a page that is there to stop working.
+	settleTimeout = 2 * time.Second
+	// quietPeriod is how long the DOM must have been unchanged.
+	quietPeriod = 16 * time.Millisecond
 	// A request that starts this soon after input is the input's doing, even if the page also polls that address.
-	promptly     = 50 * time.Millisecond
-	mostRenewals = 10
+	promptRequestDelay = 50 * time.Millisecond
+	maxRenewals        = 10
 )
 
 var errOtherTab = errors.New("another tab became the active one")
 
-// follow waits for the page's reaction, and describes it.
-func (a *action) follow(ctx context.Context, outcome *Outcome) error {
+// awaitOutcome waits for the page's reaction, and describes it.
+func (a *action) awaitOutcome(ctx context.Context, outcome *Outcome) error {
 	t := a.tab
-	deadline, err := a.rest(ctx)
+	deadline, err := a.awaitSettled(ctx)
 	if err != nil {
 		return err
 	}
 	var v *view
 	for a.call.Style != replystyle.Quiet {
-		if v, err = t.look(ctx); err != nil {
+		if v, err = t.readView(ctx); err != nil {
 			return err
 		}
-		stirred, err := a.awaitMore(ctx, v, deadline)
+		active, err := a.awaitReaction(ctx, v, deadline)
 		if err != nil {
 			return err
 		}
-		if !stirred {
+		if !active {
 			break
 		}
 		if deadline, err = a.settle(ctx, deadline); err != nil {
@@ -51,12 +51,12 @@ func (a *action) follow(ctx context.Context, outcome *Outcome) error {
 	return a.report(ctx, outcome, v)
 }
 
-// rest lets the page settle, unless it has just done so. It returns the deadline of any further waiting.
-func (a *action) rest(ctx context.Context) (deadline time.Time, err error) {
-	if a.settled.After(a.lastInput) && !locked(a.tab.session, func() bool { return a.stirredSince(a.settled, a.settled) || a.requestedSince(a.settled) }) {
-		return later(a.lastInput.Add(settleLimit), time.Now()), nil
+// awaitSettled lets the page settle, unless it has just done so. It returns the deadline of any further waiting.
+func (a *action) awaitSettled(ctx context.Context) (deadline time.Time, err error) {
+	if a.settled.After(a.lastInput) && !locked(a.tab.session, func() bool { return a.activeSinceLocked(a.settled, a.settled) || a.requestedSinceLocked(a.settled) }) {
+		return later(a.lastInput.Add(settleTimeout), time.Now()), nil
 	}
-	if deadline, err = a.settle(ctx, time.Now().Add(settleLimit)); err == nil {
+	if deadline, err = a.settle(ctx, time.Now().Add(settleTimeout)); err == nil {
 		a.settled = time.Now()
 	}
 	return deadline, err
@@ -69,11 +69,11 @@ func (a *action) settle(ctx context.Context, deadline time.Time) (time.Time, err
 		if err := a.awaitPage(ctx); err != nil {
 			return deadline, err
 		}
-		if arrived := locked(s, func() time.Time { return t.loading.arrivedAt }); arrived.After(a.arrival) && arrived.After(a.began) && a.renewals < mostRenewals {
-			a.arrival, a.renewals, deadline = arrived, a.renewals+1, time.Now().Add(settleLimit)
+		if arrived := locked(s, func() time.Time { return t.loading.arrivedAt }); arrived.After(a.arrival) && arrived.After(a.began) && a.renewals < maxRenewals {
+			a.arrival, a.renewals, deadline = arrived, a.renewals+1, time.Now().Add(settleTimeout)
 		}
 		if _, err := s.await(ctx, deadline, func() (bool, time.Time) {
-			until := a.workingUntil(deadline)
+			until := a.busyUntilLocked(deadline)
 			arrived, _ := t.loading.arrived()
 			return !time.Now().Before(until) || !arrived || s.active != t, until
 		}); err != nil {
@@ -88,12 +88,12 @@ func (a *action) settle(ctx context.Context, deadline time.Time) (time.Time, err
 		}
 		s.mu.Lock()
 		arrived, _ := t.loading.arrived()
-		stirred, elsewhere := a.stirredSince(quietFrom, deadline), s.active != t
+		active, elsewhere := a.activeSinceLocked(quietFrom, deadline), s.active != t
 		s.mu.Unlock()
 		switch {
 		case elsewhere:
 			return deadline, errOtherTab
-		case !stirred, (arrived || a.renewals == mostRenewals) && !time.Now().Before(deadline):
+		case !active, (arrived || a.renewals == maxRenewals) && !time.Now().Before(deadline):
 			return deadline, nil
 		}
 	}
@@ -139,35 +139,35 @@ func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
 	if d := a.subject.document; d != nil && d.parent != nil {
 		documents = append(documents, d)
 	}
-	expecting := locked(a.tab.session, a.mayBeAnswered)
+	expecting := locked(a.tab.session, a.expectsMessagesLocked)
 	for _, d := range documents {
 		// A page that never rests must not keep the call for so long that it counts as hung.
-		if err := d.call(ctx, nil, "quiet", calm.Milliseconds(), min(time.Until(deadline), settleLimit).Milliseconds(), expecting); err != nil {
+		if err := d.call(ctx, nil, "quiet", quietPeriod.Milliseconds(), min(time.Until(deadline), settleTimeout).Milliseconds(), expecting); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// mayBeAnswered reports whether anything outside the page's thread may have news for it. The session's lock must be held.
-func (a *action) mayBeAnswered() bool {
-	return a.tab.loading.talks || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
+// expectsMessagesLocked reports whether anything outside the page's thread may send it a message.
+func (a *action) expectsMessagesLocked() bool {
+	return a.tab.loading.hasChannel || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
 		return a.started(r) && r.Kind != network.ResourceTypeDocument && r.Kind != network.ResourceTypeOther // The tab's icon.
 	})
 }
 
 // started reports whether a request is the action's doing, and not a poll.
 func (a *action) started(r *netlog.Request) bool {
-	return r.Tab == a.tab.id && r.Started.After(a.began) && (!r.Repeated || r.Started.Sub(a.lastInput).Abs() < promptly)
+	return r.Tab == a.tab.id && r.Started.After(a.began) && (!r.Repeated || r.Started.Sub(a.lastInput).Abs() < promptRequestDelay)
 }
 
-// requestedSince reports whether the action has had the page start a request after a moment. The session's lock must be held.
-func (a *action) requestedSince(moment time.Time) bool {
+// requestedSinceLocked reports whether the action has had the page start a request after a moment.
+func (a *action) requestedSinceLocked(moment time.Time) bool {
 	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return r.Started.After(moment) && a.started(r) })
 }
 
-// workingUntil says how long the page's present work holds the reply. The session's lock must be held.
-func (a *action) workingUntil(deadline time.Time) time.Time {
+// busyUntilLocked says how long the page's present work holds the reply.
+func (a *action) busyUntilLocked(deadline time.Time) time.Time {
 	t := a.tab
 	until := t.popupDue
 	for _, r := range t.inFlight {
@@ -177,7 +177,7 @@ func (a *action) workingUntil(deadline time.Time) time.Time {
 	}
 	for _, began := range t.loading.frames {
 		if began.After(a.began) {
-			until = later(until, began.Add(framePatience))
+			until = later(until, began.Add(frameTimeout))
 		}
 	}
 	for _, d := range t.session.downloads {
@@ -188,10 +188,10 @@ func (a *action) workingUntil(deadline time.Time) time.Time {
 	return until
 }
 
-// stirredSince reports whether the page has work in hand, or has finished some whose effect may be yet to show. The session's lock must be held.
-func (a *action) stirredSince(moment, deadline time.Time) bool {
+// activeSinceLocked reports whether the page has work in hand, or has finished some whose effect may be yet to show.
+func (a *action) activeSinceLocked(moment, deadline time.Time) bool {
 	t := a.tab
-	if arrived, _ := t.loading.arrived(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.workingUntil(deadline)) {
+	if arrived, _ := t.loading.arrived(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.busyUntilLocked(deadline)) {
 		return true
 	}
 	return slices.ContainsFunc(t.session.requests.Entries, func(r *netlog.Request) bool {

@@ -34,9 +34,9 @@ type tab struct {
 	opener  *tab
 	// running is answered once the tab is set up.
 	running *devtools.Pending
-	// life ends, with the reason, when the tab is gone.
-	life context.Context //nolint:containedctx // Losing the tab cancels its operations.
-	end  context.CancelCauseFunc
+	// ctx ends, with the reason, when the tab is gone.
+	ctx    context.Context //nolint:containedctx // Losing the tab cancels its operations.
+	cancel context.CancelCauseFunc
 
 	// The session's lock guards these.
 	url       string
@@ -69,7 +69,7 @@ type tab struct {
 	shown shownView
 }
 
-// shownView is the page as the caller last heard of it.
+// shownView is the page as the caller last saw it.
 type shownView struct {
 	page     *snapshot.Page
 	document *document
@@ -84,37 +84,37 @@ func (t *tab) closeTarget() *devtools.Pending {
 
 // close closes the tab, whatever its page thinks of that.
 func (t *tab) close(why error) {
-	t.session.update(func() { t.session.dropTab(t, why) })
+	t.session.update(func() { t.session.dropTabLocked(t, why) })
 	t.closeTarget()
 }
 
-// watched runs work with a context that ends when the tab goes or a dialog opens.
-func (t *tab) watched(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := cancelledWith(ctx, t.life)
+// runInterruptible runs work with a context that ends when the tab goes or a dialog opens.
+func (t *tab) runInterruptible(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := cancelledWith(ctx, t.ctx)
 	defer cancel()
 	ctx, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 
 	s := t.session
-	if err := locked(s, func() error { t.interrupt = interrupt; return s.dialogError() }); err != nil {
+	if err := locked(s, func() error { t.interrupt = interrupt; return s.dialogErrorLocked() }); err != nil {
 		return err
 	}
 	began := time.Now()
 	err := work(ctx)
 	if detached(err) || errors.Is(err, errPageReplaced) {
 		// A command fails just before the event that says why.
-		_, _ = s.until(ctx, 100*time.Millisecond, func() bool { return t.life.Err() != nil || (!detached(err) && t.loading.arrivedAt.After(began)) })
-		if t.life.Err() != nil {
-			return context.Cause(t.life)
+		_, _ = s.until(ctx, 100*time.Millisecond, func() bool { return t.ctx.Err() != nil || (!detached(err) && t.loading.arrivedAt.After(began)) })
+		if t.ctx.Err() != nil {
+			return context.Cause(t.ctx)
 		}
 	}
 	return causeOf(ctx, err)
 }
 
-// ask runs commands that the page's thread must answer. If it is stuck in a
+// runCommands runs commands that the page's thread must answer. If it is stuck in a
 // script, that is interrupted. While a navigation is pending the browser holds
 // commands back, which is no fault of the page's.
-func (t *tab) ask(ctx context.Context, conversation *devtools.Session, limit time.Duration, commands func(context.Context) error) error {
+func (t *tab) runCommands(ctx context.Context, conversation *devtools.Session, limit time.Duration, commands func(context.Context) error) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	watchdog := time.AfterFunc(limit, func() {

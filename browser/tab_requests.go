@@ -13,13 +13,13 @@ import (
 	"spyglass/internal/fault"
 )
 
-func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSentReply) {
+func (t *tab) requestStartedLocked(c *devtools.Session, event *network.RequestWillBeSentReply) {
 	if !strings.HasPrefix(event.Request.URL, "http") {
 		return
 	}
 	if earlier := t.inFlight[event.RequestID]; earlier != nil && event.RedirectResponse != nil {
 		earlier.Answer(event.RedirectResponse)
-		t.requestEnded(earlier)
+		t.requestEndedLocked(earlier)
 	}
 	s := t.session
 	r := netlog.NewRequest(event, s.person.present)
@@ -28,7 +28,7 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 	if !t.offline {
 		s.requests.Add(r)
 	}
-	if len(t.inFlight) < netlog.MostInFlight || r.Kind == network.ResourceTypeDocument {
+	if len(t.inFlight) < netlog.MaxInFlight || r.Kind == network.ResourceTypeDocument {
 		t.inFlight[r.ID] = r
 	}
 
@@ -39,29 +39,29 @@ func (t *tab) requestStarted(c *devtools.Session, event *network.RequestWillBeSe
 	case *event.FrameID == t.mainFrame():
 		t.loading.incoming, t.loading.intentUntil = r, time.Time{}
 	default:
-		t.frameLoading(*event.FrameID)
+		t.frameLoadingLocked(*event.FrameID)
 	}
 }
 
-func (t *tab) responseReceived(event *network.ResponseReceivedReply) {
+func (t *tab) responseReceivedLocked(event *network.ResponseReceivedReply) {
 	if r := t.inFlight[event.RequestID]; r != nil {
 		r.Answer(&event.Response)
 	}
 }
 
-func (t *tab) requestFinished(event *network.LoadingFinishedReply) {
+func (t *tab) requestFinishedLocked(event *network.LoadingFinishedReply) {
 	if r := t.inFlight[event.RequestID]; r != nil {
-		t.requestEnded(r)
+		t.requestEndedLocked(r)
 	}
 }
 
-func (t *tab) requestFailed(event *network.LoadingFailedReply) {
+func (t *tab) requestFailedLocked(event *network.LoadingFailedReply) {
 	r := t.inFlight[event.RequestID]
 	if r == nil {
 		return
 	}
 	r.Failure = event.ErrorText
-	t.requestEnded(r)
+	t.requestEndedLocked(r)
 	cause := t.engine.connectionFailure(r)
 	switch r.Refused = fault.CodeOf(cause) == fault.Blocked; {
 	case r.Refused && r != t.loading.incoming:
@@ -72,25 +72,25 @@ func (t *tab) requestFailed(event *network.LoadingFailedReply) {
 	}
 }
 
-// headersReceived ends the request for a worker's script. The rest of its events go to the worker.
-func (t *tab) headersReceived(event *network.ResponseReceivedExtraInfoReply) {
+// headersReceivedLocked ends the request for a worker's script. The rest of its events go to the worker.
+func (t *tab) headersReceivedLocked(event *network.ResponseReceivedExtraInfoReply) {
 	if r := t.inFlight[event.RequestID]; r != nil && r.IsWorkerScript() && event.StatusCode/100 != 3 {
 		r.Status = event.StatusCode
-		t.requestEnded(r)
+		t.requestEndedLocked(r)
 	}
 }
 
-// abandonRequests ends the requests of a document that is gone. One in another process goes without a word about them.
-func (t *tab) abandonRequests(orphaned func(*netlog.Request) bool) {
+// abandonRequestsLocked ends the requests of a document that is gone. One in another process goes with no event for them.
+func (t *tab) abandonRequestsLocked(orphaned func(*netlog.Request) bool) {
 	for _, r := range t.inFlight {
 		if orphaned(r) {
 			r.Failure = netlog.Aborted
-			t.requestEnded(r)
+			t.requestEndedLocked(r)
 		}
 	}
 }
 
-func (t *tab) requestEnded(r *netlog.Request) {
+func (t *tab) requestEndedLocked(r *netlog.Request) {
 	r.Ended = time.Now()
 	delete(t.inFlight, r.ID)
 	t.session.browser.options.Stream.Publish(activity.Event{

@@ -94,3 +94,11 @@ func TestAScriptIsToldWhatAModelIs(t *testing.T) {
 	server.Call("script_trial", trial(opening+"await browser.click('#look')")).Decode(&result)
 	harness.Contains(t, strings.Join(result.Warnings, "\n"), "line 3", "GET", "500")
 }
+
+func TestAnActionsStepIsOnTheStream(t *testing.T) {
+	v := newVisitor(t, nil)
+	v.open(`<form onsubmit="print(); return false"><input id=town aria-label=Town><button>Save</button></form>`)
+	v.Call("browser_fill_form", form("#town", "Ayr"))
+	logs := allLogs(t, v.Server)
+	harness.Contains(t, logs, `{"use":"keyed","ref":"e1","role":"textbox","name":"Town"},{"use":"clicked","ref":"e2","role":"button","name":"Save"}`, `"code":"printed"`)
+}

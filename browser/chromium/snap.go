@@ -31,7 +31,7 @@ func findSnap(executable string) (*snap, error) {
 }
 
 func snapName(executable string) string {
-	const longestWrapper = 64 << 10
+	const maxWrapper = 64 << 10
 	path := executable
 	// A snap's command is a link to the snap program, which goes by the name of that link.
 	for range 10 {
@@ -48,7 +48,7 @@ func snapName(executable string) string {
 		}
 		path = target
 	}
-	if info, err := os.Stat(path); err != nil || info.Size() > longestWrapper {
+	if info, err := os.Stat(path); err != nil || info.Size() > maxWrapper {
 		return ""
 	}
 	script, _ := os.ReadFile(path)

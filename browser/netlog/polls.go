@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// shortestPoll tells polling from a burst of requests to one address, as GraphQL makes.
-const shortestPoll = 100 * time.Millisecond
+// minPoll tells polling from a burst of requests to one address, as GraphQL makes.
+const minPoll = 100 * time.Millisecond
 
 // cacheBuster matches the timestamps and random numbers that make each poll's address differ.
 var cacheBuster = regexp.MustCompile(`\d{6,}`)
@@ -19,12 +19,12 @@ type Polls map[string]struct {
 
 // Note reports whether a request is one that the page makes all the time.
 func (p Polls) Note(r *Request) bool {
-	if len(p) > MostInFlight {
+	if len(p) > MaxInFlight {
 		clear(p)
 	}
 	address := r.Method + cacheBuster.ReplaceAllString(r.URL, "")
 	seen := p[address]
-	if r.Started.Sub(seen.at) >= shortestPoll {
+	if r.Started.Sub(seen.at) >= minPoll {
 		seen.count, seen.at = seen.count+1, r.Started
 		p[address] = seen
 	}

@@ -17,15 +17,15 @@ import (
 )
 
 const (
-	longestURL = 2000
-	// MostInFlight bounds the unfinished requests that a tab keeps track of.
-	MostInFlight = 2000
-	// streamPatience is how long a body may trickle before it counts as a stream.
-	streamPatience = 500 * time.Millisecond
-	// picturePatience lets quick images arrive, and with them the load event that some pages draw on.
-	picturePatience = 100 * time.Millisecond
-	// workerPatience bounds the wait for a worker's script, whose end the tab may never hear of.
-	workerPatience = 500 * time.Millisecond
+	maxURL = 2000
+	// MaxInFlight bounds the unfinished requests that a tab keeps track of.
+	MaxInFlight = 2000
+	// streamTimeout is how long a body may trickle before it counts as a stream.
+	streamTimeout = 500 * time.Millisecond
+	// pictureTimeout lets quick images arrive, and with them the load event that some pages draw on.
+	pictureTimeout = 100 * time.Millisecond
+	// workerTimeout bounds the wait for a worker's script, whose end the tab may never hear of.
+	workerTimeout = 500 * time.Millisecond
 	// Aborted is the failure of a request that was given up.
 	Aborted     = "net::ERR_ABORTED"
 	eventStream = "text/event-stream"
@@ -72,8 +72,8 @@ func NewRequest(event *network.RequestWillBeSentReply, withheld bool) *Request {
 	if !withheld {
 		r.Sent = event.Request.Headers
 	}
-	if len(r.URL) > longestURL {
-		r.URL = strings.Clone(r.URL[:longestURL])
+	if len(r.URL) > maxURL {
+		r.URL = strings.Clone(r.URL[:maxURL])
 	}
 	return r
 }
@@ -86,7 +86,7 @@ func (r *Request) FetchesData() bool {
 // IsEndless reports whether the request may stay in flight for as long as the page lives.
 func (r *Request) IsEndless() bool {
 	return r.Background || r.MediaType == eventStream || r.MediaType == "multipart/x-mixed-replace" ||
-		(r.IsWorkerScript() && time.Since(r.Started) > workerPatience)
+		(r.IsWorkerScript() && time.Since(r.Started) > workerTimeout)
 }
 
 // IsWorkerScript reports whether it is for a worker's script.
@@ -108,13 +108,13 @@ func (r *Request) AwaitedUntil(deadline time.Time, pageLoaded bool) time.Time {
 	case r.IsEndless():
 		return time.Time{}
 	case r.IsWorkerScript():
-		return r.Started.Add(workerPatience)
+		return r.Started.Add(workerTimeout)
 	case r.IsAwaited():
 		return deadline
 	case r.FetchesData():
-		return r.answered.Add(streamPatience)
+		return r.answered.Add(streamTimeout)
 	case !pageLoaded && (r.Kind == network.ResourceTypeImage || r.Kind == network.ResourceTypeFont):
-		return r.Started.Add(picturePatience)
+		return r.Started.Add(pictureTimeout)
 	}
 	return time.Time{}
 }
@@ -136,8 +136,8 @@ func (r *Request) ShownURL() string {
 
 // ShownURL is an address as a reply shows it: on one line, and whole unless nothing could follow it.
 func ShownURL(address string) string {
-	const longestFollowed = 16 << 10
-	return snapshot.Shorten(strings.Join(strings.Fields(address), "%20"), longestFollowed)
+	const maxFollowed = 16 << 10
+	return snapshot.Shorten(strings.Join(strings.Fields(address), "%20"), maxFollowed)
 }
 
 // isBackground tells a stream, a beacon or a prefetch by its request, since a server may hold back even the headers of its answer.

@@ -13,7 +13,7 @@ import (
 )
 
 // entryPoints are the Go functions that pass a name to the page. Those that forward a parameter to one of them need no entry.
-var entryPoints = map[string]bool{"call": true, "callWithin": true, "ask": true, "invocation": true}
+var entryPoints = map[string]bool{"call": true, "callWithin": true, "queryTarget": true, "invocation": true}
 
 var (
 	// Script has no indentation left, so the files themselves show what is at the top level.

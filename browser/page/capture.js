@@ -18,9 +18,9 @@
  * @property {string} [display]
  */
 
-const MOST_CHARACTERS = 16_000_000
+const MAX_CHARACTERS = 16_000_000
 /** Deeper than this, the walk starts afresh, or it would run out of stack. */
-const DEEPEST = 300
+const MAX_DEPTH = 300
 /** @type {Record<string, string>} */
 const REGIONS = { navigation: 'nav', dialog: 'dialog', alertdialog: 'dialog', alert: 'alert', status: 'status', menu: 'menu', tooltip: 'tooltip' }
 
@@ -64,7 +64,7 @@ class Capture {
 
   /** @param {string} text */
   write(text) {
-    const room = MOST_CHARACTERS - this.characters
+    const room = MAX_CHARACTERS - this.characters
     if (text.length > room) this.cut = true
     this.characters += text.length
     const last = this.tokens.at(-1)
@@ -88,7 +88,7 @@ class Capture {
 
   /** @param {Element} el @param {Surroundings} outer */
   visit(el, outer) {
-    if (this.depth === DEEPEST) {
+    if (this.depth === MAX_DEPTH) {
       const later = { el, outer, below: [] }
       this.postponed.push(later)
       this.tokens.push({ k: '', below: later.below })
@@ -96,7 +96,7 @@ class Capture {
       return
     }
     const tag = el.localName
-    if (this.characters > MOST_CHARACTERS || UNRENDERED.has(tag) || gutters.has(el)) return
+    if (this.characters > MAX_CHARACTERS || UNRENDERED.has(tag) || gutters.has(el)) return
     const style = getComputedStyle(el)
     const display = style.getPropertyValue('display')
     if (display === 'none' || isConcealed(el, style, display) || (outer.fixed && isOutOfWindow(el))) {
@@ -245,11 +245,11 @@ class Capture {
     const invites = role === 'draggable' || here.cursor === 'pointer' || (role === 'cell' && this.controls === controls)
     const holdsControls = this.controls > controls, length = this.prose - prose
     // A box that only listens, and holds controls or much text, listens on their behalf. One with no words of its own is their wrapper.
-    if (!invites && (holdsControls || length > LONGEST_NAME || (length === 0 && !isDrawn(el, style)))) return
+    if (!invites && (holdsControls || length > MAX_NAME || (length === 0 && !isDrawn(el, style)))) return
     // So does one around the rows of a grid.
     if (!invites && this.tokens.slice(start).some(token => token.k === 'tr')) return
     if ((holdsControls && length === 0 && role !== 'draggable') || el.localName === 'thead' || !hasArea(el)) return
-    const holds = holdsControls || isRow || length > LONGEST_NAME
+    const holds = holdsControls || isRow || length > MAX_NAME
     const inside = this.tokens.splice(start)
     this.control(el, role, holds)
     if (holds) for (const token of inside) this.tokens.push(token)

@@ -2,7 +2,7 @@
 
 /** @typedef {{type: string, text: string}} Clipping A picture's text is its bytes, in base64. */
 
-const LARGEST_CLIPPING = 8 << 20
+const MAX_CLIPPING = 8 << 20
 const OFFER_LIFE = 3000
 
 /** @type {{clippings: Clipping[], at: number} | undefined} */
@@ -13,7 +13,7 @@ const offerClipboard = clippings => void (offer = { clippings, at: performance.n
 
 /** @param {{clippings?: Clipping[], withheld?: boolean}} report */
 function reportCopy(report) {
-  const tooLong = (report.clippings ?? []).reduce((sum, { text }) => sum + text.length, 0) > LARGEST_CLIPPING
+  const tooLong = (report.clippings ?? []).reduce((sum, { text }) => sum + text.length, 0) > MAX_CLIPPING
   // The server puts this function in our world alone.
   Reflect.get(globalThis, 'copied')?.(JSON.stringify(tooLong ? { tooLong } : report))
 }

@@ -15,7 +15,7 @@
  * @property {number} [row] A hash of the text around it.
  */
 
-const LONGEST_NAME = 300
+const MAX_NAME = 300
 const CONTAINER_NAME = 60
 const OPTIONS_SHOWN = 12
 
@@ -35,9 +35,9 @@ const shownAs = new WeakMap()
 function readControl(el, role, rows) {
   const name = role === 'droppable' ? listName(el) : nameOf(el, role)
   const isField = FIELDS.has(role) || el instanceof HTMLInputElement
-  const whole = isField || !(widgetRole(el) ? name.length > LONGEST_NAME || holdsControl(el) : shownAs.get(el)?.holds)
+  const whole = isField || !(widgetRole(el) ? name.length > MAX_NAME || holdsControl(el) : shownAs.get(el)?.holds)
   /** @type {Control} */
-  const control = { id: idOf(el), role, name: whole ? shorten(name, LONGEST_NAME) : shorten(widgetRole(el) ? name : titleOf(el, name), CONTAINER_NAME), row: rowOf(el, rows) }
+  const control = { id: idOf(el), role, name: whole ? shorten(name, MAX_NAME) : shorten(widgetRole(el) ? name : titleOf(el, name), CONTAINER_NAME), row: rowOf(el, rows) }
   const steady = withoutTicking(control.name ?? '')
   if (steady !== control.name) control.steady = steady || '…'
   const states = statesOf(el, role)

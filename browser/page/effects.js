@@ -16,8 +16,8 @@
  * @property {{host: Element, markup: string}} [editing]
  */
 
-const MOST_NOTED = 200
-const MOST_EFFECTS = 3
+const MAX_NOTED = 200
+const MAX_EFFECTS = 3
 /** Input this long after the last is another action's, or a person's. */
 const JOURNAL_LIFE = 5000
 /** Classes that only follow the pointer, the focus or an animation. */
@@ -58,7 +58,7 @@ for (const type of ['beforeprint', 'scroll', 'play', 'pause', 'submit', 'click',
 
 /** @param {MutationRecord} record */
 function noteMutation({ target, attributeName, oldValue, addedNodes, removedNodes }) {
-  if (!journal || !(target instanceof Element) || journal.attributes.size + journal.added.size > MOST_NOTED) return
+  if (!journal || !(target instanceof Element) || journal.attributes.size + journal.added.size > MAX_NOTED) return
   if (attributeName) {
     const known = journal.attributes.get(target) ?? new Map()
     if (!known.has(attributeName)) journal.attributes.set(target, known.set(attributeName, oldValue))
@@ -154,6 +154,6 @@ function takeEffects(withLooks) {
   return {
     printed: notes.events.has('beforeprint'),
     invalid: [...notes.invalid].filter(field => refused && field.isConnected).slice(0, 5).map(field => ({ about: describe(field), says: /** @type {HTMLInputElement} */ (field).validationMessage })),
-    looks: [...looks.slice(0, MOST_EFFECTS), ...(withLooks ? passingEffects(notes) : [])],
+    looks: [...looks.slice(0, MAX_EFFECTS), ...(withLooks ? passingEffects(notes) : [])],
   }
 }

@@ -2,7 +2,7 @@
 
 const CELLS = 'td,th,dd,[role=cell],[role=gridcell]'
 const ROW_HEADERS = 'th,dt,[role=rowheader]'
-const LONGEST_HEADER = 60
+const MAX_HEADER = 60
 
 /** A table's column headers, lowest row first, and where each lies. Position follows spans and pinned columns, as counting would not. */
 const columnHeadersOf = memoizeBriefly((/** @type {Element} */ table) => {
@@ -18,7 +18,7 @@ const columnHeadersOf = memoizeBriefly((/** @type {Element} */ table) => {
 /** A cell's words, less a closing colon or a sort arrow, if they are few enough for a name. @param {Element} cell */
 function headerText(cell) {
   const text = withoutGlyphs(textWithin(cell)).replace(/[\s:\u2190-\u21ff\u25b2-\u25c5]+$/, '')
-  return text.length <= LONGEST_HEADER ? text : ''
+  return text.length <= MAX_HEADER ? text : ''
 }
 
 /** @param {Element} cell */

@@ -5,7 +5,7 @@ const ICON_ATTRIBUTES = ['data-icon', 'icon', 'data-icon-name', 'data-lucide', '
 const ICON_CLASS = /^(?:fa|bi|mdi|pi|ri|ti|bx[sl]?|la|ph|ic|ico|ion|lucide|feather|(?:[\w-]*?[-_])?[a-z]*icons?)[-_]+(.+)$/
 /** What icon sets add to a name, or beside it, to choose a size or a style. */
 const ICON_MODIFIER = /^(\d\w*|[bso]|fw|li|x*[sl]|sm|md|lg|line|rotate|flip|horizontal|vertical|border|pull|stack|fade|beat|before|after|wrapper|text|start|end|white|black)$/
-const LARGEST_ICON = 64
+const MAX_ICON = 64
 /** An icon is near the top of its button, and anything deeper is content. */
 const ICON_PARTS = 8
 
@@ -89,7 +89,7 @@ function wordlessName(el) {
 /** The name of an icon, such as "check", or '' for an element that is not one. @param {Element} el */
 function iconName(el) {
   const { width, height } = el.getBoundingClientRect()
-  if (Math.max(width, height) > LARGEST_ICON) return ''
+  if (Math.max(width, height) > MAX_ICON) return ''
   const parts = iconParts(el)
   if (WORDS.test(textWithin(el)) && !parts.some(isLigature)) return ''
   const isDrawn = parts.some(part => part.matches('svg,img,[role=img]') || declaredIcon(part) || isDrawnByStyle(part))

@@ -26,7 +26,7 @@ function operates(el, face, hit) {
 /** @param {Element} el */
 async function isStill(el) {
   const animated = transitions().some(({ effect }) => effect instanceof KeyframeEffect && effect.target && encloses(effect.target, el))
-  if (!animated && (performance.now() - lastStir > 20 || !keepsTime())) return true
+  if (!animated && (performance.now() - lastMutation > 20 || !keepsTime())) return true
   await nextFrame()
   const before = JSON.stringify(el.getBoundingClientRect())
   await nextFrame()

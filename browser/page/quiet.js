@@ -3,7 +3,7 @@
 /** A node that has changed this often, without a long pause, is a clock or an animation. */
 const RESTLESS = 4
 const LONG_PAUSE = 1500
-const LONGEST_TRANSITION = 700
+const MAX_TRANSITION = 700
 const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin/i
 
 /** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
@@ -11,9 +11,9 @@ const churn = new WeakMap()
 /** @type {WeakSet<Node>} */
 const observed = new WeakSet()
 /** The shadow roots that have changed lately. A document doesn't list their animations. @type {Set<ShadowRoot>} */
-const stirredRoots = new Set()
+const changedRoots = new Set()
 let lastChange = 0
-let lastStir = 0
+let lastMutation = 0
 let lastRead = 0
 /** The last change before the page last came to rest. */
 let calmSince = 0
@@ -26,22 +26,22 @@ let drawnAfterInput = 0
 let onChange
 
 const mutations = new MutationObserver(records => {
-  const now = (lastStir = performance.now())
+  const now = (lastMutation = performance.now())
   for (const record of records) {
     const { target, attributeName, oldValue } = record
     if (attributeName === 'type' && oldValue === 'password' && target instanceof HTMLInputElement) passwordFields.add(target)
     const root = target.getRootNode()
-    if (root instanceof ShadowRoot && stirredRoots.size < 200) stirredRoots.add(root)
+    if (root instanceof ShadowRoot && changedRoots.size < 200) changedRoots.add(root)
     let run = churn.get(target)
     // What was busy before the input came is no effect of it.
     if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
     if (run?.at === now) continue
-    const slides = attributeName === 'style' && (!run || run.at <= calmSince) && journal && now - journal.at < LONGEST_TRANSITION
+    const slides = attributeName === 'style' && (!run || run.at <= calmSince) && journal && now - journal.at < MAX_TRANSITION
     if (slides) slideBegan = now
     if (!run || now - run.at > LONG_PAUSE || slides) churn.set(target, (run = { count: 0, since: now, at: now }))
     run.at = now
     // A script's slide or fade is waited for as a transition is.
-    if (run.count++ < RESTLESS || (attributeName === 'style' && now - run.since < LONGEST_TRANSITION)) lastChange = now
+    if (run.count++ < RESTLESS || (attributeName === 'style' && now - run.since < MAX_TRANSITION)) lastChange = now
   }
   if (lastChange === now) onChange?.()
 })
@@ -64,16 +64,16 @@ for (const type of ['pointermove', 'pointerup', 'keydown', 'keyup', 'input']) {
 
 /** The short animations that are bringing something in, or taking it away. */
 function transitions() {
-  return [document, ...stirredRoots].flatMap(root => root.getAnimations()).filter(animation => {
+  return [document, ...changedRoots].flatMap(root => root.getAnimations()).filter(animation => {
     if (animation.playState !== 'running' || !(animation.effect instanceof KeyframeEffect) || animation.effect.pseudoElement) return false
     const { endTime } = animation.effect.getComputedTiming()
-    return Number(endTime) <= LONGEST_TRANSITION && animation.effect.getKeyframes().some(frame => Object.keys(frame).some(key => MOVING_PROPERTY.test(key)))
+    return Number(endTime) <= MAX_TRANSITION && animation.effect.getKeyframes().some(frame => Object.keys(frame).some(key => MOVING_PROPERTY.test(key)))
   })
 }
 
 /** An eased slide may not move a whole pixel for several frames, but it asks for each. */
 function isSliding() {
-  const drawing = wantsFrames(), isOver = performance.now() - slideBegan > LONGEST_TRANSITION
+  const drawing = wantsFrames(), isOver = performance.now() - slideBegan > MAX_TRANSITION
   drawsAlways = drawing && (drawsAlways || isOver)
   if (!drawing || drawsAlways) slideBegan = -Infinity
   return drawing && !drawsAlways
@@ -101,13 +101,13 @@ async function quiet(calm, limit, expecting) {
       await Promise.race([Promise.allSettled(moving.map(animation => animation.finished)), after(left())])
       lastChange = performance.now()
     } else if (seen === lastChange && !(slideBegan > 0 && isSliding())) {
-      stirredRoots.clear()
+      changedRoots.clear()
       calmSince = lastChange
       return true
     }
     seen = lastChange
     if (slideBegan > 0) wantsFrames()
-    if (mayBeWaiting() || drawnAfterInput <= Math.max(lastStir, lastRead)) await nextFrame(slideBegan > 0 ? 250 : undefined)
+    if (mayBeWaiting() || drawnAfterInput <= Math.max(lastMutation, lastRead)) await nextFrame(slideBegan > 0 ? 250 : undefined)
     drawnAfterInput = 0
     await tasksDone()
     const rest = Math.max(seen, start) + calm - performance.now()

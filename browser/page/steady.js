@@ -16,5 +16,5 @@ function noteWalk(stateful) {
 
 function isAsWalked() {
   document.documentElement?.getBoundingClientRect() // Any style or layout that is due must be counted now.
-  return lastWalk !== undefined && lastStir < lastWalk.at && unobservedState(lastWalk.stateful) === lastWalk.state
+  return lastWalk !== undefined && lastMutation < lastWalk.at && unobservedState(lastWalk.stateful) === lastWalk.state
 }

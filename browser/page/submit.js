@@ -5,7 +5,7 @@ const COMMITS = /^add$|\b(save|submit|update|create|send|apply|ok|done|confirm|c
 const DECLINES = /^(cancel|discard|forgot|don.t)\b|^\W*(close|reset|clear|back|go back|prev|previous|preview|show|hide)( (all|form|password|changes))?\W*$(?<!reset password)/i
 const LANDMARKS = 'header,nav,aside,main,section,article,search,[role=banner],[role=navigation],[role=search],[role=main],[role=region]'
 /** Outside a form, a button with more text than this between it and the fields is something else's. */
-const LONGEST_GAP = 200
+const MAX_GAP = 200
 
 /** @param {Element} el @returns {Element | undefined} */
 const formOf = el => ('form' in el && el.form instanceof HTMLFormElement ? el.form : [...upFrom(el)].find(outer => roleOf(outer) === 'form'))
@@ -76,7 +76,7 @@ function buttonsFor(filled) {
   let latest
   for (const el of controlsWith(last)) {
     if (widgetRole(el) !== 'button') for (const outer of upFrom((latest = el))) holders.add(outer)
-    else if (maySend(el) && (!isLoose || (latest && gapBetween(latest, el) <= LONGEST_GAP))) fieldBefore.set(el, latest)
+    else if (maySend(el) && (!isLoose || (latest && gapBetween(latest, el) <= MAX_GAP))) fieldBefore.set(el, latest)
   }
   /** A button's group is the nearest box that holds a field. @param {Element} button */
   const groupOf = button => [...upFrom(button)].find(outer => holders.has(outer)) ?? button

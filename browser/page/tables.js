@@ -1,6 +1,6 @@
 // Tables and grids: which cells make a row, and in which columns.
 
-const WIDEST_SPAN = 50
+const MAX_SPAN = 50
 
 /** Whether a row reads well as one line. One that lays out a page, or holds lines of code, doesn't. @param {Element} row */
 function isRowOfData(row) {
@@ -30,7 +30,7 @@ class Columns {
   padding(cell) {
     const section = cell.parentElement?.parentElement ?? null, cursor = this.cursors.get(section)
     const native = cell instanceof HTMLTableCellElement
-    const width = Math.min(native ? cell.colSpan : Number(cell.ariaColSpan) || 1, WIDEST_SPAN), height = native ? cell.rowSpan || Infinity : Number(cell.ariaRowSpan) || 1
+    const width = Math.min(native ? cell.colSpan : Number(cell.ariaColSpan) || 1, MAX_SPAN), height = native ? cell.rowSpan || Infinity : Number(cell.ariaRowSpan) || 1
     let before = 0
     if (cursor) {
       const reaches = this.reaches.get(section) ?? []

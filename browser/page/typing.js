@@ -17,7 +17,7 @@
  * @property {number} usedAt
  */
 
-const ADVANCE_PATIENCE = 400
+const ADVANCE_TIMEOUT = 400
 /** A guard that is never released must not swallow a person's keys. */
 const GUARD_LIFE = 3000
 
@@ -80,7 +80,7 @@ function releaseKeys() {
 }
 
 /** Whether anything on the page has changed since the last typing began. */
-const reactedToKeys = () => lastStir > (lastTyping?.begunAt ?? 0)
+const reactedToKeys = () => lastMutation > (lastTyping?.begunAt ?? 0)
 
 /** The field that has taken the place, and the focus, of the one last typed in. */
 function typedHeir() {
@@ -124,7 +124,7 @@ async function awaitAdvance(guard) {
   const input = guard.inputs[guard.inputs.length - 1], next = input !== guard.awaited && nextBox(input)
   if (!next || !(input instanceof HTMLInputElement) || input.value.length < (input.maxLength > 0 ? input.maxLength : 1)) return
   guard.awaited = input
-  if (focused() === input) await Promise.race([new Promise(resolve => input.addEventListener('blur', resolve, { once: true })), after(ADVANCE_PATIENCE)])
+  if (focused() === input) await Promise.race([new Promise(resolve => input.addEventListener('blur', resolve, { once: true })), after(ADVANCE_TIMEOUT)])
   await tasksDone()
   if (focused() === input && input.maxLength === 1 && next.maxLength === 1) next.focus()
 }

@@ -53,10 +53,10 @@ func Parse(text string) (Selector, error) {
 		parsed = Selector{Kind: "css", Value: text}
 	}
 	// Chromium parses :is(:is(…)) by recursion, and the page crashes when its stack runs out.
-	const longest, mostBrackets = 5000, 200
+	const maxBytes, maxBrackets = 5000, 200
 	brackets := strings.Count(text, "(") + strings.Count(text, "[") + strings.Count(text, "{")
-	if len(text) > longest || parsed.Kind == "css" && brackets > mostBrackets {
-		return Selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d bytes or %d pairs of brackets. Use a simpler one.", longest, mostBrackets)
+	if len(text) > maxBytes || parsed.Kind == "css" && brackets > maxBrackets {
+		return Selector{}, fault.New(fault.InvalidArgument, "The selector has more than %d bytes or %d pairs of brackets. Use a simpler one.", maxBytes, maxBrackets)
 	}
 	if parsed.Value == "" {
 		return parsed, fault.New(fault.InvalidArgument, `%.200q is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`, text)

@@ -31,10 +31,10 @@ func commonLines(old, now []string) []pair {
 			pairs, places[now[i]] = append(pairs, pair{at[0], i}), at[1:]
 		}
 	}
-	return slices.Concat(head, longestRising(pairs), tail)
+	return slices.Concat(head, maxRising(pairs), tail)
 }
 
-func longestRising(pairs []pair) []pair {
+func maxRising(pairs []pair) []pair {
 	var ends []int // The last pair of the best run of each length.
 	previous := make([]int, len(pairs))
 	for i, p := range pairs {

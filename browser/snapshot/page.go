@@ -100,8 +100,8 @@ func (p *Page) excerpt(part passage.Part) Excerpt {
 
 // outline lists the headings outside a stretch, down to the deepest level that has room.
 func (p *Page) outline(from, to, room int) string {
-	const shortestRoom = 300
-	room = max(room, shortestRoom)
+	const minRoom = 300
+	room = max(room, minRoom)
 	var best string
 	for depth := 1; depth <= 6; depth++ {
 		var list strings.Builder

@@ -3,8 +3,8 @@ package snapshot
 import "slices"
 
 const (
-	bullet        = "* "
-	longestJoined = 400
+	bullet    = "* "
+	maxJoined = 400
 )
 
 // modalFirst puts an open modal at the top, where a reader then starts.
@@ -36,7 +36,7 @@ func joinLinks(lines []draft) []draft {
 			}
 		}
 		if n := len(joined); n > 0 && l.linksOnly && l.marker == "" && !l.isScrolledTo {
-			if last := &joined[n-1]; last.linksOnly && last.region == l.region && last.indent == l.indent && len(last.body)+len(l.body) < longestJoined {
+			if last := &joined[n-1]; last.linksOnly && last.region == l.region && last.indent == l.indent && len(last.body)+len(l.body) < maxJoined {
 				last.mentions = append(last.mentions, shifted(l.mentions, len(last.body)+1)...)
 				last.body += " " + l.body
 				continue

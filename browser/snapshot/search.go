@@ -117,10 +117,10 @@ func (p *Page) Whereabouts(c *Control) string {
 
 // wordEdge moves a place out of the word, and so the ref or the character, that it is in.
 func wordEdge(line string, at, step int) int {
-	const longestWord = 20
+	const maxWord = 20
 	at = min(max(at, 0), len(line))
 	for moved := 0; at > 0 && at < len(line); at, moved = at+step, moved+1 {
-		if inWord := moved < longestWord && isWordByte(line[at]) && isWordByte(line[at-1]); !inWord && utf8.RuneStart(line[at]) {
+		if inWord := moved < maxWord && isWordByte(line[at]) && isWordByte(line[at-1]); !inWord && utf8.RuneStart(line[at]) {
 			break
 		}
 	}

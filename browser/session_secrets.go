@@ -1,0 +1,89 @@
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"spyglass/internal/secret"
+)
+
+// maxGiven bounds the passwords that a session remembers as its caller's own.
+const maxGiven = 100
+
+// prepare fills in the secrets of a text, and sees to it that a credential reaches no log.
+func (a *action) prepare(ctx context.Context, f *field, text string) (string, error) {
+	s := a.tab.session
+	a.hasHiddenChange = f.Credential // Its line stays as it was.
+	text, isSecret, err := s.browser.options.Secrets.Expand(text, secret.Destination{Origin: f.Origin, Private: f.Password})
+	switch {
+	case err != nil:
+		return "", err
+	case isSecret:
+		f.Password = true
+		if err := f.document.learnSecrets(ctx); err != nil {
+			return "", err
+		}
+		return text, f.call(ctx, nil, "conceal")
+	case f.Password:
+		if secret.MayBeText(text) {
+			s.update(func() { s.given = append(s.given[max(0, len(s.given)-maxGiven):], text) })
+		}
+		s.hide(text)
+	case f.Credential:
+		s.browser.options.Stream.Secrets.Add(text)
+		if f.Key != "" && text != "" && len(text) < secret.MinLength {
+			s.browser.options.Stream.Secrets.Add(f.Key + "=" + text) // Alone, it is too short to look for.
+		}
+	}
+	return text, nil
+}
+
+// hide keeps a password out of every log, and out of this session's replies. One that the
+// caller gave, and that could be ordinary text, would garble those and keep nothing from anyone.
+func (s *session) hide(password string) {
+	s.browser.options.Stream.Secrets.Add(password)
+	if !locked(s, func() bool { return slices.Contains(s.given, password) }) {
+		s.secrets.AddSparingly(password)
+	}
+}
+
+// learnSecrets tells the page's script the secrets of its own site, so that nothing can guess at them there.
+func (d *document) learnSecrets(ctx context.Context) error {
+	vault := d.tab.session.browser.options.Secrets
+	if d.knowsSecrets || len(vault) == 0 {
+		return nil
+	}
+	d.knowsSecrets = true
+	var origin string
+	err := d.call(ctx, &origin, "ownOrigin")
+	var known []map[string]any
+	for _, name := range vault.NamesFor(hostOf(origin)) {
+		known = append(known, map[string]any{"value": vault[name].Value, "common": secret.IsCommon(vault[name].Value)})
+	}
+	if err == nil && len(known) > 0 {
+		err = d.call(ctx, nil, "learnSecrets", known)
+	}
+	d.knowsSecrets = err == nil
+	return err
+}
+
+// withSecretsDotted makes a picture of the page while its secrets, and its shown passwords, are drawn as dots.
+func (t *tab) withSecretsDotted(ctx context.Context, picture func(context.Context) error) error {
+	var dotted []*document
+	defer func() {
+		for _, d := range dotted {
+			_ = d.call(ctx, nil, "undotSecrets") // At worst they stay dots.
+		}
+	}()
+	if err := t.everyDocument(ctx, func(d *document) error {
+		var found bool
+		err := d.call(ctx, &found, "dotSecrets")
+		if found {
+			dotted = append(dotted, d)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return t.runCommands(ctx, t.cdp, walkTimeout, picture)
+}

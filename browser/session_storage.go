@@ -1,0 +1,168 @@
+package browser
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mafredri/cdp/protocol/network"
+	"github.com/mafredri/cdp/protocol/page"
+
+	"spyglass/internal/fault"
+)
+
+const storageQuota = 5 << 20
+
+// State is a session's logins, in the form of Playwright's storage state.
+type State struct {
+	Cookies []Cookie `json:"cookies"`
+	Origins []Origin `json:"origins"`
+}
+
+// Origin is one site's local storage.
+type Origin struct {
+	Origin       string `json:"origin"`
+	LocalStorage []Item `json:"localStorage"`
+}
+
+func (o Origin) check() error {
+	u, err := url.Parse(o.Origin)
+	if err == nil && u.Port() != "" {
+		_, err = strconv.ParseUint(u.Port(), 10, 16)
+	}
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.Scheme+"://"+u.Host != strings.TrimSuffix(o.Origin, "/") {
+		return fault.New(fault.InvalidArgument, "Nothing was set: %.100q is not an origin such as https://example.com.", o.Origin)
+	}
+	size := 0
+	for _, item := range o.LocalStorage {
+		size += utf8.RuneCountInString(item.Name) + utf8.RuneCountInString(item.Value)
+	}
+	if size > storageQuota {
+		return fault.New(fault.TooLarge, "Nothing was set: a site can store %d characters, and %.100s has %d. Take some items out.", storageQuota, o.Origin, size)
+	}
+	return nil
+}
+
+// Item is an entry of local or session storage.
+type Item struct {
+	Name  string `json:"name" doc:"Untrusted text from the web."`
+	Value string `json:"value" doc:"Untrusted text from the web."`
+}
+
+// Storage reads or changes the page's local or session storage, and returns the items that the action concerned.
+func (h Handle) Storage(ctx context.Context, area, action string, key, value *string) ([]Item, error) {
+	switch {
+	case key == nil && (action == "set" || action == "remove"):
+		return nil, fault.New(fault.InvalidArgument, "The action %s needs a key.", action)
+	case value == nil && action == "set":
+		return nil, fault.New(fault.InvalidArgument, "The action set needs a value.")
+	}
+	return queryTarget[[]Item](ctx, h, Target{}, "useStorage", area, action, key, value)
+}
+
+// State exports the cookies, and the local storage of the sites that were visited since the session began or that have cookies.
+func (h Handle) State(ctx context.Context) (state State, err error) {
+	err = h.withJar(ctx, func(ctx context.Context, j jar) error {
+		if state.Cookies, err = j.cookies(ctx); err != nil {
+			return err
+		}
+		origins := locked(j.session, func() []string { return slices.Clone(j.origins) })
+		for _, c := range state.Cookies {
+			if origin := "https://" + c.Domain; c.Domain[0] != '.' && len(origins) < maxOrigins && !slices.Contains(origins, origin) {
+				origins = append(origins, origin)
+			}
+		}
+		state.Origins = []Origin{}
+		return j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
+			stored := Origin{Origin: origins[i]}
+			err := d.call(ctx, &stored.LocalStorage, "useStorage", 0, "local", "get", nil, nil)
+			if len(stored.LocalStorage) > 0 {
+				state.Origins = append(state.Origins, stored)
+			}
+			return err
+		})
+	})
+	return state, err
+}
+
+// SetState adds a state's cookies and local storage to the session's. A state with anything wrong in it is refused whole.
+func (h Handle) SetState(ctx context.Context, state State) error {
+	for i, c := range state.Cookies {
+		if c.SameSite == "None" && !c.Secure {
+			state.Cookies[i].SameSite = "" // Firefox and WebKit say this of a cookie that names no SameSite.
+		}
+	}
+	cookies, err := cookieParams(state.Cookies)
+	if err != nil {
+		return err
+	}
+	origins := make([]string, len(state.Origins))
+	for i, o := range state.Origins {
+		if err := o.check(); err != nil {
+			return err
+		}
+		origins[i] = strings.TrimSuffix(o.Origin, "/")
+	}
+	return h.withJar(ctx, func(ctx context.Context, j jar) error {
+		if err := j.store(ctx, cookies); err != nil {
+			return err
+		}
+		err := j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
+			return d.call(ctx, nil, "storeItems", append([]Item{}, state.Origins[i].LocalStorage...))
+		})
+		if err != nil {
+			return err
+		}
+		return j.checkKept(ctx, state.Cookies)
+	})
+}
+
+// withHiddenTab opens a tab that the caller never sees. It is served empty pages, so no request leaves.
+func (s *session) withHiddenTab(ctx context.Context, use func(context.Context, *tab) error) error {
+	active, lastTab := locked(s, func() *tab { return s.active }), locked(s, func() int { return s.lastTab })
+	t, err := s.createTab(ctx)
+	if err != nil {
+		return err
+	}
+	s.update(func() { t.offline, s.active = true, active })
+	defer s.update(func() {
+		if s.lastTab == lastTab+1 {
+			s.lastTab = lastTab
+		}
+	})
+	defer t.close(errTabClosed)
+	t.cdp.Post("Network.setBypassServiceWorker", network.NewSetBypassServiceWorkerArgs(true))
+	return t.runInterruptible(ctx, func(ctx context.Context) error { return use(ctx, t) })
+}
+
+// visit opens each origin in a hidden tab.
+func (s *session) visit(ctx context.Context, origins []string, do func(context.Context, int, *document) error) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	return s.withHiddenTab(ctx, func(ctx context.Context, t *tab) error {
+		for i, origin := range origins {
+			started, err := t.cdp.Page.Navigate(ctx, page.NewNavigateArgs(origin+"/"))
+			if err != nil {
+				return err
+			}
+			if started.ErrorText != nil {
+				return fault.New(fault.InvalidArgument, "The browser can't use the storage of %s (%s). Take that origin out.", origin, *started.ErrorText)
+			}
+			if _, err := s.until(ctx, answerTimeout, func() bool { return t.loading.incoming == nil }); err != nil {
+				return err
+			}
+			d, err := t.top(ctx)
+			if err == nil {
+				err = do(ctx, i, d)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,122 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/mafredri/cdp/protocol/page"
+
+	"spyglass/browser/snapshot"
+	"spyglass/internal/fault"
+	"spyglass/internal/secret"
+)
+
+// Dialog is an alert, a confirmation, a prompt, or a page's request to confirm leaving it.
+type Dialog struct {
+	Tab     string `json:"tab"`
+	Type    string `json:"type" enum:"alert,confirm,prompt,beforeunload"`
+	Message string `json:"message" doc:"Untrusted text from the web."`
+
+	url, suggestion string
+	// repeated is set when the page has opened several before it.
+	repeated bool
+}
+
+func (d *Dialog) prompt() string {
+	says := snapshot.Quote(d.Message)
+	if d.Type == string(page.DialogTypeBeforeunload) {
+		says = "the page asks whether to leave it, since changes may be lost"
+	}
+	advice := "Answer it with browser_dialog."
+	if d.repeated {
+		advice += " If they never end, navigate away or close that tab."
+	}
+	return fmt.Sprintf("A dialog (%s) is open in tab %s: %s. %s", d.Type, d.Tab, says, advice)
+}
+
+func (t *tab) dialogOpenedLocked(event *page.JavascriptDialogOpeningReply) {
+	t.dialog = &Dialog{Tab: t.id, Type: string(event.Type), Message: snapshot.Shorten(event.Message, 1000), url: event.URL}
+	t.loading.dialogs++
+	t.dialog.repeated = t.loading.dialogs > 2
+	if event.DefaultPrompt != nil {
+		t.dialog.suggestion = *event.DefaultPrompt
+	}
+	if t.dismissLocked() {
+		return
+	}
+	// Tabs can share a process, so one tab's dialog may block any of them.
+	for _, other := range t.session.tabs {
+		if other.interrupt != nil {
+			other.interrupt(t.session.dialogErrorLocked())
+		}
+	}
+}
+
+func (t *tab) dialogClosedLocked(event *page.JavascriptDialogClosedReply) {
+	if t.dialog != nil && t.dialog.Type == string(page.DialogTypeBeforeunload) {
+		if t.loading.intentUntil = (time.Time{}); event.Result {
+			t.loading.expect()
+		}
+	}
+	t.dialog = nil
+}
+
+func (s *session) tabWithDialogLocked() *tab {
+	if s.active != nil && s.active.dialog != nil {
+		return s.active
+	}
+	return s.findTabLocked(func(t *tab) bool { return t.dialog != nil })
+}
+
+func (s *session) dialogErrorLocked() error {
+	if t := s.tabWithDialogLocked(); t != nil {
+		return fault.New(fault.DialogOpen, "%s", t.dialog.prompt())
+	}
+	return nil
+}
+
+// AnswerDialog accepts or dismisses the open dialog. The answer skips the queue, so that a blocked page can be unblocked.
+func (h Handle) AnswerDialog(ctx context.Context, accept bool, text *string) (outcome Outcome, err error) {
+	var t *tab
+	var dialog *Dialog
+	s := h.browser.find(h.name)
+	if s != nil {
+		s.update(func() {
+			if t = s.tabWithDialogLocked(); t != nil {
+				dialog = t.dialog
+			}
+		})
+	}
+	if dialog == nil {
+		return outcome, fault.New(fault.NotFound, "No dialog is open. One that a page draws itself is in the snapshot: click its buttons.")
+	}
+	answer := dialog.suggestion
+	if text != nil {
+		if answer, _, err = h.browser.options.Secrets.Expand(*text, secret.Destination{Origin: dialog.url}); err != nil {
+			return outcome, err
+		}
+	}
+	answered := time.Now()
+	if err := t.cdp.Page.HandleJavaScriptDialog(ctx, page.NewHandleJavaScriptDialogArgs(accept).SetPromptText(answer)); err != nil {
+		return outcome, s.explainError(ctx, err)
+	}
+	if _, err := s.until(ctx, answerTimeout, func() bool { return t.dialog != dialog || t.ctx.Err() != nil }); err != nil {
+		return outcome, s.explainError(ctx, err)
+	}
+
+	verb := "Dismissed"
+	if accept {
+		verb = "Accepted"
+	}
+	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
+		a := h.newAction(t)
+		a.began = answered
+		a.begin("%s the %s.", verb, dialog.Type)
+		s.update(func() { s.acting = true })
+		defer s.update(func() { s.acting = false })
+		outcome, err = a.finish(ctx)
+		return err
+	})
+	return outcome, err
+}

@@ -1,0 +1,112 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"sync"
+
+	"github.com/mafredri/cdp/protocol/fetch"
+	"github.com/mafredri/cdp/protocol/network"
+
+	"spyglass/browser/devtools"
+	"spyglass/browser/netlog"
+)
+
+// intercept pauses every request. Only one that was paused can be given a login, or be told that there is none;
+// any other that gets a 401 waits for ever on a prompt that nobody sees.
+func (t *tab) intercept(c *devtools.Session) {
+	c.Post("Fetch.enable", fetch.NewEnableArgs().SetPatterns([]fetch.RequestPattern{{URLPattern: new("*")}}).SetHandleAuthRequests(true))
+}
+
+func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
+	answered := map[fetch.RequestID]bool{}
+	return devtools.Handlers{
+		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(c, event) }),
+		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
+			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
+			login, known := t.session.browser.options.Secrets.Login(event.AuthChallenge.Origin)
+			// Asked twice, the login was wrong.
+			if known && !answered[event.RequestID] {
+				answer = fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: &login.Username, Password: &login.Value}
+				if len(answered) > netlog.RingSize {
+					clear(answered)
+				}
+				answered[event.RequestID] = true
+			} else if event.ResourceType != network.ResourceTypeDocument || event.FrameID != t.mainFrame() {
+				t.session.notify(NoticeLoginNeeded, "A part of the page wants a login (HTTP 401), and was left out. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.",
+					hostOf(event.AuthChallenge.Origin))
+			}
+			c.Post("Fetch.continueWithAuth", fetch.NewContinueWithAuthArgs(event.RequestID, answer))
+		}),
+	}
+}
+
+func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply) {
+	b := t.session.browser
+	proceed := func() { c.Post("Fetch.continueRequest", fetch.NewContinueRequestArgs(event.RequestID)) }
+	refuse := func(reason network.ErrorReason) {
+		c.Post("Fetch.failRequest", fetch.NewFailRequestArgs(event.RequestID, reason))
+	}
+	isPage := event.ResourceType == network.ResourceTypeDocument && event.FrameID == t.mainFrame()
+	switch {
+	case locked(t.session, func() bool { return t.offline }):
+		// Naming an icon keeps the browser from asking the site for one.
+		c.Post("Fetch.fulfillRequest", fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetBody([]byte(`<!doctype html><link rel=icon href="data:,">`)).
+			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
+	case !isPage && b.trackers.Blocks(hostOf(event.Request.URL), hostOf(t.address())):
+		refuse(network.ErrorReasonBlockedByClient)
+	case t.engine.proxy != nil, !isPage && isViewerResource(event.Request.URL):
+		proceed()
+	default:
+		// A browser that we only attached to has its own network, so this is the guard's one chance.
+		go func() {
+			if t.engine.admit(t.ctx, event.Request.URL) {
+				proceed()
+			} else {
+				refuse(network.ErrorReasonAccessDenied)
+			}
+		}()
+	}
+}
+
+func (e *engine) admit(ctx context.Context, address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	if err := e.browser.options.Guard.CheckResolved(ctx, u); err != nil {
+		e.refusals.record(u, err)
+		return false
+	}
+	return true
+}
+
+// refusals remembers why the guard stopped an attached browser's latest requests.
+type refusals struct {
+	mu     sync.Mutex
+	byHost map[string]error
+}
+
+func (r *refusals) record(u *url.URL, why error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byHost == nil || len(r.byHost) > netlog.RingSize {
+		r.byHost = map[string]error{}
+	}
+	r.byHost[u.Host] = why
+}
+
+func (r *refusals) of(u *url.URL) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byHost[u.Host]
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Hostname()
+}
