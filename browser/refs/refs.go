@@ -53,7 +53,7 @@ func (r *Table) Named(name string) *Ref { return r.byName[name] }
 // Of returns an element's ref, or nil.
 func (r *Table) Of(id int) *Ref { return r.ByID[id] }
 
-// Name gives a control its ref, a new one if it has none.
+// Assign gives a control its ref, a new one if it has none.
 func (r *Table) Assign(c *snapshot.Control) *Ref {
 	known := r.ByID[c.ID]
 	if known == nil {

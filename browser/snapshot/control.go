@@ -85,12 +85,11 @@ func (c *Control) String() string {
 	case c.Value != "":
 		text += " = " + Quote(c.Value)
 	}
-	for _, state := range c.States {
-		text += " " + state
-	}
+	parts := []string{strings.Join(append([]string{text}, c.States...), " ")}
 	for _, format := range c.Formats {
-		text += ", " + format.Kind + " " + Quote(format.Text)
+		parts = append(parts, format.Kind+" "+Quote(format.Text))
 	}
+	text = strings.Join(parts, ", ")
 	if len(c.Options) > 0 {
 		text += " of: " + c.choices()
 	}
