@@ -15,7 +15,8 @@ func IsCommon(value string) bool {
 	return utf8.RuneCountInString(value) <= maxWordBytes && commonForm.MatchString(value)
 }
 
-var textForm = regexp.MustCompile(`^[\pL\d ._-]*$`)
+// A word may end in digits. One with a digit before a letter, such as tr0ub4dor, is no ordinary text.
+var textForm = regexp.MustCompile(`^\pL*\d*(?:[ ._-]\pL*\d*)*$`)
 
 // MayBeText reports whether a value could be a phrase, or a part of an address, such as test-site-1.
 func MayBeText(value string) bool { return textForm.MatchString(value) }
