@@ -44,7 +44,9 @@ type engine struct {
 	// identity is nil unless a headless browser is to look ordinary.
 	identity    *emulation.SetUserAgentOverrideArgs
 	placeholder sync.Once
-	stop        func()
+	// placeholderTab delivers that tab once it is open.
+	placeholderTab chan *devtools.Session
+	stop           func()
 	// hasWindow is set when a person can use the browser directly.
 	hasWindow bool
 	// diskWasFull is set once the profile's disk has been seen full.
@@ -98,6 +100,7 @@ func connectEngine(ctx context.Context, b *Browser) (*engine, error) {
 
 func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	e.sessions = map[cdpbrowser.ContextID]*session{}
+	e.placeholderTab = make(chan *devtools.Session, 1)
 	e.conn = devtools.Open(transport, devtools.Handlers{
 		"Target.attachedToTarget":   devtools.On(e.attached),
 		"Target.detachedFromTarget": devtools.On(e.detached),
@@ -222,6 +225,10 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 	case info.Type != "page" || info.URL == placeholderPage || s == nil || !s.adopt(e, event):
 		stranger := e.conn.Attach(event.SessionID, "", func(*devtools.Session) devtools.Handlers { return nil })
 		stranger.Post("Runtime.runIfWaitingForDebugger", nil)
+		if e.process != nil && info.URL == placeholderPage && len(e.placeholderTab) == 0 {
+			e.placeholderTab <- stranger
+			return
+		}
 		e.conn.Root.Post("Target.detachFromTarget", target.NewDetachFromTargetArgs().SetSessionID(event.SessionID))
 	}
 }

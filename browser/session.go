@@ -201,6 +201,8 @@ func (s *session) release() {
 		for _, t := range tabs {
 			_ = t.closeTarget().Wait(ctx, nil) // The tab may be gone already.
 		}
+	} else if s.keepsCookies() {
+		e.flushLocalStorage(tabs)
 	}
 	e.leave(s.contextID)
 	s.releaseEngine()

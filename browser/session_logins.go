@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"time"
 
 	"github.com/mafredri/cdp/protocol/storage"
 
@@ -12,6 +13,8 @@ const (
 	flushMethod = "Storage.clearDataForOrigin"
 	// flushOrigin can have no cookies: the name is reserved, and never resolves.
 	flushOrigin = "https://spyglass.invalid"
+	// flushTimeout bounds how long a frozen browser can delay its session's close.
+	flushTimeout = 4 * time.Second
 )
 
 // keepsCookies reports whether the session's cookies go to a profile of ours.
@@ -69,4 +72,27 @@ func (s *session) saveCookies(ctx context.Context) error {
 	}
 	s.awaitFlush(ctx)
 	return nil
+}
+
+// flushLocalStorage closes the profile's tabs, and waits until their local storage is on disk. A browser that exits ends its
+// storage process without waiting for it. That process writes a site's items when its last page goes, and a deletion queues behind the write.
+func (e *engine) flushLocalStorage(tabs []*tab) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	e.keepWindow()
+	for _, t := range tabs {
+		t.closeTarget()
+	}
+	for _, t := range tabs {
+		select {
+		case <-t.cdp.Done():
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case placeholder := <-e.placeholderTab:
+		_ = placeholder.Post(flushMethod, storage.NewClearDataForOriginArgs(flushOrigin, "local_storage")).Wait(ctx, nil) // The browser stops either way.
+	case <-e.conn.Done():
+	case <-ctx.Done():
+	}
 }

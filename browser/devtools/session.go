@@ -44,6 +44,9 @@ type Session struct {
 	pending map[uint64]*Pending
 }
 
+// Done is closed when the session's target or its browser is gone.
+func (s *Session) Done() <-chan struct{} { return s.ended }
+
 // Pending is a command that was sent, and whose answer may be waited for.
 type Pending struct {
 	session *Session
