@@ -35,7 +35,8 @@ function showPane() {
   for (const link of document.querySelectorAll('.rail .place')) {
     link.ariaCurrent = link.getAttribute('href') === `#${path.split('/')[0]}` ? 'page' : null;
   }
-  void htmx.ajax('GET', `/ui/panes/${path}`, { source: byId('pane'), target: byId('pane'), swap: 'innerHTML' });
+  // The promise is rejected, with no reason, when a newer request replaces this one. htmx logs a real failure itself.
+  htmx.ajax('GET', `/ui/panes/${path}`, { source: byId('pane'), target: byId('pane'), swap: 'innerHTML' }).catch(() => {});
 }
 
 /** @param {string} session */
