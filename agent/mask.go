@@ -23,8 +23,11 @@ func (r Run) ownMask(stream *activity.Stream, evenCommon bool) *secret.Mask {
 		mask.AddSparingly(value)
 	}
 	for _, value := range typed {
-		if evenCommon || !secret.MayBeText(value) {
+		switch {
+		case evenCommon || !secret.MayBeText(value):
 			mask.AddSparingly(value)
+		case !secret.IsPlain(value):
+			mask.AddAsWord(value) // It may also be part of an address that the run returns.
 		}
 	}
 	return mask

@@ -196,7 +196,7 @@ func TestARunOutOfStepsOrTimeGetsOneLastTurn(t *testing.T) {
 }
 
 func TestNoPasswordOrKeyIsKept(t *testing.T) {
-	const password, key = "tr0ub4dor-and-3", "sk-key-of-the-model"
+	const password, key = "correct-horse-battery", "sk-key-of-the-model"
 	r := startAgents(t, scripted.Options{Key: key}, harness.Settings{"AGENT_LLM_API_KEY": key, "LOG_LEVEL": "debug"})
 	page := r.site.Page(`<form action="/received" method="post"><label>Phrase <input type="password" name="p"></label><button>Sign in</button></form>`)
 	open := scripted.Call("browser_navigate", "url", page)

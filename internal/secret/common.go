@@ -15,6 +15,11 @@ func IsCommon(value string) bool {
 	return utf8.RuneCountInString(value) <= maxWordBytes && commonForm.MatchString(value)
 }
 
+// IsPlain reports whether a common value is only words, or only a number, as a result often is.
+func IsPlain(value string) bool {
+	return IsCommon(value) && strings.ContainsFunc(value, unicode.IsLetter) != strings.ContainsFunc(value, unicode.IsDigit)
+}
+
 // A word may end in digits. One with a digit before a letter, such as tr0ub4dor, is no ordinary text.
 var textForm = regexp.MustCompile(`^\pL*\d*(?:[ ._-]\pL*\d*)*$`)
 

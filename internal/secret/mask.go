@@ -39,6 +39,9 @@ func (m *Mask) Add(value string) { m.remember(&m.recent, remembered{value: value
 // AddSparingly is Add for replies: a common value is hidden only as a word of its own, and never in an address's host or path.
 func (m *Mask) AddSparingly(value string) { m.remember(&m.recent, remembered{value, IsCommon(value)}) }
 
+// AddAsWord hides a value of any kind only as AddSparingly hides a common one.
+func (m *Mask) AddAsWord(value string) { m.remember(&m.recent, remembered{value, true}) }
+
 func (m *Mask) remember(list *[]remembered, next remembered) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
