@@ -182,7 +182,7 @@ func search(ctx context.Context, session browser.Handle, in searchInput) (search
 	matches, total, err := session.Search(ctx, in.Query, in.Regex, in.Limit)
 	under := ""
 	text := listing(matches, "Nothing on the page matches.", func(m snapshot.Match) (heading string) {
-		if m.Heading != under && !strings.HasPrefix(m.Context, "#") {
+		if m.Heading != under && !m.IsHeading {
 			heading = m.Heading + "\n"
 		}
 		under = m.Heading

@@ -13,11 +13,14 @@ import (
 
 // runText starts with how the run stands, so that a failure is never read as an answer.
 func runText(run agent.Run) string {
-	var text strings.Builder
-	text.WriteString(runHeadline(run))
+	return strings.Join(append([]string{RunHeadline(run)}, RunSections(run)...), "\n\n")
+}
+
+// RunSections are the paragraphs of a run's result.
+func RunSections(run agent.Run) (sections []string) {
 	section := func(heading string, lines ...string) {
 		if body := strings.Join(lines, "\n"); body != "" {
-			text.WriteString("\n\n" + heading + body)
+			sections = append(sections, heading+body)
 		}
 	}
 	list := func(heading string, items []string) { section(heading+":\n- ", strings.Join(items, "\n- ")) }
@@ -34,10 +37,11 @@ func runText(run agent.Run) string {
 	section("", scriptLines(run.Script)...)
 	list("Notes", run.Notes)
 	list("Warnings", run.Warnings)
-	return text.String()
+	return sections
 }
 
-func runHeadline(run agent.Run) string {
+// RunHeadline says how a run stands.
+func RunHeadline(run agent.Run) string {
 	effort := fmt.Sprintf("%s, %.1f s", words.Count(run.Steps, "step"), float64(run.DurationMS)/1000)
 	goOn := fmt.Sprintf("Call agent_wait with run_id %q for its result.", run.ID)
 	switch run.Status {

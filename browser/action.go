@@ -82,7 +82,7 @@ func isConsequence(err error) bool {
 
 // isNavigating reports whether the page is on its way out, and so would answer only once the next one has come.
 func (a *action) isNavigating() bool {
-	return locked(a.tab.session, func() bool { arrived, _ := a.tab.loading.arrived(); return !arrived })
+	return locked(a.tab.session, func() bool { arrived, _ := a.tab.loading.arrivedLocked(); return !arrived })
 }
 
 // begin says what is about to be done. From here on, the reply is about its effects.
@@ -99,7 +99,7 @@ func (a *action) beginPassive(format string, args ...any) {
 	}
 	if a.tab != nil && !a.onlyWaits {
 		s := a.tab.session
-		s.update(func() { s.setPersonPresentLocked(false) })
+		s.update(func() { s.setPersonInControlLocked(false) })
 	}
 }
 

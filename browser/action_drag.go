@@ -150,7 +150,7 @@ func (a *action) checkDropped(ctx context.Context, source, destination element) 
 	if !verdict.Expected {
 		// One thing may be dropped on another to link or merge the two. Between rows, the pointer alone changes lines.
 		v, err := a.tab.readView(ctx)
-		if err != nil || v.document != a.tab.shown.document || a.wrote() || slices.ContainsFunc(v.changes(), func(change snapshot.Change) bool { return !verdict.Beside || !mayBeHover(change) }) {
+		if err != nil || v.document != a.tab.shown.document || a.sentWrite() || slices.ContainsFunc(v.changes(), func(change snapshot.Change) bool { return !verdict.Beside || !mayBeHover(change) }) {
 			return err
 		}
 	}

@@ -12,21 +12,21 @@ import (
 	"spyglass/internal/replystyle"
 )
 
-// effect is something that input did, which the snapshot's lines don't show.
-type effect struct {
+// observation is something that input did, which the snapshot's lines don't show.
+type observation struct {
 	About *snapshot.Control
 	Says  string
 }
 
-func (d *document) describeEffect(e effect, joint string) string {
+func (d *document) describeObservation(e observation, joint string) string {
 	if e.About == nil {
 		return snapshot.Escape(e.Says)
 	}
 	return d.expose(e.About).Label() + joint + snapshot.Escape(e.Says)
 }
 
-// noteEffects tells of a refused form and an attempt to print and, if no line changed, of what did.
-func (a *action) noteEffects(ctx context.Context, o *Outcome) error {
+// reportEffects tells of a refused form and an attempt to print and, if no line changed, of what did.
+func (a *action) reportEffects(ctx context.Context, o *Outcome) error {
 	top, err := a.tab.top(ctx)
 	if err != nil {
 		return err
@@ -39,23 +39,23 @@ func (a *action) noteEffects(ctx context.Context, o *Outcome) error {
 	for _, d := range documents {
 		var found struct {
 			Printed        bool
-			Invalid, Looks []effect
+			Invalid, Looks []observation
 		}
-		if err := ignoreStale(d.call(ctx, &found, "takeEffects", a.call.Style != replystyle.Quiet && !o.Changed && a.sentInput)); err != nil {
+		if err := ignoreElementOrPageGone(d.call(ctx, &found, "takeEffects", a.call.Style != replystyle.Quiet && !o.Changed && a.sentInput)); err != nil {
 			return err
 		}
 		if found.Printed {
 			a.tab.session.notify(NoticePrinted, "The page tried to print. browser_pdf saves what it would have printed.")
 		}
 		for _, e := range found.Invalid {
-			invalid = append(invalid, d.describeEffect(e, ": "))
+			invalid = append(invalid, d.describeObservation(e, ": "))
 		}
 		for _, e := range found.Looks {
-			looks = append(looks, d.describeEffect(e, " "))
+			looks = append(looks, d.describeObservation(e, " "))
 		}
 	}
 	if looks = slices.Compact(looks); len(looks) > 0 && o.Page == "" {
-		o.Step.Effects.Looks, o.Page, o.Changed = looks, "~ "+strings.Join(looks, "\n~ "), true
+		o.Step.Effects.Visual, o.Page, o.Changed = looks, "~ "+strings.Join(looks, "\n~ "), true
 	}
 	if len(invalid) > 0 {
 		return a.problem(NoticeInvalidForm, "The form was not sent: %s", strings.Join(invalid, " "))
@@ -63,17 +63,17 @@ func (a *action) noteEffects(ctx context.Context, o *Outcome) error {
 	return nil
 }
 
-// noteUncaught tells of the first error that the action's handlers threw. A page can detect the asking, so a public site isn't asked while stealth is on.
-func (a *action) noteUncaught(ctx context.Context) {
+// reportUncaught tells of the first error that the action's handlers threw. A page can detect the asking, so a public site isn't asked while stealth is on.
+func (a *action) reportUncaught(ctx context.Context) {
 	t, s := a.tab, a.tab.session
 	if !a.sentInput || (t.engine.identity != nil && !egress.IsPrivateHost(hostOf(t.address()))) {
 		return
 	}
-	conversations := []*devtools.Session{t.cdp}
+	cdpSessions := []*devtools.Session{t.cdp}
 	if d := a.subject.document; d != nil && d.cdp != t.cdp {
-		conversations = append(conversations, d.cdp)
+		cdpSessions = append(cdpSessions, d.cdp)
 	}
-	replayExceptions(ctx, conversations)
+	replayExceptions(ctx, cdpSessions)
 	s.update(func() {
 		// The page's clock rounds.
 		if thrown := t.lastUncaught; thrown.Time.After(a.began.Add(-time.Millisecond)) {

@@ -43,7 +43,7 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 	if f.Kind == fieldvalue.Select {
 		return a.choose(ctx, f, []string{value})
 	}
-	if value, err = a.prepare(ctx, f, value); err != nil {
+	if value, err = a.expandAndMaskSecrets(ctx, f, value); err != nil {
 		return err
 	}
 	if value, err = fieldvalue.Normalize(f.Kind, value); err != nil {
@@ -53,7 +53,7 @@ func (a *action) fill(ctx context.Context, f *field, value string) (err error) {
 		a.reactionTimeout = debounceTimeout
 	}
 	if f.Kind == fieldvalue.Stepper {
-		return a.step(ctx, *f, value)
+		return a.moveSlider(ctx, *f, value)
 	}
 	return a.enter(ctx, f, value)
 }
@@ -73,7 +73,7 @@ func (a *action) enter(ctx context.Context, f *field, value string) (err error) 
 	}
 	switch {
 	case err != nil:
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	case now.consumed:
 		a.tab.session.notify(NoticeValueUsed, "The page used the value as it went in, and emptied %s.", f.Label())
 	case !same:
@@ -94,8 +94,8 @@ func (a *action) settledState(ctx context.Context, f *field) (fieldState, error)
 	return f.state(ctx)
 }
 
-// step moves a slider of the page's own making with the arrow keys, until it reaches a value or can come no nearer.
-func (a *action) step(ctx context.Context, f field, value string) error {
+// moveSlider moves a slider of the page's own making with the arrow keys, until it reaches a value or can come no nearer.
+func (a *action) moveSlider(ctx context.Context, f field, value string) error {
 	const maxSteps = 2000
 	wanted, _ := strconv.ParseFloat(value, 64) // It was normalised.
 	a.begin("Filled %s.", f.Label())
@@ -122,47 +122,4 @@ func (a *action) step(ctx context.Context, f field, value string) error {
 		}
 	}
 	return fault.New(fault.NoEffect, "%s stopped at %g: the arrow keys don't bring it to %g. Try a value that it can take, or browser_drag.", f.Label(), now, wanted)
-}
-
-// Check ticks or unticks a checkbox, a radio button or a switch.
-func (h Handle) Check(ctx context.Context, target Target, checked bool) (Outcome, error) {
-	return h.act(ctx, func(ctx context.Context, a *action) error {
-		f, err := a.findField(ctx, target)
-		if err != nil {
-			return err
-		}
-		return a.check(ctx, f, checked)
-	})
-}
-
-func (a *action) check(ctx context.Context, f field, checked bool) error {
-	verb, state := "Checked", "checked"
-	if !checked {
-		verb, state = "Unchecked", "unchecked"
-	}
-	switch {
-	case f.Kind != fieldvalue.Toggle:
-		return fault.New(fault.NotActionable, "Nothing was done: %s is not a checkbox, radio button or switch. Use browser_click.", f.Label())
-	case f.Checked == checked:
-		a.begin("%s was %s already.", f.Label(), state)
-		return nil
-	case f.Role == "radio" && !checked:
-		return fault.New(fault.NotActionable, "Nothing was done: a radio button can't be unchecked. Check another of its group.")
-	}
-	for range 2 {
-		clicked := f.ID
-		if err := a.click(ctx, f.element, plainClick, verb+" "+f.Label()+"."); err != nil {
-			return err
-		}
-		// A controlled box may flip back, or flip only once its request has been answered.
-		now, err := a.settledState(ctx, &f)
-		if err != nil || now.Checked == checked {
-			return ignoreStale(err)
-		}
-		if f.ID == clicked {
-			break
-		}
-		// The page drew the box anew, without the tick.
-	}
-	return fault.New(fault.NoEffect, "Clicked %s, but it did not become %s: the page prevented it.%s", f.Label(), state, a.tab.recentChanges(ctx))
 }

@@ -122,14 +122,14 @@ func (a *action) fillEntry(ctx context.Context, entry Entry) (done filledField, 
 	}
 	// Settling also lets one field's value bring the next field, or its options.
 	done.held, err = a.settledState(ctx, &done.field)
-	return done, ignoreGone(err)
+	return done, ignoreElementGone(err)
 }
 
 // leaveField takes the focus from the last field if that could alter its value, and lets the page settle.
 func (a *action) leaveField(ctx context.Context, last element) error {
 	var left bool
 	if err := last.call(ctx, &left, "leaveIfSent"); err != nil || !left {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	a.lastInput = time.Now()
 	_, err := a.awaitSettled(ctx)
@@ -148,7 +148,7 @@ func (a *action) recheck(ctx context.Context, f *filledField) error {
 		now, err = f.state(ctx)
 	}
 	if err != nil {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	shows := func(state fieldState) bool { return f.showsAll(state, f.value) }
 	kept := now.Value == f.held.Value && (shows(now) || !shows(f.held)) && (!now.Unset || f.held.Unset)
@@ -169,7 +169,7 @@ func (a *action) stoppedAt(ctx context.Context, index, count int, err error) err
 		a.tab.session.notify(NoticeInterrupted, "That stopped the filling at field %d of %d, and nothing was submitted.", index+1, count)
 		return err
 	}
-	if isGone(err) && a.wrote() {
+	if isGone(err) && a.sentWrite() {
 		return fault.New(fault.StaleRef, "Field %d of %d left the page, which has sent a request of its own. Check what it saved.%s", index+1, count, a.tab.recentChanges(ctx))
 	}
 	return prefixed(causeOf(ctx, err), "Field %d of %d failed; those before it are filled, and nothing was submitted.", index+1, count)

@@ -171,7 +171,7 @@ func (a *action) leave() {
 	a.wantsPage = true
 	t := a.tab
 	t.session.update(func() {
-		t.loading.expect()
+		t.loading.expectLocked()
 		t.allowance = t.session.browser.options.unaskedAllowance()
 	})
 }

@@ -1,16 +1,12 @@
 package browser
 
 import (
-	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 
 	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
-	"spyglass/internal/egress"
-	"spyglass/internal/passage"
 )
 
 // Outcome is what came of an action, or what a snapshot shows.
@@ -80,7 +76,7 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 		return err
 	}
 	o.Step.Effects.Navigated = arrival
-	if err := a.noteRequests(); err != nil {
+	if err := a.reportRequests(); err != nil {
 		return err
 	}
 	if v == nil {
@@ -91,8 +87,8 @@ func (a *action) report(ctx context.Context, o *Outcome, v *view) error {
 	if err != nil || arrival {
 		return err
 	}
-	a.noteUncaught(ctx)
-	if err := a.noteEffects(ctx, o); err != nil {
+	a.reportUncaught(ctx)
+	if err := a.reportEffects(ctx, o); err != nil {
 		return err
 	}
 	o.Changed = o.Changed || (v != nil && a.hasHiddenChange)
@@ -122,7 +118,7 @@ func (a *action) show(ctx context.Context, o *Outcome, v *view, arrival bool) er
 		t.shown.document = nil
 	}
 	movedWithin := v.document == t.shown.document && v.url != t.shown.url
-	if err := t.describe(o, v, a.call.MaxChars); err != nil {
+	if err := t.renderAndRemember(o, v, a.call.MaxChars); err != nil {
 		return err
 	}
 	if movedWithin {
@@ -134,100 +130,4 @@ func (a *action) show(ctx context.Context, o *Outcome, v *view, arrival bool) er
 		return a.afterwards(ctx, o)
 	}
 	return nil
-}
-
-// noteRequests tells of the action's requests that failed, or that the reply didn't wait for.
-func (a *action) noteRequests() error {
-	const maxTold = 3
-	t, s := a.tab, a.tab.session
-	some := func(requests []string) string {
-		return snapshot.Escape(strings.Join(requests[:min(len(requests), maxTold)], "; "))
-	}
-	var failed, writes, pending []string
-	s.update(func() {
-		for i, r := range s.requests.Entries {
-			switch failure := r.Problem(); {
-			case !a.started(r):
-			case t.inFlight[r.ID] == r && r.IsAwaited():
-				pending = append(pending, r.String())
-			case failure == "" || slices.ContainsFunc(s.requests.Entries[i+1:], r.IsRetriedBy):
-			case a.sentInput && t.isWriteLocked(r):
-				writes = append(writes, failure)
-			default:
-				failed = append(failed, failure)
-			}
-		}
-		if len(failed) > 0 {
-			s.notifyLocked(NoticeRequestFailed, "The page's request %s.", some(failed))
-		}
-		if len(pending) > 0 {
-			s.notifyLocked(NoticeStillLoading, "Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
-		}
-		for _, d := range s.downloads {
-			if d.State == downloading && d.began.After(a.began) {
-				s.notifyLocked(NoticeStillLoading, "Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
-			}
-		}
-		if t.chooser != nil {
-			s.notifyLocked(NoticeFileChooser, "That opens a file chooser. Use browser_upload on the same element.")
-		}
-	})
-	if len(writes) > 0 {
-		return a.problem(NoticeFailedWrite, "The page's request %s.", some(writes))
-	}
-	return nil
-}
-
-func (t *tab) isWriteLocked(r *netlog.Request) bool {
-	return r.Method != http.MethodGet && r.Method != http.MethodHead && egress.SiteOf(hostOf(r.URL)) == egress.SiteOf(hostOf(t.url))
-}
-
-// wrote reports whether the action has had the page send anything to its site.
-func (a *action) wrote() bool { return locked(a.tab.session, a.wroteLocked) }
-
-func (a *action) wroteLocked() bool {
-	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.started(r) && a.tab.isWriteLocked(r) })
-}
-
-// describe tells how a view differs from the last one that the caller saw: by its changed lines or, if that says more, whole.
-func (t *tab) describe(o *Outcome, v *view, maxChars int) error {
-	o.Tab, o.URL, o.Title = t.id, netlog.ShownURL(v.url), v.title
-	whole := v.document != t.shown.document
-	o.headed = whole || v.url != t.shown.url
-	var excerpt snapshot.Excerpt
-	var err error
-	if whole || len(v.changes().String()) > max(len(v.page.String()), briefChars/4) {
-		excerpt, err = v.page.Part(maxChars, "")
-		if o.headed = true; excerpt.Text == "" && !t.showsPDF() {
-			excerpt.Text = "The page is blank."
-		}
-	} else {
-		excerpt, err = t.excerptOfChanges(v, maxChars)
-	}
-	if err != nil {
-		return err
-	}
-	if !whole {
-		o.Step.Effects.Changes = v.changes()
-	}
-	o.Page, o.Cursor = excerpt.Text, excerpt.Next
-	o.Changed = o.Page != "" || o.headed
-	t.rememberShown(v, excerpt.Controls)
-	return nil
-}
-
-func (t *tab) excerptOfChanges(v *view, maxChars int) (snapshot.Excerpt, error) {
-	excerpt, whole, err := v.changes().Part(cmp.Or(maxChars, passage.DefaultChars/2))
-	if whole && err == nil {
-		for _, d := range t.openDocuments() {
-			d.refs.AcceptRows()
-		}
-	}
-	return excerpt, err
-}
-
-// rememberShown makes a view the one that later changes are told against.
-func (t *tab) rememberShown(v *view, shown []*snapshot.Control) {
-	t.shown = shownView{v.page, v.document, v.url}
-	t.markShown(shown)
 }

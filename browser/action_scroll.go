@@ -84,7 +84,7 @@ func (a *action) changesOutside(ctx context.Context, before *snapshot.Page, d *d
 	if region != 0 {
 		page, err := d.walkWithFrames(ctx, scope{element: region})
 		if err != nil {
-			return nil, ignoreStale(err)
+			return nil, ignoreElementOrPageGone(err)
 		}
 		inside = snapshot.Render(page.Tokens)
 	}
@@ -107,7 +107,7 @@ func (a *action) followEndless(ctx context.Context, e element, at *scrollPositio
 			return next.Moved, err
 		})
 		if err != nil || !next.Moved {
-			return false, ignoreStale(err)
+			return false, ignoreElementOrPageGone(err)
 		}
 		*at = next
 	}
@@ -132,7 +132,7 @@ func (p scrollPosition) describe(direction string, endless bool) string {
 func (a *action) showSection(ctx context.Context, d *document, o *Outcome) error {
 	var jumped bool
 	if err := d.call(ctx, &jumped, "showsSection"); err != nil || !jumped {
-		return ignoreStale(err)
+		return ignoreElementOrPageGone(err)
 	}
 	changes := o.Page
 	_, err := a.showOnScreen(ctx, d, 0, o)
@@ -144,7 +144,7 @@ func (a *action) showSection(ctx context.Context, d *document, o *Outcome) error
 func (a *action) showOnScreen(ctx context.Context, d *document, region int, o *Outcome) (*snapshot.Page, error) {
 	walked, err := d.walkWithFrames(ctx, scope{element: region, onScreen: true})
 	if err != nil {
-		return nil, ignoreStale(err)
+		return nil, ignoreElementOrPageGone(err)
 	}
 	page := snapshot.Render(walked.Tokens)
 	excerpt, err := page.Part(a.call.MaxChars, "")

@@ -77,14 +77,14 @@ func (a *action) checkChosen(ctx context.Context, f field, before choiceState, v
 	var shows bool
 	err := a.tab.poll(ctx, a.lastInput.Add(reactionTimeout), func() (bool, error) {
 		err := f.call(ctx, &now, "choiceState")
-		shows = now.Shown != before.Shown || (!before.ShowsChoice && (now != before || a.wrote()))
+		shows = now.Shown != before.Shown || (!before.ShowsChoice && (now != before || a.sentWrite()))
 		return shows, err
 	})
 	if err != nil || shows {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	if state, err := f.state(ctx); err != nil || (!before.ShowsChoice && fieldvalue.Mentions(state.Around, values[0])) {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	return a.problem(NoticeAlteredValue, "Clicked the option, but the page did not take it: %s still shows %s.%s", f.Label(), snapshot.Quote(now.Shown), a.tab.recentChanges(ctx))
 }
@@ -97,7 +97,7 @@ func (a *action) closeList(ctx context.Context, f field) error {
 	} {
 		var open bool
 		if err := f.call(ctx, &open, "isListOpen"); err != nil || !open {
-			return ignoreGone(err)
+			return ignoreElementGone(err)
 		}
 		a.lastInput = time.Now()
 		if err := leave(); err != nil {
@@ -139,7 +139,7 @@ func (a *action) chooseNative(ctx context.Context, f *field, values []string, su
 	a.sentInput = true
 	now, err := a.settledState(ctx, f)
 	if err != nil || now.Value == meant {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	if now.Value == f.Value && len(f.Options) > 0 && now.Value == f.Options[0] {
 		// A select that is a menu of commands goes back to its first line, having done something.

@@ -38,7 +38,7 @@ const (
 	Hovered  Use = "hovered"
 	// Keyed is for an element that got keys or text.
 	Keyed Use = "keyed"
-	// Set is for one that takes no input of the page's: a native select, a date or a file input.
+	// Set is for one whose value is set directly: a native select, a date or a file input.
 	Set     Use = "set"
 	Dragged Use = "dragged"
 )
@@ -49,8 +49,8 @@ type Effects struct {
 	Navigated bool `json:"navigated,omitempty"`
 	// Changes are the lines that differ from the last reply's, on the same document.
 	Changes snapshot.Changes `json:"-"`
-	// Looks are the changes that no line shows, such as a colour or a selection.
-	Looks []string `json:"looks,omitempty"`
+	// Visual are the changes that no line shows, such as a colour or a selection.
+	Visual []string `json:"visual,omitempty"`
 }
 
 // touch records a use of an element. A repeat, as with each way of entering a text, counts once.

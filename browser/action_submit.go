@@ -36,7 +36,7 @@ func (a *action) submit(ctx context.Context, f field) error {
 			return err
 		}
 		if now, err := a.settledState(ctx, &f); err != nil || now.Value == "" {
-			return ignoreGone(err)
+			return ignoreElementGone(err)
 		}
 	}
 	if needsButton {

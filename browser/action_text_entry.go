@@ -61,7 +61,7 @@ func (a *action) enterText(ctx context.Context, f *field, value string) (now fie
 
 // wasConsumed reports whether the page took the value out of the field to use it, as with a code or a barcode. It must not get it twice.
 func (e *textEntry) wasConsumed(ctx context.Context, now fieldState) (shown bool, err error) {
-	if now.Value != "" || e.wrote() {
+	if now.Value != "" || e.sentWrite() {
 		return now.Value == "", nil
 	}
 	err = e.field.document.call(ctx, &shown, "pageShows", e.value)

@@ -8,7 +8,6 @@ import (
 
 	"spyglass/browser/fieldvalue"
 	"spyglass/browser/key"
-	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 )
 
@@ -17,70 +16,6 @@ const (
 	debounceTimeout = 600 * time.Millisecond
 	maxTyped        = 5000
 )
-
-// PressKey presses a key, such as "Enter" or "Control+a", on an element or wherever the focus is.
-func (h Handle) PressKey(ctx context.Context, target Target, name string) (Outcome, error) {
-	keys, err := key.Parse(name)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return h.act(ctx, func(ctx context.Context, a *action) error {
-		e, err := a.keyTarget(ctx, target)
-		if err != nil {
-			return err
-		}
-		where := ""
-		if a.subject = e; e.Control != nil {
-			where = " on " + e.Label()
-		}
-		if keys.Text != "" && keys.Key != key.Enter && e.Control != nil {
-			if f, err := e.asField(ctx); err != nil || f.Credential {
-				name = "that key"
-			}
-		}
-		a.reactionTimeout = reactionTimeout
-		a.begin("Pressed %s%s.", name, where)
-		if target.isSet() {
-			_, err = a.pressOn(ctx, e, keys, pressingKey)
-			return err
-		}
-		a.touch(Keyed, e)
-		return a.pressChord(ctx, keys)
-	})
-}
-
-// keyTarget finds a target or, without one, what has the focus. That may be nothing.
-func (a *action) keyTarget(ctx context.Context, target Target) (element, error) {
-	if !target.isSet() {
-		return a.tab.focused(ctx)
-	}
-	at, err := a.reach(ctx, target, forTyping)
-	return at.element, err
-}
-
-func (t *tab) focused(ctx context.Context) (element, error) {
-	d, control, err := t.focus(ctx)
-	if err != nil || control == nil {
-		return element{}, err
-	}
-	return element{d.expose(control), d}, nil
-}
-
-// focus finds the document that gets the keys, and the control in it, if any.
-func (t *tab) focus(ctx context.Context) (*document, *snapshot.Control, error) {
-	d, err := t.top(ctx)
-	for err == nil {
-		var focus struct {
-			Control *snapshot.Control
-			IsFrame bool
-		}
-		if err = d.call(ctx, &focus, "focusedControl"); err != nil || !focus.IsFrame {
-			return d, focus.Control, err
-		}
-		d, err = d.child(ctx, focus.Control.ID)
-	}
-	return nil, nil, err
-}
 
 // Type types a text key by key, at the caret of a field or wherever the focus is.
 func (h Handle) Type(ctx context.Context, target Target, text string, submit bool) (Outcome, error) {
@@ -92,24 +27,30 @@ func (h Handle) Type(ctx context.Context, target Target, text string, submit boo
 		if err != nil {
 			return err
 		}
-		if text, err = a.prepare(ctx, &f, text); err != nil {
-			return err
-		}
-		before, err := f.state(ctx)
-		if err != nil {
-			return err
-		}
-		if err := a.typeInto(ctx, f, text); err != nil {
-			return err
-		}
-		if err := a.checkTyped(ctx, &f, before, text); err != nil || !submit {
+		if err := a.typeText(ctx, &f, text); err != nil || !submit {
 			return err
 		}
 		return a.submit(ctx, f)
 	})
 }
 
-func (a *action) typeInto(ctx context.Context, f field, text string) error {
+// typeText fills in a text's secrets, has a password masked from now on, types it, and checks that the field took it.
+func (a *action) typeText(ctx context.Context, f *field, text string) error {
+	text, err := a.expandAndMaskSecrets(ctx, f, text)
+	if err != nil {
+		return err
+	}
+	before, err := f.state(ctx)
+	if err != nil {
+		return err
+	}
+	if err := a.sendText(ctx, *f, text); err != nil {
+		return err
+	}
+	return a.checkTyped(ctx, f, before, text)
+}
+
+func (a *action) sendText(ctx context.Context, f field, text string) error {
 	if err := a.wakeEditor(ctx, f); err != nil {
 		return err
 	}
@@ -164,7 +105,7 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	}
 	now, err := a.settledState(ctx, f)
 	if err != nil {
-		return ignoreGone(err)
+		return ignoreElementGone(err)
 	}
 	full := now.Limit >= 0 && utf8.RuneCountInString(now.Value) >= now.Limit
 	var reacted bool
@@ -173,7 +114,7 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	}
 	// What is left of a list of tags, or of several messages, is its end.
 	splits := f.TakesTags || strings.ContainsAny(text, ",;\n") || now.Value == ""
-	taken := now.MovedOn || ((reacted || a.wrote()) && splits && strings.HasSuffix(fieldvalue.Letters(text), fieldvalue.Letters(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
+	taken := now.MovedOn || ((reacted || a.sentWrite()) && splits && strings.HasSuffix(fieldvalue.Letters(text), fieldvalue.Letters(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
 	if (now.Value != before.Value && fieldvalue.HasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
 		return nil
 	}

@@ -73,7 +73,7 @@ func (a *action) awaitSending(ctx context.Context, f field) error {
 	if err != nil || held {
 		return err
 	}
-	_, err = a.tab.session.until(ctx, debounceTimeout, a.wroteLocked)
+	_, err = a.tab.session.until(ctx, debounceTimeout, a.sentWriteLocked)
 	return err
 }
 

@@ -62,7 +62,7 @@ func (h Handle) WaitFor(ctx context.Context, target Target, visible bool) (Outco
 		if visible && fault.CodeOf(err) == fault.StaleRef {
 			return false, a.tab.staleRef(ctx, ref)
 		}
-		return showing == visible, ignoreStale(err)
+		return showing == visible, ignoreElementOrPageGone(err)
 	})
 }
 

@@ -53,11 +53,11 @@ func (t *tab) top(ctx context.Context) (*document, error) {
 	return t.documentOf(ctx, t.mainFrame(), t.cdp)
 }
 
-// enterEarly uses the time in which a new page waits for its styles and scripts. If it fails, the first real use tries again, and reports.
-func (t *tab) enterEarly(ctx context.Context) {
+// preloadScript uses the time in which a new page waits for its styles and scripts. If it fails, the first real use tries again, and reports.
+func (t *tab) preloadScript(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond) // Judging a page as hung is not its job.
 	defer cancel()
-	if d, err := t.top(ctx); err == nil && locked(t.session, t.loading.parsing) {
+	if d, err := t.top(ctx); err == nil && locked(t.session, t.loading.parsingLocked) {
 		_, _ = d.pageHandle(ctx)
 	}
 }
@@ -105,7 +105,7 @@ func (d *document) enter(ctx context.Context) error {
 	return nil
 }
 
-// runCommands runs commands on the document, and tells its passing from other failures.
+// runCommands runs commands on the document, and reports a destroyed document as errPageReplaced.
 func (d *document) runCommands(ctx context.Context, limit time.Duration, commands func(context.Context) error) error {
 	err := d.tab.runCommands(ctx, d.cdp, limit, commands)
 	if !saysGone(err) && (!detached(err) || d.cdp == d.tab.cdp) {

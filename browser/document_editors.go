@@ -49,7 +49,7 @@ func (t *tab) wholeEditors(ctx context.Context, tokens []snapshot.Token) (map[st
 		if err == nil {
 			text, err = e.editorText(ctx)
 		}
-		if ignoreStale(err) != nil {
+		if ignoreElementOrPageGone(err) != nil {
 			return nil, err
 		}
 		if text == nil {

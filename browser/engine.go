@@ -222,15 +222,19 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 	switch {
 	case info.Type != "page" && e.process != nil:
 		e.startSharedWorker(event.SessionID)
+	case info.URL == placeholderPage && e.process != nil && len(e.placeholderTab) == 0:
+		e.placeholderTab <- e.resume(event.SessionID)
 	case info.Type != "page" || info.URL == placeholderPage || s == nil || !s.adopt(e, event):
-		stranger := e.conn.Attach(event.SessionID, "", func(*devtools.Session) devtools.Handlers { return nil })
-		stranger.Post("Runtime.runIfWaitingForDebugger", nil)
-		if e.process != nil && info.URL == placeholderPage && len(e.placeholderTab) == 0 {
-			e.placeholderTab <- stranger
-			return
-		}
+		e.resume(event.SessionID)
 		e.conn.Root.Post("Target.detachFromTarget", target.NewDetachFromTargetArgs().SetSessionID(event.SessionID))
 	}
+}
+
+// resume lets a target run that is no session's tab.
+func (e *engine) resume(id target.SessionID) *devtools.Session {
+	other := e.conn.Attach(id, "", func(*devtools.Session) devtools.Handlers { return nil })
+	other.Post("Runtime.runIfWaitingForDebugger", nil)
+	return other
 }
 
 // startSharedWorker lets a shared or service worker run. Unlike a dedicated one, it inherits no client hints from its page.

@@ -50,7 +50,7 @@ func (h Handle) Evaluate(ctx context.Context, target Target, expression string) 
 			value, err = e.evaluate(ctx, expression, h.timeout(answerTimeout))
 			if err == nil && locked(t.session, func() bool { return t.loading.incoming == nil }) {
 				// Asking a document anything also learns its passwords, which the value may hold.
-				err = ignoreStale(t.everyDocument(ctx, func(*document) error { return nil }))
+				err = ignoreElementOrPageGone(t.everyDocument(ctx, func(*document) error { return nil }))
 			}
 			return err
 		})
@@ -66,7 +66,7 @@ func (t *tab) refuseNearSecrets(ctx context.Context) error {
 	if len(vault) == 0 {
 		return nil
 	}
-	conversations := locked(s, func() (all []*devtools.Session) {
+	cdpSessions := locked(s, func() (all []*devtools.Session) {
 		for _, other := range s.tabs {
 			all = slices.AppendSeq(append(all, other.cdp), maps.Values(other.remoteFrames))
 		}
@@ -84,7 +84,7 @@ func (t *tab) refuseNearSecrets(ctx context.Context) error {
 		}
 		return nil
 	}
-	for _, c := range conversations {
+	for _, c := range cdpSessions {
 		if err := t.runCommands(ctx, c, answerTimeout, func(ctx context.Context) error {
 			frames, err := c.Page.GetFrameTree(ctx)
 			if err != nil {

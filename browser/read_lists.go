@@ -85,7 +85,7 @@ func (h Handle) Links(ctx context.Context, target Target) ([]Link, error) {
 		addresses := map[string]string{}
 		for _, d := range t.openDocuments() {
 			var byID map[int]string
-			if err := ignoreStale(d.call(ctx, &byID, "linkAddresses")); err != nil {
+			if err := ignoreElementOrPageGone(d.call(ctx, &byID, "linkAddresses")); err != nil {
 				return nil, err
 			}
 			for id, address := range byID {

@@ -29,12 +29,12 @@ type session struct {
 	browser *Browser
 	name    string
 	options sessionOptions
-	// secrets are hidden in its replies. guarded are those of them that may not be copied either: the vault's and a person's.
-	secrets, guarded *secret.Mask
+	// secrets are hidden in its replies. uncopyable are those of them that may not be copied either: the vault's and a person's.
+	secrets, uncopyable *secret.Mask
 	// ctx ends when the session is closed.
-	ctx    context.Context //nolint:containedctx // Closing the session cancels its operations.
-	cancel context.CancelCauseFunc
-	busy   chan struct{}
+	ctx      context.Context //nolint:containedctx // Closing the session cancels its operations.
+	cancel   context.CancelCauseFunc
+	turnSlot chan struct{}
 
 	// mu guards the rest, and all that the browser's events change in the session's tabs.
 	mu sync.Mutex
@@ -60,9 +60,9 @@ type session struct {
 	// handoff is why a person is waited for, while one is.
 	handoff string
 	person  person
-	// given are the common passwords that the caller typed.
-	given     []string
-	clipboard []clipping
+	// callerPasswords are the common passwords that the caller typed.
+	callerPasswords []string
+	clipboard       []clipping
 
 	// notices wait for the next reply.
 	notices   []Notice
@@ -74,9 +74,9 @@ type session struct {
 }
 
 func newSession(b *Browser, name string, options sessionOptions) *session {
-	s := &session{browser: b, name: name, options: options, busy: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
+	s := &session{browser: b, name: name, options: options, turnSlot: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	s.secrets, s.guarded = b.options.Secrets.Mask(), b.options.Secrets.Mask()
+	s.secrets, s.uncopyable = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.update(s.renewExpiryLocked)
 	s.publish(activity.SessionOpened, "Session opened", nil)
 	return s
@@ -181,30 +181,28 @@ func (s *session) close() {
 	if first {
 		s.browser.forget(s)
 		s.release()
-		s.update(func() { s.setPersonPresentLocked(false) })
+		s.update(func() { s.setPersonInControlLocked(false) })
 		s.publish(activity.SessionClosed, "Session closed", nil)
 	}
 }
 
 func (s *session) release() {
 	s.mu.Lock()
-	e, tabs := s.engine, slices.Clone(s.tabs)
+	e, contextID, tabs := s.engine, s.contextID, slices.Clone(s.tabs)
 	s.engine = nil
 	s.dropTabsLocked(errSessionClosed)
 	s.mu.Unlock()
 	if e == nil {
 		return
 	}
-	if s.contextID == "" && e.process == nil {
+	if contextID == "" && e.process == nil {
 		ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 		defer cancel()
-		for _, t := range tabs {
-			_ = t.closeTarget().Wait(ctx, nil) // The tab may be gone already.
-		}
+		closeTabs(ctx, tabs)
 	} else if s.keepsCookies() {
 		e.flushLocalStorage(tabs)
 	}
-	e.leave(s.contextID)
+	e.leave(contextID)
 	s.releaseEngine()
 }
 
@@ -249,7 +247,7 @@ func (s *session) until(ctx context.Context, limit time.Duration, done func() bo
 	return s.await(ctx, time.Now().Add(limit), func() (bool, time.Time) { return done(), time.Time{} })
 }
 
-// locked reads the session's state.
+// locked runs a function under the session's lock, and wakes nobody.
 func locked[T any](s *session, read func() T) T {
 	s.mu.Lock()
 	defer s.mu.Unlock()

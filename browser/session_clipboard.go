@@ -32,7 +32,7 @@ func (t *tab) copiedLocked(event *runtime.BindingCalledReply) {
 	switch {
 	case len(event.Payload) > 2*maxClipping || json.Unmarshal([]byte(event.Payload), &report) != nil || report.TooLong:
 		s.notifyLocked(NoticeClipboardEmptied, "What was copied is over %d MB, so the clipboard is empty.", maxClipping>>20)
-	case report.Withheld || slices.ContainsFunc(report.Clippings, func(c clipping) bool { return s.guarded.Text(c.Text) != c.Text }):
+	case report.Withheld || slices.ContainsFunc(report.Clippings, func(c clipping) bool { return s.uncopyable.Text(c.Text) != c.Text }):
 		report.Clippings = nil
 		s.notifyLocked(NoticeClipboardEmptied, "A password or a secret can't be copied, so the clipboard is empty.")
 	default:

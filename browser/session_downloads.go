@@ -93,7 +93,7 @@ func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) bool {
 	// What a person asks for in the browser's own window can't be seen from here.
 	if !s.options.persistent || s.unattended() {
 		if d.allowance = t.allowanceLocked(); d.allowance.files == 0 {
-			s.warnLocked(NoticeDownloadFailed, d.allowance.exceeded)
+			s.notifyUncappedLocked(NoticeDownloadFailed, d.allowance.exceeded)
 			return false
 		}
 		d.allowance.files--
@@ -126,7 +126,7 @@ func (s *session) downloadProgressed(event *cdpbrowser.DownloadProgressReply) bo
 		s.notifyLocked(NoticeDownloadFailed, "The download %s was dropped: it is over SPYGLASS_MAX_DOWNLOAD_BYTES (%d).", snapshot.Quote(d.Name), limit)
 	case !d.charge(size):
 		s.dropDownloadLocked(d)
-		s.warnLocked(NoticeDownloadFailed, d.allowance.exceeded)
+		s.notifyUncappedLocked(NoticeDownloadFailed, d.allowance.exceeded)
 	case event.State == "canceled":
 		d.State = failed
 		d.charge(0)

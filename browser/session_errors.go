@@ -41,7 +41,7 @@ func asFault(err error) error {
 	return err
 }
 
-// prefixed says how far an operation had come when it failed. An error that isn't fit for a caller stays unfit.
+// prefixed says how far an operation had come when it failed. An internal error stays internal.
 func prefixed(err error, format string, args ...any) error {
 	err = asFault(err)
 	wrapped := fmt.Errorf("%s %w", fmt.Sprintf(format, args...), err)

@@ -23,7 +23,7 @@ func (e *engine) checkDisk() bool {
 func (s *session) warnOfFullDisk(e *engine) {
 	if e.checkDisk() {
 		s.update(func() {
-			s.warnLocked(NoticeLoginAtRisk, "The disk that holds the browser's profile is full. Cookies are kept in a reserve, but a login in local storage may be lost. Free some space.")
+			s.notifyUncappedLocked(NoticeLoginAtRisk, "The disk that holds the browser's profile is full. Cookies are kept in a reserve, but a login in local storage may be lost. Free some space.")
 		})
 	}
 }
@@ -38,7 +38,7 @@ func (s *session) reserveCookies(ctx context.Context, e *engine) {
 	}
 	if e.process.WriteReserve(cookies) != nil {
 		s.update(func() {
-			s.warnLocked(NoticeLoginAtRisk, "Cookies can't be saved, so a new login is lost when the browser stops. Free some space on the profile's disk, and reload the page.")
+			s.notifyUncappedLocked(NoticeLoginAtRisk, "Cookies can't be saved, so a new login is lost when the browser stops. Free some space on the profile's disk, and reload the page.")
 		})
 	}
 }

@@ -26,7 +26,7 @@ func (h Handle) WaitForHuman(ctx context.Context, reason string, progress func(m
 		// A sign-in often goes through a popup, which must come into view.
 		s.update(func() {
 			s.handoff, s.acting = reason, true
-			s.setPersonPresentLocked(true)
+			s.setPersonInControlLocked(true)
 		})
 		s.publish(activity.HandoffStarted, "Waiting for a person in the dashboard", map[string]any{"reason": reason})
 		summary, err := s.awaitHuman(ctx, challenged, h.timeout(humanTimeout), progress)

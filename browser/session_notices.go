@@ -70,12 +70,12 @@ func (s *session) notify(code NoticeCode, format string, args ...any) {
 
 func (s *session) notifyLocked(code NoticeCode, format string, args ...any) {
 	if len(s.notices) < maxNotices {
-		s.warnLocked(code, fmt.Sprintf(format, args...))
+		s.notifyUncappedLocked(code, fmt.Sprintf(format, args...))
 	}
 }
 
-// warnLocked queues a notice of a loss, which others must not crowd out. Such texts are few and fixed.
-func (s *session) warnLocked(code NoticeCode, text string) {
+// notifyUncappedLocked queues a notice of a loss, which others must not crowd out. Such texts are few and fixed.
+func (s *session) notifyUncappedLocked(code NoticeCode, text string) {
 	if notice := (Notice{code, text}); !slices.Contains(s.notices, notice) {
 		s.notices = append(s.notices, notice)
 	}

@@ -41,7 +41,7 @@ func (s *session) awaitFlush(ctx context.Context) {
 	}
 }
 
-// savingLogins runs an operation so that a login that its reply tells of is one that lasts. One that made no request doesn't wait for the disk.
+// savingLogins runs an operation, and then waits until its cookies are on disk. One that made no request doesn't wait for the disk.
 func (s *session) savingLogins(ctx context.Context, run func() error) error {
 	if !s.keepsCookies() {
 		return run()
@@ -80,15 +80,7 @@ func (e *engine) flushLocalStorage(tabs []*tab) {
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
 	e.keepWindow()
-	for _, t := range tabs {
-		t.closeTarget()
-	}
-	for _, t := range tabs {
-		select {
-		case <-t.cdp.Done():
-		case <-ctx.Done():
-		}
-	}
+	closeTabs(ctx, tabs)
 	select {
 	case placeholder := <-e.placeholderTab:
 		_ = placeholder.Post(flushMethod, storage.NewClearDataForOriginArgs(flushOrigin, "local_storage")).Wait(ctx, nil) // The browser stops either way.

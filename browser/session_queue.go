@@ -59,8 +59,8 @@ func (t *turn) release(forGood bool) {
 	t.session, t.ended = nil, t.ended || forGood
 }
 
-// withTurn calls run when the operations before it in the session have ended.
-func (h Handle) withTurn(ctx context.Context, run func(context.Context, *session) error) error {
+// holdTurn calls run when the operations before it in the session have ended.
+func (h Handle) holdTurn(ctx context.Context, run func(context.Context, *session) error) error {
 	if !sessionName.MatchString(h.name) {
 		return fault.New(fault.InvalidArgument, "%.80q is not a session's name. Use up to 64 letters, digits, dots, dashes and underscores.", h.name)
 	}
@@ -79,7 +79,7 @@ func (h Handle) withTurn(ctx context.Context, run func(context.Context, *session
 
 // inTurn runs one operation in its turn. Closing the session cancels it.
 func (h Handle) inTurn(ctx context.Context, run func(context.Context, *session) error) error {
-	return h.withTurn(ctx, func(ctx context.Context, s *session) error {
+	return h.holdTurn(ctx, func(ctx context.Context, s *session) error {
 		ctx, cancel := cancelledWith(ctx, s.ctx)
 		defer cancel()
 		return s.explainError(ctx, s.savingLogins(ctx, func() error { return run(ctx, s) }))
@@ -145,7 +145,7 @@ func (s *session) takeTurn(ctx context.Context, operation string) error {
 	ctx, cancel := cancelledWith(ctx, s.ctx)
 	defer cancel()
 	select {
-	case s.busy <- struct{}{}:
+	case s.turnSlot <- struct{}{}:
 		s.update(func() {
 			s.queued, s.running = s.queued-1, operation
 			s.hideTypingLocked()
@@ -162,7 +162,7 @@ func (s *session) giveUpTurn() {
 		s.running, s.lastUsed = "", time.Now()
 		s.renewExpiryLocked()
 	})
-	<-s.busy
+	<-s.turnSlot
 }
 
 func (s *session) renewExpiryLocked() {
@@ -176,7 +176,7 @@ func (s *session) renewExpiryLocked() {
 
 func (s *session) expire() {
 	s.mu.Lock()
-	busy := len(s.busy) > 0 || s.queued > 0
+	busy := len(s.turnSlot) > 0 || s.queued > 0
 	if busy {
 		s.renewExpiryLocked() // Whoever is queued may hang up, and so never end a turn.
 	}

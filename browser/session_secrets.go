@@ -7,11 +7,11 @@ import (
 	"spyglass/internal/secret"
 )
 
-// maxGiven bounds the passwords that a session remembers as its caller's own.
-const maxGiven = 100
+// maxCallerPasswords bounds the passwords that a session remembers as its caller's own.
+const maxCallerPasswords = 100
 
-// prepare fills in the secrets of a text, and sees to it that a credential reaches no log.
-func (a *action) prepare(ctx context.Context, f *field, text string) (string, error) {
+// expandAndMaskSecrets fills in the secrets of a text, and sees to it that a credential reaches no log.
+func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string) (string, error) {
 	s := a.tab.session
 	a.hasHiddenChange = f.Credential // Its line stays as it was.
 	text, isSecret, err := s.browser.options.Secrets.Expand(text, secret.Destination{Origin: f.Origin, Private: f.Password})
@@ -26,7 +26,9 @@ func (a *action) prepare(ctx context.Context, f *field, text string) (string, er
 		return text, f.call(ctx, nil, "conceal")
 	case f.Password:
 		if secret.MayBeText(text) {
-			s.update(func() { s.given = append(s.given[max(0, len(s.given)-maxGiven):], text) })
+			s.update(func() {
+				s.callerPasswords = append(s.callerPasswords[max(0, len(s.callerPasswords)-maxCallerPasswords):], text)
+			})
 		}
 		s.hide(text)
 	case f.Credential:
@@ -38,11 +40,11 @@ func (a *action) prepare(ctx context.Context, f *field, text string) (string, er
 	return text, nil
 }
 
-// hide keeps a password out of every log, and out of this session's replies. One that the
-// caller gave, and that could be ordinary text, would garble those and keep nothing from anyone.
+// hide keeps a password out of every log, and out of this session's replies. A common word that the
+// caller typed is masked only in logs, since masking it would garble replies.
 func (s *session) hide(password string) {
 	s.browser.options.Stream.Secrets.Add(password)
-	if !locked(s, func() bool { return slices.Contains(s.given, password) }) {
+	if !locked(s, func() bool { return slices.Contains(s.callerPasswords, password) }) {
 		s.secrets.AddSparingly(password)
 	}
 }

@@ -54,7 +54,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 		s.opening, s.active = false, t
 	case s.acting || s.active == nil:
 		s.active = t
-		t.loading.expect()
+		t.loading.expectLocked()
 		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened and is now the active one.", t.id)
 	default:
 		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened in the background. browser_tab_switch goes to it.", t.id)

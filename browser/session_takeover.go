@@ -60,7 +60,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		return fault.New(fault.NotFound, "No dialog is open. It may have been answered already.")
 	case answers:
 		if in.Text != "" {
-			s.update(func() { s.setPersonPresentLocked(true) })
+			s.update(func() { s.setPersonInControlLocked(true) })
 			s.hideTyped(in.Text, false)
 		}
 		return blocked.cdp.Page.HandleJavaScriptDialog(ctx, page.NewHandleJavaScriptDialogArgs(in.Type == "accept").SetPromptText(in.Text))
@@ -79,7 +79,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 	}()
 	t.notePerson(ctx, in)
 	if bits, _ := key.ModifierBits(in.Modifiers); in.Type == "keydown" && (key.Chord{Key: key.Key{Code: in.Code}, Modifiers: bits}).Pastes() {
-		t.outOfTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
+		t.eachDocumentWithoutTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
 	}
 	if in.Type == "down" || in.Type == "keydown" {
 		t.allowDownloads()

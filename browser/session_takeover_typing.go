@@ -14,36 +14,36 @@ import (
 	"spyglass/internal/secret"
 )
 
-// maxRun bounds what is remembered of a person's typing in one field.
-const maxRun = 1000
+// maxTypedRunes bounds what is remembered of a person's typing in one field.
+const maxTypedRunes = 1000
 
 // person is what a session knows of someone who has taken over. A password can't always be recognised in time,
 // so nothing that the page sends or prints is kept while they are there. The session's lock guards it.
 type person struct {
-	// present lasts from a handoff, or their first key, until a program acts again.
-	present bool
-	// run is what they have typed since they last left a field.
-	run []rune
+	// inControl lasts from a handoff, or their first key, until a program acts again.
+	inControl bool
+	// typed is what they have typed since they last left a field.
+	typed []rune
 	// plain is set if the field is known to hold no credential.
 	plain bool
 }
 
-// setPersonPresentLocked starts or ends a person's time.
-func (s *session) setPersonPresentLocked(present bool) {
-	if s.hideTypingLocked(); s.person.present != present {
-		s.person = person{present: present}
+// setPersonInControlLocked records whether a person controls the session, and withholds logging while they do.
+func (s *session) setPersonInControlLocked(present bool) {
+	if s.hideTypingLocked(); s.person.inControl != present {
+		s.person = person{inControl: present}
 		s.browser.options.Stream.Withhold(s.name, present)
 	}
 }
 
 // hideTypingLocked hides what has been typed so far.
-func (s *session) hideTypingLocked() { s.hideTyped(string(s.person.run), s.person.plain) }
+func (s *session) hideTypingLocked() { s.hideTyped(string(s.person.typed), s.person.plain) }
 
 func (s *session) hideTyped(text string, plain bool) {
 	s.browser.options.Stream.Secrets.Add(text)
 	if !plain {
 		s.secrets.AddSparingly(text)
-		s.guarded.AddSparingly(text)
+		s.uncopyable.AddSparingly(text)
 	}
 	// A page may have kept each start of a password, to send later.
 	const maxPassword = 64
@@ -58,12 +58,12 @@ func (s *session) hideTyped(text string, plain bool) {
 // hideQueryLocked hides what a person typed in the address of a page that it led to, where the page may have reworded it.
 func (s *session) hideQueryLocked(address string) {
 	parsed, err := url.Parse(address)
-	if err != nil || !s.person.present || parsed.RawQuery == "" {
+	if err != nil || !s.person.inControl || parsed.RawQuery == "" {
 		return
 	}
 	s.browser.options.Stream.Secrets.Add("?" + parsed.RawQuery)
 	for _, values := range parsed.Query() {
-		if typed := fieldvalue.Letters(string(s.person.run)); typed != "" && fieldvalue.Letters(values[0]) == typed {
+		if typed := fieldvalue.Letters(string(s.person.typed)); typed != "" && fieldvalue.Letters(values[0]) == typed {
 			s.hideTyped(values[0], s.person.plain)
 		}
 	}
@@ -71,7 +71,7 @@ func (s *session) hideQueryLocked(address string) {
 
 // endTyping reads the field in which a person last typed, since a program is about to go on.
 func (t *tab) endTyping(ctx context.Context) {
-	if locked(t.session, func() bool { return t.session.person.run != nil && t.session.tabWithDialogLocked() == nil }) {
+	if locked(t.session, func() bool { return t.session.person.typed != nil && t.session.tabWithDialogLocked() == nil }) {
 		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 		defer cancel()
 		t.notePerson(ctx, Input{Type: "down"})
@@ -83,7 +83,7 @@ func (t *tab) notePerson(ctx context.Context, in Input) {
 	s := t.session
 	types := (in.Text != "" && in.Key != key.Enter.Name) || (in.Type == "keydown" && (in.Key == "Backspace" || in.Key == "Delete"))
 	leaves := in.Type == "down" || (in.Type == "keydown" && (in.Key == "Enter" || in.Key == "Tab"))
-	typing := locked(s, func() bool { return s.person.run != nil })
+	typing := locked(s, func() bool { return s.person.typed != nil })
 	if !types && !leaves {
 		return
 	}
@@ -97,15 +97,15 @@ func (t *tab) notePerson(ctx context.Context, in Input) {
 		case leaves && typing:
 			s.hideTypingLocked()
 			s.hideTyped(field.Value, field.Plain) // It differs from the keys if they moved the caret.
-			p.run = nil
+			p.typed = nil
 		case leaves:
 		case !typing:
-			s.setPersonPresentLocked(true)
-			p.run, p.plain = []rune(in.Text), field.Plain
+			s.setPersonInControlLocked(true)
+			p.typed, p.plain = []rune(in.Text), field.Plain
 		case in.Key == "Backspace":
-			p.run = p.run[:max(0, len(p.run)-1)]
-		case len(p.run) < maxRun:
-			p.run = append(p.run, []rune(in.Text)...)
+			p.typed = p.typed[:max(0, len(p.typed)-1)]
+		case len(p.typed) < maxTypedRunes:
+			p.typed = append(p.typed, []rune(in.Text)...)
 		}
 	})
 }
@@ -117,7 +117,7 @@ type personsField struct {
 
 // personsField reads the field that has the focus. Asking each frame also has it note its password fields, before one is shown.
 func (t *tab) personsField(ctx context.Context) (field personsField) {
-	t.outOfTurn(ctx, func(d *document) {
+	t.eachDocumentWithoutTurn(ctx, func(d *document) {
 		var here *personsField
 		if d.call(ctx, &here, "personsField") == nil && here != nil {
 			field = *here
@@ -126,8 +126,8 @@ func (t *tab) personsField(ctx context.Context) (field personsField) {
 	return field
 }
 
-// outOfTurn visits each frame's document. It does its best: a frame that can't be asked must not keep a person from going on.
-func (t *tab) outOfTurn(ctx context.Context, visit func(*document)) {
+// eachDocumentWithoutTurn visits each frame's document. It does its best: a frame that can't be asked must not keep a person from going on.
+func (t *tab) eachDocumentWithoutTurn(ctx context.Context, visit func(*document)) {
 	var descend func(*devtools.Session, page.FrameTree)
 	descend = func(c *devtools.Session, tree page.FrameTree) {
 		// The tab's own documents belong to whoever has the turn.
@@ -138,10 +138,10 @@ func (t *tab) outOfTurn(ctx context.Context, visit func(*document)) {
 			descend(c, child)
 		}
 	}
-	conversations := locked(t.session, func() []*devtools.Session {
+	cdpSessions := locked(t.session, func() []*devtools.Session {
 		return slices.AppendSeq([]*devtools.Session{t.cdp}, maps.Values(t.remoteFrames))
 	})
-	for _, c := range conversations {
+	for _, c := range cdpSessions {
 		if tree, err := c.Page.GetFrameTree(ctx); err == nil {
 			descend(c, tree.FrameTree)
 		}

@@ -74,20 +74,20 @@ func (a *action) settle(ctx context.Context, deadline time.Time) (time.Time, err
 		}
 		if _, err := s.await(ctx, deadline, func() (bool, time.Time) {
 			until := a.busyUntilLocked(deadline)
-			arrived, _ := t.loading.arrived()
+			arrived, _ := t.loading.arrivedLocked()
 			return !time.Now().Before(until) || !arrived || s.active != t, until
 		}); err != nil {
 			return deadline, err
 		}
 
 		quietFrom := time.Now()
-		if locked(s, func() bool { arrived, _ := t.loading.arrived(); return arrived && s.active == t }) {
+		if locked(s, func() bool { arrived, _ := t.loading.arrivedLocked(); return arrived && s.active == t }) {
 			if err := a.awaitQuiet(ctx, deadline); err != nil && !errors.Is(err, errPageReplaced) {
 				return deadline, err
 			}
 		}
 		s.mu.Lock()
-		arrived, _ := t.loading.arrived()
+		arrived, _ := t.loading.arrivedLocked()
 		active, elsewhere := a.activeSinceLocked(quietFrom, deadline), s.active != t
 		s.mu.Unlock()
 		switch {
@@ -103,17 +103,17 @@ func (a *action) awaitPage(ctx context.Context) error {
 	t, s := a.tab, a.tab.session
 	deadline := later(a.lastInput, time.Now()).Add(a.navigationTimeout)
 	over := func() (bool, time.Time) {
-		arrived, again := t.loading.arrived()
+		arrived, again := t.loading.arrivedLocked()
 		return arrived || s.active != t, again
 	}
 	if _, err := s.await(ctx, deadline, func() (bool, time.Time) {
 		done, again := over()
-		return done || t.loading.parsing(), again
+		return done || t.loading.parsingLocked(), again
 	}); err != nil {
 		return err
 	}
-	if locked(s, t.loading.parsing) {
-		t.enterEarly(ctx)
+	if locked(s, t.loading.parsingLocked) {
+		t.preloadScript(ctx)
 	}
 	if done, err := s.await(ctx, deadline, over); err != nil || done {
 		return err
@@ -152,18 +152,18 @@ func (a *action) awaitQuiet(ctx context.Context, deadline time.Time) error {
 // expectsMessagesLocked reports whether anything outside the page's thread may send it a message.
 func (a *action) expectsMessagesLocked() bool {
 	return a.tab.loading.hasChannel || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
-		return a.started(r) && r.Kind != network.ResourceTypeDocument && r.Kind != network.ResourceTypeOther // The tab's icon.
+		return a.caused(r) && r.Kind != network.ResourceTypeDocument && r.Kind != network.ResourceTypeOther // The tab's icon.
 	})
 }
 
-// started reports whether a request is the action's doing, and not a poll.
-func (a *action) started(r *netlog.Request) bool {
+// caused reports whether a request is the action's doing, and not a poll.
+func (a *action) caused(r *netlog.Request) bool {
 	return r.Tab == a.tab.id && r.Started.After(a.began) && (!r.Repeated || r.Started.Sub(a.lastInput).Abs() < promptRequestDelay)
 }
 
 // requestedSinceLocked reports whether the action has had the page start a request after a moment.
 func (a *action) requestedSinceLocked(moment time.Time) bool {
-	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return r.Started.After(moment) && a.started(r) })
+	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return r.Started.After(moment) && a.caused(r) })
 }
 
 // busyUntilLocked says how long the page's present work holds the reply.
@@ -171,7 +171,7 @@ func (a *action) busyUntilLocked(deadline time.Time) time.Time {
 	t := a.tab
 	until := t.popupDue
 	for _, r := range t.inFlight {
-		if a.started(r) {
+		if a.caused(r) {
 			until = later(until, r.AwaitedUntil(deadline, t.loading.loaded))
 		}
 	}
@@ -191,10 +191,10 @@ func (a *action) busyUntilLocked(deadline time.Time) time.Time {
 // activeSinceLocked reports whether the page has work in hand, or has finished some whose effect may be yet to show.
 func (a *action) activeSinceLocked(moment, deadline time.Time) bool {
 	t := a.tab
-	if arrived, _ := t.loading.arrived(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.busyUntilLocked(deadline)) {
+	if arrived, _ := t.loading.arrivedLocked(); !arrived || t.loading.arrivedAt.After(moment) || time.Now().Before(a.busyUntilLocked(deadline)) {
 		return true
 	}
 	return slices.ContainsFunc(t.session.requests.Entries, func(r *netlog.Request) bool {
-		return r.Ended.After(moment) && a.started(r) && !r.AwaitedUntil(deadline, true).IsZero()
+		return r.Ended.After(moment) && a.caused(r) && !r.AwaitedUntil(deadline, true).IsZero()
 	})
 }

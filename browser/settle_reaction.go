@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"spyglass/browser/snapshot"
@@ -22,7 +21,7 @@ func (a *action) awaitReaction(ctx context.Context, v *view, deadline time.Time)
 		}
 	} else if changes := a.relevantChanges(v); changes.LooksBusy() {
 		until = deadline
-	} else if slices.ContainsFunc(changes, disablesButton) && a.wrote() {
+	} else if slices.ContainsFunc(changes, disablesButton) && a.sentWrite() {
 		until = time.Now().Add(debounceTimeout) // A page that locks its buttons while it saves may yet move on.
 	} else if len(changes) > 0 || v.url != t.shown.url || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
 		return false, nil
@@ -56,7 +55,7 @@ func (a *action) awaitReaction(ctx context.Context, v *view, deadline time.Time)
 func (a *action) relevantChanges(v *view) snapshot.Changes {
 	return slices.DeleteFunc(slices.Clone(v.changes()), func(change snapshot.Change) bool {
 		controls := change.Controls()
-		if len(controls) == 1 && controls[0].Role == "clickable" && controls[0].Name == "" && strings.TrimSpace(change.Text) == controls[0].String() {
+		if change.IsOnlyControl() && controls[0].Role == "clickable" && controls[0].Name == "" {
 			return true
 		}
 		return a.subject.Control != nil && a.subject.IsField() && change.Kind != snapshot.Added &&

@@ -44,7 +44,7 @@ type tab struct {
 	documents map[page.FrameID]*document
 	// frames are all the inner ones.
 	frames map[page.FrameID]bool
-	// remoteFrames have a process, and so a conversation, of their own.
+	// remoteFrames have a process, and so a CDP session, of their own.
 	remoteFrames map[page.FrameID]*devtools.Session
 	inFlight     map[network.RequestID]*netlog.Request
 	polls        netlog.Polls
@@ -82,6 +82,19 @@ func (t *tab) closeTarget() *devtools.Pending {
 	return t.engine.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(t.target))
 }
 
+// closeTabs closes tabs, and waits until they are gone.
+func closeTabs(ctx context.Context, tabs []*tab) {
+	for _, t := range tabs {
+		t.closeTarget()
+	}
+	for _, t := range tabs {
+		select {
+		case <-t.cdp.Done():
+		case <-ctx.Done():
+		}
+	}
+}
+
 // close closes the tab, whatever its page thinks of that.
 func (t *tab) close(why error) {
 	t.session.update(func() { t.session.dropTabLocked(t, why) })
@@ -114,7 +127,7 @@ func (t *tab) runInterruptible(ctx context.Context, work func(context.Context) e
 // runCommands runs commands that the page's thread must answer. If it is stuck in a
 // script, that is interrupted. While a navigation is pending the browser holds
 // commands back, which is no fault of the page's.
-func (t *tab) runCommands(ctx context.Context, conversation *devtools.Session, limit time.Duration, commands func(context.Context) error) error {
+func (t *tab) runCommands(ctx context.Context, cdpSession *devtools.Session, limit time.Duration, commands func(context.Context) error) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	watchdog := time.AfterFunc(limit, func() {
@@ -123,7 +136,7 @@ func (t *tab) runCommands(ctx context.Context, conversation *devtools.Session, l
 			giveUp(fault.New(fault.Timeout, "The tab is still waiting for %s. Try again, or navigate elsewhere.", netlog.ShownURL(incoming.URL)))
 			return
 		}
-		conversation.Post("Runtime.terminateExecution", nil)
+		cdpSession.Post("Runtime.terminateExecution", nil)
 		giveUp(errPageHung)
 	})
 	defer watchdog.Stop()

@@ -55,7 +55,7 @@ func (t *tab) logLocked(when time.Time, level, text string, source *string, line
 	} else if !slices.Contains(consoleLevels, level) {
 		level = "info"
 	}
-	if t.session.person.present {
+	if t.session.person.inControl {
 		text, source = "[not kept: a person was typing]", nil
 	}
 	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(t.session.secrets.Text(text), maxMessage))}
@@ -73,10 +73,10 @@ func (t *tab) logLocked(when time.Time, level, text string, source *string, line
 }
 
 // replayExceptions has the browser send the uncaught errors so far. They come only through Runtime, which a page can detect, so that is on for just a moment.
-func replayExceptions(ctx context.Context, conversations []*devtools.Session) {
+func replayExceptions(ctx context.Context, cdpSessions []*devtools.Session) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	for _, c := range conversations {
+	for _, c := range cdpSessions {
 		c.Post("Runtime.enable", nil)
 		// Otherwise each replay would be longer than the last.
 		c.Post("Runtime.discardConsoleEntries", nil)
@@ -86,13 +86,13 @@ func replayExceptions(ctx context.Context, conversations []*devtools.Session) {
 
 // ConsoleMessages lists the latest messages of at least a level, oldest first.
 func (h Handle) ConsoleMessages(ctx context.Context, level string) []ConsoleMessage {
-	var conversations []*devtools.Session
+	var cdpSessions []*devtools.Session
 	h.observe(func(s *session) {
 		if t := s.active; t != nil && s.tabWithDialogLocked() == nil {
-			conversations = append(conversations, t.cdp)
+			cdpSessions = append(cdpSessions, t.cdp)
 		}
 	})
-	replayExceptions(ctx, conversations)
+	replayExceptions(ctx, cdpSessions)
 
 	messages := []ConsoleMessage{}
 	h.observe(func(s *session) {

@@ -56,7 +56,7 @@ func (t *tab) dialogOpenedLocked(event *page.JavascriptDialogOpeningReply) {
 func (t *tab) dialogClosedLocked(event *page.JavascriptDialogClosedReply) {
 	if t.dialog != nil && t.dialog.Type == string(page.DialogTypeBeforeunload) {
 		if t.loading.intentUntil = (time.Time{}); event.Result {
-			t.loading.expect()
+			t.loading.expectLocked()
 		}
 	}
 	t.dialog = nil

@@ -25,7 +25,7 @@ const (
 	mayReplaceTab
 )
 
-// dismissal is a navigation's leave to dismiss a page's dialogs. The zero value dismisses none.
+// dismissal says which dialogs a navigation may dismiss. The zero value dismisses none.
 type dismissal struct {
 	// since is when the navigation began. The dialogs of a page that arrives later are for the caller to answer.
 	since time.Time

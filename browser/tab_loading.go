@@ -44,10 +44,10 @@ type loading struct {
 	frames map[page.FrameID]time.Time
 }
 
-func (l *loading) expect() { l.intentUntil = time.Now().Add(intentTimeout) }
+func (l *loading) expectLocked() { l.intentUntil = time.Now().Add(intentTimeout) }
 
-// arrived reports whether no page is on its way, or else when it is given up on.
-func (l *loading) arrived() (bool, time.Time) {
+// arrivedLocked reports whether no page is on its way, or else when it is given up on.
+func (l *loading) arrivedLocked() (bool, time.Time) {
 	if l.incoming != nil {
 		return false, time.Time{}
 	}
@@ -55,7 +55,7 @@ func (l *loading) arrived() (bool, time.Time) {
 	return !time.Now().Before(until), until
 }
 
-func (l *loading) parsing() bool { return l.incoming == nil && !l.parsingUntil.IsZero() }
+func (l *loading) parsingLocked() bool { return l.incoming == nil && !l.parsingUntil.IsZero() }
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
@@ -70,7 +70,7 @@ func (t *tab) navigationRequestedLocked(event *page.FrameRequestedNavigationRepl
 	case event.Disposition == "newTab" || event.Disposition == "newWindow":
 		t.popupDue = time.Now().Add(popupTimeout)
 	case event.FrameID == t.mainFrame():
-		t.loading.expect()
+		t.loading.expectLocked()
 	default:
 		t.frameLoadingLocked(event.FrameID)
 	}

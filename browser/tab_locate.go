@@ -190,16 +190,16 @@ func isGone(err error) bool {
 	return fault.CodeOf(err) == fault.StaleRef && !errors.Is(err, errPageReplaced)
 }
 
-// ignoreStale is for a check on an element that the page replaced in its reaction, which the reply then shows.
-func ignoreStale(err error) error {
+// ignoreElementOrPageGone is for a check on an element that the page replaced in its reaction, which the reply then shows.
+func ignoreElementOrPageGone(err error) error {
 	if fault.CodeOf(err) == fault.StaleRef {
 		return nil
 	}
 	return err
 }
 
-// ignoreGone is ignoreStale for an action with more to do, which must stop if the whole page was replaced.
-func ignoreGone(err error) error {
+// ignoreElementGone is ignoreStale for an action with more to do, which must stop if the whole page was replaced.
+func ignoreElementGone(err error) error {
 	if isGone(err) {
 		return nil
 	}
@@ -226,7 +226,7 @@ func (t *tab) recentChanges(ctx context.Context) string {
 		return ""
 	}
 	var outcome Outcome
-	if t.describe(&outcome, v, briefChars) != nil || outcome.Page == "" {
+	if t.renderAndRemember(&outcome, v, briefChars) != nil || outcome.Page == "" {
 		return ""
 	}
 	return fmt.Sprintf(" Since the last reply:\n%s", outcome.Page)

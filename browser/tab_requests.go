@@ -22,7 +22,7 @@ func (t *tab) requestStartedLocked(c *devtools.Session, event *network.RequestWi
 		t.requestEndedLocked(earlier)
 	}
 	s := t.session
-	r := netlog.NewRequest(event, s.person.present)
+	r := netlog.NewRequest(event, s.person.inControl)
 	r.Number, r.CDP, r.Tab = s.requests.Total+1, c, t.id
 	r.Background = r.Background || t.engine.sharedWorkers[string(event.RequestID)]
 	if !t.offline {

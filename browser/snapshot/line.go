@@ -46,6 +46,11 @@ func (l Line) controlsIn(from, to int) (controls []*Control) {
 	return controls
 }
 
+// IsOnlyControl reports whether the line has one control, and no other words.
+func (l Line) IsOnlyControl() bool {
+	return len(l.mentions) == 1 && strings.TrimSpace(l.Text) == l.mentions[0].control.String()
+}
+
 func (l Line) firstRef() string {
 	if len(l.mentions) == 0 {
 		return ""

@@ -25,6 +25,8 @@ type Match struct {
 	Cursor  string `json:"cursor" doc:"Starts a snapshot there."`
 	// Controls are those that Context names.
 	Controls []*Control `json:"-"`
+	// IsHeading is set when the line is Heading itself.
+	IsHeading bool `json:"-"`
 }
 
 // Search returns the first matches, and how many there are. Several that share their context count as one.
@@ -43,18 +45,19 @@ func (p *Page) Search(ctx context.Context, pattern *regexp.Regexp, limit int, ed
 	headings, under := p.headings, ""
 	for i := 0; i < len(p.lines) && ctx.Err() == nil; i++ {
 		line, offset := p.lines[i], p.offsets[i]
-		if len(headings) > 0 && headings[0].offset == offset {
+		isHeading := len(headings) > 0 && headings[0].offset == offset
+		if isHeading {
 			under, headings = headings[0].text, headings[1:]
 		}
 		if ref := line.firstRef(); editors[ref] != "" {
 			for _, excerpt := range searchEditor(ctx, m, ref, editors[ref]) {
-				add(Match{excerpt, under, passage.CursorAt(offset), line.Controls()[:1]})
+				add(Match{excerpt, under, passage.CursorAt(offset), line.Controls()[:1], false})
 			}
 			continue
 		}
 		for from, to := range searchLine(ctx, m, line) {
 			to = min(to, len(line.Text))
-			add(Match{strings.TrimSpace(line.Text[from:to]), under, passage.CursorAt(offset + from), line.controlsIn(from, to)})
+			add(Match{strings.TrimSpace(line.Text[from:to]), under, passage.CursorAt(offset + from), line.controlsIn(from, to), isHeading && from == 0})
 		}
 	}
 	return found, total, ctx.Err()
@@ -104,7 +107,7 @@ func (p *Page) Whereabouts(c *Control) string {
 		if at < 0 {
 			continue
 		}
-		if start := line.mentions[at].at; strings.TrimSpace(line.Text) != c.String() {
+		if start := line.mentions[at].at; !line.IsOnlyControl() {
 			return " in: " + Shorten(line.wordsIn(wordEdge(line.Text, start-surroundings, -1), len(line.Text)), maxChars)
 		}
 		if above := sort.Search(len(p.headings), func(h int) bool { return p.headings[h].offset > p.offsets[i] }); above > 0 {

@@ -63,9 +63,8 @@ func (c agentCommand) print(run api.RunReply) error {
 			return err
 		}
 	} else {
-		headline, result, _ := strings.Cut(printable(run.Text), "\n\n")
-		fmt.Fprintln(os.Stderr, headline)
-		fmt.Println(result)
+		fmt.Fprintln(os.Stderr, printable(api.RunHeadline(run.Run)))
+		fmt.Println(printable(strings.Join(api.RunSections(run.Run), "\n\n")))
 	}
 	if run.Status != jobs.Completed || !run.Success {
 		return errors.New("the task was not done")

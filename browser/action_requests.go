@@ -1,0 +1,64 @@
+package browser
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"spyglass/browser/netlog"
+	"spyglass/browser/snapshot"
+	"spyglass/internal/egress"
+)
+
+// reportRequests tells of the action's requests that failed, or that the reply didn't wait for.
+func (a *action) reportRequests() error {
+	const maxTold = 3
+	t, s := a.tab, a.tab.session
+	some := func(requests []string) string {
+		return snapshot.Escape(strings.Join(requests[:min(len(requests), maxTold)], "; "))
+	}
+	var failed, writes, pending []string
+	s.update(func() {
+		for i, r := range s.requests.Entries {
+			switch failure := r.Problem(); {
+			case !a.caused(r):
+			case t.inFlight[r.ID] == r && r.IsAwaited():
+				pending = append(pending, r.String())
+			case failure == "" || slices.ContainsFunc(s.requests.Entries[i+1:], r.IsRetriedBy):
+			case a.sentInput && t.isWriteLocked(r):
+				writes = append(writes, failure)
+			default:
+				failed = append(failed, failure)
+			}
+		}
+		if len(failed) > 0 {
+			s.notifyLocked(NoticeRequestFailed, "The page's request %s.", some(failed))
+		}
+		if len(pending) > 0 {
+			s.notifyLocked(NoticeStillLoading, "Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
+		}
+		for _, d := range s.downloads {
+			if d.State == downloading && d.began.After(a.began) {
+				s.notifyLocked(NoticeStillLoading, "Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
+			}
+		}
+		if t.chooser != nil {
+			s.notifyLocked(NoticeFileChooser, "That opens a file chooser. Use browser_upload on the same element.")
+		}
+	})
+	if len(writes) > 0 {
+		return a.problem(NoticeFailedWrite, "The page's request %s.", some(writes))
+	}
+	return nil
+}
+
+func (t *tab) isWriteLocked(r *netlog.Request) bool {
+	return r.Method != http.MethodGet && r.Method != http.MethodHead && egress.SiteOf(hostOf(r.URL)) == egress.SiteOf(hostOf(t.url))
+}
+
+// sentWrite reports whether the action has had the page send anything to its site.
+func (a *action) sentWrite() bool { return locked(a.tab.session, a.sentWriteLocked) }
+
+func (a *action) sentWriteLocked() bool {
+	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.caused(r) && a.tab.isWriteLocked(r) })
+}
