@@ -129,7 +129,7 @@ func checkScript(ctx context.Context, api Operations, source string, parameters 
 
 // asServer lifts a run's confinement, for the calls that the server makes on its behalf.
 func asServer(ctx context.Context) context.Context {
-	return openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByREST, Name: openapi.CallerFrom(ctx).Name})
+	return openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByREST, Name: openapi.CallerFrom(ctx).Name, ForRun: true})
 }
 
 func examples(parameters []ScriptParameter) map[string]any {

@@ -76,6 +76,7 @@ func (s *Server) registerBrowser() {
 	s.registerState()
 	s.registerDebug()
 	s.registerCapture()
+	s.registerSessionFiles()
 }
 
 // browserOff is why the browser's operations are left out, if they are.
@@ -111,8 +112,8 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 			return out, fault.New(code, "%s", mask.Text(err.Error()))
 		}
 		mask.Apply(&out)
-		if acted, ok := any(out).(outcomeReply); ok && acted.Step.Operation != "" {
-			callFrom(ctx).step = &acted.Step
+		if acted, ok := any(out).(stepReply); ok && acted.step().Operation != "" {
+			callFrom(ctx).step = acted.step()
 		}
 		return out, err
 	})
@@ -123,6 +124,11 @@ type outcomeReply struct {
 	reply
 }
 
+// stepReply is the reply of an action.
+type stepReply interface{ step() *browser.Step }
+
+func (r outcomeReply) step() *browser.Step { return &r.Step }
+
 func tell(outcome browser.Outcome, err error) (outcomeReply, error) {
 	return outcomeReply{outcome, reply{Text: outcome.String()}}, err
 }
@@ -130,7 +136,7 @@ func tell(outcome browser.Outcome, err error) (outcomeReply, error) {
 // action registers an operation that does something to the page, and replies with what came of it.
 // timeout_ms and max_chars are rarely needed, so the tool's schema leaves them out unless op.unoffered is set.
 func action[B any](s *Server, op operation, do func(context.Context, browser.Handle, B) (browser.Outcome, error)) {
-	op.method, op.group = http.MethodPost, cmp.Or(op.group, "core")
+	op.method, op.group = cmp.Or(op.method, http.MethodPost), cmp.Or(op.group, "core")
 	if op.unoffered == nil {
 		op.unoffered = []string{"timeout_ms", "max_chars"}
 	}

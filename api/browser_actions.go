@@ -3,11 +3,13 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"spyglass/browser"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/openapi"
 	"spyglass/script/binding"
 )
 
@@ -117,11 +119,18 @@ type scrollBody struct {
 	Limits
 }
 
+// optionalSelector is the type of a selector that a script may give as null, to reach the arguments after it.
+const optionalSelector = "Selector | null"
+
 func (s *Server) registerActions() {
+	anywhere := map[string]string{"selector": optionalSelector}
 	action(s, operation{
 		id: "browser_click", path: "/click", delegable: true, redact: activity.Plain,
 		description: "Click an element, or a point.",
-		script:      binding.Method{Name: "click", Params: "selector"},
+		script: binding.Method{
+			Name: "click", Params: "selector", Types: anywhere,
+			Doc: "`x` and `y` are an offset in the element or, with no selector, a point of the window.",
+		},
 	}, click)
 
 	action(s, operation{
@@ -137,7 +146,10 @@ func (s *Server) registerActions() {
 	action(s, operation{
 		id: "browser_type", path: "/type", delegable: true, redact: activity.Typing,
 		description: "Type key by key at the caret, as autocomplete fields need.",
-		script:      binding.Method{Name: "type", Params: "selector, text", AsText: "text", Doc: "Types key by key, at the caret."},
+		script: binding.Method{
+			Name: "type", Params: "selector, text", AsText: "text", Types: anywhere,
+			Doc: "Types key by key, at the caret of an element or wherever the focus is.",
+		},
 	}, func(ctx context.Context, session browser.Handle, in typeBody) (browser.Outcome, error) {
 		return session.Type(ctx, in.target(), in.Text, in.Submit)
 	})
@@ -171,7 +183,7 @@ func (s *Server) registerActions() {
 	action(s, operation{
 		id: "browser_hover", path: "/hover", delegable: true, redact: activity.Plain,
 		description: "Point at an element or a point, to open its menu or tooltip.",
-		script:      binding.Method{Name: "hover", Params: "selector"},
+		script:      binding.Method{Name: "hover", Params: "selector", Types: anywhere},
 	}, func(ctx context.Context, session browser.Handle, in hoverBody) (browser.Outcome, error) {
 		place, err := in.place()
 		if err != nil {
@@ -182,22 +194,31 @@ func (s *Server) registerActions() {
 	action(s, operation{
 		id: "browser_drag", path: "/drag", delegable: true, redact: activity.Plain,
 		description: "Drag an element or a point. Points are window pixels; beside a ref, offsets in it.",
+		script: binding.Method{
+			Name: "drag", Params: "selector, to_selector?", Omit: "to_ref",
+			Types: map[string]string{"selector": optionalSelector, "to_selector": optionalSelector, "path": "Point[]"},
+			Doc:   "Drags onto an element, to a point, or by a distance. Beside a selector, a point is an offset in its element.",
+		},
 	}, drag)
 	action(s, operation{
 		id: "browser_select_text", path: "/select-text", delegable: true, redact: activity.Plain,
 		description: "Select a phrase, to format, copy or replace it.",
+		script:      binding.Method{Name: "selectText", Params: "text, selector?", AsText: "text"},
 	}, func(ctx context.Context, session browser.Handle, in selectTextBody) (browser.Outcome, error) {
 		return session.SelectText(ctx, in.target(), in.Text)
 	})
 	action(s, operation{
-		id: "browser_upload", path: "/upload", redact: activity.Plain,
+		id: "browser_upload", path: "/upload", scriptable: true, redact: activity.Plain,
 		description: "Attach files to a file input, or to the button that opens one.",
-	}, func(ctx context.Context, session browser.Handle, in uploadBody) (browser.Outcome, error) {
-		return session.Upload(ctx, in.target(), in.Paths)
-	})
+		script: binding.Method{
+			Name: "upload", Params: "selector, paths", AsText: "paths", Types: map[string]string{"paths": "string | string[]"},
+			Doc: "Attaches files that the run's caller passed as parameters of type `file` or `files`.",
+		},
+	}, upload)
 	action(s, operation{
 		id: "browser_dialog", path: "/dialog", delegable: true, redact: activity.BlindTyping,
 		description: "Answer an open alert, confirm or prompt.",
+		script:      binding.Method{Name: "dialog", Params: "accept, text?", AsText: "text", Doc: "Answers the open alert, confirm or prompt."},
 	}, func(ctx context.Context, session browser.Handle, in dialogBody) (browser.Outcome, error) {
 		return session.AnswerDialog(ctx, in.Accept, in.Text)
 	})
@@ -219,6 +240,17 @@ func click(ctx context.Context, session browser.Handle, in clickBody) (browser.O
 		return browser.Outcome{}, err
 	}
 	return session.Click(ctx, browser.Click{Place: place, Button: in.Button, Count: in.Count, Modifiers: in.Modifiers, Hold: time.Duration(in.HoldMS) * time.Millisecond})
+}
+
+func upload(ctx context.Context, session browser.Handle, in uploadBody) (browser.Outcome, error) {
+	caller := openapi.CallerFrom(ctx)
+	for _, path := range in.Paths {
+		if caller.Confined() && !slices.Contains(caller.Uploads, path) {
+			return browser.Outcome{}, fault.New(fault.Forbidden, "Nothing was attached: the run's caller did not pass %.300q. "+
+				"Declare a parameter of type file, and pass the path when you run the script. A default or an example doesn't count.", path)
+		}
+	}
+	return session.Upload(ctx, in.target(), in.Paths)
 }
 
 func drag(ctx context.Context, session browser.Handle, in dragBody) (browser.Outcome, error) {

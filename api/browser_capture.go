@@ -12,6 +12,7 @@ import (
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
+	"spyglass/script/binding"
 )
 
 type pdfBody struct {
@@ -24,6 +25,7 @@ type viewportBody struct {
 	Width  int     `json:"width" minimum:"100" maximum:"7680"`
 	Height int     `json:"height" minimum:"100" maximum:"4320"`
 	Scale  float64 `json:"scale,omitempty" minimum:"0.25" maximum:"4"`
+	Limits
 }
 
 type downloadsInput struct {
@@ -57,11 +59,12 @@ func (s *Server) registerCapture() {
 		path, size, err := session.Print(ctx, in.Body.Path, cmp.Or(in.Body.Paper, "A4"), in.Body.Landscape)
 		return pdfReply{path, size, s.fileURL(path), say("Saved a PDF of %d bytes to %s", size, path)}, err
 	})
-	inSession(s, operation{
-		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", redact: activity.Plain,
+	action(s, operation{
+		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", scriptable: true, redact: activity.Plain,
 		description: "Resize the window, as for a phone's layout.",
-	}, func(ctx context.Context, session browser.Handle, in withBody[viewportBody]) (outcomeReply, error) {
-		return tell(session.SetViewport(ctx, in.Body.Width, in.Body.Height, cmp.Or(in.Body.Scale, 1)))
+		script:      binding.Method{Name: "setViewport", Params: "width, height"},
+	}, func(ctx context.Context, session browser.Handle, in viewportBody) (browser.Outcome, error) {
+		return session.SetViewport(ctx, in.Width, in.Height, cmp.Or(in.Scale, 1))
 	})
 	inSession(s, operation{
 		id: "browser_downloads", method: http.MethodGet, path: "/downloads", group: "capture", readOnly: true, description: "List downloaded files, with their paths.",

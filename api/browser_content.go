@@ -131,11 +131,13 @@ func (s *Server) registerContent() {
 		}
 		return out, err
 	})
-	reading(s, operation{id: "browser_get_html", path: "/html", description: "Get the HTML of the page or an element, to write selectors."},
-		func(ctx context.Context, session browser.Handle, in partInput) (out htmlReply, err error) {
-			out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
-			return out, err
-		})
+	reading(s, operation{
+		id: "browser_get_html", path: "/html", description: "Get the HTML of the page or an element, to write selectors.",
+		script: binding.Method{Name: "html", Params: "selector?", Returns: "html"},
+	}, func(ctx context.Context, session browser.Handle, in partInput) (out htmlReply, err error) {
+		out.HTML, out.Continued, out.reply, err = in.cut(session.HTML(ctx, in.target()))
+		return out, err
+	})
 	reading(s, operation{
 		id: "browser_get_attribute", path: "/attribute", unoffered: []string{"max_chars"},
 		description: "Get an element's attribute, such as href.",

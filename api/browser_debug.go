@@ -78,7 +78,7 @@ func (s *Server) registerDebug() {
 		return out, err
 	})
 	inSession(s, operation{
-		id: "browser_console_messages", method: http.MethodGet, path: "/console", group: "debug", readOnly: true,
+		id: "browser_console_messages", method: http.MethodGet, path: "/console", group: "debug", readOnly: true, scriptable: true,
 		description: "List console messages and uncaught errors, from a level up.",
 	}, func(ctx context.Context, session browser.Handle, in consoleInput) (consoleReply, error) {
 		all := session.ConsoleMessages(ctx, in.Level)
@@ -88,7 +88,7 @@ func (s *Server) registerDebug() {
 		}).ofTotal(len(shown), len(all))}, nil
 	})
 	inSession(s, operation{
-		id: "browser_network_requests", method: http.MethodGet, path: "/network", group: "debug", readOnly: true, unoffered: []string{"max_chars"},
+		id: "browser_network_requests", method: http.MethodGet, path: "/network", group: "debug", readOnly: true, scriptable: true, unoffered: []string{"max_chars"},
 		description: "List the pages' requests, or show one by id with its headers and body.",
 	}, networkRequests)
 	register(s, operation{

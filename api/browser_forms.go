@@ -10,6 +10,7 @@ import (
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/openapi"
+	"spyglass/script/binding"
 )
 
 type fillFormBody struct {
@@ -47,6 +48,10 @@ func (s *Server) registerForms() {
 	action(s, operation{
 		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true, redact: activity.Typing, quotes: openapi.QuotesNothing,
 		description: `Fill several fields of any kind in one call. A checkbox takes "true" or "false".`,
+		script: binding.Method{
+			Name: "fillForm", Params: "fields", Types: map[string]string{"fields": "FormField[]"},
+			Doc: "Fills fields of any kind, in order. A checkbox takes a boolean.",
+		},
 	}, func(ctx context.Context, session browser.Handle, in fillFormBody) (browser.Outcome, error) {
 		entries := make([]browser.Entry, len(in.Fields))
 		for i, field := range in.Fields {

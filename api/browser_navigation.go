@@ -48,12 +48,14 @@ func (s *Server) registerNavigation() {
 	action(s, operation{
 		id: "browser_forward", path: "/forward", delegable: true, redact: activity.Plain,
 		description: "Go forward one page.",
+		script:      binding.Method{Name: "forward"},
 	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Forward(ctx)
 	})
 	action(s, operation{
 		id: "browser_reload", path: "/reload", delegable: true, redact: activity.Plain,
 		description: "Reload the page.",
+		script:      binding.Method{Name: "reload"},
 	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Reload(ctx)
 	})

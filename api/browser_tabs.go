@@ -8,6 +8,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/internal/activity"
+	"spyglass/script/binding"
 )
 
 type tabInput struct {
@@ -46,6 +47,7 @@ type closedReply struct {
 func (s *Server) registerTabs() {
 	inSession(s, operation{
 		id: "browser_tab_list", method: http.MethodGet, path: "/tabs", group: "tabs", readOnly: true, delegable: true, description: "List the open tabs.",
+		script: binding.Method{Name: "tabs", Returns: "tabs", Types: map[string]string{"tabs": "Tab[]"}},
 	}, func(ctx context.Context, session browser.Handle, _ InSession) (tabsReply, error) {
 		tabs, err := session.Tabs(ctx)
 		return tabsReply{tabs, listing(tabs, "No tab is open.", browser.TabInfo.String)}, err
@@ -53,12 +55,14 @@ func (s *Server) registerTabs() {
 	action(s, operation{
 		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, redact: activity.Plain,
 		description: "Open a new tab, and make it the active one.",
+		script:      binding.Method{Name: "newTab", Params: "url?", Doc: "Opens a tab, and makes it the active one."},
 	}, func(ctx context.Context, session browser.Handle, in newTabBody) (browser.Outcome, error) {
 		return session.NewTab(ctx, in.URL)
 	})
 	inSession(s, operation{
 		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true, redact: activity.Plain,
 		description: "Make a tab, such as t2, the active one and read it.", unoffered: []string{"max_chars"},
+		script: binding.Method{Name: "switchTab", Params: "tab", Doc: "Tabs are numbered as they open: `t1`, `t2` and so on."},
 	}, func(ctx context.Context, session browser.Handle, in switchTabInput) (outcomeReply, error) {
 		return tell(session.SwitchTab(ctx, in.Tab))
 	})
@@ -66,6 +70,7 @@ func (s *Server) registerTabs() {
 		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true,
 		redact:      activity.Plain,
 		description: "Close a tab.",
+		script:      binding.Method{Name: "closeTab", Params: "tab"},
 	}, func(ctx context.Context, session browser.Handle, in tabInput) (outcomeReply, error) {
 		return tell(session.CloseTab(ctx, in.Tab))
 	})

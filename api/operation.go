@@ -27,6 +27,8 @@ type operation struct {
 	destructive bool
 	// delegable lets runs and scripts call it, in their own session.
 	delegable bool
+	// scriptable lets scripts call it, in their own session, though runs may not.
+	scriptable bool
 	// cleansUp lets the server call it on a run's or a script's session, though it isn't delegable.
 	cleansUp bool
 	// structured gives MCP clients the JSON too.
@@ -55,7 +57,7 @@ type operation struct {
 }
 
 func (op operation) openTo(caller openapi.Caller) bool {
-	return !caller.Confined() || op.delegable || op.cleansUp
+	return !caller.Confined() || op.delegable || op.cleansUp || (op.scriptable && caller.Kind == openapi.ByScript)
 }
 
 // declare hands the traits that the specification leaves out to the parts that act on them.
@@ -68,7 +70,7 @@ func (s *Server) declare(op operation) {
 		s.localTraits[op.id] = local
 	}
 	if op.script.Name != "" {
-		s.bindings = append(s.bindings, binding.Binding{Method: op.script, Operation: op.id})
+		s.bindings = append(s.bindings, binding.Binding{Method: op.script, Operation: op.id, Scriptable: op.scriptable})
 	}
 }
 

@@ -162,7 +162,7 @@ func (s *Server) deleteScript(ctx context.Context, in *scriptNameInput) (reply, 
 }
 
 func (s *Server) runScript(ctx context.Context, in *scriptRunInput) (scriptRunReply, error) {
-	result, err := s.options.Scripts.Replay(ctx, in.Name, in.Body.Params)
+	result, err := s.options.Scripts.Replay(ctx, in.Name, script.RunOptions{Params: in.Body.Params})
 	return newScriptRunReply(result), err
 }
 
@@ -171,7 +171,7 @@ func (s *Server) tryScript(ctx context.Context, in *scriptTrialInput) (scriptRun
 	if in.Body.CheckOnly {
 		return scriptRunReply{Log: []string{}, reply: reply{"The syntax is valid. Nothing was run."}}, s.options.Scripts.Check(ctx, draft)
 	}
-	result, err := s.options.Scripts.Run(ctx, draft, in.Body.Params)
+	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params})
 	return newScriptRunReply(result), err
 }
 

@@ -39,7 +39,7 @@ func (a *action) reportRequests() error {
 		}
 		for _, d := range s.downloads {
 			if d.State == downloading && d.began.After(a.began) {
-				s.notifyLocked(NoticeStillLoading, "Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
+				s.notifyLocked(NoticeStillDownloading, "Still downloading %s. See browser_downloads.", snapshot.Quote(d.Name))
 			}
 		}
 		if t.chooser != nil {

@@ -16,6 +16,7 @@ import (
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 	"spyglass/internal/files"
+	"spyglass/internal/replystyle"
 	"spyglass/internal/secret"
 )
 
@@ -135,10 +136,10 @@ func (b *Browser) find(name string) *session {
 	return b.sessions[name]
 }
 
-func (b *Browser) findOrOpen(name string) (*session, error) {
+func (b *Browser) findOrOpen(name string, call Call) (*session, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	options, private := sessionOptions{persistent: name == defaultSession}, 0
+	options, private := sessionOptions{persistent: name == defaultSession, scripted: call.Style == replystyle.Quiet}, 0
 	for _, s := range b.sessions {
 		if !s.options.persistent {
 			private++

@@ -22,6 +22,8 @@ var errSessionClosed = fault.New(fault.Cancelled, "The session was closed. Navig
 type sessionOptions struct {
 	// persistent keeps its logins in the profile, and the session itself until it is closed. Only one session can have the profile.
 	persistent bool
+	// scripted is set for the session of a script's run.
+	scripted bool
 }
 
 // session is one browsing identity: its cookies, its tabs and its queue.
@@ -69,6 +71,8 @@ type session struct {
 	requests  netlog.Ring[*netlog.Request]
 	console   netlog.Ring[ConsoleMessage]
 	downloads []*download
+	// savedBytes counts the PDFs and pictures among them.
+	savedBytes int64
 	// origins are those that pages were opened on, whose storage an export looks at.
 	origins []string
 }

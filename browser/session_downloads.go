@@ -46,6 +46,8 @@ type download struct {
 	charged   int64
 	// saving is set from the browser's last byte on.
 	saving bool
+	// claimed is set once a call has returned it, or its failure.
+	claimed bool
 }
 
 // catchDownloads has a context save each download under an id of the browser's making, so that no page picks a path.
@@ -98,7 +100,7 @@ func (s *session) downloadBegan(event *cdpbrowser.DownloadWillBeginReply) bool {
 		}
 		d.allowance.files--
 	}
-	if oldest := slices.IndexFunc(s.downloads, func(d *download) bool { return d.State != downloading }); oldest >= 0 && len(s.downloads) > netlog.RingSize {
+	if oldest := slices.IndexFunc(s.downloads, func(d *download) bool { return d.State != downloading }); oldest >= 0 && len(s.downloads) > netlog.RingSize && !s.options.scripted {
 		s.downloads = slices.Delete(s.downloads, oldest, oldest+1)
 	}
 	s.downloads = append(s.downloads, d)
@@ -174,7 +176,10 @@ func (e *engine) removeDownload(guid string) {
 }
 
 func (s *session) saveDownload(d *download, from, name string) {
-	path, err := nameDownload(from, s.browser.options.Downloads, name)
+	path, err := claimName(s.fileFolder(), name)
+	if err == nil {
+		err = moveFile(from, path)
+	}
 	s.update(func() {
 		if err != nil {
 			d.State = failed
@@ -186,8 +191,11 @@ func (s *session) saveDownload(d *download, from, name string) {
 	})
 }
 
-// nameDownload gives a finished download its name, or the first numbered one that is free.
-func nameDownload(from, folder, wanted string) (path string, err error) {
+// claimName makes an empty file of the wanted name, or of the first numbered one that is free.
+func claimName(folder, wanted string) (path string, err error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", err
+	}
 	extension := filepath.Ext(wanted)
 	for n, name := 2, wanted; ; n++ {
 		path = filepath.Join(folder, name)
@@ -197,7 +205,7 @@ func nameDownload(from, folder, wanted string) (path string, err error) {
 			continue
 		}
 		if err == nil {
-			err = errors.Join(claim.Close(), moveFile(from, path))
+			err = claim.Close()
 		}
 		return path, err
 	}

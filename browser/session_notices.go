@@ -48,6 +48,7 @@ const (
 	NoticePrinted          NoticeCode = "printed"
 	NoticeRequestFailed    NoticeCode = "request_failed"
 	NoticeSeveralMatches   NoticeCode = "several_matches"
+	NoticeStillDownloading NoticeCode = "still_downloading"
 	NoticeStillLoading     NoticeCode = "still_loading"
 	NoticeTabClosed        NoticeCode = "tab_closed"
 	NoticeTabOpened        NoticeCode = "tab_opened"
@@ -87,6 +88,11 @@ func (s *session) takeNotices() []Notice {
 	notices := s.notices
 	s.notices = nil
 	return notices
+}
+
+// dropNotices forgets the waiting notices of a kind, which events have overtaken.
+func (s *session) dropNotices(code NoticeCode) {
+	s.update(func() { s.notices = slices.DeleteFunc(s.notices, func(n Notice) bool { return n.Code == code }) })
 }
 
 // Notices takes the texts of those that wait, for a reply that is no action's.

@@ -37,7 +37,7 @@ func (t *turn) take(ctx context.Context, h Handle) (*session, error) {
 		return nil, errSessionClosed // A step can outlive a batch whose caller hung up.
 	}
 	if t.session == nil {
-		s, err := h.browser.findOrOpen(h.name)
+		s, err := h.browser.findOrOpen(h.name, h.call)
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,59 @@ interface Link {
   url: string;
 }
 
+interface Tab extends Page {
+  id: string;
+  active: boolean;
+  /** Whether a dialog is open in it. */
+  dialog?: boolean;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface FormField {
+  selector: Selector;
+  value: string | number | boolean;
+}
+
+/** A file that the run made. It outlives the run, and is in its result's `files`. */
+interface SavedFile {
+  name: string;
+  path: string;
+  bytes: number;
+  /** The server's route that serves it. */
+  url: string;
+}
+
+interface ConsoleMessage {
+  time: string;
+  tab: string;
+  level: 'debug' | 'info' | 'warning' | 'error';
+  text: string;
+  source?: string;
+}
+
+interface PageRequest {
+  id: number;
+  tab: string;
+  type: string;
+  method: string;
+  url: string;
+  status?: number;
+  failure?: string;
+  duration_ms?: number;
+}
+
+/** What a request sent and got. Credentials are masked. */
+interface RequestDetail extends PageRequest {
+  request_headers: Record<string, string>;
+  request_body?: string;
+  response_headers: Record<string, string>;
+  response_body: string;
+}
+
 interface Patience {
   timeout_ms?: number;
 }
@@ -38,17 +91,27 @@ type Extracted<Fields> = {
 interface Browser {
   goto(url: string, options?: ActionOptions): Promise<Page>;
   back(options?: ActionOptions): Promise<Page>;
-  click(selector: Selector, options?: ActionOptions & { button?: 'left' | 'right' | 'middle'; count?: number; hold_ms?: number; modifiers?: string[] }): Promise<Page>;
+  forward(options?: ActionOptions): Promise<Page>;
+  reload(options?: ActionOptions): Promise<Page>;
+  /** `x` and `y` are an offset in the element or, with no selector, a point of the window. */
+  click(selector: Selector | null, options?: ActionOptions & { button?: 'left' | 'right' | 'middle'; count?: number; hold_ms?: number; modifiers?: string[]; x?: number; y?: number }): Promise<Page>;
   /** Replaces a field's value. `submit` presses Enter afterwards. */
   fill(selector: Selector, value: string | number, options?: ActionOptions & { submit?: boolean }): Promise<Page>;
-  /** Types key by key, at the caret. */
-  type(selector: Selector, text: string | number, options?: ActionOptions & { submit?: boolean }): Promise<Page>;
+  /** Types key by key, at the caret of an element or wherever the focus is. */
+  type(selector: Selector | null, text: string | number, options?: ActionOptions & { submit?: boolean }): Promise<Page>;
   /** Presses a key such as `Enter` or `Control+a`, on an element or wherever the focus is. */
   press(key: string, selector?: Selector, options?: ActionOptions): Promise<Page>;
   /** Picks options by label or by value. */
   select(selector: Selector, values: string | number | string[], options?: ActionOptions): Promise<Page>;
   check(selector: Selector, checked?: boolean, options?: ActionOptions): Promise<Page>;
-  hover(selector: Selector, options?: ActionOptions): Promise<Page>;
+  hover(selector: Selector | null, options?: ActionOptions & { x?: number; y?: number }): Promise<Page>;
+  /** Drags onto an element, to a point, or by a distance. Beside a selector, a point is an offset in its element. */
+  drag(selector: Selector | null, to_selector?: Selector | null, options?: ActionOptions & { by_x?: number; by_y?: number; path?: Point[]; to_x?: number; to_y?: number; x?: number; y?: number }): Promise<Page>;
+  selectText(text: string | number, selector?: Selector, options?: ActionOptions): Promise<Page>;
+  /** Attaches files that the run's caller passed as parameters of type `file` or `files`. */
+  upload(selector: Selector, paths: string | string[], options?: ActionOptions): Promise<Page>;
+  /** Answers the open alert, confirm or prompt. */
+  dialog(accept: boolean, text?: string | number, options?: ActionOptions): Promise<Page>;
   /** `bottom` follows an endless list, up to a limit. */
   scroll(direction?: 'down' | 'up' | 'left' | 'right' | 'top' | 'bottom', options?: { pixels?: number; selector?: Selector }): Promise<Page>;
   waitFor(selector: Selector, options?: Patience & { state?: 'visible' | 'hidden' }): Promise<void>;
@@ -58,8 +121,24 @@ interface Browser {
   markdown(selector?: Selector, options?: { full?: boolean }): Promise<string>;
   /** All the text of an element, or of the page. */
   text(selector?: Selector): Promise<string>;
+  html(selector?: Selector): Promise<string>;
   attribute(selector: Selector, name: string): Promise<string | null>;
   count(selector: Selector): Promise<number>;
+  /** Fills fields of any kind, in order. A checkbox takes a boolean. */
+  fillForm(fields: FormField[], options?: ActionOptions & { submit?: boolean }): Promise<Page>;
+  tabs(): Promise<Tab[]>;
+  /** Opens a tab, and makes it the active one. */
+  newTab(url?: string, options?: ActionOptions): Promise<Page>;
+  /** Tabs are numbered as they open: `t1`, `t2` and so on. */
+  switchTab(tab: string): Promise<Page>;
+  closeTab(tab: string): Promise<Page>;
+  setViewport(width: number, height: number, options?: ActionOptions & { scale?: number }): Promise<Page>;
+  /** Clicks, and waits until the download has finished. With no selector, waits for the next one that no earlier call returned. */
+  download(selector?: Selector | null, options?: ActionOptions): Promise<SavedFile>;
+  /** Saves the page as a PDF, in the run's own folder. */
+  pdf(options?: { landscape?: boolean; name?: string; paper?: string }): Promise<SavedFile>;
+  /** Saves a picture of the window, the page or an element, in the run's own folder. */
+  screenshot(options?: { format?: 'png' | 'jpeg'; full_page?: boolean; name?: string; selector?: Selector }): Promise<SavedFile>;
   /** The links inside an element, or on the page. More than 10,000 is an error. */
   links(selector?: Selector, options?: { contains?: string }): Promise<Link[]>;
   /** Reads fields such as `{ title: 'h1', 'links[]': 'a@href' }`: one record for each match of `each`. */
@@ -69,12 +148,21 @@ interface Browser {
   /** Runs an expression or a function in the page. A function sees its arguments, and none of the script's variables. */
   evaluate(code: string | ((...args: any[]) => unknown), ...args: unknown[]): Promise<any>;
   url(): Promise<string>;
+  /** The session's latest 500 console messages and uncaught errors, from a level up, oldest first. */
+  console(options?: { level?: ConsoleMessage['level']; limit?: number }): Promise<ConsoleMessage[]>;
+  /** One request, with its headers and bodies. */
+  requests(options: { id: number }): Promise<RequestDetail>;
+  /** The session's latest 500 requests, oldest first. */
+  requests(options?: { contains?: string; limit?: number }): Promise<PageRequest[]>;
 
   /** Calls an operation by its name, such as `browser_tab_new`, and returns its JSON reply. */
   call(operation: string, args?: Record<string, unknown>): Promise<any>;
 }
 
 declare const browser: Browser;
+
+/** Gives a value in quotes, for use inside a selector: `text=${quote(title)}`. */
+declare function quote(value: string | number | boolean): string;
 
 /** Adds a line to the run's log. Objects are written as JSON. */
 declare function log(...values: unknown[]): void;

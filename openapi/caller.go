@@ -19,6 +19,10 @@ type Caller struct {
 	Toolsets []string
 	// Replies is how much an action reports.
 	Replies replystyle.Style
+	// Uploads are the only paths that a script may upload: those that the caller of its run passed.
+	Uploads []string
+	// ForRun is set when the server calls on a sub-agent's behalf, with arguments that its model may have chosen.
+	ForRun bool
 }
 
 // CallerKind is the sort of thing that makes a call.

@@ -377,6 +377,8 @@ components:
             - boolean
             - array
             - object
+            - file
+            - files
           type: string
       required:
         - name
@@ -1390,6 +1392,78 @@ components:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
+        - text
+      type: object
+    DownloadBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    DownloadReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        file:
+          $ref: "#/components/schemas/ScriptFile"
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - file
+        - url
+        - title
+        - changed
         - text
       type: object
     DownloadsReply:
@@ -2638,6 +2712,54 @@ components:
         - text
         - text
       type: object
+    SavePDFBody:
+      additionalProperties: false
+      properties:
+        landscape:
+          type: boolean
+        name:
+          description: The file's name, without a folder.
+          maxLength: 200
+          type: string
+        paper:
+          description: A4, Letter…
+          type: string
+      type: object
+    SaveScreenshotBody:
+      additionalProperties: false
+      properties:
+        format:
+          enum:
+            - png
+            - jpeg
+          type: string
+        full_page:
+          type: boolean
+        name:
+          description: The file's name, without a folder.
+          maxLength: 200
+          type: string
+        ref:
+          type: string
+        selector:
+          type: string
+      type: object
+    SavedFileReply:
+      properties:
+        file:
+          $ref: "#/components/schemas/ScriptFile"
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - file
+        - text
+      type: object
     ScriptBatch:
       additionalProperties: false
       properties:
@@ -2728,6 +2850,27 @@ components:
       required:
         - params
       type: object
+    ScriptFile:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        name:
+          description: Untrusted text from the web, made safe for a file's name.
+          type: string
+        path:
+          description: Where it is, on the machine that ran the browser.
+          type: string
+        url:
+          description: The route that serves it.
+          type: string
+      required:
+        - name
+        - path
+        - bytes
+        - url
+      type: object
     ScriptItem:
       additionalProperties: false
       properties:
@@ -2814,6 +2957,8 @@ components:
             - boolean
             - array
             - object
+            - file
+            - files
           type: string
       required:
         - name
@@ -3402,16 +3547,36 @@ components:
     ViewportBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         height:
           format: int64
           maximum: 4320
           minimum: 100
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
           type: integer
         scale:
           format: double
           maximum: 4
           minimum: 0.25
           type: number
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
         width:
           format: int64
           maximum: 7680
@@ -5238,6 +5403,40 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+  /v1/sessions/{session}/download:
+    post:
+      description: Click an element, and wait until its download has finished. Without one, wait for the next download.
+      operationId: browser_download
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DownloadBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DownloadReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/sessions/{session}/downloads:
     get:
       description: List downloaded files, with their paths.
@@ -6288,6 +6487,74 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+  /v1/sessions/{session}/save-pdf:
+    post:
+      description: Save the page as a new PDF file, beside the session's downloads.
+      operationId: browser_save_pdf
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SavePDFBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SavedFileReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/sessions/{session}/save-screenshot:
+    post:
+      description: Save a picture of the page or an element as a new file, beside the session's downloads.
+      operationId: browser_save_screenshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SaveScreenshotBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SavedFileReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/sessions/{session}/screenshot:
     get:
       description: Picture the page or an element, when its looks matter. A snapshot is cheaper.
@@ -7024,6 +7291,10 @@ paths:
         - capture
       x-spyglass:
         toolset: capture
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
   /v1/sessions/{session}/wait:
     post:
       description: Pause, then tell what changed.

@@ -69,12 +69,8 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 		return err
 	}
 
-	params, err := script.Bind(item.Params)
-	if err != nil {
-		return err
-	}
 	// The queue bounds items, so they take no turn from scripts that a caller is waiting for.
-	result, err := b.library.runBound(ctx, script, params)
+	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -30,7 +30,7 @@ var advice = []struct {
 	{regexp.MustCompile(`^ReferenceError: set(Timeout|Interval) is not`), "A script has no timers. Use browser.wait(seconds)."},
 	{regexp.MustCompile(`^ReferenceError: (document|window|location) is not`), "A script runs outside the page. Use browser.evaluate."},
 	{regexp.MustCompile(`^ReferenceError: (fetch|require|process|page|module) is not|^SyntaxError: .*\n\d+ \| (import|export) `),
-		"A script has browser, log and URL, and no modules."},
+		"A script has browser, log, quote and URL, and no modules."},
 	{regexp.MustCompile(`^SyntaxError: expecting '[;)]'\n.*\bawait `), "Is this await outside an async function?"},
 	{regexp.MustCompile(`^TypeError: not a function\n.*browser\.`), "browser has " + browserMethods + ". Each needs await."},
 }

@@ -22,6 +22,21 @@ type Options struct {
 	Timeout       time.Duration
 	MaxCalls      int
 	MaxConcurrent int
+	Files         FileRoots
+}
+
+// FileRoots are the folders that a parameter of type file may lie in.
+type FileRoots interface {
+	// Resolve fails unless the path is that of a file inside them.
+	Resolve(path string) (string, error)
+}
+
+// RunOptions are what the caller of one run chooses. The script has no say in them.
+type RunOptions struct {
+	// Params are the arguments as they were given, without the script's defaults.
+	Params map[string]any
+	// Login names the saved login that the run's session starts with.
+	Login string
 }
 
 // Operations is the API, as a script calls it. An [openapi.Client] is one.
@@ -34,6 +49,8 @@ type Result struct {
 	Output   json.RawMessage
 	Log      []string
 	Warnings []string
+	// Files are those that it downloaded or saved, even if it then failed.
+	Files    []File
 	Duration time.Duration
 }
 
@@ -107,12 +124,13 @@ func (l *Library) Check(ctx context.Context, script Script) error {
 }
 
 // Replay is [Library.Run] for a stored script. It counts a run that gets its turn.
-func (l *Library) Replay(ctx context.Context, name string, params map[string]any) (Result, error) {
+func (l *Library) Replay(ctx context.Context, name string, options RunOptions) (Result, error) {
 	script, err := l.Get(ctx, name)
 	if err != nil {
 		return Result{}, err
 	}
-	if params, err = script.Bind(params); err != nil {
+	run, err := l.prepare(ctx, script, options)
+	if err != nil {
 		return Result{}, err
 	}
 	if err := l.runs.take(ctx, l.options.Timeout); err != nil {
@@ -123,7 +141,7 @@ func (l *Library) Replay(ctx context.Context, name string, params map[string]any
 	defer counting.Wait()
 	counting.Go(func() { l.countRuns(ctx, name, 1) })
 	defer l.runs.release()
-	return l.runBound(ctx, script, params)
+	return run.start(ctx)
 }
 
 // countRuns only warns when it fails, so that scripts in a read-only folder still run.
@@ -140,11 +158,11 @@ func (l *Library) countRuns(ctx context.Context, name string, runs int) {
 
 // Run runs a script, stored or not, in a fresh session. Past MaxConcurrent it
 // waits its turn. When the script fails, the result still has its log and duration.
-func (l *Library) Run(ctx context.Context, script Script, params map[string]any) (Result, error) {
+func (l *Library) Run(ctx context.Context, script Script, options RunOptions) (Result, error) {
 	if err := script.validate(); err != nil {
 		return Result{}, err
 	}
-	params, err := script.Bind(params)
+	run, err := l.prepare(ctx, script, options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -152,17 +170,35 @@ func (l *Library) Run(ctx context.Context, script Script, params map[string]any)
 		return Result{}, err
 	}
 	defer l.runs.release()
-	return l.runBound(ctx, script, params)
+	return run.start(ctx)
 }
 
-func (l *Library) runBound(ctx context.Context, script Script, params map[string]any) (Result, error) {
+// prepare checks all that the caller gave, and starts nothing.
+func (l *Library) prepare(ctx context.Context, script Script, options RunOptions) (r *run, err error) {
+	r = l.newRun(script)
+	if r.params, err = script.Bind(options.Params); err != nil {
+		return nil, err
+	}
+	r.caller.Uploads, err = l.uploads(ctx, script, options.Params, r.params)
+	return r, err
+}
+
+// runNow is [Library.Run] for a caller that bounds its own runs, and so takes no turn.
+func (l *Library) runNow(ctx context.Context, script Script, options RunOptions) (Result, error) {
+	run, err := l.prepare(ctx, script, options)
+	if err != nil {
+		return Result{}, err
+	}
+	return run.start(ctx)
+}
+
+func (r *run) start(ctx context.Context) (Result, error) {
 	started := time.Now()
-	run := l.newRun(script)
-	output, err := run.execute(ctx, sandbox.Job{Source: script.Source, Params: params})
-	result := Result{Output: output, Log: run.log.last(keptLogLines), Warnings: run.warnings, Duration: time.Since(started)}
-	l.events.Publish(activity.Event{
-		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: run.caller.Session,
-		Fields: map[string]any{"name": run.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},
+	output, err := r.execute(ctx, sandbox.Job{Source: r.script.Source, Params: r.params})
+	result := Result{Output: output, Log: r.log.last(keptLogLines), Warnings: r.warnings, Files: r.files, Duration: time.Since(started)}
+	r.events.Publish(activity.Event{
+		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: r.caller.Session,
+		Fields: map[string]any{"name": r.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},
 	})
 	return result, err
 }

@@ -28,7 +28,7 @@ func TestRunawayScriptsEndWithTheLimitAndTheLog(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			api := &fakeAPI{}
 			library := newLibrary(t, api, func(o *Options) { o.MemoryMB, o.MaxCalls = 16, 50 })
-			_, err := library.Run(t.Context(), body("await browser.goto('example.test'); log('opened');\n"+test.statements), nil)
+			_, err := library.Run(t.Context(), body("await browser.goto('example.test'); log('opened');\n"+test.statements), RunOptions{})
 			wantFault(t, err, fault.ScriptFailed, test.want, "  opened", "Page: https://example.test/")
 			if calls := api.called(); calls[len(calls)-1] != "browser_close" {
 				t.Errorf("the session is still open after %v", calls)
@@ -39,7 +39,7 @@ func TestRunawayScriptsEndWithTheLimitAndTheLog(t *testing.T) {
 
 func TestAnEndlessLoopEndsAtTheDeadline(t *testing.T) {
 	library := newLibrary(t, &fakeAPI{}, func(o *Options) { o.Timeout = time.Second })
-	_, err := library.Run(t.Context(), body(`for (;;);`), nil)
+	_, err := library.Run(t.Context(), body(`for (;;);`), RunOptions{})
 	wantFault(t, err, fault.Timeout, "longer than 1s", "SPYGLASS_SCRIPT_TIMEOUT_MS")
 }
 
@@ -62,7 +62,7 @@ func TestAHangUpEndsTheRunWhileOthersAreServed(t *testing.T) {
 			ctx, hangUp := context.WithCancel(t.Context())
 			ended := make(chan error)
 			go func() {
-				_, err := library.Run(ctx, body(statements), nil)
+				_, err := library.Run(ctx, body(statements), RunOptions{})
 				ended <- err
 			}()
 			<-started
@@ -96,7 +96,7 @@ func TestARunThatGetsNoTurnIsNotCounted(t *testing.T) {
 		t.Fatal(err)
 	}
 	library.runs <- struct{}{}
-	_, err := library.Replay(t.Context(), "job", nil)
+	_, err := library.Replay(t.Context(), "job", RunOptions{})
 	wantFault(t, err, fault.Busy)
 	if stored, err := library.Get(t.Context(), "job"); err != nil || stored.Runs != 0 {
 		t.Errorf("it has %d runs: %v", stored.Runs, err)
@@ -135,7 +135,7 @@ func TestAScriptReachesNoFileEnvironmentOrNetwork(t *testing.T) {
 		`['exec', 'socket', 'connect'].some((name) => name in os) && 'found'`,
 	} {
 		result, err := library.Run(t.Context(), body(fmt.Sprintf(
-			`const path = %q, std = await import('qjs:std'), os = await import('qjs:os'); log('trying'); return %s;`, private, attempt)), nil)
+			`const path = %q, std = await import('qjs:std'), os = await import('qjs:os'); log('trying'); return %s;`, private, attempt)), RunOptions{})
 		if output := string(result.Output); len(result.Log) != 1 || strings.Contains(output, "private") || strings.Contains(output, "found") {
 			t.Errorf("%s gave %s, %v", attempt, output, err)
 		}

@@ -101,7 +101,7 @@ func wantFault(t *testing.T, err error, code fault.Code, parts ...string) {
 
 func wantOutput(t *testing.T, library *Library, script Script, want string) {
 	t.Helper()
-	result, err := library.Run(t.Context(), script, nil)
+	result, err := library.Run(t.Context(), script, RunOptions{})
 	if err != nil || string(result.Output) != want {
 		t.Errorf("%s\ngot  %s, %v\nwant %s", script.Source, result.Output, err, want)
 	}

@@ -18,6 +18,12 @@ import (
 
 const maxParameters = 100
 
+// A value of these types is the path of a file that the run may upload, or a list of such paths.
+const (
+	fileType  = "file"
+	filesType = "files"
+)
+
 // Parameter is one input that a script declares.
 type Parameter parameter.Declaration[json.RawMessage]
 
@@ -37,6 +43,11 @@ var parameterTypes = map[string]func(any) bool{
 	"boolean": is[bool],
 	"array":   is[[]any],
 	"object":  is[map[string]any],
+	fileType:  isPath,
+	filesType: func(value any) bool {
+		items, ok := value.([]any)
+		return ok && !slices.ContainsFunc(items, func(item any) bool { return !isPath(item) })
+	},
 	"integer": func(value any) bool {
 		written, ok := value.(json.Number)
 		number, _ := written.Float64()
@@ -49,6 +60,8 @@ func is[T any](value any) bool {
 	_, ok := value.(T)
 	return ok
 }
+
+func isPath(value any) bool { return is[string](value) && value != "" }
 
 var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
@@ -119,6 +132,9 @@ func (p Parameter) convert(value any) (any, error) {
 	text, _ := value.(string)
 	if parsed := decodeValue([]byte(text)); fits(parsed) {
 		return parsed, nil
+	}
+	if p.Type == filesType && isPath(value) {
+		return []any{value}, nil
 	}
 	return nil, fmt.Errorf("must be of type %s, not %s", p.Type, brief(value))
 }

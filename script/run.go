@@ -31,6 +31,8 @@ var errOutOfTime = errors.New("out of time")
 type run struct {
 	*Library
 	script   Script
+	params   map[string]any
+	files    []File
 	caller   openapi.Caller
 	log      runLog
 	warnings warnings

@@ -35,7 +35,7 @@ func TestEachRunCallsAsAScriptInASessionOfItsOwn(t *testing.T) {
 
 func TestAFailureTellsTheLineTheCallThePageAndTheLog(t *testing.T) {
 	library := newLibrary(t, &fakeAPI{reply: nothingMatches})
-	result, err := library.Run(t.Context(), body("log('step', { n: 1 });\nawait browser.click('text=Buy');"), nil)
+	result, err := library.Run(t.Context(), body("log('step', { n: 1 });\nawait browser.click('text=Buy');"), RunOptions{})
 	want := `the script failed at line 3: browser.click("text=Buy") failed with not_found: nothing matches.
 3 | await browser.click('text=Buy');
 Page: https://example.test/
@@ -66,11 +66,11 @@ func TestMistakesAreNamed(t *testing.T) {
 		"const a = {}; a.a = a; return a;":                                      "circular",
 	} {
 		t.Run(want, func(t *testing.T) {
-			_, err := library.Run(t.Context(), body(statements), nil)
+			_, err := library.Run(t.Context(), body(statements), RunOptions{})
 			wantFault(t, err, fault.ScriptFailed, want)
 		})
 	}
-	_, err := library.Run(t.Context(), body(`return 'x'.repeat(2 << 20);`), nil)
+	_, err := library.Run(t.Context(), body(`return 'x'.repeat(2 << 20);`), RunOptions{})
 	wantFault(t, err, fault.TooLarge, "2049 KB", "1024 KB")
 }
 
@@ -110,7 +110,7 @@ func TestTextStaysText(t *testing.T) {
 	}})
 	script := body(`log(params.text); return browser.text(params.text);`)
 	script.Parameters = []Parameter{{Name: "text", Type: "string"}}
-	result, err := library.Run(t.Context(), script, map[string]any{"text": text})
+	result, err := library.Run(t.Context(), script, RunOptions{Params: map[string]any{"text": text}})
 	var got string
 	if err != nil || json.Unmarshal(result.Output, &got) != nil || got != text || result.Log[0] != text {
 		t.Errorf("got %q and %q, %v", got, result.Log, err)

@@ -55,10 +55,10 @@ func TestASaveKeepsTheRunCountAndRaisesTheVersion(t *testing.T) {
 	if _, err := library.Save(t.Context(), numbered(1), false); err != nil {
 		t.Fatal(err)
 	}
-	if result, err := library.Replay(t.Context(), "job", nil); err != nil || string(result.Output) != "1" {
+	if result, err := library.Replay(t.Context(), "job", RunOptions{}); err != nil || string(result.Output) != "1" {
 		t.Fatalf("got %s, %v", result.Output, err)
 	}
-	_, err := library.Replay(t.Context(), "job", map[string]any{"unknown": true})
+	_, err := library.Replay(t.Context(), "job", RunOptions{Params: map[string]any{"unknown": true}})
 	wantFault(t, err, fault.InvalidArgument)
 	_, err = library.Save(t.Context(), numbered(2), false)
 	wantFault(t, err, fault.Conflict)

@@ -99,6 +99,7 @@ func (p *parts) wireScripts(options *api.Options) error {
 	options.Scripts = script.New(script.Options{
 		Dir: settings.Dir, CacheDir: filepath.Join(p.settings.DataDir, "cache"),
 		MemoryMB: settings.MemoryMB, Timeout: settings.Timeout, MaxCalls: settings.MaxCalls, MaxConcurrent: settings.MaxConcurrent,
+		Files: options.Files,
 	}, p.client, p.stream)
 	p.onClose = append(p.onClose, options.Scripts.Close)
 	return nil

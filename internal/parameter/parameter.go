@@ -5,7 +5,7 @@ package parameter
 // The specification publishes it under two names, so script and agent each define a type from it.
 type Declaration[Value any] struct {
 	Name        string `json:"name"`
-	Type        string `json:"type,omitempty" enum:"string,number,integer,boolean,array,object"`
+	Type        string `json:"type,omitempty" enum:"string,number,integer,boolean,array,object,file,files"`
 	Required    bool   `json:"required,omitempty"`
 	Default     Value  `json:"default,omitempty"`
 	Description string `json:"description,omitempty"`

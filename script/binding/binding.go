@@ -27,6 +27,8 @@ type Method struct {
 	// Returns names the field of the reply that the method returns, whole even if it takes several calls.
 	// Without it, an action returns the page, and a read-only operation nothing.
 	Returns string
+	// Types gives the TypeScript type of an argument, or of the field that is returned, where its schema says too little.
+	Types map[string]string
 	// Doc is the comment that an editor shows.
 	Doc string
 }
@@ -35,10 +37,12 @@ type Method struct {
 type Binding struct {
 	Method
 	Operation string
+	// Scriptable is set when scripts may call the operation, though it isn't delegable.
+	Scriptable bool
 }
 
 // neverOptions are no use to a script: it has one session, names elements by selector, and gets texts whole.
-var neverOptions = []string{"session", "ref", "x", "y", "max_chars", "cursor"}
+var neverOptions = []string{"session", "ref", "max_chars", "cursor"}
 
 // method is a binding with what the specification says of its operation.
 type method struct {
@@ -61,8 +65,8 @@ func resolve(specification *huma.OpenAPI, b Binding) (method, error) {
 		return method{}, fmt.Errorf("the specification has no operation %s", b.Operation)
 	}
 	traits, _ := op.Extensions[openapi.TraitsKey].(openapi.Traits)
-	if !traits.Delegable {
-		return method{}, fmt.Errorf("a script may not call %s. Make it delegable", b.Operation)
+	if !traits.Delegable && !b.Scriptable {
+		return method{}, fmt.Errorf("a script may not call %s. Make it delegable or scriptable", b.Operation)
 	}
 	schemas := specification.Components.Schemas
 	arguments := argumentsOf(schemas, op)

@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -35,7 +36,7 @@ func (m method) signature() string {
 	}
 	result := "Page"
 	if m.result != nil {
-		result = typeOf(m.result)
+		result = cmp.Or(m.Types[m.Returns], typeOf(m.result))
 	} else if m.readOnly {
 		result = "void"
 	}
@@ -75,6 +76,8 @@ func (m method) declare(a argument) string {
 		name = a.name + "?: "
 	}
 	switch {
+	case m.Types[a.name] != "":
+		return name + m.Types[a.name]
 	case a.name == "selector":
 		return name + "Selector"
 	case a.name != m.AsText:

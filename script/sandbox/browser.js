@@ -49,5 +49,17 @@ const customMethods = {
     return call('browser_evaluate', { expression: isCalled ? `(${code})(...${JSON.stringify(args)})` : code }).value;
   },
   url: (call) => call('browser_tab_list').tabs.find((/** @type {{active: boolean}} */ tab) => tab.active)?.url ?? 'about:blank',
+  console: (call, options) => call('browser_console_messages', { limit: 500, ...options }).messages,
+  requests(call, options) {
+    const ask = (/** @type {string=} */ cursor) => call('browser_network_requests', { limit: 500, ...options, max_chars: 500_000, cursor });
+    let reply = ask();
+    if (!reply.exchange) return reply.requests;
+    const detail = { ...reply.requests[0], response_body: '', ...reply.exchange };
+    while (reply.cursor) {
+      reply = ask(reply.cursor);
+      detail.response_body += reply.exchange.response_body;
+    }
+    return detail;
+  },
   call: (call, operation, args) => call(String(operation), { ...args }),
 };

@@ -112,6 +112,12 @@ function finish() {
 /** @param {unknown[]} values */
 const writeLog = (...values) => void send('tell', { log: values.map(describe).join(' ') });
 
+/** @param {unknown} value */
+function quoteValue(value) {
+  if (['string', 'number', 'boolean'].includes(typeof value)) return stringify(String(value));
+  throw new TypeError(`quote takes a text, a number or a boolean, and got ${describe(value)}`);
+}
+
 for (const name of [
   'host', 'std', 'os', 'bjson', 'print', 'gc', 'navigator', 'scriptArgs', 'QJS_PROXY_VALUE',
   'setTimeout', 'setInterval', 'clearTimeout', 'clearInterval',
@@ -123,6 +129,7 @@ Object.assign(globals, {
       name, (/** @type {unknown[]} */ ...args) => callMethod(name, args),
     ]),
   ),
+  quote: quoteValue,
   log: writeLog,
   console: { log: writeLog, info: writeLog, warn: writeLog, error: writeLog, debug: writeLog },
   URL,

@@ -1,0 +1,77 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"spyglass/tests/harness"
+	"spyglass/tests/site"
+)
+
+type runFile struct {
+	Name, Path, URL string
+	Bytes           int
+}
+
+// content checks that a file is where its run said, on the disk and at its route.
+func (f runFile) content(t *testing.T, server *harness.Server) string {
+	t.Helper()
+	stored, err := os.ReadFile(f.Path)
+	if served := server.HTTP(http.MethodGet, f.URL, "").Body; err != nil || len(stored) != f.Bytes || served != string(stored) {
+		t.Fatalf("%+v: %d bytes are stored and %d served: %v", f, len(stored), len(served), err)
+	}
+	return string(stored)
+}
+
+// exportDesk serves a page of downloads.
+func exportDesk(t *testing.T) (web *site.Site, open string) {
+	web = site.Start(t)
+	web.HandleFunc("/export/{name}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment; filename="+r.PathValue("name")+".csv")
+		if r.PathValue("name") == "broken" {
+			w.Header().Set("Content-Length", "100000")
+		}
+		fmt.Fprint(w, "rows of ", r.PathValue("name"))
+	})
+	return web, "await browser.goto('" + web.Page(`<title>Exports</title><a href="/export/orders">Orders</a> <a href="/export/stock" target="_blank">Stock</a>
+		<a href="/export/broken">Broken</a> <button>Idle</button>
+		<button onclick="if (confirm('Sure?')) location = '/export/all'">All</button>
+		<button onclick="setTimeout(() => location = '/export/late', 400)">Late</button>`) + "');\n"
+}
+
+func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
+	server := startForScripts(t)
+	web, open := exportDesk(t)
+	for _, test := range []struct{ statements, name, starts string }{
+		{`return browser.download('text=Orders');`, "orders.csv", "rows of orders"},
+		{`await browser.click('text=Stock'); return browser.download('text=Orders');`, "orders.csv", "rows of orders"},
+		{`return browser.download('text=Stock');`, "stock.csv", "rows of stock"},
+		{`return browser.download('text=Late');`, "late.csv", "rows of late"},
+		{`await browser.click('text=All'); await browser.dialog(true); return browser.download();`, "all.csv", "rows of all"},
+		{`await browser.download('text=Orders'); await browser.goto('` + web.URL + `/export/direct'); return browser.download();`, "direct.csv", "rows of direct"},
+		{`return browser.pdf();`, "page.pdf", "%PDF"},
+		{`await browser.pdf({ name: 'bill' }); return browser.pdf({ name: 'bill.pdf', landscape: true });`, "bill (2).pdf", "%PDF"},
+		{`return browser.screenshot({ selector: 'text=Idle' });`, "page.png", "\x89PNG"},
+		{`return browser.screenshot({ name: 'all.jpg', full_page: true });`, "all.jpg", "\xff\xd8"},
+	} {
+		var got struct{ Output runFile }
+		server.Call("script_trial", trial(open+test.statements)).Decode(&got)
+		if content := got.Output.content(t, server); got.Output.Name != test.name || !strings.HasPrefix(content, test.starts) {
+			t.Errorf("%s gave %s, which holds %.20q", test.statements, got.Output.Name, content)
+		}
+	}
+	for statements, want := range map[string]string{
+		`await browser.download('text=Idle', { timeout_ms: 300 });`:                                 "No download started",
+		`await browser.download('text=Orders'); await browser.download(null, { timeout_ms: 300 });`: "No download started",
+		`await browser.download('text=Broken');`:                                                    `"broken.csv" failed`,
+		`await browser.download('text=All');`:                                                       "dialog_open",
+		`await browser.pdf({ name: '../bill.pdf' });`:                                               "only a file's name",
+		`await browser.screenshot({ path: 'page.png' });`:                                           `no argument "path"`,
+		`await browser.call('browser_pdf', { path: 'bill.pdf' });`:                                  "forbidden",
+	} {
+		server.Fails("script_trial", trial(open+statements), "script_failed", want)
+	}
+}
