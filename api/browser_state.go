@@ -50,6 +50,7 @@ type importStateBody struct {
 	// Playwright adds fields of its own over time, so this isn't held to a schema.
 	State map[string]any `json:"state,omitempty"`
 	Path  string         `json:"path,omitempty"`
+	Login string         `json:"login,omitempty"`
 }
 
 type storageBody struct {
@@ -131,7 +132,7 @@ func (s *Server) registerState() {
 	}, s.exportState)
 	inSession(s, operation{
 		id: "browser_set_storage_state", method: http.MethodPut, path: "/storage-state", group: "state", destructive: true, redact: activity.State,
-		description: "Load logins in Playwright's format, from state or a file.",
+		description: "Load a saved login, or Playwright's format from state or a file.",
 	}, s.importState)
 	inSession(s, operation{
 		id: "browser_storage", method: http.MethodPost, path: "/storage", group: "state", destructive: true, unoffered: []string{"max_chars"},
@@ -195,18 +196,19 @@ func (s *Server) exportState(ctx context.Context, session browser.Handle, in wit
 }
 
 func (s *Server) importState(ctx context.Context, session browser.Handle, in withBody[importStateBody]) (doneReply, error) {
-	const maxStateFileBytes = 50 << 20
 	var state browser.State
 	var err error
 	switch given := in.Body; {
-	case (given.State == nil) == (given.Path == ""):
-		return doneReply{}, fault.New(fault.InvalidArgument, "Give either state or path.")
+	case given.Login != "" && given.State == nil && given.Path == "":
+		return s.signIn(ctx, session, given.Login)
+	case given.Login != "", (given.State == nil) == (given.Path == ""):
+		return doneReply{}, fault.New(fault.InvalidArgument, "Give either state or path, or else login.")
 	case given.Path != "":
 		if given.Path, err = s.options.Files.Resolve(given.Path); err != nil {
 			return doneReply{}, err
 		}
-		if info, err := os.Stat(given.Path); err == nil && info.Size() > maxStateFileBytes {
-			return doneReply{}, fault.New(fault.TooLarge, "Nothing was set: the file is over %d MB. Take some origins out.", maxStateFileBytes>>20)
+		if info, err := os.Stat(given.Path); err == nil && info.Size() > browser.MaxStateBytes {
+			return doneReply{}, fault.New(fault.TooLarge, "Nothing was set: the file is over %d MB. Take some origins out.", browser.MaxStateBytes>>20)
 		}
 		err = jsonfile.Read(given.Path, &state)
 	default:

@@ -22,6 +22,7 @@ import (
 	"spyglass/internal/readable"
 	"spyglass/internal/secret"
 	"spyglass/internal/web"
+	"spyglass/login"
 	"spyglass/openapi"
 	"spyglass/script"
 	"spyglass/script/binding"
@@ -39,6 +40,7 @@ type Options struct {
 	Secrets *secret.Mask
 	Files   files.Roots
 	Scripts *script.Library
+	Logins  *login.Store
 	// Runs is nil when there is no model for them.
 	Runs *agent.Runs
 	Web  *web.Client
@@ -62,6 +64,7 @@ func (s *Server) registerAll() {
 	s.registerFiles()
 	s.registerScripts()
 	s.registerBatches()
+	s.registerLogins()
 	s.registerEvents()
 	s.registerActivity()
 	s.registerLog()

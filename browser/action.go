@@ -151,6 +151,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 			break
 		}
 	}
+	s.watchSignIn(ctx, a)
 	if err != nil && fault.CodeOf(err) != fault.DialogOpen && !errors.Is(err, errTabClosed) {
 		if a.summary != "" {
 			err = prefixed(err, "%s Then:", a.summary)

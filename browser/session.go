@@ -24,6 +24,8 @@ type sessionOptions struct {
 	persistent bool
 	// scripted is set for the session of a script's run.
 	scripted bool
+	// login is set, under the session's lock, once it has been signed in with a saved login.
+	login *sessionLogin
 }
 
 // session is one browsing identity: its cookies, its tabs and its queue.

@@ -86,7 +86,13 @@ func cookieParams(cookies []Cookie) ([]network.CookieParam, error) {
 	return params, nil
 }
 
-func (c Cookie) expired() bool { return c.Expires > 0 && c.Expires < float64(time.Now().Unix()) }
+// Key is the same for a cookie and the one that replaces it.
+func (c Cookie) Key() string {
+	return strings.TrimSpace(c.Domain + cmp.Or(c.Path, "/") + " " + c.Name + " " + c.PartitionKey)
+}
+
+// Expired reports whether its time has passed.
+func (c Cookie) Expired() bool { return c.Expires > 0 && c.Expires < float64(time.Now().Unix()) }
 
 func (c Cookie) goesTo(u *url.URL) bool {
 	host, path := strings.ToLower(u.Hostname()), cmp.Or(u.Path, "/")
@@ -158,7 +164,7 @@ func (j jar) checkKept(ctx context.Context, given []Cookie) error {
 	for _, c := range stored {
 		kept[c.Name] = true
 	}
-	lost := slices.DeleteFunc(slices.Clone(given), func(c Cookie) bool { return c.expired() || kept[c.Name] })
+	lost := slices.DeleteFunc(slices.Clone(given), func(c Cookie) bool { return c.Expired() || kept[c.Name] })
 	if err != nil || len(lost) == 0 {
 		return err
 	}
@@ -190,7 +196,7 @@ func (h Handle) SetCookie(ctx context.Context, cookie Cookie) error {
 			return err
 		}
 		stored, err := j.cookies(ctx)
-		if err == nil && !cookie.expired() && !slices.ContainsFunc(stored, func(c Cookie) bool { return c.Name == cookie.Name && c.Value == cookie.Value }) {
+		if err == nil && !cookie.Expired() && !slices.ContainsFunc(stored, func(c Cookie) bool { return c.Name == cookie.Name && c.Value == cookie.Value }) {
 			return fault.New(fault.NoEffect, "The browser did not keep the cookie. Check its domain, and that its value has no spaces around it.")
 		}
 		return err

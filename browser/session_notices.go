@@ -41,6 +41,7 @@ const (
 	NoticeFileChooser      NoticeCode = "file_chooser"
 	NoticeInterrupted      NoticeCode = "interrupted"
 	NoticeLoginAtRisk      NoticeCode = "login_at_risk"
+	NoticeLoginExpired     NoticeCode = "login_expired"
 	NoticeLoginNeeded      NoticeCode = "login_needed"
 	NoticeNothingToPaste   NoticeCode = "nothing_to_paste"
 	NoticePartial          NoticeCode = "partial"

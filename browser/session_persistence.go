@@ -43,6 +43,9 @@ func (s *session) awaitFlush(ctx context.Context) {
 
 // savingLogins runs an operation, and then waits until its cookies are on disk. One that made no request doesn't wait for the disk.
 func (s *session) savingLogins(ctx context.Context, run func() error) error {
+	if login := s.login(); login != nil {
+		return s.watchingLogin(ctx, login, run)
+	}
 	if !s.keepsCookies() {
 		return run()
 	}

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -14,7 +15,11 @@ import (
 	"spyglass/internal/fault"
 )
 
-const storageQuota = 5 << 20
+const (
+	storageQuota = 5 << 20
+	// MaxStateBytes bounds a state's file.
+	MaxStateBytes = 50 << 20
+)
 
 // State is a session's logins, in the form of Playwright's storage state.
 type State struct {
@@ -63,47 +68,70 @@ func (h Handle) Storage(ctx context.Context, area, action string, key, value *st
 	return queryTarget[[]Item](ctx, h, Target{}, "useStorage", area, action, key, value)
 }
 
-// State exports the cookies, and the local storage of the sites that were visited since the session began or that have cookies.
+// State exports the cookies, and the storage of the sites that were visited since the session began or that have cookies.
 func (h Handle) State(ctx context.Context) (state State, err error) {
 	err = h.withJar(ctx, func(ctx context.Context, j jar) error {
-		if state.Cookies, err = j.cookies(ctx); err != nil {
-			return err
-		}
-		origins := locked(j.session, func() []string { return slices.Clone(j.origins) })
-		for _, c := range state.Cookies {
-			if origin := "https://" + c.Domain; c.Domain[0] != '.' && len(origins) < maxOrigins && !slices.Contains(origins, origin) {
-				origins = append(origins, origin)
-			}
-		}
-		state.Origins = []Origin{}
-		return j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
-			stored := Origin{Origin: origins[i]}
-			err := d.call(ctx, &stored.LocalStorage, "useStorage", 0, "local", "get", nil, nil)
-			if len(stored.LocalStorage) > 0 {
-				state.Origins = append(state.Origins, stored)
-			}
-			return err
-		})
+		state, err = j.state(ctx, nil, func(string) bool { return true })
+		return err
 	})
 	return state, err
 }
 
-// SetState adds a state's cookies and local storage to the session's. A state with anything wrong in it is refused whole.
-func (h Handle) SetState(ctx context.Context, state State) error {
-	for i, c := range state.Cookies {
-		if c.SameSite == "None" && !c.Secure {
-			state.Cookies[i].SameSite = "" // Firefox and WebKit say this of a cookie that names no SameSite.
+// state has every cookie, and the storage of those origins that are wanted, among the known ones and more.
+func (j jar) state(ctx context.Context, more []string, wanted func(origin string) bool) (state State, err error) {
+	if state.Cookies, err = j.cookies(ctx); err != nil {
+		return state, err
+	}
+	for _, c := range state.Cookies {
+		if c.Domain[0] != '.' {
+			more = append(more, "https://"+c.Domain)
 		}
 	}
-	cookies, err := cookieParams(state.Cookies)
-	if err != nil {
+	origins := slices.DeleteFunc(locked(j.session, func() []string { return slices.Clone(j.origins) }), func(origin string) bool { return !wanted(origin) })
+	for _, origin := range more {
+		if len(origins) < maxOrigins && wanted(origin) && !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
+		}
+	}
+	state.Origins = []Origin{}
+	err = j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
+		stored := Origin{Origin: origins[i]}
+		err := d.call(ctx, &stored.LocalStorage, "useStorage", 0, "local", "get", nil, nil)
+		if len(stored.LocalStorage) > 0 {
+			state.Origins = append(state.Origins, stored)
+		}
+		return err
+	})
+	return state, err
+}
+
+// Check finds what would keep a state from being loaded.
+func (s State) Check() error {
+	_, err := s.cookieParams()
+	for _, o := range s.Origins {
+		err = cmp.Or(err, o.check())
+	}
+	return err
+}
+
+func (s State) cookieParams() ([]network.CookieParam, error) {
+	cookies := slices.Clone(s.Cookies)
+	for i, c := range cookies {
+		if c.SameSite == "None" && !c.Secure {
+			cookies[i].SameSite = "" // Firefox and WebKit say this of a cookie that names no SameSite.
+		}
+	}
+	return cookieParams(cookies)
+}
+
+// SetState adds a state's cookies and storage to the session's. A state with anything wrong in it is refused whole.
+func (h Handle) SetState(ctx context.Context, state State) error {
+	if err := state.Check(); err != nil {
 		return err
 	}
+	cookies, _ := state.cookieParams()
 	origins := make([]string, len(state.Origins))
 	for i, o := range state.Origins {
-		if err := o.check(); err != nil {
-			return err
-		}
 		origins[i] = strings.TrimSuffix(o.Origin, "/")
 	}
 	return h.withJar(ctx, func(ctx context.Context, j jar) error {

@@ -1913,6 +1913,8 @@ components:
     ImportStateBody:
       additionalProperties: false
       properties:
+        login:
+          type: string
         path:
           type: string
         state:
@@ -2041,6 +2043,90 @@ components:
           type: string
       required:
         - entries
+        - text
+      type: object
+    LoginInfo:
+      additionalProperties: false
+      properties:
+        cookies:
+          description: How many it has.
+          format: int64
+          type: integer
+        domains:
+          description: The hosts that it is for. A sub-agent that uses it stays on them.
+          items:
+            type: string
+          type: array
+        name:
+          type: string
+        origins:
+          description: How many origins it has storage for.
+          format: int64
+          type: integer
+        problem:
+          description: Why it can't be used, when its file is damaged.
+          type: string
+        refreshed_at:
+          description: When a run last refreshed one of its cookies.
+          format: date-time
+          type: string
+        saved_at:
+          format: date-time
+          type: string
+      required:
+        - name
+        - domains
+        - cookies
+        - origins
+      type: object
+    LoginReply:
+      properties:
+        cookies:
+          description: How many it has.
+          format: int64
+          type: integer
+        domains:
+          description: The hosts that it is for. A sub-agent that uses it stays on them.
+          items:
+            type: string
+          type: array
+        name:
+          type: string
+        origins:
+          description: How many origins it has storage for.
+          format: int64
+          type: integer
+        problem:
+          description: Why it can't be used, when its file is damaged.
+          type: string
+        refreshed_at:
+          description: When a run last refreshed one of its cookies.
+          format: date-time
+          type: string
+        saved_at:
+          format: date-time
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - name
+        - domains
+        - cookies
+        - origins
+        - text
+      type: object
+    LoginsReply:
+      properties:
+        logins:
+          items:
+            $ref: "#/components/schemas/LoginInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - logins
         - text
       type: object
     MCPClient:
@@ -2357,6 +2443,32 @@ components:
         - status
         - code
         - detail
+      type: object
+    RefreshLoginBody:
+      additionalProperties: false
+      properties:
+        check_only:
+          description: Write nothing.
+          type: boolean
+      type: object
+    RefreshedReply:
+      properties:
+        expired:
+          description: Set if the session landed on a sign-in page, and did not sign in again. Nothing is then written.
+          type: string
+        refreshed:
+          description: How many cookies were written back.
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        warning:
+          description: Set if it signed out. Nothing is then written.
+          type: string
+      required:
+        - refreshed
+        - text
       type: object
     RenderPageArguments:
       additionalProperties: false
@@ -2711,6 +2823,20 @@ components:
       required:
         - text
         - text
+      type: object
+    SaveLoginBody:
+      additionalProperties: false
+      properties:
+        domains:
+          description: "Default: the tabs' hosts"
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        name:
+          type: string
+      required:
+        - name
       type: object
     SavePDFBody:
       additionalProperties: false
@@ -4304,6 +4430,91 @@ paths:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/logins:
+    get:
+      description: List the saved logins.
+      operationId: login_list
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        readOnly: true
+  /v1/logins/{name}:
+    delete:
+      description: Delete a saved login.
+      operationId: login_delete
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+    get:
+      description: Describe a saved login, without its values. It fails for one that can't be loaded.
+      operationId: login_check
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginReply"
+            text/plain:
+              schema:
                 type: string
           description: OK
         default:
@@ -6447,6 +6658,41 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+  /v1/sessions/{session}/refresh-login:
+    post:
+      description: Write a session's refreshed cookies back to the login that it started with, as a successful run does.
+      operationId: login_refresh
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RefreshLoginBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RefreshedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
   /v1/sessions/{session}/reload:
     post:
       description: Reload the page.
@@ -6487,6 +6733,43 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+  /v1/sessions/{session}/save-login:
+    post:
+      description: Save the session's login under a name, for scripts and sub-agents.
+      operationId: login_save
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SaveLoginBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
   /v1/sessions/{session}/save-pdf:
     post:
       description: Save the page as a new PDF file, beside the session's downloads.
@@ -6895,7 +7178,7 @@ paths:
           - max_chars
   /v1/sessions/{session}/storage-state:
     put:
-      description: Load logins in Playwright's format, from state or a file.
+      description: Load a saved login, or Playwright's format from state or a file.
       operationId: browser_set_storage_state
       parameters:
         - in: path

@@ -18,6 +18,7 @@ import (
 	"spyglass/internal/logging"
 	"spyglass/internal/metrics"
 	"spyglass/internal/secret"
+	"spyglass/login"
 	"spyglass/mcp"
 	"spyglass/openapi"
 	"spyglass/views"
@@ -67,6 +68,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}))
 
 	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, LogDir: logDir, Stream: p.stream, Access: p.access}
+	options.Logins = login.NewStore(settings.Security.LoginsDir)
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
 		p.wireGuard,

@@ -48,6 +48,7 @@ type Security struct {
 	BlockedDomains       []string `name:"BLOCKED_DOMAINS" is:"policy" help:"Domains that may not be reached, even if allowed."`
 	AllowedFileRoots     []string `name:"ALLOWED_FILE_ROOTS" default:"DATA_DIR/files,DATA_DIR/downloads" is:"path,policy" help:"The folders that uploads come from and saved files go to."`
 	AllowEval            bool     `name:"ALLOW_EVAL" default:"true" is:"policy" help:"Let callers, scripts and sub-agents run JavaScript in pages."`
+	LoginsDir            string   `name:"LOGINS_DIR" default:"DATA_DIR/logins" is:"path" help:"The folder of saved logins."`
 	SecretsFile          string   `name:"SECRETS_FILE" is:"path,policy" help:"A JSON file of values that {{secret:NAME}} fills in on their own domains."`
 }
 
