@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -21,10 +22,20 @@ type BatchPath struct {
 
 type batchStartInput struct {
 	Name string `path:"name"`
-	Body struct {
+	SheetQuery
+	Concurrency int `query:"concurrency" minimum:"1" maximum:"1000" doc:"As in the body, for when that is a file."`
+	Retries     int `query:"retries" minimum:"0" maximum:"10" doc:"As in the body, for when that is a file."`
+	Body        struct {
 		Params      exactjson.Objects `json:"params" doc:"A set of parameters for each run, up to 10,000. All are checked before any runs."`
 		Concurrency int               `json:"concurrency,omitempty" default:"4" minimum:"1" maximum:"1000" doc:"The most items that run at once, over all workers."`
 		Retries     int               `json:"retries,omitempty" minimum:"0" maximum:"10" doc:"How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat."`
+	}
+}
+
+type batchRetryInput struct {
+	BatchPath
+	Body struct {
+		IncludeCancelled bool `json:"include_cancelled,omitempty" doc:"Also run the items that were cancelled."`
 	}
 }
 
@@ -42,11 +53,18 @@ type batchResultsInput struct {
 	After  int         `query:"after" minimum:"0" maximum:"10000" doc:"The last item of the page before."`
 	Limit  int         `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"A page also ends at about 1 MB."`
 	Status jobs.Status `query:"status" enum:"queued,running,completed,failed,cancelled" doc:"Only the items with this status."`
+	Format string      `query:"format" enum:"json,csv" doc:"csv is as Accept: text/csv, for a link. It has a row for each item or record, and all of them unless limit is given."`
 }
 
 type batchReply struct {
 	reply
 	script.Batch
+}
+
+type batchStartReply struct {
+	reply
+	script.Batch
+	Warnings []string `json:"warnings,omitempty" doc:"What was left out of a file, or assumed about it."`
 }
 
 type batchListReply struct {
@@ -57,6 +75,7 @@ type batchListReply struct {
 // BatchResultsReply is a page of a script batch's items, in input order.
 type BatchResultsReply struct {
 	reply
+	either
 	Items []script.Item `json:"items"`
 	More  bool          `json:"more" doc:"Whether a later page has more."`
 }
@@ -64,7 +83,8 @@ type BatchResultsReply struct {
 func (s *Server) registerBatches() {
 	register(s, operation{
 		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches", redact: activity.Plain,
-		description: "Queue a script to run once for each set of parameters.",
+		description: "Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.",
+		upload:      sheetUpload,
 	}, s.startBatch)
 	register(s, operation{
 		id: "script_batch_list", method: http.MethodGet, path: "/v1/batches", readOnly: true, unlogged: true,
@@ -78,8 +98,15 @@ func (s *Server) registerBatches() {
 	})
 	register(s, operation{
 		id: "script_batch_results", method: http.MethodGet, path: "/v1/batches/{batch_id}/results", readOnly: true, unlogged: true,
-		description: "Read a script batch's items in input order, a page at a time.",
+		description:  "Read a script batch's items in input order, a page at a time, or all as CSV.",
+		alsoProduces: []string{csvType},
 	}, s.batchResults)
+	register(s, operation{
+		id: "script_batch_retry_failed", method: http.MethodPost, path: "/v1/batches/{batch_id}/retry-failed", redact: activity.Plain,
+		description: "Run a finished batch's failed items again, with the script as it is saved now.",
+	}, func(ctx context.Context, in *batchRetryInput) (batchReply, error) {
+		return newBatchReply(s.options.Batches.RetryFailed(ctx, in.ID, in.Body.IncludeCancelled))
+	})
 	register(s, operation{
 		id: "script_batch_cancel", method: http.MethodPost, path: "/v1/batches/{batch_id}/cancel", destructive: true, redact: activity.Plain,
 		description: "Stop a script batch, keeping its results so far.",
@@ -88,10 +115,17 @@ func (s *Server) registerBatches() {
 	})
 }
 
-func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (batchReply, error) {
-	return newBatchReply(s.options.Batches.Start(ctx, script.BatchPlan{
-		Script: in.Name, Params: in.Body.Params, Concurrency: in.Body.Concurrency, Retries: in.Body.Retries,
-	}))
+func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (batchStartReply, error) {
+	sheet, err := s.readSheet(ctx, in.Name, in.SheetQuery)
+	if err != nil {
+		return batchStartReply{}, err
+	}
+	batch, err := s.options.Batches.Start(ctx, script.BatchPlan{
+		Script: in.Name, Params: append(sheet.Params, in.Body.Params...), Places: sheet.Places,
+		Concurrency: cmp.Or(in.Concurrency, in.Body.Concurrency), Retries: cmp.Or(in.Retries, in.Body.Retries),
+	})
+	text := strings.Join(append([]string{describeBatch(batch)}, sheet.Warnings...), "\n! ")
+	return batchStartReply{reply{text}, batch, sheet.Warnings}, err
 }
 
 func (s *Server) listBatches(ctx context.Context, in *batchListInput) (batchListReply, error) {
@@ -100,6 +134,10 @@ func (s *Server) listBatches(ctx context.Context, in *batchListInput) (batchList
 }
 
 func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (BatchResultsReply, error) {
+	if in.Format == "csv" || in.Format == "" && strings.HasPrefix(callFrom(ctx).request.Header.Get("Accept"), csvType) {
+		raw, err := s.batchCSV(ctx, in)
+		return BatchResultsReply{either: either{raw}}, err
+	}
 	items, more, err := s.options.Batches.Results(ctx, in.ID, in.Status, in.After, in.Limit)
 	var lines []string
 	for _, item := range items {
@@ -112,7 +150,7 @@ func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (Batch
 	case len(items) == 0:
 		lines = []string{"No items match."}
 	}
-	return BatchResultsReply{reply{strings.Join(lines, "\n")}, items, more}, err
+	return BatchResultsReply{reply: reply{strings.Join(lines, "\n")}, Items: items, More: more}, err
 }
 
 func newBatchReply(batch script.Batch, err error) (batchReply, error) {

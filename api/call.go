@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -37,6 +38,7 @@ type call struct {
 	writer  http.ResponseWriter
 
 	body    []byte
+	file    *uploadedFile
 	reply   json.RawMessage
 	problem *problem
 	// step is set for an action that succeeded.
@@ -101,7 +103,7 @@ func (c *call) admit(described *huma.Operation) error {
 	return checkListItems(c.server.huma.OpenAPI().Components.Schemas, described, c.body)
 }
 
-// readBody takes any body as JSON, as curl -d labels it a form, and no body as an empty object.
+// readBody takes any body but an upload as JSON, as curl -d labels it a form, and no body as an empty object.
 func (c *call) readBody() error {
 	limit := c.server.options.Access.MaxBodyBytes
 	body, err := io.ReadAll(http.MaxBytesReader(c.writer, c.request.Body, int64(limit)))
@@ -110,7 +112,10 @@ func (c *call) readBody() error {
 	} else if err != nil {
 		return fault.New(fault.InvalidArgument, "the request's body did not arrive whole. Send it again.")
 	}
-	if c.body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(c.body) == 0 {
+	if contentType := c.request.Header.Get("Content-Type"); c.op.upload.takes(contentType, body) {
+		c.file, body = &uploadedFile{contentType, body}, []byte(c.op.upload.standIn)
+	}
+	if c.body = trimJSON(body); len(c.body) == 0 {
 		c.body = []byte("{}")
 	}
 	if nesting.Depth(c.body) > nesting.MaxDepth {
@@ -126,6 +131,9 @@ func (c *call) respond(out replier, err error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(hctx huma.Context) {
 		c.endProgress()
 		raw, isRaw := out.(rawReply)
+		if other, ok := out.(interface{ instead() rawReply }); ok && other.instead() != nil {
+			raw, isRaw = other.instead(), true
+		}
 		if err == nil && !isRaw {
 			c.reply, err = exactjson.MarshalLine(out)
 		}
@@ -203,7 +211,9 @@ func (c *call) publish(level slog.Level, kind activity.Kind, message string, fie
 // arguments returns the path, query and body fields in one object, as a tool takes them.
 func (c *call) arguments() json.RawMessage {
 	var flat map[string]json.RawMessage
-	if json.Unmarshal(c.body, &flat) != nil || flat == nil {
+	if c.file != nil {
+		flat = map[string]json.RawMessage{"file_bytes": json.RawMessage(strconv.Itoa(len(c.file.data)))}
+	} else if json.Unmarshal(c.body, &flat) != nil || flat == nil {
 		flat = map[string]json.RawMessage{}
 	}
 	for name, values := range c.request.URL.Query() {

@@ -46,6 +46,10 @@ type operation struct {
 	// script makes it a method of a script's browser object, at the next `make generate`.
 	script binding.Method
 
+	// upload lets its body be a file.
+	upload *fileBody
+	// alsoProduces lists the media types that an [either] reply may have, beside JSON and text.
+	alsoProduces []string
 	// produces lists the media types of a [rawReply].
 	produces []string
 	// endless operations last until their caller hangs up or the server stops. Event streams always do.
@@ -109,14 +113,16 @@ func (s *Server) describe(op operation, in, out reflect.Type) huma.Operation {
 			"application/json": {Schema: huma.SchemaFromField(schemas, field, camelCase(op.id)+"Arguments")},
 		}}
 	}
-	content := map[string]*huma.MediaType{}
-	for _, mediaType := range op.produces {
-		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	if op.upload != nil {
+		addBinary(body.Content, op.upload.mediaTypes)
 	}
+	content := map[string]*huma.MediaType{}
+	addBinary(content, op.produces)
 	if len(content) == 0 {
 		content["application/json"] = &huma.MediaType{Schema: schemas.Schema(out, true, camelCase(op.id)+"Reply")}
 		content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	}
+	addBinary(content, op.alsoProduces)
 	return huma.Operation{
 		OperationID: op.id,
 		Method:      op.method,
@@ -134,6 +140,12 @@ func (s *Server) describe(op operation, in, out reflect.Type) huma.Operation {
 		// The body is read, within its limits, before huma sees it.
 		MaxBodyBytes:    -1,
 		BodyReadTimeout: -1,
+	}
+}
+
+func addBinary(content map[string]*huma.MediaType, mediaTypes []string) {
+	for _, mediaType := range mediaTypes {
+		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	}
 }
 
@@ -167,7 +179,7 @@ func mustBeVisible(id string, t reflect.Type) {
 		return
 	}
 	for field := range t.Fields() {
-		if field.Anonymous && !field.IsExported() && field.Type != reflect.TypeFor[reply]() {
+		if field.Anonymous && !field.IsExported() && field.Type != reflect.TypeFor[reply]() && field.Type != reflect.TypeFor[either]() {
 			panic(fmt.Sprintf("%s: huma skips the unexported embedded struct %s; give it an exported name", id, field.Name))
 		}
 		if field.Anonymous || field.Name == "Body" {

@@ -39,6 +39,11 @@ type rawReply func(http.ResponseWriter, *http.Request)
 
 func (rawReply) modelText() string { return "" }
 
+// either is embedded in a JSON reply whose handler may set a raw one in its place.
+type either struct{ raw rawReply }
+
+func (e either) instead() rawReply { return e.raw }
+
 // imageReply is an image, with a short text for the model or none.
 func imageReply(mediaType string, data []byte, text string) rawReply {
 	return func(w http.ResponseWriter, _ *http.Request) {

@@ -77,7 +77,7 @@ func (c *call) complaint(op *huma.Operation, status int, err error) string {
 	}
 	switch {
 	case status == http.StatusBadRequest:
-		return fmt.Sprintf(`the body is not valid JSON (%s). Send an object, such as {"name": "value"}.`, detail.Message)
+		return fmt.Sprintf(`the body is not valid JSON (%s). Send an object, such as {"name": "value"}.`, detail.Message) + c.op.upload.hint()
 	case strings.HasSuffix(detail.Message, "parameter is missing"):
 		return name + " is required."
 	case detail.Message == validation.MsgUnexpectedProperty || detail.Message == "unknown query parameter":

@@ -560,7 +560,7 @@ components:
           format: int64
           type: integer
         version:
-          description: The script's version when the batch began. Later saves don't change the batch.
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
           format: int64
           type: integer
       required:
@@ -594,6 +594,79 @@ components:
       required:
         - items
         - more
+        - text
+      type: object
+    BatchStartReply:
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
+          format: int64
+          type: integer
+        warnings:
+          description: What was left out of a file, or assumed about it.
+          items:
+            type: string
+          type: array
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
         - text
       type: object
     BatchStep:
@@ -2933,7 +3006,7 @@ components:
           format: int64
           type: integer
         version:
-          description: The script's version when the batch began. Later saves don't change the batch.
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
           format: int64
           type: integer
       required:
@@ -2950,6 +3023,13 @@ components:
         - failed
         - cancelled
         - created_at
+      type: object
+    ScriptBatchRetryFailedArguments:
+      additionalProperties: false
+      properties:
+        include_cancelled:
+          description: Also run the items that were cancelled.
+          type: boolean
       type: object
     ScriptBatchStartArguments:
       additionalProperties: false
@@ -4103,7 +4183,7 @@ paths:
         destructive: true
   /v1/batches/{batch_id}/results:
     get:
-      description: Read a script batch's items in input order, a page at a time.
+      description: Read a script batch's items in input order, a page at a time, or all as CSV.
       operationId: script_batch_results
       parameters:
         - in: path
@@ -4145,12 +4225,27 @@ paths:
               - failed
               - cancelled
             type: string
+        - description: "csv is as Accept: text/csv, for a link. It has a row for each item or record, and all of them unless limit is given."
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: "csv is as Accept: text/csv, for a link. It has a row for each item or record, and all of them unless limit is given."
+            enum:
+              - json
+              - csv
+            type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/BatchResultsReply"
+            text/csv:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
             text/plain:
               schema:
                 type: string
@@ -4165,6 +4260,40 @@ paths:
         - server
       x-spyglass:
         readOnly: true
+  /v1/batches/{batch_id}/retry-failed:
+    post:
+      description: Run a finished batch's failed items again, with the script as it is saved now.
+      operationId: script_batch_retry_failed
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptBatchRetryFailedArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/capabilities:
     get:
       description: List what this server can do.
@@ -4960,7 +5089,7 @@ paths:
           - verification
   /v1/scripts/{name}/batches:
     post:
-      description: Queue a script to run once for each set of parameters.
+      description: Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.
       operationId: script_batch_start
       parameters:
         - in: path
@@ -4968,18 +5097,78 @@ paths:
           required: true
           schema:
             type: string
+        - description: "With a workbook as the body: the sheet to read. By default, the one with the header."
+          explode: false
+          in: query
+          name: sheet
+          schema:
+            description: "With a workbook as the body: the sheet to read. By default, the one with the header."
+            type: string
+        - description: "With a file as the body: a column to leave out, though its name is like a parameter's."
+          explode: true
+          in: query
+          name: ignore_column
+          schema:
+            description: "With a file as the body: a column to leave out, though its name is like a parameter's."
+            items:
+              type: string
+            type: array
+        - description: "With a file as the body: NAME=VALUE, for every row that has no value of its own."
+          explode: true
+          in: query
+          name: param
+          schema:
+            description: "With a file as the body: NAME=VALUE, for every row that has no value of its own."
+            items:
+              type: string
+            type: array
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: concurrency
+          schema:
+            description: As in the body, for when that is a file.
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: retries
+          schema:
+            description: As in the body, for when that is a file.
+            format: int64
+            maximum: 10
+            minimum: 0
+            type: integer
       requestBody:
         content:
           application/json:
             schema:
               $ref: "#/components/schemas/ScriptBatchStartArguments"
+          application/octet-stream:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
+          text/csv:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
         required: true
       responses:
         "200":
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/BatchReply"
+                $ref: "#/components/schemas/BatchStartReply"
             text/plain:
               schema:
                 type: string

@@ -19,7 +19,7 @@ const maxBatchItems = 10_000
 type Batch struct {
 	ID          string      `json:"batch_id"`
 	Script      string      `json:"script"`
-	Version     int         `json:"version" doc:"The script's version when the batch began. Later saves don't change the batch."`
+	Version     int         `json:"version" doc:"The script's version when the batch began, or was last retried. Other saves don't change the batch."`
 	Status      jobs.Status `json:"status" enum:"queued,running,completed,cancelled" doc:"completed means that every item has ended, also if some failed."`
 	Concurrency int         `json:"concurrency"`
 	Retries     int         `json:"retries"`
@@ -40,6 +40,8 @@ func (b Batch) Ended() int { return b.Completed + b.Failed + b.Cancelled }
 type BatchPlan struct {
 	Script string
 	Params []map[string]any
+	// Places names where each set came from, for errors. Without it they are numbered.
+	Places []string
 	// Concurrency bounds the items that run at once, over all workers.
 	Concurrency int
 	// Retries is how often an item that failed or was interrupted is run again.
@@ -69,15 +71,8 @@ func NewBatches(library *Library, db *jobs.DB, concurrency int) *Batches {
 
 // Start checks every set of parameters, and only then queues the batch.
 func (b *Batches) Start(ctx context.Context, plan BatchPlan) (Batch, error) {
-	script, err := b.library.Get(ctx, plan.Script)
+	script, err := b.check(ctx, plan)
 	if err != nil {
-		return Batch{}, err
-	}
-	if err := script.CheckEach(plan.Params, func(i int) string { return fmt.Sprintf("item %d", i+1) }); err != nil {
-		return Batch{}, err
-	}
-	// A person may have edited the file, and one syntax error is better than thousands.
-	if err := b.library.Check(ctx, script); err != nil {
 		return Batch{}, err
 	}
 	id := "batch-" + strings.ToLower(rand.Text()[:12])
@@ -86,10 +81,8 @@ func (b *Batches) Start(ctx context.Context, plan BatchPlan) (Batch, error) {
 		if err := insertBatch(tx, id, script, plan); err != nil {
 			return err
 		}
-		for number := 1; number <= min(plan.Concurrency, len(plan.Params)); number++ {
-			if err := b.queue.Add(tx, itemKey{id, number}.String()); err != nil {
-				return err
-			}
+		if err := b.release(tx, id, 0, plan.Concurrency); err != nil {
+			return err
 		}
 		batch, err = readBatch(tx, id)
 		return err
@@ -98,6 +91,41 @@ func (b *Batches) Start(ctx context.Context, plan BatchPlan) (Batch, error) {
 		b.library.countRuns(ctx, script.Name, batch.Total)
 	}
 	return batch, err
+}
+
+// check returns the plan's script, if it can run with every set of parameters.
+func (b *Batches) check(ctx context.Context, plan BatchPlan) (Script, error) {
+	script, err := b.library.Get(ctx, plan.Script)
+	if err != nil {
+		return Script{}, err
+	}
+	if err := script.CheckEach(plan.Params, plan.place); err != nil {
+		return Script{}, err
+	}
+	// A person may have edited the file, and one syntax error is better than thousands.
+	return script, b.library.Check(ctx, script)
+}
+
+func (p BatchPlan) place(index int) string {
+	if p.Places != nil {
+		return p.Places[index]
+	}
+	return fmt.Sprintf("item %d", index+1)
+}
+
+// release gives the queue the next count items that wait, from the one past after.
+func (b *Batches) release(tx *jobs.Tx, id string, after, count int) error {
+	numbers, err := jobs.Query(tx, func(number *int) []any { return []any{number} },
+		`SELECT number FROM batch_items WHERE batch_id = $1 AND status = 'queued' AND number > $2 ORDER BY number LIMIT $3`, id, after, count)
+	if err != nil || len(numbers) == 0 {
+		return err
+	}
+	for _, number := range numbers {
+		if err := b.queue.Add(tx, itemKey{id, number}.String()); err != nil {
+			return err
+		}
+	}
+	return tx.Exec(`UPDATE batches SET released = $2 WHERE id = $1`, id, numbers[len(numbers)-1])
 }
 
 // CheckEach checks a batch's sets of parameters. Its error names the first bad one by place.
@@ -138,6 +166,18 @@ func (b *Batches) Get(ctx context.Context, id string, wait time.Duration) (batch
 		return batch, nil
 	}
 	return batch, err
+}
+
+// Declared returns a batch, and the parameters of the script that it runs.
+func (b *Batches) Declared(ctx context.Context, id string) (batch Batch, declared []Parameter, err error) {
+	var script Script
+	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
+		if batch, err = readBatch(tx, id); err != nil {
+			return err
+		}
+		return tx.QueryRow(`SELECT script FROM batches WHERE id = $1`, id).Scan(jobs.JSON(&script))
+	})
+	return batch, script.Parameters, err
 }
 
 // List returns the latest batches, newest first.

@@ -23,6 +23,7 @@ type BatchFollower struct {
 	// Delivered counts the items that OnItem has accepted.
 	Delivered int
 
+	// OnItem may be nil, and then no item is fetched.
 	OnItem func(Item) error
 	// OnProgress is called after each poll.
 	OnProgress func(batch Batch, reachable bool)
@@ -30,8 +31,13 @@ type BatchFollower struct {
 
 // Follow returns once every item is delivered. When ctx ends it cancels the batch, and still delivers all of it.
 func (f *BatchFollower) Follow(ctx context.Context) error {
+	cancelled := ctx.Done()
 	for answered := time.Now(); f.Delivered < f.Batch.Total; {
-		time.Sleep(followInterval)
+		select {
+		case <-time.After(followInterval):
+		case <-cancelled:
+			cancelled = nil // The polls for the items that are still stopping keep their pace.
+		}
 		operation := "script_batch_get"
 		if ctx.Err() != nil {
 			operation = "script_batch_cancel"
@@ -56,6 +62,9 @@ func (f *BatchFollower) poll(ctx context.Context, operation string) error {
 		return err
 	}
 	f.Batch = batch
+	if f.OnItem == nil {
+		f.Delivered = batch.Ended()
+	}
 	for f.Delivered < batch.Ended() {
 		page, err := openapi.CallFor[struct{ Items []Item }](ctx, f.Client, "script_batch_results",
 			map[string]any{"batch_id": batch.ID, "after": f.Delivered, "limit": min(batch.Ended()-f.Delivered, 100)})

@@ -130,13 +130,10 @@ func (b *Batches) endAttempt(tx *jobs.Tx, key itemKey, state batchState, outcome
 	if err := endItem(tx, key, status, outcome); err != nil {
 		return err
 	}
-	if state.cancelling || state.released == state.total {
+	if state.cancelling {
 		return nil
 	}
-	if err := tx.Exec(`UPDATE batches SET released = released + 1 WHERE id = $1`, key.batch); err != nil {
-		return err
-	}
-	return b.queue.Add(tx, itemKey{key.batch, state.released + 1}.String())
+	return b.release(tx, key.batch, state.released, 1)
 }
 
 func (b *Batches) requeue(tx *jobs.Tx, key itemKey) error {

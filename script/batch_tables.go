@@ -15,7 +15,7 @@ import (
 	"spyglass/internal/jobs"
 )
 
-// Only the first `released` items of a batch have been given to the queue, and each
+// Only the items up to the number `released` have been given to the queue, and each
 // one that ends releases another. That holds a batch to its concurrency over any
 // number of workers, and lets a small batch pass a large one.
 var batchMigrations = []string{
@@ -47,6 +47,8 @@ var batchMigrations = []string{
 		PRIMARY KEY (batch_id, number)
 	);
 	CREATE INDEX batch_items_by_status ON batch_items (batch_id, status, number)`,
+	// The attempts before a batch was retried don't count against its retries.
+	`ALTER TABLE batch_items ADD COLUMN earlier_attempts BIGINT NOT NULL DEFAULT 0`,
 }
 
 const (
@@ -60,11 +62,10 @@ func insertBatch(tx *jobs.Tx, id string, script Script, plan BatchPlan) error {
 	if err != nil {
 		return err
 	}
-	total := len(plan.Params)
 	err = tx.Exec(`
 		INSERT INTO batches (id, name, version, concurrency, retries, total, released, created_at, changed_at, script)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9)`,
-		id, script.Name, script.Version, plan.Concurrency, plan.Retries, total, min(plan.Concurrency, total), time.Now().UnixMilli(), string(definition))
+		VALUES ($1, $2, $3, $4, $5, $6, 0, $7, $7, $8)`,
+		id, script.Name, script.Version, plan.Concurrency, plan.Retries, len(plan.Params), time.Now().UnixMilli(), string(definition))
 	if err != nil {
 		return err
 	}
@@ -153,8 +154,8 @@ func (r batchRow) batch() Batch {
 
 // batchState has the batch's fields that decide whether an item runs, is retried or is cancelled.
 type batchState struct {
-	total, released, retries int
-	cancelling               bool
+	released, retries int
+	cancelling        bool
 }
 
 // lockBatch makes those who end or cancel a batch's items take turns. It writes, as
@@ -163,8 +164,8 @@ func lockBatch(tx *jobs.Tx, id string) (state batchState, err error) {
 	if !batchID.MatchString(id) {
 		return state, noBatch(id)
 	}
-	err = tx.QueryRow(`UPDATE batches SET released = released WHERE id = $1 RETURNING total, released, retries, cancelling`, id).
-		Scan(&state.total, &state.released, &state.retries, &state.cancelling)
+	err = tx.QueryRow(`UPDATE batches SET released = released WHERE id = $1 RETURNING released, retries, cancelling`, id).
+		Scan(&state.released, &state.retries, &state.cancelling)
 	if errors.Is(err, sql.ErrNoRows) {
 		return state, noBatch(id)
 	}
@@ -188,7 +189,7 @@ func readItems(tx *jobs.Tx, id string, status jobs.Status, after, limit int) (it
 }
 
 func readWork(tx *jobs.Tx, key itemKey, script *Script, item *Item) error {
-	return tx.QueryRow(`SELECT script, params, attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
+	return tx.QueryRow(`SELECT script, params, attempts - earlier_attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
 		Scan(jobs.JSON(script), jobs.JSON(&item.Params), &item.Attempts)
 }
 
@@ -196,8 +197,9 @@ func setStatus(tx *jobs.Tx, key itemKey, status jobs.Status) error {
 	return tx.Exec(`UPDATE batch_items SET status = $3 WHERE batch_id = $1 AND number = $2`, key.batch, key.number, string(status))
 }
 
+// countAttempt returns the attempts since the batch began or was last retried.
 func countAttempt(tx *jobs.Tx, key itemKey) (attempts int, err error) {
-	err = tx.QueryRow(`UPDATE batch_items SET attempts = attempts + 1 WHERE batch_id = $1 AND number = $2 RETURNING attempts`, key.batch, key.number).Scan(&attempts)
+	err = tx.QueryRow(`UPDATE batch_items SET attempts = attempts + 1 WHERE batch_id = $1 AND number = $2 RETURNING attempts - earlier_attempts`, key.batch, key.number).Scan(&attempts)
 	return attempts, err
 }
 
@@ -217,10 +219,12 @@ func endItem(tx *jobs.Tx, key itemKey, status jobs.Status, outcome Outcome) erro
 }
 
 func cancelUnreleased(tx *jobs.Tx, id string, released int) error {
-	if err := tx.Exec(`UPDATE batch_items SET status = 'cancelled' WHERE batch_id = $1 AND number > $2`, id, released); err != nil {
+	if err := tx.Exec(`UPDATE batch_items SET status = 'cancelled' WHERE batch_id = $1 AND status = 'queued' AND number > $2`, id, released); err != nil {
 		return err
 	}
-	return tx.Exec(`UPDATE batches SET cancelling = TRUE, cancelled = cancelled + total - released, changed_at = $2 WHERE id = $1`, id, time.Now().UnixMilli())
+	return tx.Exec(`
+		UPDATE batches SET cancelling = TRUE, changed_at = $2, cancelled = (SELECT COUNT(*) FROM batch_items WHERE batch_id = $1 AND status = 'cancelled')
+		WHERE id = $1`, id, time.Now().UnixMilli())
 }
 
 // pruneBatches deletes a limited number at a time, so that a backlog can't hold the database for long.

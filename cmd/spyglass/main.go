@@ -17,6 +17,7 @@ import (
 	"spyglass/internal/config"
 	"spyglass/internal/install"
 	"spyglass/internal/readable"
+	"spyglass/internal/sheet"
 	"spyglass/script/sandbox"
 )
 
@@ -63,7 +64,7 @@ type exitError struct {
 var version string
 
 func main() {
-	child.Dispatch(sandbox.Program, readable.HTMLProgram, readable.PDFProgram)
+	child.Dispatch(sandbox.Program, readable.HTMLProgram, readable.PDFProgram, sheet.Program)
 
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "spyglass:", printable(err.Error()))

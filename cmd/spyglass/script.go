@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,11 +35,8 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
-	if c.Each != "" {
+	if c.isBatch() {
 		return c.runEach(ctx, settings, params)
-	}
-	if c.Concurrency != nil || c.Retries != nil {
-		return exitError{errors.New("--concurrency and --retries are for a batch. Add --each FILE"), exitUsage}
 	}
 	client, done, err := c.connect(ctx, settings)
 	if err != nil {

@@ -36,6 +36,10 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return decode(path, saved)
+}
+
+func decode(path string, saved []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), saved)
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return "", fmt.Errorf("%s is not UTF-8 text. Save it as UTF-8", path)

@@ -10,10 +10,10 @@ import (
 	"spyglass/internal/nesting"
 )
 
-// ReadLines returns the objects of a file that has one on each line, and the number
+// ParseLines returns the objects of a file that has one on each line, and the number
 // of each one's line. It skips blank lines and comments. Numbers keep their digits.
-func ReadLines(path string) (objects []map[string]any, lineNumbers []int, err error) {
-	text, err := ReadText(path)
+func ParseLines(path string, saved []byte) (objects []map[string]any, lineNumbers []int, err error) {
+	text, err := decode(path, saved)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,13 +2,11 @@ package jsonfile
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
 
-func TestReadLines(t *testing.T) {
+func TestParseLines(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"a":1}`: "[map[a:1]] [1]",
 		"\ufeff// towns\r\n{\"a\":1,},\r\n\r\n{} // none\r\n": "[map[a:1] map[]] [2 4]",
@@ -19,11 +17,7 @@ func TestReadLines(t *testing.T) {
 		"{}\nnull":         "line 2",
 		"city,zip\nOslo,1": `line 1: "city,zip"`,
 	} {
-		path := filepath.Join(t.TempDir(), "each.jsonl")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if got := fmt.Sprint(ReadLines(path)); !strings.Contains(got, want) {
+		if got := fmt.Sprint(ParseLines("each.jsonl", []byte(text))); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
