@@ -109,7 +109,7 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 		out, err := handler(ctx, session, *in)
 		mask := session.Mask()
 		if code := fault.CodeOf(err); code != fault.Internal {
-			return out, fault.New(code, "%s", mask.Text(err.Error()))
+			return out, fault.New(code, "%s", mask.Text(textFor(ctx, err)))
 		}
 		mask.Apply(&out)
 		if acted, ok := any(out).(stepReply); ok && acted.step().Operation != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 
 	"spyglass/browser"
 	"spyglass/internal/activity"
@@ -27,6 +28,20 @@ type saveScreenshotBody struct {
 	Target
 	FullPage bool   `json:"full_page,omitempty"`
 	Format   string `json:"format,omitempty" enum:"png,jpeg"`
+}
+
+type awaitDownloadsBody struct {
+	TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" doc:"How long to wait in all."`
+}
+
+func (b awaitDownloadsBody) limit(call *browser.Call) { Limits{TimeoutMS: b.TimeoutMS}.limit(call) }
+
+type sessionFilesReply struct {
+	Files      []script.File   `json:"files"`
+	Unfinished []string        `json:"unfinished,omitempty" doc:"Why each download that browser_download has not told of is missing. May quote untrusted text from the web."`
+	Dialog     *browser.Dialog `json:"dialog,omitempty" doc:"The dialog that blocks the session."`
+	Noticed
+	reply
 }
 
 type savedFileReply struct {
@@ -58,6 +73,10 @@ func (s *Server) registerSessionFiles() {
 		return downloadReply{s.savedFile(file), outcome, reply{outcome.String()}}, err
 	})
 	inSession(s, operation{
+		id: "browser_await_downloads", method: http.MethodPost, path: "/await-downloads", readOnly: true, scriptable: true,
+		description: "Wait until the session's downloads have finished, and list its files.",
+	}, s.awaitDownloads)
+	inSession(s, operation{
 		id: "browser_save_pdf", method: http.MethodPost, path: "/save-pdf", scriptable: true, redact: activity.Plain,
 		description: "Save the page as a new PDF file, beside the session's downloads.",
 		script:      binding.Method{Name: "pdf", Returns: "file", Types: returnsFile, Doc: "Saves the page as a PDF, in the run's own folder."},
@@ -76,6 +95,17 @@ func (s *Server) registerSessionFiles() {
 		file, err := session.SaveScreenshot(ctx, in.Body.Name, browser.Shot{Target: in.Body.target(), FullPage: in.Body.FullPage, Format: in.Body.Format})
 		return s.savedFileReply(session, file, err)
 	})
+}
+
+func (s *Server) awaitDownloads(ctx context.Context, session browser.Handle, _ withBody[awaitDownloadsBody]) (sessionFilesReply, error) {
+	files, unfinished := session.AwaitDownloads(ctx)
+	out := sessionFilesReply{Files: []script.File{}, Unfinished: unfinished, Dialog: session.Dialog()}
+	for _, file := range files {
+		out.Files = append(out.Files, s.savedFile(file))
+	}
+	lines := append([]string{listing(out.Files, "The session has no files.", script.File.String).Text}, unfinished...)
+	out.Noticed, out.reply = withNotices(session, reply{strings.Join(lines, "\n")})
+	return out, nil
 }
 
 func (s *Server) savedFile(file browser.Download) script.File {

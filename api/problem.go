@@ -12,6 +12,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
+	"spyglass/script"
 )
 
 // A code that isn't listed is about the state of a page or a session, and gets 409.
@@ -65,7 +66,19 @@ func problemFor(err error) *problem {
 	} else if errors.Is(err, context.Canceled) {
 		code, detail = fault.Cancelled, "the call was cancelled, by its caller or because the server is stopping."
 	}
-	return newProblem(cmp.Or(statuses[code], http.StatusConflict), code, detail)
+	p := newProblem(cmp.Or(statuses[code], http.StatusConflict), code, detail)
+	if failed, ok := errors.AsType[*script.RunError](err); ok {
+		p.Script = &failed.ScriptFailure
+	}
+	return p
+}
+
+// textFor words an error for the caller, which may be a script.
+func textFor(ctx context.Context, err error) string {
+	if openapi.CallerFrom(ctx).Kind == openapi.ByScript {
+		return fault.ForScript(err)
+	}
+	return err.Error()
 }
 
 func (p *problem) write(w http.ResponseWriter) {

@@ -73,6 +73,7 @@ type scriptRunReply struct {
 	Output     json.RawMessage `json:"output" doc:"What run returned. It may hold untrusted text from the web."`
 	Log        []string        `json:"log" doc:"The latest lines that it logged. They may hold untrusted text from the web."`
 	Warnings   []string        `json:"warnings,omitempty" doc:"The notices of its calls. They may quote untrusted text from the web."`
+	Files      []script.File   `json:"files,omitempty" doc:"What it downloaded or saved."`
 	DurationMS int64           `json:"duration_ms"`
 	reply
 }
@@ -181,11 +182,12 @@ func newScriptRunReply(result script.Result) scriptRunReply {
 		text = fmt.Sprintf("%s…\nCut at %d of %d bytes. The JSON reply's output has it all.",
 			strings.ToValidUTF8(text[:maxOutputShown], ""), maxOutputShown, len(text))
 	}
+	text += script.ListFiles(result.Files)
 	if len(result.Warnings) > 0 {
 		text += "\nWarnings:\n" + script.Indent(result.Warnings)
 	}
 	if len(result.Log) > 0 {
 		text += "\nLog:\n" + script.Indent(result.Log)
 	}
-	return scriptRunReply{result.Output, result.Log, result.Warnings, result.Duration.Milliseconds(), reply{text}}
+	return scriptRunReply{result.Output, result.Log, result.Warnings, result.Files, result.Duration.Milliseconds(), reply{text}}
 }

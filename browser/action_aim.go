@@ -167,17 +167,17 @@ func (a *action) reachPlace(ctx context.Context, place Place, needs requirements
 
 func (e element) obstacle(in *document, report aimReport) error {
 	if report.Cover == nil {
-		return fault.New(fault.NotActionable, "Nothing was done: %s %s. Take a snapshot to see what must come first.", e.Label(), report.Problem)
+		return fault.New(fault.NotActionable, "Nothing was done: %s %s. %s", e.Label(), report.Problem, seeWhatNext)
 	}
-	advice := "Close that first, as Escape often does, or wait for it to go."
+	next := "Close that first, as Escape often does, or wait for it to go."
 	if len(report.Controls) > 0 {
 		controls := make([]string, len(report.Controls))
 		for i, c := range report.Controls {
-			controls[i] = in.expose(c).String()
+			controls[i] = in.named(c).String()
 		}
-		advice = "Deal with that first, or press Escape. It has:\n" + strings.Join(controls, "\n")
+		next = "Deal with that first, or press Escape. It has:\n" + strings.Join(controls, "\n")
 	}
-	return fault.New(fault.Covered, "Nothing was done: %s is covered by %s. %s", e.Label(), in.expose(report.Cover).Label(), advice)
+	return fault.New(fault.Covered, "Nothing was done: %s is covered by %s. %s", e.Label(), in.named(report.Cover).Label(), next)
 }
 
 // box is where the element is in the tab's viewport.

@@ -25,7 +25,7 @@ func (a *action) check(ctx context.Context, f field, checked bool) error {
 	}
 	switch {
 	case f.Kind != fieldvalue.Toggle:
-		return fault.New(fault.NotActionable, "Nothing was done: %s is not a checkbox, radio button or switch. Use browser_click.", f.Label())
+		return fault.New(fault.NotActionable, "Nothing was done: %s is not a checkbox, radio button or switch. Use %s.", f.Label(), tool("browser_click", "click"))
 	case f.Checked == checked:
 		a.begin("%s was %s already.", f.Label(), state)
 		return nil

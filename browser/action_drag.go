@@ -90,7 +90,7 @@ func (a *action) dragToElement(ctx context.Context, from, to Place) error {
 	if err := destination.call(ctx, &shows, "isShowing"); err != nil {
 		return err
 	} else if !shows {
-		return fault.New(fault.NotActionable, "Nothing was done: %s is not visible. Take a snapshot to see what must come first.", destination.Label())
+		return fault.New(fault.NotActionable, "Nothing was done: %s is not visible. %s", destination.Label(), seeWhatNext)
 	}
 	if _, err := destination.box(ctx, true); err != nil {
 		return err

@@ -22,7 +22,7 @@ func (d *document) describeObservation(e observation, joint string) string {
 	if e.About == nil {
 		return snapshot.Escape(e.Says)
 	}
-	return d.expose(e.About).Label() + joint + snapshot.Escape(e.Says)
+	return d.named(e.About).Label() + joint + snapshot.Escape(e.Says)
 }
 
 // reportEffects tells of a refused form and an attempt to print and, if no line changed, of what did.
@@ -45,7 +45,7 @@ func (a *action) reportEffects(ctx context.Context, o *Outcome) error {
 			return err
 		}
 		if found.Printed {
-			a.tab.session.notify(NoticePrinted, "The page tried to print. browser_pdf saves what it would have printed.")
+			a.tab.session.notify(NoticePrinted, "The page tried to print. %s saves what it would have printed.", tool("browser_pdf", "pdf"))
 		}
 		for _, e := range found.Invalid {
 			invalid = append(invalid, d.describeObservation(e, ": "))

@@ -86,7 +86,8 @@ func (a *action) readyToType(ctx context.Context, f field) (field, error) {
 	}
 	switch {
 	case f.Kind == "" || f.Kind == fieldvalue.Toggle || f.Kind == "file":
-		return f, fault.New(fault.NotActionable, "Nothing was done: %s takes no text. Use browser_click, browser_check or browser_upload.", f.Label())
+		return f, fault.New(fault.NotActionable, "Nothing was done: %s takes no text. Use %s, %s or %s.", f.Label(),
+			tool("browser_click", "click"), tool("browser_check", "check"), tool("browser_upload", "upload"))
 	case f.ReadOnly:
 		return f, fault.New(fault.NotActionable, "Nothing was done: %s is read-only. If it opens a picker, click it.", f.Label())
 	}
@@ -127,7 +128,7 @@ func (a *action) openField(ctx context.Context, f field) (field, error) {
 			return behind, err
 		}
 	}
-	return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's ref.", f.Label())
+	return f, fault.New(fault.NotActionable, "Clicked %s, but that gave no field the focus, so nothing was typed. Give a field's %s.", f.Label(), refOrSelector)
 }
 
 // fieldState is what a field holds.

@@ -121,5 +121,5 @@ func (a *action) moveSlider(ctx context.Context, f field, value string) error {
 			return err
 		}
 	}
-	return fault.New(fault.NoEffect, "%s stopped at %g: the arrow keys don't bring it to %g. Try a value that it can take, or browser_drag.", f.Label(), now, wanted)
+	return fault.New(fault.NoEffect, "%s stopped at %g: the arrow keys don't bring it to %g. Try a value that it can take, or %s.", f.Label(), now, wanted, tool("browser_drag", "drag"))
 }

@@ -68,7 +68,8 @@ func (a *action) takeKeyboard(ctx context.Context, e element, selectAll bool, mo
 	if !e.IsField() {
 		return nil, fault.New(fault.NotActionable, "Nothing was done: %s doesn't take the keyboard. Click it, then press the key with no target.", e.Label())
 	}
-	return nil, fault.New(fault.NotActionable, "Nothing was typed: the page moved the focus away from %s. Take a snapshot to see where it went.", e.Label())
+	return nil, fault.New(fault.NotActionable, "Nothing was typed: the page moved the focus away from %s. %s", e.Label(),
+		advice("Take a snapshot to see where it went.", "Check which step must come first."))
 }
 
 func (k *keyboard) release(ctx context.Context) {
@@ -93,7 +94,8 @@ func (k *keyboard) deliver(ctx context.Context, more bool, send func() error) (v
 			break
 		}
 	}
-	return verdict, fault.New(fault.NotActionable, "The page keeps moving the focus away from %s. No key went elsewhere. Take a snapshot to see what wants the focus.", k.to.Label())
+	return verdict, fault.New(fault.NotActionable, "The page keeps moving the focus away from %s. No key went elsewhere. %s", k.to.Label(),
+		advice("Take a snapshot to see what wants the focus.", "Close what wants the focus first."))
 }
 
 func (k *keyboard) press(ctx context.Context, keys key.Chord, more bool) (keyVerdict, error) {

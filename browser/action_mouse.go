@@ -46,7 +46,7 @@ func (h Handle) Click(ctx context.Context, click Click) (Outcome, error) {
 			return err
 		}
 		if len(e.Options) > 0 {
-			return fault.New(fault.NotActionable, "Nothing was done: the browser draws that list outside the page. Use browser_select_option on %s", e)
+			return fault.New(fault.NotActionable, "Nothing was done: the browser draws that list outside the page. Use %s on %s", tool("browser_select_option", "select"), e)
 		}
 		return a.click(ctx, e, how, how.verb()+" "+e.Label()+".")
 	})

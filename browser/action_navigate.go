@@ -120,7 +120,8 @@ func (a *action) navigate(ctx context.Context, address string) error {
 		return t.loading.incoming != nil || (len(s.downloads) > 0 && s.downloads[len(s.downloads)-1].began.After(a.began))
 	})
 	if err == nil && !downloading {
-		return fault.New(fault.NavigationFailed, "%s gave no page to show, so the tab stayed where it was. Try http_request to see its answer.", netlog.ShownURL(address))
+		return fault.New(fault.NavigationFailed, "%s gave no page to show, so the tab stayed where it was. %s", netlog.ShownURL(address),
+			advice("Try http_request to see its answer.", "browser.requests shows its answer."))
 	}
 	a.wantsPage = false
 	return err
@@ -140,7 +141,7 @@ func (h Handle) travel(ctx context.Context, step int, which string) (Outcome, er
 		}
 		to := history.CurrentIndex + step
 		if to < 0 || to >= len(history.Entries) || (to == 0 && history.Entries[0].URL == blankPage) {
-			return fault.New(fault.NotFound, "This tab has no %s page. Use browser_navigate.", which)
+			return fault.New(fault.NotFound, "This tab has no %s page. Use %s.", which, tool("browser_navigate", "goto"))
 		}
 		a.leave()
 		return a.tab.cdp.Page.NavigateToHistoryEntry(ctx, page.NewNavigateToHistoryEntryArgs(history.Entries[to].ID))

@@ -35,7 +35,7 @@ func (a *action) reportNavigation(ctx context.Context, o *Outcome, v *view) (boo
 	case page.Status >= http.StatusBadRequest:
 		err = a.problem(NoticeHTTPError, "HTTP %s.", strings.TrimSpace(strconv.Itoa(page.Status)+" "+http.StatusText(page.Status)))
 	case t.showsPDF():
-		s.notify(NoticePDF, "This is a PDF. browser_markdown gives its text.")
+		s.notify(NoticePDF, "This is a PDF. %s gives its text.", tool("browser_markdown", "markdown"))
 	}
 	if err != nil {
 		return true, err
@@ -49,7 +49,8 @@ func (a *action) reportNavigation(ctx context.Context, o *Outcome, v *view) (boo
 			return true, err
 		}
 		if vendor != "" {
-			s.notify(NoticeChallenge, "This page is a bot challenge (%s), which Spyglass doesn't solve. Ask a person with browser_wait_for_human, or try another source.", vendor)
+			s.notify(NoticeChallenge, "This page is a bot challenge (%s), which Spyglass doesn't solve. %s", vendor,
+				advice("Ask a person with browser_wait_for_human, or try another source.", "Try another source."))
 		}
 	}
 	return true, nil

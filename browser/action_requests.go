@@ -35,7 +35,7 @@ func (a *action) reportRequests() error {
 			s.notifyLocked(NoticeRequestFailed, "The page's request %s.", some(failed))
 		}
 		if len(pending) > 0 {
-			s.notifyLocked(NoticeStillLoading, "Still loading: %s. To see what comes of it, wait and take a snapshot.", some(pending))
+			s.notifyLocked(NoticeStillLoading, "Still loading: %s. To see what comes of it, %s.", some(pending), advice("wait and take a snapshot", "use browser.waitFor"))
 		}
 		for _, d := range s.downloads {
 			if d.State == downloading && d.began.After(a.began) {
@@ -43,7 +43,7 @@ func (a *action) reportRequests() error {
 			}
 		}
 		if t.chooser != nil {
-			s.notifyLocked(NoticeFileChooser, "That opens a file chooser. Use browser_upload on the same element.")
+			s.notifyLocked(NoticeFileChooser, "That opens a file chooser. Use %s on the same element.", tool("browser_upload", "upload"))
 		}
 	})
 	if len(writes) > 0 {

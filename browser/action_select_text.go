@@ -27,7 +27,7 @@ func (h Handle) SelectText(ctx context.Context, target Target, text string) (Out
 			return err
 		}
 		if count == 0 {
-			return fault.New(fault.NotFound, "Nothing was selected: %s is not in %s. Give the words as browser_get_text shows them.", snapshot.Quote(text), where)
+			return fault.New(fault.NotFound, "Nothing was selected: %s is not in %s. Give the words as %s shows them.", snapshot.Quote(text), where, tool("browser_get_text", "text"))
 		}
 		a.beginPassive("Selected %s in %s.", snapshot.Quote(text), where)
 		a.hasHiddenChange = true

@@ -103,7 +103,7 @@ func (a *action) clickSubmit(ctx context.Context, d *document, buttons []*snapsh
 func doubtfulButtons(d *document, buttons []*snapshot.Control) error {
 	lines := make([]string, len(buttons))
 	for i, c := range buttons {
-		lines[i] = d.expose(c).String()
+		lines[i] = d.named(c).String()
 	}
 	return fault.New(fault.Ambiguous, "Nothing was submitted: it isn't clear which button sends what was filled in. Click the one that you mean:\n%s", strings.Join(lines, "\n"))
 }

@@ -20,7 +20,7 @@ const (
 // Type types a text key by key, at the caret of a field or wherever the focus is.
 func (h Handle) Type(ctx context.Context, target Target, text string, submit bool) (Outcome, error) {
 	if count := utf8.RuneCountInString(text); count > maxTyped {
-		return Outcome{}, fault.New(fault.TooLarge, "%d characters are too many to type one by one; the limit is %d. Use browser_fill.", count, maxTyped)
+		return Outcome{}, fault.New(fault.TooLarge, "%d characters are too many to type one by one; the limit is %d. Use %s.", count, maxTyped, tool("browser_fill", "fill"))
 	}
 	return h.act(ctx, func(ctx context.Context, a *action) error {
 		f, err := a.fieldToTypeIn(ctx, target)
@@ -95,7 +95,7 @@ func (a *action) fieldToTypeIn(ctx context.Context, target Target) (f field, err
 			return f, err
 		}
 	}
-	return f, fault.New(fault.NotActionable, "Nothing was typed: no field has the focus. Give the field's ref.")
+	return f, fault.New(fault.NotActionable, "Nothing was typed: no field has the focus. Give the field's %s.", refOrSelector)
 }
 
 // checkTyped makes sure that a field has what was typed, unless the page may have taken that for itself, as a tag or a message.
@@ -118,5 +118,5 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	if (now.Value != before.Value && fieldvalue.HasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
 		return nil
 	}
-	return a.problem(NoticeAlteredValue, "%s did not take the text as it was typed, and %s. browser_fill replaces that.", f.Label(), f.describeState(now))
+	return a.problem(NoticeAlteredValue, "%s did not take the text as it was typed, and %s. %s replaces that.", f.Label(), f.describeState(now), tool("browser_fill", "fill"))
 }

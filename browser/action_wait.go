@@ -27,7 +27,8 @@ func (h Handle) wait(ctx context.Context, words string, met func(context.Context
 			return err
 		}
 		if !done {
-			return fault.New(fault.Timeout, "After %s it is still not so that %s. Raise timeout_ms, or take a snapshot.%s", limit, words, a.tab.recentChanges(ctx))
+			return fault.New(fault.Timeout, "After %s it is still not so that %s. Raise timeout_ms, or %s.%s", limit, words,
+				advice("take a snapshot", "check the steps before this one"), a.tab.recentChanges(ctx))
 		}
 		a.onlyWaits = true
 		a.beginPassive("Now %s.", words)

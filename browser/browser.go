@@ -151,7 +151,8 @@ func (b *Browser) findOrOpen(name string, call Call) (*session, error) {
 	case b.closed:
 		return nil, fault.New(fault.Unavailable, "The server is stopping. Try again when it is back.")
 	case !options.persistent && private >= b.options.MaxSessions:
-		return nil, fault.New(fault.Busy, "%d private sessions are open, which is SPYGLASS_MAX_SESSIONS. Close one with browser_close.", private)
+		return nil, fault.New(fault.Busy, "%d private sessions are open, which is SPYGLASS_MAX_SESSIONS. %s", private,
+			advice("Close one with browser_close.", "Run fewer scripts at once, or raise it."))
 	}
 	b.sessions[name] = newSession(b, name, options)
 	return b.sessions[name], nil

@@ -23,7 +23,7 @@ import (
 // scratch groups the handles that one operation needs, so that they can be released together.
 const scratch = "scratch"
 
-var errPageReplaced = fault.New(fault.StaleRef, "The page was replaced while it was being used. Take a snapshot to see the new one.")
+var errPageReplaced = fault.New(fault.StaleRef, "The page was replaced while it was being used. %s", seeNewPage)
 
 // document is what a frame shows now, as our isolated world sees it. The session's turn guards it.
 type document struct {
@@ -192,7 +192,7 @@ func (d *document) node(ctx context.Context, id int) (node dom.Node, err error) 
 			return err
 		}
 		if found.ExceptionDetails != nil {
-			return fault.New(fault.StaleRef, "The element is no longer on the page. Take a snapshot.")
+			return fault.New(fault.StaleRef, "The element is no longer on the page. %s", advice("Take a snapshot.", "Wait until the page has stopped changing."))
 		}
 		described, err := d.cdp.DOM.DescribeNode(ctx, dom.NewDescribeNodeArgs().SetObjectID(*found.Result.ObjectID))
 		if err == nil {

@@ -53,7 +53,7 @@ func (t *tab) wholeEditors(ctx context.Context, tokens []snapshot.Token) (map[st
 			return nil, err
 		}
 		if text == nil {
-			t.session.notify(NoticePartial, "This is partial: %s has only its lines in view on the page. Scroll it to read on.", c.Label())
+			t.session.notify(NoticePartial, "This is partial: %s has only its lines in view on the page. Scroll it to read on.", e.Label())
 		} else {
 			texts[c.Ref] = t.session.secrets.Text(*text)
 		}

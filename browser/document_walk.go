@@ -48,7 +48,7 @@ func (d *document) walkAtDepth(ctx context.Context, part scope, depth int) (page
 		return nil, err
 	}
 	if page.Cut {
-		d.tab.session.notify(NoticePartial, "The page is too large to read whole. Narrow the snapshot with a selector.")
+		d.tab.session.notify(NoticePartial, "The page is too large to read whole. %s", advice("Narrow the snapshot with a selector.", "Read a part of it, by a selector."))
 	}
 	d.tab.session.secrets.Apply(page)
 	d.refs.Bind(snapshot.Controls(page.Tokens), page.Gone, page.URL)

@@ -124,7 +124,7 @@ func (e element) evaluate(ctx context.Context, expression string, limit time.Dur
 	case errors.Is(err, errPageHung):
 		return nil, fault.New(fault.Timeout, "The script did not finish within %s, and was stopped. Raise timeout_ms if it needs longer.", limit)
 	case errors.Is(err, errPageReplaced):
-		return nil, fault.New(fault.EvaluationFailed, "The page was replaced before the script gave its value. Take a snapshot to see the new one.")
+		return nil, fault.New(fault.EvaluationFailed, "The page was replaced before the script gave its value. %s", seeNewPage)
 	}
 	return value, err
 }

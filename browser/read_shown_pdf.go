@@ -57,9 +57,11 @@ func (t *tab) shownPDF(ctx context.Context) ([]byte, error) {
 	case "failed":
 		return nil, fault.New(fault.Unreadable, "The browser could not open the PDF: it is damaged, or needs a password. A screenshot shows which.")
 	case "too_large":
-		return nil, fault.New(fault.TooLarge, "The PDF is over %d MB, which is too large to read in a tab. Try fetch_url, with SPYGLASS_WEB_MAX_BYTES raised.", maxPDF>>20)
+		return nil, fault.New(fault.TooLarge, "The PDF is over %d MB, which is too large to read in a tab. %s", maxPDF>>20,
+			advice("Try fetch_url, with SPYGLASS_WEB_MAX_BYTES raised.", "Download it instead."))
 	}
-	return nil, fault.New(fault.Unreadable, "This browser does not hand over the PDF that it shows. Take a screenshot, or have fetch_url ask the site for it again.")
+	return nil, fault.New(fault.Unreadable, "This browser does not hand over the PDF that it shows. %s",
+		advice("Take a screenshot, or have fetch_url ask the site for it again.", "Download it instead."))
 }
 
 // askViewer waits for the viewer to have the whole file. The viewer is one of the tab's remote frames.
@@ -67,7 +69,7 @@ func (t *tab) askViewer(ctx context.Context) (file shownFile, err error) {
 	began := time.Now()
 	err = t.poll(ctx, began.Add(t.session.browser.options.NavigationTimeout), func() (bool, error) {
 		if !t.showsPDF() {
-			return false, fault.New(fault.StaleRef, "The tab left the PDF while it was being read. Take a snapshot to see the new page.")
+			return false, fault.New(fault.StaleRef, "The tab left the PDF while it was being read. %s", advice("Take a snapshot to see the new page.", "Open it again."))
 		}
 		frames := locked(t.session, func() []*devtools.Session { return slices.Collect(maps.Values(t.remoteFrames)) })
 		file = shownFile{State: "absent"}

@@ -36,7 +36,7 @@ func (t *tab) copiedLocked(event *runtime.BindingCalledReply) {
 		report.Clippings = nil
 		s.notifyLocked(NoticeClipboardEmptied, "A password or a secret can't be copied, so the clipboard is empty.")
 	default:
-		s.notifyLocked(NoticeCopied, "That was copied to the clipboard, which browser_clipboard reads.")
+		s.notifyLocked(NoticeCopied, "That was copied to the clipboard%s.", fault.Wording{Model: ", which browser_clipboard reads"})
 	}
 	s.clipboard = report.Clippings
 }

@@ -33,7 +33,7 @@ func asFault(err error) error {
 		return err
 	}
 	if refusal, refused := errors.AsType[*rpcc.ResponseError](err); refused {
-		return fault.New(fault.NotActionable, "The browser refused: %s. Take a snapshot and try again.", refusal.Message)
+		return fault.New(fault.NotActionable, "The browser refused: %s. %s", refusal.Message, advice("Take a snapshot and try again.", "Wait for the page, and try again."))
 	}
 	if detached(err) {
 		return errBrowserCrashed
@@ -44,11 +44,11 @@ func asFault(err error) error {
 // prefixed says how far an operation had come when it failed. An internal error stays internal.
 func prefixed(err error, format string, args ...any) error {
 	err = asFault(err)
-	wrapped := fmt.Errorf("%s %w", fmt.Sprintf(format, args...), err)
+	prefix := fmt.Sprintf(format, args...)
 	if code := fault.CodeOf(err); code != fault.Internal {
-		return fault.New(code, "%w", wrapped)
+		return fault.New(code, "%s %w", prefix, err)
 	}
-	return wrapped
+	return fmt.Errorf("%s %w", prefix, err)
 }
 
 // causeOf prefers the reason why a context was cancelled to the bare fact.

@@ -2,6 +2,8 @@ package browser
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 )
 
 // fileFolder is where the session's downloads are kept. A script's run has its own, so that each file keeps its name.
@@ -91,6 +94,51 @@ func (s *session) finishDownload(ctx context.Context, d *download, timeout time.
 			return now, fault.New(fault.Timeout, "The download %s stopped at %d bytes, and no more came for %s. Try it again.", snapshot.Quote(now.Name), now.Bytes, timeout)
 		}
 	}
+}
+
+// AwaitDownloads waits, for the call's timeout in all, until the session's downloads have finished. It returns its files,
+// and why each download that no call has waited for is missing from them.
+func (h Handle) AwaitDownloads(ctx context.Context) (files []Download, unfinished []string) {
+	s := h.browser.find(h.name)
+	if s == nil {
+		return h.earlierFiles(nil), nil
+	}
+	stall := h.browser.options.NavigationTimeout
+	ctx, cancel := context.WithTimeout(ctx, h.timeout(stall))
+	defer cancel()
+	for _, d := range locked(s, func() []*download { return slices.Clone(s.downloads) }) {
+		if locked(s, func() bool { return d.claimed && d.State != completed }) {
+			continue
+		}
+		switch file, err := s.finishDownload(ctx, d, stall); {
+		case err == nil:
+			files = append(files, file)
+		case errors.Is(err, ctx.Err()):
+			unfinished = append(unfinished, fmt.Sprintf("The download %s had %d bytes when the time was up.", snapshot.Quote(file.Name), file.Bytes))
+		default:
+			unfinished = append(unfinished, err.Error())
+		}
+	}
+	return append(h.earlierFiles(files), files...), unfinished
+}
+
+// earlierFiles are those that a script made before it closed its session, and with it the record of them.
+func (h Handle) earlierFiles(recorded []Download) (files []Download) {
+	if h.call.Style != replystyle.Quiet {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, file := range recorded {
+		known[file.Name] = true
+	}
+	folder := filepath.Join(h.browser.options.Downloads, h.name)
+	entries, _ := os.ReadDir(folder) // A run that made no file has no folder.
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && !known[entry.Name()] {
+			files = append(files, Download{Name: entry.Name(), Bytes: info.Size(), State: completed, Path: filepath.Join(folder, entry.Name())})
+		}
+	}
+	return files
 }
 
 // SavePDF keeps the page as a PDF beside the session's downloads.

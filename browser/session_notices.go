@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"fmt"
 	"slices"
 
 	"spyglass/internal/fault"
@@ -58,6 +57,9 @@ const (
 	NoticeValueUsed        NoticeCode = "value_used"
 )
 
+// handledByRuns are no news to a script. Its run waits for downloads and lists them, and fails on a dialog that is left open.
+var handledByRuns = []NoticeCode{NoticeDialogOpen, NoticeDownloaded, NoticeStillDownloading}
+
 func textsOf(notices []Notice) (texts []string) {
 	for _, n := range notices {
 		texts = append(texts, n.Text)
@@ -71,8 +73,8 @@ func (s *session) notify(code NoticeCode, format string, args ...any) {
 }
 
 func (s *session) notifyLocked(code NoticeCode, format string, args ...any) {
-	if len(s.notices) < maxNotices {
-		s.notifyUncappedLocked(code, fmt.Sprintf(format, args...))
+	if len(s.notices) < maxNotices && (!s.options.scripted || !slices.Contains(handledByRuns, code)) {
+		s.notifyUncappedLocked(code, s.sprintf(format, args...))
 	}
 }
 
@@ -111,7 +113,7 @@ var problemCodes = map[NoticeCode]fault.Code{
 // problem reports something that went wrong after an action's input was sent, as an error or else as a notice.
 // A model reads notices and a script doesn't, so more of them are errors for a script.
 func (a *action) problem(code NoticeCode, format string, args ...any) error {
-	text := fmt.Sprintf(format, args...)
+	text := a.tab.session.sprintf(format, args...)
 	switch {
 	case slices.Contains(a.call.Allow, string(code)):
 	case a.call.Style == replystyle.Quiet:

@@ -16,7 +16,7 @@ var (
 	sessionName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 	errBrowserCrashed = fault.New(fault.BrowserCrashed, "The browser stopped. Navigate again, and it restarts.")
-	errNoPage         = fault.New(fault.NotFound, "No page is open in this session. Open one with browser_navigate.")
+	errNoPage         = fault.New(fault.NotFound, "No page is open in this session. Open one with %s.", tool("browser_navigate", "goto"))
 )
 
 // turn is a caller's exclusive use of a session. A batch's steps inherit it through the context, under a turnKey.

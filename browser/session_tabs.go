@@ -32,7 +32,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 		return false
 	}
 	if !requested && len(s.tabs) >= s.browser.options.MaxTabs {
-		s.notifyLocked(NoticeTabClosed, "A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with browser_tab_close.", len(s.tabs))
+		s.notifyLocked(NoticeTabClosed, "A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with %s.", len(s.tabs), tool("browser_tab_close", "closeTab"))
 		e.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(info.TargetID))
 		return false
 	}
@@ -57,7 +57,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 		t.loading.expectLocked()
 		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened and is now the active one.", t.id)
 	default:
-		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened in the background. browser_tab_switch goes to it.", t.id)
+		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened in the background. %s goes to it.", t.id, tool("browser_tab_switch", "switchTab"))
 	}
 	for _, other := range s.tabs {
 		other.popupDue = time.Time{}
@@ -68,7 +68,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 // openTab opens a blank tab, and makes it the active one.
 func (s *session) openTab(ctx context.Context) (*tab, error) {
 	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
-		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with browser_tab_close.", open)
+		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with %s.", open, tool("browser_tab_close", "closeTab"))
 	}
 	return s.createTab(ctx)
 }

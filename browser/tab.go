@@ -19,7 +19,7 @@ import (
 const answerTimeout = 10 * time.Second
 
 var (
-	errTabClosed  = fault.New(fault.NotFound, "The tab closed. See browser_tab_list, or navigate to open another.")
+	errTabClosed  = fault.New(fault.NotFound, "The tab closed. See %s, or navigate to open another.", tool("browser_tab_list", "tabs"))
 	errTabCrashed = fault.New(fault.BrowserCrashed, "The page crashed, and its tab was closed. Navigate to open another.")
 	errPageHung   = fault.New(fault.Timeout, "The page stopped answering, so its script was interrupted. Try again, or navigate elsewhere.")
 )

@@ -23,16 +23,16 @@ type Dialog struct {
 	repeated bool
 }
 
-func (d *Dialog) prompt() string {
+func (d *Dialog) prompt() fault.Wording {
 	says := snapshot.Quote(d.Message)
 	if d.Type == string(page.DialogTypeBeforeunload) {
 		says = "the page asks whether to leave it, since changes may be lost"
 	}
-	advice := "Answer it with browser_dialog."
+	open, endless := fmt.Sprintf("A dialog (%s) is open in tab %s: %s. ", d.Type, d.Tab, says), ""
 	if d.repeated {
-		advice += " If they never end, navigate away or close that tab."
+		endless = " If they never end, navigate away or close that tab."
 	}
-	return fmt.Sprintf("A dialog (%s) is open in tab %s: %s. %s", d.Type, d.Tab, says, advice)
+	return fault.Wording{Model: open + "Answer it with browser_dialog." + endless, Script: open + "Answer it with browser.dialog." + endless}
 }
 
 func (t *tab) dialogOpenedLocked(event *page.JavascriptDialogOpeningReply) {
@@ -76,6 +76,16 @@ func (s *session) dialogErrorLocked() error {
 	return nil
 }
 
+// Dialog returns the dialog that blocks the session, if one does.
+func (h Handle) Dialog() (dialog *Dialog) {
+	h.observe(func(s *session) {
+		if t := s.tabWithDialogLocked(); t != nil {
+			dialog = new(*t.dialog)
+		}
+	})
+	return dialog
+}
+
 // AnswerDialog accepts or dismisses the open dialog. The answer skips the queue, so that a blocked page can be unblocked.
 func (h Handle) AnswerDialog(ctx context.Context, accept bool, text *string) (outcome Outcome, err error) {
 	var t *tab
@@ -89,7 +99,8 @@ func (h Handle) AnswerDialog(ctx context.Context, accept bool, text *string) (ou
 		})
 	}
 	if dialog == nil {
-		return outcome, fault.New(fault.NotFound, "No dialog is open. One that a page draws itself is in the snapshot: click its buttons.")
+		return outcome, fault.New(fault.NotFound, "No dialog is open. One that a page draws itself is %s: click its buttons.",
+			fault.Wording{Model: "in the snapshot", Script: "a part of the page"})
 	}
 	answer := dialog.suggestion
 	if text != nil {

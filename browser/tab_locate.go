@@ -25,7 +25,7 @@ func (t Target) ref() (string, error) {
 	case t.Ref != "" && t.Selector != "":
 		return "", fault.New(fault.InvalidArgument, "Give ref or selector, not both.")
 	case given == "":
-		return "", fault.New(fault.InvalidArgument, "Say which element: give its ref from the snapshot, such as e12, or a selector.")
+		return "", fault.New(fault.InvalidArgument, "Say which element: give %s.", advice("its ref from the snapshot, such as e12, or a selector", "a selector"))
 	case refs.IsRef(given):
 		return strings.TrimPrefix(given, "@"), nil
 	case t.Ref != "":
@@ -63,7 +63,8 @@ func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (el
 	case err != nil:
 		return element{}, err
 	case found.total == 0:
-		return element{}, fault.New(fault.NotFound, "Nothing matches %s. Take a snapshot and use a ref.", snapshot.Quote(target.Selector))
+		return element{}, fault.New(fault.NotFound, "Nothing matches %s. %s", snapshot.Quote(target.Selector),
+			advice("Take a snapshot and use a ref.", "Correct the selector, or raise timeout_ms if the element comes late."))
 	case found.visible == 1 || found.total == 1:
 		return found.elements[0], nil
 	}
@@ -75,8 +76,8 @@ func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (el
 	if err != nil {
 		return element{}, err
 	}
-	return element{}, fault.New(fault.Ambiguous, "%s matches %d %s elements. Use a ref, or a narrower selector:\n%s",
-		snapshot.Quote(target.Selector), count, sort, listed(found.elements, now.page))
+	return element{}, fault.New(fault.Ambiguous, "%s matches %d %s elements. Use %s:\n%s",
+		snapshot.Quote(target.Selector), count, sort, advice("a ref, or a narrower selector", "a narrower selector"), listed(found.elements, now.page))
 }
 
 // listed says where each element stands, since their names are often the same.
@@ -146,7 +147,7 @@ func (t *tab) byRef(ctx context.Context, name string) (element, error) {
 		if was.Role == e.Role && was.Name == known.Now.Name {
 			return e, fault.New(fault.StaleRef, "Nothing was done: the row around %s has changed. Check that it is still the one you mean.%s", e.Label(), t.recentChanges(ctx))
 		}
-		return e, fault.New(fault.StaleRef, "Nothing was done: %s was %s %s, and is now %s.%s", name, snapshot.Escape(was.Role), snapshot.Quote(was.Name), e, t.recentChanges(ctx))
+		return e, fault.New(fault.StaleRef, "Nothing was done: %s was %s %s, and is now %s.%s", fault.Wording{Model: name, Script: "the element"}, snapshot.Escape(was.Role), snapshot.Quote(was.Name), e, t.recentChanges(ctx))
 	}
 	return e, nil
 }
@@ -207,6 +208,9 @@ func ignoreElementGone(err error) error {
 }
 
 func (t *tab) staleRef(ctx context.Context, name string) error {
+	if t.session.options.scripted {
+		return fault.New(fault.StaleRef, "Nothing was done: the element has left the page. Wait until the page has stopped changing.")
+	}
 	now := t.recentChanges(ctx)
 	if now == "" && t.shown.page != nil {
 		start, _ := t.shown.page.Part(briefChars, "") // The size is a valid one.
@@ -221,6 +225,9 @@ const briefChars = 2000
 
 // recentChanges is what has changed since the last reply, as the end of an error.
 func (t *tab) recentChanges(ctx context.Context) string {
+	if t.session.options.scripted {
+		return "" // A script was shown no page, and its failure keeps a snapshot.
+	}
 	v, err := t.readView(ctx)
 	if err != nil {
 		return ""

@@ -14,6 +14,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Code   string `json:"code" doc:"A stable name for the kind of failure, such as stale_ref."`
 	Detail string `json:"detail" doc:"The cause, and what to do next. It may quote untrusted text from the web."`
+	// Script is set when a script's run started, and failed.
+	Script *ScriptFailure `json:"script,omitempty" doc:"Where a script's run failed, and what it left."`
 
 	cause error
 }

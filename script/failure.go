@@ -12,10 +12,16 @@ import (
 	"spyglass/script/sandbox"
 )
 
-// failure is why a script stopped. Its report is written for a model that will repair the script.
+// failure is why a script stopped.
 type failure struct {
 	code           fault.Code
 	message, stack string
+	// call is the one that failed, as it was written, and callCode its error's code.
+	call, callCode string
+}
+
+func thrown(f *sandbox.Failure) *failure {
+	return &failure{code: fault.ScriptFailed, message: f.Message, stack: f.Stack, call: f.Call, callCode: f.Code}
 }
 
 func (f *failure) Error() string { return f.message }
@@ -39,20 +45,9 @@ func (f *failure) refusal(script Script) error {
 	return fault.New(fault.InvalidArgument, "the script is refused%s", f.explain(script.Source))
 }
 
-func (f *failure) report(script Script, pageURL string, log []string) error {
-	text := "the script failed" + f.explain(script.Source)
-	if pageURL != "" {
-		text += "\nPage: " + words.Shorten(pageURL, 500)
-	}
-	if len(log) > 0 {
-		text += "\nLog:\n" + Indent(log)
-	}
-	return fault.New(f.code, "%s", text)
-}
-
 func (f *failure) explain(source string) string {
 	var place, quoted string
-	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
+	lines := sourceLines(source)
 	if line := f.line(lines); line > 0 {
 		place = fmt.Sprintf(" at line %d", line)
 		quoted = fmt.Sprintf("\n%d | %s", line, words.Shorten(strings.TrimSpace(lines[line-1]), 200))
@@ -64,6 +59,10 @@ func (f *failure) explain(source string) string {
 		}
 	}
 	return place + ": " + message + quoted
+}
+
+func sourceLines(source string) []string {
+	return strings.Split(strings.TrimRight(source, "\r\n"), "\n")
 }
 
 var (

@@ -16,6 +16,8 @@ import (
 // Options say where scripts are kept, and what a run may use.
 type Options struct {
 	Dir string
+	// DataDir is where a failed run keeps what its page showed. Without it, nothing is kept.
+	DataDir string
 	// CacheDir keeps the compiled engine, which otherwise takes most of a second to build.
 	CacheDir      string
 	MemoryMB      int
@@ -157,7 +159,7 @@ func (l *Library) countRuns(ctx context.Context, name string, runs int) {
 }
 
 // Run runs a script, stored or not, in a fresh session. Past MaxConcurrent it
-// waits its turn. When the script fails, the result still has its log and duration.
+// waits its turn. When the script fails, the error is a [*RunError], and the result still has its log, files and duration.
 func (l *Library) Run(ctx context.Context, script Script, options RunOptions) (Result, error) {
 	if err := script.validate(); err != nil {
 		return Result{}, err

@@ -52,7 +52,7 @@ func (f *fakeAPI) Call(ctx context.Context, name string, arguments map[string]an
 	f.mu.Unlock()
 
 	var reply any = map[string]any{"tabs": []any{map[string]any{"url": "https://example.test/", "active": true}}}
-	if f.reply != nil && name != "browser_tab_list" && name != "browser_close" {
+	if f.reply != nil && !slices.Contains([]string{"browser_tab_list", "browser_await_downloads", "browser_close"}, name) {
 		var err error
 		if reply, err = f.reply(ctx, name, arguments); err != nil {
 			return nil, err

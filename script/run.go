@@ -65,14 +65,17 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	context.AfterFunc(limited, process.Close)
 	output, err := r.exchange(limited, process, job)
 	process.Close()
+	if deadline, _ := limited.Deadline(); err == nil {
+		err = r.checkFinished(ctx, time.Until(deadline))
+	} else if ctx.Err() == nil && limited.Err() != nil {
+		err = r.pastLimit(fault.Timeout, "it ran longer than %s. Look for an endless loop, or raise SPYGLASS_SCRIPT_TIMEOUT_MS.", r.options.Timeout)
+	}
 
 	switch {
 	case err == nil:
 		return output, nil
 	case ctx.Err() != nil:
 		return nil, cancelled(ctx)
-	case limited.Err() != nil:
-		err = r.pastLimit(fault.Timeout, "it ran longer than %s. Look for an endless loop, or raise SPYGLASS_SCRIPT_TIMEOUT_MS.", r.options.Timeout)
 	}
 	stopped, ok := errors.AsType[*failure](err)
 	if !ok {
@@ -81,7 +84,7 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	if job.CheckOnly && stopped.code == fault.ScriptFailed {
 		return nil, stopped.refusal(r.script)
 	}
-	return nil, stopped.report(r.script, r.pageURL(ctx), r.log.last(reportedLogLines))
+	return nil, r.report(ctx, stopped)
 }
 
 func (r *run) exchange(ctx context.Context, process *child.Process, job sandbox.Job) (json.RawMessage, error) {
@@ -101,7 +104,7 @@ func (r *run) exchange(ctx context.Context, process *child.Process, job sandbox.
 				return nil, err
 			}
 		case message.Failure != nil:
-			return nil, &failure{code: fault.ScriptFailed, message: message.Failure.Message, stack: message.Failure.Stack}
+			return nil, thrown(message.Failure)
 		case len(message.Output) > maxOutputBytes:
 			return nil, &failure{code: fault.TooLarge, message: fmt.Sprintf(
 				"its output is %d KB, and the limit is %d KB. Return less.", (len(message.Output)+1023)>>10, maxOutputBytes>>10)}
@@ -152,38 +155,4 @@ func (r *run) write(line string) {
 			Fields: map[string]any{"name": r.caller.Name},
 		})
 	}
-}
-
-// pageURL asks the browser, as the page may have moved since the last reply.
-func (r *run) pageURL(ctx context.Context) string {
-	var reply struct {
-		Tabs []struct {
-			URL    string `json:"url"`
-			Active bool   `json:"active"`
-		} `json:"tabs"`
-	}
-	result := r.callAfterRun(ctx, "browser_tab_list")
-	if result == nil || json.Unmarshal(result.JSON, &reply) != nil {
-		return ""
-	}
-	for _, tab := range reply.Tabs {
-		if tab.Active {
-			return tab.URL
-		}
-	}
-	return ""
-}
-
-func (r *run) closeSession(ctx context.Context) { r.callAfterRun(ctx, "browser_close") }
-
-// callAfterRun calls an operation on the run's session, if it has one, however
-// the run ended. The API logs a failure, and an unclosed session expires.
-func (r *run) callAfterRun(ctx context.Context, operation string) *openapi.Result {
-	if r.calls == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-	defer cancel()
-	result, _ := r.api.Call(ctx, operation, nil)
-	return result
 }

@@ -5,20 +5,26 @@ import (
 	"fmt"
 
 	"spyglass/internal/fault"
-	"spyglass/internal/words"
 	"spyglass/openapi"
 )
 
 // File is one that a run downloaded or saved.
-type File struct {
-	Name  string `json:"name" doc:"Untrusted text from the web, made safe for a file's name."`
-	Path  string `json:"path" doc:"Where it is, on the machine that ran the browser."`
-	Bytes int64  `json:"bytes"`
-	URL   string `json:"url" doc:"The route that serves it."`
-}
+type File = openapi.File
 
-func (f File) String() string {
-	return fmt.Sprintf("%s (%s)", f.Path, words.Count(int(f.Bytes), "byte"))
+// ListFiles names a run's files, as the end of a text. It is empty when there are none.
+func ListFiles(files []File) string {
+	const maxListed = 20
+	if len(files) == 0 {
+		return ""
+	}
+	var lines []string
+	for _, file := range files[:min(len(files), maxListed)] {
+		lines = append(lines, file.String())
+	}
+	if more := len(files) - maxListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("%d more are in the same folder.", more))
+	}
+	return "\nFiles:\n" + Indent(lines)
 }
 
 // uploads lists the files that a run may upload: those that its caller passed. A default is the script's choice, and doesn't count.

@@ -24,10 +24,10 @@ func TestEachRunCallsAsAScriptInASessionOfItsOwn(t *testing.T) {
 	for range 2 {
 		wantOutput(t, library, body(`return await browser.url();`), `"https://example.test/"`)
 	}
-	if want := []string{"browser_tab_list", "browser_close", "browser_tab_list", "browser_close"}; !slices.Equal(api.called(), want) {
+	if want := slices.Repeat([]string{"browser_tab_list", "browser_await_downloads", "browser_close"}, 2); !slices.Equal(api.called(), want) {
 		t.Fatalf("called %v", api.called())
 	}
-	first, second := api.callers[0], api.callers[2]
+	first, second := api.callers[0], api.callers[3]
 	if !first.Confined() || first.Replies != replystyle.Quiet || !reflect.DeepEqual(api.callers[1], first) || first.Session == second.Session {
 		t.Errorf("the callers are %+v", api.callers)
 	}

@@ -75,3 +75,41 @@ func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
 		server.Fails("script_trial", trial(open+statements), "script_failed", want)
 	}
 }
+
+func TestARunsFilesAreInItsResult(t *testing.T) {
+	server := startForScripts(t)
+	web, open := exportDesk(t)
+	// The second half of this download comes only once the script has returned, and the run is waiting for it.
+	web.HandleFunc("/slow.csv", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment")
+		fmt.Fprint(w, strings.Repeat("a", 4096))
+		_ = http.NewResponseController(w).Flush()
+		harness.Eventually(t, "the run waits", func() bool {
+			return r.Context().Err() != nil || strings.Contains(server.HTTP(http.MethodGet, "/v1/activity", "").Body, "browser_await_downloads")
+		})
+		fmt.Fprint(w, "end")
+	})
+	var result struct {
+		Files    []runFile
+		Warnings []string
+	}
+	reply := server.Call("script_trial", trial(open+`await browser.pdf(); await browser.call('browser_close');`+open+
+		`await browser.click('text=All'); await browser.dialog(true); await browser.goto('`+web.URL+`/slow.csv');`))
+	if reply.Decode(&result); len(result.Files) != 3 || len(result.Warnings) > 0 {
+		t.Fatalf("got %+v", result)
+	}
+	for i, end := range []string{"%%EOF\n", "rows of all", "aend"} {
+		if reply.Has(result.Files[i].Path); !strings.HasSuffix(result.Files[i].content(t, server), end) {
+			t.Errorf("%s doesn't end in %q", result.Files[i].Name, end)
+		}
+	}
+
+	server.Fails("script_trial", trial(open+`await browser.click('text=Broken');`), "script_failed", `"broken.csv" failed`)
+	server.Call("script_trial", trial(open+`await browser.download('text=Broken').catch(() => {});`))
+
+	server.Call("script_save", harness.Args{"name": "export", "source": trial(open + `await browser.click('text=Orders');`)["source"]})
+	_, path, _ := strings.Cut(strings.TrimSpace(harness.Run(t, server.Settings, "script", "run", "export").Stderr), "file: ")
+	if content, err := os.ReadFile(path); string(content) != "rows of orders" {
+		t.Errorf("%s holds %q: %v", path, content, err)
+	}
+}

@@ -91,7 +91,8 @@ func ParseChecked(value string) (bool, error) {
 	case "false", "no", "off", "unchecked", "0":
 		return false, nil
 	}
-	return false, fault.New(fault.InvalidArgument, "A checkbox or radio button takes true or false. To choose a radio button, give that button's own ref.")
+	return false, fault.New(fault.InvalidArgument, "A checkbox or radio button takes true or false. To choose a radio button, give that button's own %s.",
+		fault.Wording{Model: "ref", Script: "selector"})
 }
 
 // The kinds of field that aren't named after their input's type.

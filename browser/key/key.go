@@ -172,7 +172,8 @@ func Parse(text string) (Chord, error) {
 	switch {
 	case !known:
 		return Chord{}, fault.New(fault.InvalidArgument,
-			"That is not a key. Give one character, or a name such as Enter, Tab, Escape, ArrowDown, F5 or Control+a. For text, use browser_type.")
+			"That is not a key. Give one character, or a name such as Enter, Tab, Escape, ArrowDown, F5 or Control+a. For text, use %s.",
+			fault.Wording{Model: "browser_type", Script: "browser.type"})
 	case modifiers&Shift != 0:
 		k = k.withShift()
 	case modifiers != 0 && strings.HasPrefix(k.Code, "Key"):

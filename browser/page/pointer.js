@@ -170,7 +170,7 @@ async function pointerReached(point) {
 /** @param {Point} point */
 function describeAt({ x, y }) {
   const hit = elementAt(x, y)
-  if (!hit) throw new Fault('invalid_argument', `${x}, ${y} is outside the window, which is ${innerWidth} by ${innerHeight}. Scroll first, or use a ref.`)
+  if (!hit) throw new Fault('invalid_argument', `${x}, ${y} is outside the window, which is ${innerWidth} by ${innerHeight}. Scroll first, or name an element.`)
   return describe([...upFrom(hit)].find(isControl) ?? hit)
 }
 

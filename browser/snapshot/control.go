@@ -56,13 +56,16 @@ func Controls(tokens []Token) (controls []*Control) {
 }
 
 // Label names the control: its role, name and ref.
-func (c *Control) Label() string {
+func (c *Control) Label() string { return c.RoleAndName() + " " + c.Ref }
+
+// RoleAndName is Label without the ref.
+func (c *Control) RoleAndName() string {
 	// An element outside the snapshot may have any role that its page makes up.
 	role := Escape(c.Role)
 	if c.Name == "" {
-		return role + " " + c.Ref
+		return role
 	}
-	return role + " " + Quote(c.Name) + " " + c.Ref
+	return role + " " + Quote(c.Name)
 }
 
 // beforeRef is the start of the control as a snapshot shows it.
@@ -70,7 +73,7 @@ func (c *Control) beforeRef() string {
 	if c.Role == "link" {
 		return "[" + Escape(c.Name) + "]("
 	}
-	return strings.TrimSuffix(c.Label(), c.Ref)
+	return c.RoleAndName() + " "
 }
 
 // String is the control as a snapshot shows it.
@@ -79,6 +82,14 @@ func (c *Control) String() string {
 	if c.Role == "link" {
 		text += ")"
 	}
+	return c.withState(text)
+}
+
+// WithoutRef is String for a reader that has no use for refs.
+func (c *Control) WithoutRef() string { return c.withState(c.RoleAndName()) }
+
+// withState adds the control's value, states and options to the text that names it.
+func (c *Control) withState(text string) string {
 	switch {
 	case c.Secret:
 		text += " = " + secret.Hidden

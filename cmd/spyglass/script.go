@@ -52,6 +52,7 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 		Output   json.RawMessage `json:"output"`
 		Log      []string        `json:"log"`
 		Warnings []string        `json:"warnings"`
+		Files    []script.File   `json:"files"`
 	}
 	if err := json.Unmarshal(result.JSON, &reply); err != nil {
 		return err
@@ -61,6 +62,9 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	}
 	for _, warning := range reply.Warnings {
 		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
+	}
+	for _, file := range reply.Files {
+		fmt.Fprintln(os.Stderr, "file:", printable(file.Path))
 	}
 	_, err = fmt.Println(string(nesting.Indent(reply.Output)))
 	return err
@@ -95,7 +99,7 @@ func (p *parts) wireScripts(options *api.Options) error {
 	options.Scripts = script.New(script.Options{
 		Dir: settings.Dir, CacheDir: filepath.Join(p.settings.DataDir, "cache"),
 		MemoryMB: settings.MemoryMB, Timeout: settings.Timeout, MaxCalls: settings.MaxCalls, MaxConcurrent: settings.MaxConcurrent,
-		Files: options.Files,
+		Files: options.Files, DataDir: p.settings.DataDir,
 	}, p.client, p.stream)
 	p.onClose = append(p.onClose, options.Scripts.Close)
 	return nil

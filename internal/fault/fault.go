@@ -47,11 +47,17 @@ const (
 type Error struct {
 	Code Code
 	err  error
+	// forScript is the text for a script, if it differs.
+	forScript string
 }
 
 // New formats the detail as [fmt.Errorf] does, %w included.
 func New(code Code, format string, args ...any) error {
-	return &Error{Code: code, err: fmt.Errorf(format, args...)}
+	e := &Error{Code: code, err: fmt.Errorf(format, args...)}
+	if scriptArgs, differs := ScriptArgs(args); differs {
+		e.forScript = fmt.Errorf(format, scriptArgs...).Error()
+	}
+	return e
 }
 
 func (e *Error) Error() string { return e.err.Error() }

@@ -58,4 +58,7 @@ type Answer struct {
 type Failure struct {
 	Message string `json:"message"`
 	Stack   string `json:"stack"`
+	// Call and Code are set when the error is a failed call's.
+	Call string `json:"call,omitempty"`
+	Code string `json:"code,omitempty"`
 }

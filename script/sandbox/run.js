@@ -84,7 +84,8 @@ function onlyJSON(key, value) {
 /** @param {any} error @param {string} [advice] */
 function fail(error, advice = '') {
   const message = error?.call ? `${error.call} failed with ${error.code}: ${error.message}` : describe(error);
-  send('tell', { failure: { message: message + advice, stack: String(error?.stack ?? '') } });
+  const call = error?.call ? { call: String(error.call), code: String(error.code) } : {};
+  send('tell', { failure: { message: message + advice, stack: String(error?.stack ?? ''), ...call } });
 }
 
 /** @param {(params: object) => unknown} run @param {string} params */
