@@ -40,6 +40,7 @@ type scriptRunInput struct {
 	Name string `path:"name"`
 	Body struct {
 		Params exactjson.Object `json:"params,omitempty"`
+		Login  string           `json:"login,omitempty" doc:"A saved login to start with"`
 	}
 }
 
@@ -48,6 +49,7 @@ type scriptTrialInput struct {
 		Source     string             `json:"source"`
 		Parameters []script.Parameter `json:"parameters,omitempty"`
 		Params     exactjson.Object   `json:"params,omitempty"`
+		Login      string             `json:"login,omitempty" doc:"A saved login to start with."`
 		CheckOnly  bool               `json:"check_only,omitempty" doc:"Check the syntax and the declared parameters, and run nothing."`
 	}
 }
@@ -163,7 +165,7 @@ func (s *Server) deleteScript(ctx context.Context, in *scriptNameInput) (reply, 
 }
 
 func (s *Server) runScript(ctx context.Context, in *scriptRunInput) (scriptRunReply, error) {
-	result, err := s.options.Scripts.Replay(ctx, in.Name, script.RunOptions{Params: in.Body.Params})
+	result, err := s.options.Scripts.Replay(ctx, in.Name, script.RunOptions{Params: in.Body.Params, Login: in.Body.Login})
 	return newScriptRunReply(result), err
 }
 
@@ -172,7 +174,7 @@ func (s *Server) tryScript(ctx context.Context, in *scriptTrialInput) (scriptRun
 	if in.Body.CheckOnly {
 		return scriptRunReply{Log: []string{}, reply: reply{"The syntax is valid. Nothing was run."}}, s.options.Scripts.Check(ctx, draft)
 	}
-	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params})
+	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params, Login: in.Body.Login})
 	return newScriptRunReply(result), err
 }
 

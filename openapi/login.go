@@ -72,5 +72,7 @@ func (l Login) End(ctx context.Context, succeeded bool) (end LoginEnd) {
 }
 
 func (l Login) call(ctx context.Context, operation string, arguments map[string]any) (*Result, error) {
-	return l.API.Call(WithCaller(ctx, Caller{Kind: ByREST, Name: CallerFrom(ctx).Name}), operation, arguments)
+	// The call that opens a session says whether it is a script's.
+	run := CallerFrom(ctx)
+	return l.API.Call(WithCaller(ctx, Caller{Kind: ByREST, Name: run.Name, Replies: run.Replies}), operation, arguments)
 }

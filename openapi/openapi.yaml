@@ -498,6 +498,15 @@ components:
         - value
         - text
       type: object
+    AwaitDownloadsBody:
+      additionalProperties: false
+      properties:
+        timeout_ms:
+          description: How long to wait in all.
+          format: int64
+          minimum: 1
+          type: integer
+      type: object
     BatchListReply:
       properties:
         batches:
@@ -1507,7 +1516,7 @@ components:
           $ref: "#/components/schemas/BrowserDialog"
           description: The dialog that must be answered before anything else.
         file:
-          $ref: "#/components/schemas/ScriptFile"
+          $ref: "#/components/schemas/OpenapiFile"
         notices:
           description: What else happened. May quote untrusted text from the web.
           items:
@@ -2353,6 +2362,58 @@ components:
         url:
           type: string
       type: object
+    OpenapiFile:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        name:
+          description: Untrusted text from the web, made safe for a file's name.
+          type: string
+        path:
+          description: Where it is, on the machine that ran the browser.
+          type: string
+        url:
+          description: The route that serves it.
+          type: string
+      required:
+        - name
+        - path
+        - bytes
+        - url
+      type: object
+    OpenapiScriptFailure:
+      additionalProperties: false
+      properties:
+        call:
+          description: The call that failed, as the script made it.
+          type: string
+        code:
+          description: That call's error code, such as not_found.
+          type: string
+        files:
+          description: What it had downloaded or saved.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        line:
+          description: The line of the source, if it is known.
+          format: int64
+          type: integer
+        login_expired:
+          description: Whether it had a login, and still landed on a sign-in page.
+          type: boolean
+        screenshot:
+          $ref: "#/components/schemas/OpenapiFile"
+          description: A picture of the window. Old ones are deleted.
+        snapshot:
+          $ref: "#/components/schemas/OpenapiFile"
+          description: The page as text. Old ones are deleted.
+        url:
+          description: The page that it was on. Untrusted text from the web.
+          type: string
+      type: object
     OutcomeReply:
       properties:
         changed:
@@ -2506,6 +2567,9 @@ components:
         detail:
           description: The cause, and what to do next. It may quote untrusted text from the web.
           type: string
+        script:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where a script's run failed, and what it left.
         status:
           format: int64
           type: integer
@@ -2946,7 +3010,7 @@ components:
     SavedFileReply:
       properties:
         file:
-          $ref: "#/components/schemas/ScriptFile"
+          $ref: "#/components/schemas/OpenapiFile"
         notices:
           description: What is left out, and what else happened. May quote untrusted text from the web.
           items:
@@ -3055,27 +3119,6 @@ components:
           type: integer
       required:
         - params
-      type: object
-    ScriptFile:
-      additionalProperties: false
-      properties:
-        bytes:
-          format: int64
-          type: integer
-        name:
-          description: Untrusted text from the web, made safe for a file's name.
-          type: string
-        path:
-          description: Where it is, on the machine that ran the browser.
-          type: string
-        url:
-          description: The route that serves it.
-          type: string
-      required:
-        - name
-        - path
-        - bytes
-        - url
       type: object
     ScriptItem:
       additionalProperties: false
@@ -3209,6 +3252,9 @@ components:
     ScriptRunArguments:
       additionalProperties: false
       properties:
+        login:
+          description: A saved login to start with
+          type: string
         params:
           additionalProperties: {}
           type: object
@@ -3218,6 +3264,11 @@ components:
         duration_ms:
           format: int64
           type: integer
+        files:
+          description: What it downloaded or saved.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
         log:
           description: The latest lines that it logged. They may hold untrusted text from the web.
           items:
@@ -3317,6 +3368,9 @@ components:
         check_only:
           description: Check the syntax and the declared parameters, and run nothing.
           type: boolean
+        login:
+          description: A saved login to start with.
+          type: string
         parameters:
           items:
             $ref: "#/components/schemas/ScriptParameter"
@@ -3504,6 +3558,32 @@ components:
         - name
         - size
         - state
+      type: object
+    SessionFilesReply:
+      properties:
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that blocks the session.
+        files:
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        unfinished:
+          description: Why each download that browser_download has not told of is missing. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - files
+        - text
       type: object
     SessionsReply:
       properties:
@@ -5361,6 +5441,41 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+  /v1/sessions/{session}/await-downloads:
+    post:
+      description: Wait until the session's downloads have finished, and list its files.
+      operationId: browser_await_downloads
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AwaitDownloadsBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SessionFilesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/sessions/{session}/back:
     post:
       description: Go back one page.

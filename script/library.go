@@ -181,8 +181,11 @@ func (l *Library) prepare(ctx context.Context, script Script, options RunOptions
 	if r.params, err = script.Bind(options.Params); err != nil {
 		return nil, err
 	}
-	r.caller.Uploads, err = l.uploads(ctx, script, options.Params, r.params)
-	return r, err
+	if r.caller.Uploads, err = l.uploads(ctx, script, options.Params, r.params); err != nil {
+		return nil, err
+	}
+	r.login = openapi.Login{API: l.api, Name: options.Login, Session: r.caller.Session}
+	return r, asFault(r.login.Check(ctx))
 }
 
 // runNow is [Library.Run] for a caller that bounds its own runs, and so takes no turn.

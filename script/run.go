@@ -30,6 +30,7 @@ var errOutOfTime = errors.New("out of time")
 // run is the server's side of one sandbox. It holds the script to its limits.
 type run struct {
 	*Library
+	login    openapi.Login
 	script   Script
 	params   map[string]any
 	files    []File
@@ -37,6 +38,8 @@ type run struct {
 	log      runLog
 	warnings warnings
 	calls    int
+	// expired says that the run's login no longer works, if it doesn't.
+	expired string
 	// latest is the call in progress, or else the one before.
 	latest *sandbox.Call
 }
@@ -63,12 +66,19 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	limited, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOutOfTime)
 	defer cancel()
 	context.AfterFunc(limited, process.Close)
+	if err := r.login.Start(limited); err != nil {
+		process.Close()
+		return nil, asFault(err)
+	}
 	output, err := r.exchange(limited, process, job)
 	process.Close()
 	if deadline, _ := limited.Deadline(); err == nil {
 		err = r.checkFinished(ctx, time.Until(deadline))
 	} else if ctx.Err() == nil && limited.Err() != nil {
 		err = r.pastLimit(fault.Timeout, "it ran longer than %s. Look for an endless loop, or raise SPYGLASS_SCRIPT_TIMEOUT_MS.", r.options.Timeout)
+	}
+	if ctx.Err() == nil {
+		err = r.endLogin(ctx, err)
 	}
 
 	switch {

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -68,9 +69,30 @@ func (r *run) checkFinished(ctx context.Context, timeout time.Duration) error {
 	return nil
 }
 
+// endLogin writes back the cookies that a successful run refreshed. A run that landed on a sign-in page has failed, whatever it returned.
+func (r *run) endLogin(ctx context.Context, failed error) error {
+	end := r.login.End(ctx, failed == nil)
+	if end.Warning != "" {
+		r.warnings = append(r.warnings, end.Warning)
+	}
+	if r.expired = end.Expired; failed == nil && r.expired != "" {
+		return &failure{code: fault.ScriptFailed, message: "it returned, but was not signed in."}
+	}
+	return failed
+}
+
+// asFault keeps the code of an operation's error for [fault.CodeOf].
+func asFault(err error) error {
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
+		return fault.New(fault.Code(problem.Code), "%w", err)
+	}
+	return err
+}
+
 // report describes a failure, for a model that will repair the script, and keeps what the page showed.
 func (r *run) report(ctx context.Context, f *failure) *RunError {
 	found := openapi.ScriptFailure{Line: f.line(sourceLines(r.script.Source)), Call: words.Shorten(f.call, 400), Code: words.Shorten(f.callCode, 40)}
+	found.LoginExpired = r.expired != ""
 	if r.calls > 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
@@ -83,6 +105,9 @@ func (r *run) report(ctx context.Context, f *failure) *RunError {
 
 	var text strings.Builder
 	text.WriteString("the script failed" + f.explain(r.script.Source))
+	if r.expired != "" {
+		text.WriteString("\n" + r.expired)
+	}
 	if found.URL != "" {
 		text.WriteString("\nPage: " + words.Shorten(found.URL, 500))
 	}
@@ -110,7 +135,7 @@ func (r *run) pageURL(ctx context.Context) string {
 
 // closeSession runs however the script ended. The API logs a failure, and an unclosed session expires.
 func (r *run) closeSession(ctx context.Context) {
-	if r.calls == 0 {
+	if r.calls == 0 && r.login.Name == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)

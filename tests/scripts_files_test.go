@@ -77,7 +77,7 @@ func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
 }
 
 func TestARunsFilesAreInItsResult(t *testing.T) {
-	server := startForScripts(t)
+	server := harness.Start(t, onLoopback(harness.Settings{"LOG_LEVEL": "debug"}))
 	web, open := exportDesk(t)
 	// The second half of this download comes only once the script has returned, and the run is waiting for it.
 	web.HandleFunc("/slow.csv", func(w http.ResponseWriter, r *http.Request) {
@@ -85,7 +85,7 @@ func TestARunsFilesAreInItsResult(t *testing.T) {
 		fmt.Fprint(w, strings.Repeat("a", 4096))
 		_ = http.NewResponseController(w).Flush()
 		harness.Eventually(t, "the run waits", func() bool {
-			return r.Context().Err() != nil || strings.Contains(server.HTTP(http.MethodGet, "/v1/activity", "").Body, "browser_await_downloads")
+			return r.Context().Err() != nil || strings.Contains(server.Output(), "browser_await_downloads started")
 		})
 		fmt.Fprint(w, "end")
 	})

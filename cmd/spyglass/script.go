@@ -22,6 +22,7 @@ type scriptCommand struct {
 type scriptRunCommand struct {
 	Name      string   `arg:"" help:"The script's name."`
 	Params    []string `arg:"" optional:"" name:"key=value" sep:"none" help:"Its parameters. Write a list or an object as JSON."`
+	Login     string   `placeholder:"NAME" help:"Start signed in, with this saved login."`
 	URL       string   `help:"Run it on the server at this address, with SPYGLASS_AUTH_TOKEN as its token."`
 	eachFlags `embed:""`
 }
@@ -43,7 +44,7 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 		return err
 	}
 	defer done()
-	result, err := client.Call(ctx, "script_run", map[string]any{"name": c.Name, "params": params})
+	result, err := client.Call(ctx, "script_run", map[string]any{"name": c.Name, "params": params, "login": c.Login})
 	if err != nil {
 		return err
 	}
