@@ -68,7 +68,7 @@ func TestMaskingKeepsJSONWhole(t *testing.T) {
 	var mask secret.Mask
 	mask.Add("1234")
 	mask.Add(`p"word`)
-	got := maskJSON(&mask, []byte(`{"1234":12345678901234567890,"b":["pin 1234","p\"word"],"a":true}`))
+	got := mask.JSON([]byte(`{"1234":12345678901234567890,"b":["pin 1234","p\"word"],"a":true}`))
 	if want := `{"1234":12345678901234567890,"b":["pin (hidden)","(hidden)"],"a":true}`; string(got) != want {
 		t.Errorf("got %s", got)
 	}

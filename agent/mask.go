@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 
 	"spyglass/internal/activity"
@@ -40,7 +38,7 @@ func (r Run) masked(stream *activity.Stream) Run {
 	r.Task = maskWords(stream, r.Task)
 	r.LatestStep, r.Error, r.Answer = mask.Text(r.LatestStep), mask.Text(r.Error), mask.Text(r.Answer)
 	r.Notes, r.Warnings, r.Conflicts = maskAll(mask, r.Notes), maskAll(mask, r.Warnings), maskAll(mask, r.Conflicts)
-	r.Output = maskJSON(mask, r.Output)
+	r.Output = mask.JSON(r.Output)
 	r.Sources = slices.Clone(r.Sources)
 	for i := range r.Sources {
 		source := &r.Sources[i]
@@ -51,7 +49,7 @@ func (r Run) masked(stream *activity.Stream) Run {
 	}
 	if r.Script != nil && r.Script.Verification != nil {
 		script, test := *r.Script, *r.Script.Verification
-		test.Params, test.Output, test.Error = maskJSON(r.ownMask(stream, true), test.Params), maskJSON(mask, test.Output), mask.Text(test.Error)
+		test.Params, test.Output, test.Error = r.ownMask(stream, true).JSON(test.Params), mask.JSON(test.Output), mask.Text(test.Error)
 		script.Verification, r.Script = &test, &script
 	}
 	return r
@@ -73,25 +71,4 @@ func maskAll(mask *secret.Mask, texts []string) []string {
 		texts[i] = mask.Text(text)
 	}
 	return texts
-}
-
-// maskJSON changes only strings, and keeps the order of keys and the digits of numbers.
-func maskJSON(mask *secret.Mask, raw json.RawMessage) json.RawMessage {
-	var out json.RawMessage
-	copied := 0
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	for {
-		before := int(decoder.InputOffset())
-		token, err := decoder.Token()
-		if err != nil {
-			return append(out, raw[copied:]...)
-		}
-		end := int(decoder.InputOffset())
-		isKey := bytes.HasPrefix(raw[end:], []byte(":"))
-		if text, ok := token.(string); ok && !isKey && mask.Text(text) != text {
-			start := before + bytes.IndexByte(raw[before:], '"')
-			out, copied = append(append(out, raw[copied:start]...), encode(mask.Text(text))...), end
-		}
-	}
 }
