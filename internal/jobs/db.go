@@ -81,6 +81,11 @@ func New(options Options) (*DB, error) {
 // those whose worker has died. A database that is down is tried until it is up.
 func (db *DB) Start() {
 	db.tending.Go(db.tend)
+	for _, queue := range db.queues {
+		if queue.kind.Release != nil && queue.kind.Concurrency > 0 {
+			db.tending.Go(func() { db.releaseOnTime(queue) })
+		}
+	}
 }
 
 // Stop takes no more jobs, and lets the running ones finish until ctx ends. Those

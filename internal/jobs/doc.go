@@ -32,6 +32,9 @@
 // [DB.Wait] work from any process. While the database is down, calls fail with
 // fault.Unavailable, and running jobs hold their results until it is back.
 //
+// Work for a later time stays in its owner's tables until [Kind.Release] adds it, so
+// River rests meanwhile.
+//
 // One text of SQL serves both databases: write $1 for arguments, keep to TEXT,
 // BIGINT (times as Unix milliseconds) and BOOLEAN, and store text from outside as
 // JSON, since PostgreSQL refuses a NUL and broken UTF-8.

@@ -94,5 +94,5 @@ func (postgresServer) passing(err error) bool {
 
 func (postgresServer) unavailable(cause error) error {
 	return fault.New(fault.Unavailable,
-		"the database can't be used: %w. Runs and batches need it: check PostgreSQL and SPYGLASS_DATABASE_URL, then try again.", cause)
+		"the database can't be used: %w. Runs, batches and schedules need it: check PostgreSQL and SPYGLASS_DATABASE_URL, then try again.", cause)
 }

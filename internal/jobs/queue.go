@@ -24,14 +24,21 @@ type Kind struct {
 	Interrupted func(tx *Tx, id string, cause error) error
 	// Prune deletes the work that finished before a time. It is optional.
 	Prune func(tx *Tx, before time.Time) error
+	// Release adds the jobs whose time has come, and returns when the next one's will, or zero.
+	// It is optional. Each process that takes this kind calls it then, after [Queue.Wake],
+	// and every second, so it must claim what it adds.
+	Release func(ctx context.Context) (next time.Time, err error)
 }
 
 // Queue holds the jobs of one kind, in the order that they were added.
-type Queue struct{ kind Kind }
+type Queue struct {
+	kind  Kind
+	woken signal
+}
 
 // Register adds a kind of work. It must come before any other use of db.
 func (db *DB) Register(kind Kind) *Queue {
-	db.queues[kind.Name] = &Queue{kind}
+	db.queues[kind.Name] = &Queue{kind: kind}
 	return db.queues[kind.Name]
 }
 
