@@ -96,6 +96,12 @@ linters:
           deny:
             - { pkg: spyglass/, desc: "a script calls operations through openapi.Client, where it is confined" }
             - { pkg: spyglass/internal/web, desc: "a script calls operations through openapi.Client, where it is confined" }
+        schedule:
+          files: ["${base-path}/schedule/**", "!$test"]
+          list-mode: lax
+          allow: [spyglass/openapi, spyglass/internal/]
+          deny:
+            - { pkg: spyglass/, desc: "a schedule runs scripts and repairs through openapi.Client" }
         bridge:
           files: ["${base-path}/bridge/**", "!$test"]
           list-mode: lax

@@ -19,8 +19,8 @@ type PastCall struct {
 	ID         uint64    `json:"id" doc:"It starts again at 1 when the server does."`
 	EndedAt    time.Time `json:"ended_at"`
 	Operation  string    `json:"operation"`
-	Caller     string    `json:"caller" doc:"rest, mcp, dashboard, run or script."`
-	Client     string    `json:"client,omitempty" doc:"The MCP client's name, the run's id or the script's name."`
+	Caller     string    `json:"caller" doc:"rest, mcp, dashboard, run, script or schedule."`
+	Client     string    `json:"client,omitempty" doc:"The MCP client's name, the run's id, or the script's or the schedule's name."`
 	Session    string    `json:"session,omitempty"`
 	DurationMS float64   `json:"duration_ms"`
 	Status     int       `json:"status"`

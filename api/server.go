@@ -24,6 +24,7 @@ import (
 	"spyglass/internal/web"
 	"spyglass/login"
 	"spyglass/openapi"
+	"spyglass/schedule"
 	"spyglass/script"
 	"spyglass/script/binding"
 )
@@ -47,8 +48,9 @@ type Options struct {
 	HTML *readable.HTMLReader
 	PDFs *readable.PDFReader
 	// DataDir holds downloads/ and files/.
-	DataDir string
-	Batches *script.Batches
+	DataDir   string
+	Batches   *script.Batches
+	Schedules *schedule.Schedules
 	// LogDir holds the log's files.
 	LogDir string
 }
@@ -65,6 +67,7 @@ func (s *Server) registerAll() {
 	s.registerScripts()
 	s.registerBatches()
 	s.registerLogins()
+	s.registerSchedules()
 	s.registerEvents()
 	s.registerActivity()
 	s.registerLog()

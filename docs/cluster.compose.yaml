@@ -55,6 +55,7 @@ services:
       <<: *settings
       SPYGLASS_AGENT_MAX_CONCURRENT: "0"
       SPYGLASS_SCRIPT_BATCH_MAX_CONCURRENT: "0"
+      SPYGLASS_SCHEDULE_MAX_CONCURRENT: "0"
     volumes:
       - data:/data
       - scripts:/scripts

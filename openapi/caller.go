@@ -11,7 +11,7 @@ import (
 // the server can set one.
 type Caller struct {
 	Kind CallerKind
-	// Name is an MCP client's name, a run's id or a script's name.
+	// Name is an MCP client's name, a run's id, or a script's or a schedule's name.
 	Name string
 	// Session is used by calls that name none. A run or a script can reach no other.
 	Session string
@@ -35,6 +35,7 @@ const (
 	ByDashboard CallerKind = "dashboard"
 	ByRun       CallerKind = "run"
 	ByScript    CallerKind = "script"
+	BySchedule  CallerKind = "schedule"
 )
 
 // Confined reports whether the caller is held to its own session, and to the

@@ -4,10 +4,10 @@ components:
     ActivityDetail:
       properties:
         caller:
-          description: rest, mcp, dashboard, run or script.
+          description: rest, mcp, dashboard, run, script or schedule.
           type: string
         client:
-          description: The MCP client's name, the run's id or the script's name.
+          description: The MCP client's name, the run's id, or the script's or the schedule's name.
           type: string
         code:
           description: Why it failed.
@@ -2459,10 +2459,10 @@ components:
       additionalProperties: false
       properties:
         caller:
-          description: rest, mcp, dashboard, run or script.
+          description: rest, mcp, dashboard, run, script or schedule.
           type: string
         client:
-          description: The MCP client's name, the run's id or the script's name.
+          description: The MCP client's name, the run's id, or the script's or the schedule's name.
           type: string
         code:
           description: Why it failed.
@@ -3022,6 +3022,484 @@ components:
       required:
         - file
         - text
+      type: object
+    Schedule:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+      type: object
+    ScheduleListReply:
+      properties:
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        schedules:
+          items:
+            $ref: "#/components/schemas/Schedule"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - schedules
+        - more
+        - text
+      type: object
+    ScheduleRepairAttempt:
+      additionalProperties: false
+      properties:
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        run_id:
+          description: The sub-agent's run.
+          type: string
+        status:
+          description: completed means that a new version passed its test, and was stored.
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        version:
+          description: The version that it stored.
+          format: int64
+          type: integer
+      required:
+        - status
+      type: object
+    ScheduleReply:
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+        - text
+      type: object
+    ScheduleRunArguments:
+      additionalProperties: false
+      properties:
+        wait_seconds:
+          description: How long to wait for the run's end and its message's first try. The default is 60.
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
+    ScheduleRunReply:
+      properties:
+        changed:
+          description: Its output differs from that of the last run that completed.
+          type: boolean
+        code:
+          description: "Why it failed: an error's code, or interrupted when its server died or was stopped."
+          type: string
+        delivery:
+          $ref: "#/components/schemas/ScheduleWebhookDelivery"
+          description: Absent when the run sends no message.
+        due_at:
+          description: For a run that catches up, the first time that was missed.
+          format: date-time
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        finished_at:
+          format: date-time
+          type: string
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        repair:
+          $ref: "#/components/schemas/ScheduleRepairAttempt"
+        run:
+          description: Its place among the schedule's runs, from 1.
+          format: int64
+          type: integer
+        script:
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        trigger:
+          enum:
+            - cron
+            - manual
+          type: string
+        warnings:
+          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - run
+        - script
+        - trigger
+        - status
+        - due_at
+        - text
+      type: object
+    ScheduleRunsReply:
+      properties:
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        runs:
+          items:
+            $ref: "#/components/schemas/ScheduleScheduledRun"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - runs
+        - more
+        - text
+      type: object
+    ScheduleSaveArguments:
+      additionalProperties: false
+      properties:
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+        webhook_secret:
+          description: "Signs the messages: whsec_ and then 24 to 64 bytes in base64. Without it the stored one stays, or one is made."
+          type: string
+      required:
+        - script
+        - cron
+      type: object
+    ScheduleSavedReply:
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+        webhook_secret:
+          description: The secret that this call made. No other reply shows it.
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+        - text
+      type: object
+    ScheduleScheduledRun:
+      additionalProperties: false
+      properties:
+        changed:
+          description: Its output differs from that of the last run that completed.
+          type: boolean
+        code:
+          description: "Why it failed: an error's code, or interrupted when its server died or was stopped."
+          type: string
+        delivery:
+          $ref: "#/components/schemas/ScheduleWebhookDelivery"
+          description: Absent when the run sends no message.
+        due_at:
+          description: For a run that catches up, the first time that was missed.
+          format: date-time
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        finished_at:
+          format: date-time
+          type: string
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        repair:
+          $ref: "#/components/schemas/ScheduleRepairAttempt"
+        run:
+          description: Its place among the schedule's runs, from 1.
+          format: int64
+          type: integer
+        script:
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        trigger:
+          enum:
+            - cron
+            - manual
+          type: string
+        warnings:
+          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - run
+        - script
+        - trigger
+        - status
+        - due_at
+      type: object
+    ScheduleWebhookDelivery:
+      additionalProperties: false
+      properties:
+        attempts:
+          format: int64
+          type: integer
+        error:
+          description: Why the last try failed.
+          type: string
+        id:
+          description: Its webhook-id header, which is the same in every try.
+          type: string
+        next_try_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - pending
+            - delivered
+            - failed
+            - cancelled
+          type: string
+        type:
+          enum:
+            - schedule.failed
+            - schedule.recovered
+            - schedule.changed
+            - schedule.completed
+          type: string
+      required:
+        - id
+        - type
+        - status
+        - attempts
       type: object
     ScriptBatch:
       additionalProperties: false
@@ -4999,6 +5477,330 @@ paths:
         structured: true
         unoffered:
           - after
+  /v1/schedules:
+    get:
+      description: List the schedules with their last and next runs, a page at a time.
+      operationId: schedule_list
+      parameters:
+        - description: The last name of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last name of the page before.
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleListReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/schedules/{name}:
+    delete:
+      description: Delete a schedule with its runs, and stop one in progress.
+      operationId: schedule_delete
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+    get:
+      description: Show a schedule with its last and next run.
+      operationId: schedule_get
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+    put:
+      description: Have a saved script run at set times, or replace such a schedule.
+      operationId: schedule_save
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScheduleSaveArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleSavedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+  /v1/schedules/{name}/pause:
+    post:
+      description: Have a schedule start no more runs.
+      operationId: schedule_pause
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/resume:
+    post:
+      description: Have a paused schedule go on from now.
+      operationId: schedule_resume
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/run:
+    post:
+      description: Run a schedule now, and send its webhook a message whatever comes of it.
+      operationId: schedule_run
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScheduleRunArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/runs:
+    get:
+      description: Read a schedule's runs, newest first, a page at a time.
+      operationId: schedule_runs
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: The last run of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last run of the page before.
+            format: int64
+            minimum: 0
+            type: integer
+        - description: A page also ends at about 1 MB.
+          explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            description: A page also ends at about 1 MB.
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/schedules/{name}/runs/{run}:
+    get:
+      description: Get one run of a schedule, or wait for its end.
+      operationId: schedule_run_get
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: run
+          required: true
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - description: How long to wait for its end and its message's first try.
+          explode: false
+          in: query
+          name: wait_seconds
+          schema:
+            description: How long to wait for its end and its message's first try.
+            format: int64
+            maximum: 3600
+            minimum: 0
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/script-trials:
     post:
       description: Run a script's source in a fresh session, without saving it.

@@ -40,7 +40,7 @@ func runningOrOwn(ctx context.Context, settings *config.Config, ifOwn ...func(*p
 	}
 	// This process must take no queued run, as it would exit before finishing it.
 	own := *settings
-	own.Agent.MaxConcurrent = 0
+	own.Agent.MaxConcurrent, own.Script.ScheduleMaxConcurrent = 0, 0
 	p, err := assemble(&own, new(activity.Stream), nil)
 	if err != nil {
 		return nil, nil, err

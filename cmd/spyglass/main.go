@@ -34,6 +34,7 @@ type commandLine struct {
 	Fetch     fetchCommand     `cmd:"" help:"Print a page or a PDF as Markdown."`
 	Search    searchCommand    `cmd:"" help:"Search the web."`
 	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
+	Schedule  scheduleCommand  `cmd:"" help:"Have saved scripts run at set times."`
 	Worker    workerCommand    `cmd:"" help:"Take jobs from a shared database."`
 
 	Install   installCommand   `cmd:"" help:"Add Spyglass to an MCP client's configuration."`

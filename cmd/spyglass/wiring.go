@@ -78,6 +78,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 		p.wireScripts,
 		p.wireRuns,
 		p.wireBatches,
+		p.wireSchedules,
 	} {
 		if err := wire(&options); err != nil {
 			p.close()

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"spyglass/browser/chromium"
@@ -14,13 +15,17 @@ type workerCommand struct {
 }
 
 func (workerCommand) Help() string {
-	return "It runs agents and script batches from the PostgreSQL database in SPYGLASS_DATABASE_URL, with a browser of its own. " +
+	return "It runs agents, script batches and schedules from the PostgreSQL database in SPYGLASS_DATABASE_URL, with a browser of its own. " +
 		"Its port serves /healthz and /metrics, and no operation."
 }
 
 func (c workerCommand) Run(ctx context.Context, settings *config.Config) error {
 	if err := checkWorker(settings); err != nil {
 		return exitError{err, exitUsage}
+	}
+	// A scheduled run reads its script by name, so without the servers' folder or a browser it could only fail.
+	if settings.Script.Dir == filepath.Join(settings.DataDir, "scripts") || settings.Browser.Mode == "disabled" {
+		settings.Script.ScheduleMaxConcurrent = 0
 	}
 	s, err := serveFolder(ctx, settings, "Give each worker its own SPYGLASS_DATA_DIR", func(s *server) {
 		s.http.Handler, s.drain = s.api.StatusOnly(), c.Drain

@@ -55,9 +55,12 @@ const (
 	PointerUsed      Kind = "pointer.used"    // tab, x, y
 	HandoffStarted   Kind = "handoff.started" // reason
 	HandoffEnded     Kind = "handoff.ended"
-	RunChanged       Kind = "run.changed"   // kind, status
-	RunStepped       Kind = "run.stepped"   // step, tool
-	RunThinking      Kind = "run.thinking"  // step, text (a piece of the model's reasoning)
-	ModelReplied     Kind = "model.replied" // prompt_tokens, completion_tokens, duration_ms
-	ScriptEnded      Kind = "script.ended"  // name, success, duration_ms
+	RunChanged       Kind = "run.changed"           // kind, status
+	RunStepped       Kind = "run.stepped"           // step, tool
+	RunThinking      Kind = "run.thinking"          // step, text (a piece of the model's reasoning)
+	ModelReplied     Kind = "model.replied"         // prompt_tokens, completion_tokens, duration_ms
+	ScriptEnded      Kind = "script.ended"          // name, success, duration_ms
+	ScheduleRan      Kind = "schedule.ran"          // name, run, outcome
+	RepairEnded      Kind = "schedule.repair_ended" // name, run, outcome
+	WebhookTried     Kind = "webhook.tried"         // name, run, outcome
 )

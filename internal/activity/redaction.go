@@ -26,6 +26,8 @@ const (
 	State
 	// Steps is for one that runs the operations in its "steps", and repeats their replies.
 	Steps
+	// Standing is for one that stores "params" and a "webhook" for later. They reach no field now, where a password would be noticed.
+	Standing
 )
 
 // Declare sets how the calls of an operation are redacted.

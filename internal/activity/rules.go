@@ -16,6 +16,8 @@ type rule int
 
 const (
 	showAll rule = iota
+	// hideStanding is for the members of a standing job that may hold a credential under any name.
+	hideStanding
 	// hideShortTyping is for text that reached its field. The browser has put a
 	// password among the secrets by then, unless it is too short to look for.
 	hideShortTyping
@@ -34,7 +36,8 @@ var (
 	opaqueMembers = []string{"postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
 	// These hold the calls of a batch, a model or an MCP client, the arguments of
 	// a page function, or a site's stored state.
-	typingMembers = []string{"arguments", "cookies", "localStorage", "sessionStorage"}
+	typingMembers   = []string{"arguments", "cookies", "localStorage", "sessionStorage"}
+	standingMembers = []string{"params", "webhook"}
 
 	namedKeys = []string{"Enter", "Tab", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
 )
@@ -52,6 +55,9 @@ func (s *Stream) fieldRule(event Event, field string) rule {
 		if redaction == Undeclared || redaction == Steps && s.hidesStepReply(request) {
 			return hideAll
 		}
+		if redaction == Standing {
+			return hideStanding
+		}
 		if redaction == State || strings.HasPrefix(method, "Input.") ||
 			strings.Contains(method, "Cookie") || strings.HasPrefix(method, "DOMStorage.") || method == "Page.handleJavaScriptDialog" {
 			return hideTyping
@@ -62,8 +68,10 @@ func (s *Stream) fieldRule(event Event, field string) rule {
 
 func requestRule(redaction Redaction, succeeded bool) rule {
 	switch {
-	case redaction == Undeclared, redaction == Typing && !succeeded:
+	case redaction == Undeclared, (redaction == Typing || redaction == Standing) && !succeeded:
 		return showTarget
+	case redaction == Standing:
+		return hideStanding
 	case !succeeded, redaction == BlindTyping, redaction == State:
 		return hideTyping
 	case redaction == Typing:
@@ -76,7 +84,7 @@ func requestRule(redaction Redaction, succeeded bool) rule {
 // forMember returns the rule for one member of an object that r governs.
 func (r rule) forMember(name string, value gjson.Result) rule {
 	switch {
-	case r == hideAll, slices.Contains(opaqueMembers, name):
+	case r == hideAll, slices.Contains(opaqueMembers, name), r == hideStanding && slices.Contains(standingMembers, name):
 		return hideAll
 	case r == showTarget && (name == "ref" || name == "selector"):
 		return showAll
@@ -91,7 +99,7 @@ func (r rule) forMember(name string, value gjson.Result) rule {
 		return hideAll
 	case slices.Contains(typingMembers, name):
 		return hideTyping
-	case r == showAll, !slices.Contains(typedMembers, name):
+	case r <= hideStanding, !slices.Contains(typedMembers, name):
 		return r
 	case name == "key":
 		if isCommandKey(value.Str) {

@@ -122,10 +122,11 @@ type Agent struct {
 
 // Script is saved scripts and their sandbox.
 type Script struct {
-	Dir                string        `name:"SCRIPTS_DIR" default:"DATA_DIR/scripts" is:"path" help:"The folder of saved scripts."`
-	MemoryMB           int           `name:"SCRIPT_MEMORY_MB" default:"64" max:"2048" help:"The memory of one script."`
-	Timeout            time.Duration `name:"SCRIPT_TIMEOUT_MS" default:"300000" help:"How long a script may take."`
-	MaxCalls           int           `name:"SCRIPT_MAX_CALLS" default:"5000" help:"Operations that one script may call."`
-	MaxConcurrent      int           `name:"SCRIPT_MAX_CONCURRENT" default:"4" help:"Scripts running at once."`
-	BatchMaxConcurrent int           `name:"SCRIPT_BATCH_MAX_CONCURRENT" default:"4" min:"0" max:"1000" help:"Items of script batches running at once in this process. 0 leaves them to workers."`
+	Dir                   string        `name:"SCRIPTS_DIR" default:"DATA_DIR/scripts" is:"path" help:"The folder of saved scripts."`
+	MemoryMB              int           `name:"SCRIPT_MEMORY_MB" default:"64" max:"2048" help:"The memory of one script."`
+	Timeout               time.Duration `name:"SCRIPT_TIMEOUT_MS" default:"300000" help:"How long a script may take."`
+	MaxCalls              int           `name:"SCRIPT_MAX_CALLS" default:"5000" help:"Operations that one script may call."`
+	MaxConcurrent         int           `name:"SCRIPT_MAX_CONCURRENT" default:"4" help:"Scripts running at once."`
+	BatchMaxConcurrent    int           `name:"SCRIPT_BATCH_MAX_CONCURRENT" default:"4" min:"0" max:"1000" help:"Items of script batches running at once in this process. 0 leaves them to workers."`
+	ScheduleMaxConcurrent int           `name:"SCHEDULE_MAX_CONCURRENT" default:"2" min:"0" max:"1000" help:"Scheduled runs at once in this process. 0 leaves schedules to other servers and workers."`
 }

@@ -28,6 +28,8 @@ type Metrics struct {
 	modelLatency, scriptLatency          prometheus.Histogram
 	running, sessions, tabs              prometheus.Gauge
 	restarts, blocked, steps             prometheus.Counter
+	// outcomes counts each kind of event that has an outcome field.
+	outcomes map[activity.Kind]*prometheus.CounterVec
 }
 
 // New counts the stream's events from now on.
@@ -61,6 +63,19 @@ func New(stream *activity.Stream) *Metrics {
 		modelLatency:  factory.NewHistogram(histogram("model_request_duration_seconds", "How long the model took to reply.")),
 		scripts:       counter("script_runs_total", "Script runs that have ended.", "outcome"),
 		scriptLatency: factory.NewHistogram(histogram("script_duration_seconds", "How long script runs took.")),
+	}
+	// A series that starts at 0 lets an alert see its first increase.
+	byOutcome := func(name, help string, outcomes ...string) *prometheus.CounterVec {
+		counts := counter(name, help, "outcome")
+		for _, outcome := range outcomes {
+			counts.WithLabelValues(outcome)
+		}
+		return counts
+	}
+	m.outcomes = map[activity.Kind]*prometheus.CounterVec{
+		activity.ScheduleRan:  byOutcome("schedule_runs_total", "Scheduled runs that have ended.", "completed", "failed", "interrupted", "cancelled"),
+		activity.RepairEnded:  byOutcome("schedule_repairs_total", "Repairs that schedules asked for, and that have ended.", "completed", "failed", "cancelled"),
+		activity.WebhookTried: byOutcome("webhook_deliveries_total", "What came of tries to deliver a schedule's message.", "delivered", "retried", "failed", "cancelled"),
 	}
 	m.tokens.WithLabelValues("prompt")
 	m.tokens.WithLabelValues("completion")
@@ -120,6 +135,9 @@ func (m *Metrics) count(event activity.Event) {
 		m.scripts.WithLabelValues(outcome).Inc()
 		m.scriptLatency.Observe(f.seconds())
 	default:
+		if counts := m.outcomes[event.Kind]; counts != nil {
+			counts.WithLabelValues(f.label("outcome")).Inc()
+		}
 	}
 }
 

@@ -29,6 +29,8 @@ func TestEventsAreCounted(t *testing.T) {
 		{Kind: activity.RunChanged, Fields: fields{"kind": "task", "status": "completed"}},
 		{Kind: activity.ModelReplied, Fields: fields{"prompt_tokens": 120, "completion_tokens": -1, "duration_ms": 1.5}},
 		{Kind: activity.ScriptEnded, Fields: fields{"name": "private-name", "success": true}},
+		{Kind: activity.ScheduleRan, Fields: fields{"name": "private-name", "outcome": "interrupted"}},
+		{Kind: activity.WebhookTried, Fields: fields{"name": "private-name", "outcome": "retried"}},
 	} {
 		stream.Publish(event)
 	}
@@ -44,6 +46,7 @@ func TestEventsAreCounted(t *testing.T) {
 		`runs_total{kind="task",status="completed"} 1`, `run_queue_depth 3`,
 		`model_tokens_total{type="prompt"} 120`, `model_tokens_total{type="completion"} 0`,
 		`script_runs_total{outcome="success"} 1`,
+		`schedule_runs_total{outcome="interrupted"} 1`, `schedule_runs_total{outcome="failed"} 0`, `webhook_deliveries_total{outcome="retried"} 1`,
 	} {
 		if !strings.Contains(text, "\nspyglass_"+want+"\n") {
 			t.Errorf("missing %s", want)
