@@ -102,6 +102,12 @@ linters:
           allow: [spyglass/openapi, spyglass/internal/]
           deny:
             - { pkg: spyglass/, desc: "a schedule runs scripts and repairs through openapi.Client" }
+        recorder:
+          files: ["${base-path}/recorder/**", "!$test"]
+          list-mode: lax
+          allow: [spyglass/browser/steplog, spyglass/browser/selector, spyglass/browser/snapshot, spyglass/script/binding, spyglass/internal/]
+          deny:
+            - { pkg: spyglass/, desc: "the recorder reads steps and writes text, with no browser" }
         bridge:
           files: ["${base-path}/bridge/**", "!$test"]
           list-mode: lax

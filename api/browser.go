@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
@@ -30,9 +31,11 @@ type (
 	}
 	// Limits bound an action: its wait, the page text in its reply, and what may go wrong.
 	Limits struct {
-		TimeoutMS int      `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
-		MaxChars  int      `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
-		Allow     []string `json:"allow,omitempty" enum:"altered_value,invalid_form,http_error,failed_write" doc:"Problems that are to be notices, and no errors."`
+		TimeoutMS int                  `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
+		MaxChars  int                  `json:"max_chars,omitempty" minimum:"1" maximum:"2000000"`
+		Allow     []string             `json:"allow,omitempty" enum:"altered_value,invalid_form,http_error,failed_write" doc:"Problems that are to be notices, and no errors."`
+		Expect    *browser.Expectation `json:"expect,omitempty" doc:"What must come of it, or it fails as no_effect."`
+		Slow      bool                 `json:"slow,omitempty" doc:"Wait up to 2 s for a page that reacts only after a pause."`
 	}
 )
 
@@ -42,6 +45,7 @@ func (t TargetQuery) target() browser.Target { return browser.Target(t) }
 
 func (l Limits) limit(call *browser.Call) {
 	call.Timeout, call.MaxChars, call.Allow = time.Duration(l.TimeoutMS)*time.Millisecond, l.MaxChars, l.Allow
+	call.Expect, call.Slow = l.Expect, l.Slow
 }
 
 func (p PartQuery) limit(call *browser.Call) { call.MaxChars, call.Cursor = p.MaxChars, p.Cursor }
@@ -76,6 +80,7 @@ func (s *Server) registerBrowser() {
 	s.registerState()
 	s.registerDebug()
 	s.registerCapture()
+	s.registerRecording()
 	s.registerSessionFiles()
 }
 
@@ -98,8 +103,8 @@ func inSession[In sessionInput, Out replier](s *Server, op operation, handler fu
 		s.steps[op.id] = op
 	}
 	register(s, op, func(ctx context.Context, in *In) (Out, error) {
-		call := browser.Call{Operation: op.id, Style: openapi.CallerFrom(ctx).Replies}
-		if !op.readOnly {
+		call := browser.Call{Operation: op.id, Step: op.stepKind(), Style: openapi.CallerFrom(ctx).Replies}
+		if !op.readOnly || call.Step != steplog.Unlisted {
 			call.Arguments = callFrom(ctx).arguments()
 		}
 		if limits, ok := any(in).(limited); ok {
@@ -140,7 +145,7 @@ func action[B any](s *Server, op operation, do func(context.Context, browser.Han
 	if op.unoffered == nil {
 		op.unoffered = []string{"timeout_ms", "max_chars"}
 	}
-	op.unoffered = append(op.unoffered, "allow")
+	op.unoffered = append(op.unoffered, "allow", "expect", "slow")
 	inSession(s, op, func(ctx context.Context, session browser.Handle, in withBody[B]) (outcomeReply, error) {
 		return tell(do(ctx, session, in.Body))
 	})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
@@ -181,7 +182,7 @@ func (s *Server) registerActions() {
 		return session.Check(ctx, in.target(), in.Checked == nil || *in.Checked)
 	})
 	action(s, operation{
-		id: "browser_hover", path: "/hover", delegable: true, redact: activity.Plain,
+		id: "browser_hover", path: "/hover", delegable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Point at an element or a point, to open its menu or tooltip.",
 		script:      binding.Method{Name: "hover", Params: "selector", Types: anywhere},
 	}, func(ctx context.Context, session browser.Handle, in hoverBody) (browser.Outcome, error) {
@@ -201,7 +202,7 @@ func (s *Server) registerActions() {
 		},
 	}, drag)
 	action(s, operation{
-		id: "browser_select_text", path: "/select-text", delegable: true, redact: activity.Plain,
+		id: "browser_select_text", path: "/select-text", delegable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Select a phrase, to format, copy or replace it.",
 		script:      binding.Method{Name: "selectText", Params: "text, selector?", AsText: "text"},
 	}, func(ctx context.Context, session browser.Handle, in selectTextBody) (browser.Outcome, error) {
@@ -223,10 +224,10 @@ func (s *Server) registerActions() {
 		return session.AnswerDialog(ctx, in.Accept, in.Text)
 	})
 	action(s, operation{
-		id: "browser_scroll", path: "/scroll", delegable: true, redact: activity.Plain,
+		id: "browser_scroll", path: "/scroll", delegable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Scroll the page or a region. bottom loads an endless list.",
 		script: binding.Method{
-			Name: "scroll", Params: "direction?", Omit: "timeout_ms, allow",
+			Name: "scroll", Params: "direction?", Omit: "timeout_ms, allow, expect",
 			Doc: "`bottom` follows an endless list, up to a limit.",
 		},
 	}, func(ctx context.Context, session browser.Handle, in scrollBody) (browser.Outcome, error) {

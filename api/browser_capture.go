@@ -11,6 +11,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/script/binding"
 )
@@ -53,14 +54,14 @@ type downloadsReply struct {
 
 func (s *Server) registerCapture() {
 	inSession(s, operation{
-		id: "browser_pdf", method: http.MethodPost, path: "/pdf", group: "capture", destructive: true, redact: activity.Plain,
+		id: "browser_pdf", method: http.MethodPost, path: "/pdf", group: "capture", destructive: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Save the page as a PDF file.",
 	}, func(ctx context.Context, session browser.Handle, in withBody[pdfBody]) (pdfReply, error) {
 		path, size, err := session.Print(ctx, in.Body.Path, cmp.Or(in.Body.Paper, "A4"), in.Body.Landscape)
 		return pdfReply{path, size, s.fileURL(path), say("Saved a PDF of %d bytes to %s", size, path)}, err
 	})
 	action(s, operation{
-		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", scriptable: true, redact: activity.Plain,
+		id: "browser_set_viewport", method: http.MethodPut, path: "/viewport", group: "capture", scriptable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Resize the window, as for a phone's layout.",
 		script:      binding.Method{Name: "setViewport", Params: "width, height"},
 	}, func(ctx context.Context, session browser.Handle, in viewportBody) (browser.Outcome, error) {

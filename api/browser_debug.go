@@ -9,6 +9,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
@@ -64,7 +65,7 @@ type doctorReply struct {
 
 func (s *Server) registerDebug() {
 	evaluate := operation{
-		id: "browser_evaluate", method: http.MethodPost, path: "/evaluate", group: "debug", delegable: true, unoffered: []string{"max_chars", "timeout_ms"},
+		id: "browser_evaluate", method: http.MethodPost, path: "/evaluate", group: "debug", delegable: true, unoffered: []string{"max_chars", "timeout_ms"}, step: steplog.Evaluation,
 		redact: activity.Plain, quotes: openapi.QuotesNothing,
 		description: "Run JavaScript in the page: an expression, or a function of the element.",
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/script"
 	"spyglass/script/binding"
@@ -77,7 +78,7 @@ func (s *Server) registerSessionFiles() {
 		description: "Wait until the session's downloads have finished, and list its files.",
 	}, s.awaitDownloads)
 	inSession(s, operation{
-		id: "browser_save_pdf", method: http.MethodPost, path: "/save-pdf", scriptable: true, redact: activity.Plain,
+		id: "browser_save_pdf", method: http.MethodPost, path: "/save-pdf", scriptable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Save the page as a new PDF file, beside the session's downloads.",
 		script:      binding.Method{Name: "pdf", Returns: "file", Types: returnsFile, Doc: "Saves the page as a PDF, in the run's own folder."},
 	}, func(ctx context.Context, session browser.Handle, in withBody[savePDFBody]) (savedFileReply, error) {
@@ -85,7 +86,7 @@ func (s *Server) registerSessionFiles() {
 		return s.savedFileReply(session, file, err)
 	})
 	inSession(s, operation{
-		id: "browser_save_screenshot", method: http.MethodPost, path: "/save-screenshot", scriptable: true, redact: activity.Plain,
+		id: "browser_save_screenshot", method: http.MethodPost, path: "/save-screenshot", scriptable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Save a picture of the page or an element as a new file, beside the session's downloads.",
 		script: binding.Method{
 			Name: "screenshot", Returns: "file", Types: returnsFile,

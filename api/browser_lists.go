@@ -10,6 +10,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/browser/steplog"
 	"spyglass/openapi"
 )
 
@@ -85,7 +86,7 @@ func (s *Server) registerLists() {
 			text := listing(shown, "There are no controls.", func(e browser.Element) string { return snapshot.Shorten(e.Line, maxLineChars) })
 			return elementsReply{shown, len(all), text.ofTotal(len(shown), len(all))}, err
 		})
-	reading(s, operation{id: "browser_links", path: "/links", description: "List links with their URLs."},
+	reading(s, operation{id: "browser_links", path: "/links", step: steplog.Read, description: "List links with their URLs."},
 		func(ctx context.Context, session browser.Handle, in linksInput) (linksReply, error) {
 			all, err := session.Links(ctx, in.target())
 			all = slices.DeleteFunc(all, func(l browser.Link) bool { return !containsFold(l.Text+" "+l.URL, in.Contains) })
@@ -111,7 +112,7 @@ func (s *Server) registerLists() {
 		return out, err
 	})
 	inSession(s, operation{
-		id: "browser_extract", method: http.MethodPost, path: "/extract", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		id: "browser_extract", method: http.MethodPost, path: "/extract", group: "content", readOnly: true, delegable: true, unoffered: []string{"max_chars"}, step: steplog.Read,
 		quotes:      openapi.QuotesActiveTab,
 		description: `Get data as JSON by selectors: fields={"title":"h1","links[]":"a@href"}.`,
 	}, extract)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/openapi"
 )
@@ -39,7 +40,7 @@ func (s *Server) registerLive() {
 	})
 
 	action(s, operation{
-		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"}, redact: activity.Plain,
+		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"}, redact: activity.Plain, step: steplog.Unlisted,
 		description: "Wait while a person signs in or passes a challenge, in Spyglass's dashboard.",
 	}, func(ctx context.Context, session browser.Handle, in handoffBody) (browser.Outcome, error) {
 		return session.WaitForHuman(ctx, in.Reason, func(message string) { openapi.ReportProgress(ctx, message) })

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/script/binding"
 )
@@ -32,28 +33,28 @@ type screenshotInput struct {
 
 func (s *Server) registerNavigation() {
 	action(s, operation{
-		id: "browser_navigate", path: "/navigate", delegable: true, unoffered: []string{"timeout_ms"}, redact: activity.Plain,
+		id: "browser_navigate", path: "/navigate", delegable: true, unoffered: []string{"timeout_ms"}, redact: activity.Plain, step: steplog.Navigation,
 		description: "Open a URL. Replies with the page, each control with a ref such as e12.",
 		script:      binding.Method{Name: "goto", Params: "url"},
 	}, func(ctx context.Context, session browser.Handle, in navigateBody) (browser.Outcome, error) {
 		return session.Navigate(ctx, in.URL)
 	})
 	action(s, operation{
-		id: "browser_back", path: "/back", delegable: true, redact: activity.Plain,
+		id: "browser_back", path: "/back", delegable: true, redact: activity.Plain, step: steplog.Navigation,
 		description: "Go back one page.",
 		script:      binding.Method{Name: "back"},
 	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Back(ctx)
 	})
 	action(s, operation{
-		id: "browser_forward", path: "/forward", delegable: true, redact: activity.Plain,
+		id: "browser_forward", path: "/forward", delegable: true, redact: activity.Plain, step: steplog.Navigation,
 		description: "Go forward one page.",
 		script:      binding.Method{Name: "forward"},
 	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {
 		return session.Forward(ctx)
 	})
 	action(s, operation{
-		id: "browser_reload", path: "/reload", delegable: true, redact: activity.Plain,
+		id: "browser_reload", path: "/reload", delegable: true, redact: activity.Plain, step: steplog.Navigation,
 		description: "Reload the page.",
 		script:      binding.Method{Name: "reload"},
 	}, func(ctx context.Context, session browser.Handle, _ Limits) (browser.Outcome, error) {

@@ -13,6 +13,7 @@ import (
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
@@ -100,7 +101,7 @@ type storageReply struct {
 
 func (s *Server) registerState() {
 	inSession(s, operation{
-		id: "browser_clipboard", method: http.MethodPost, path: "/clipboard", group: "state", delegable: true, unoffered: []string{"max_chars"},
+		id: "browser_clipboard", method: http.MethodPost, path: "/clipboard", group: "state", delegable: true, unoffered: []string{"max_chars"}, step: steplog.Movement,
 		redact:      activity.State,
 		description: "Read the session's clipboard, or set it to text.",
 	}, useClipboard)
@@ -126,7 +127,7 @@ func (s *Server) registerState() {
 		return clearedReply{count, say("Cookies deleted: %d.", count)}, err
 	})
 	inSession(s, operation{
-		id: "browser_storage_state", method: http.MethodPost, path: "/storage-state/export", group: "state", destructive: true,
+		id: "browser_storage_state", method: http.MethodPost, path: "/storage-state/export", group: "state", destructive: true, step: steplog.Unlisted,
 		redact:      activity.State,
 		description: "Export the logins in Playwright's format, to a file if path is given.",
 	}, s.exportState)
@@ -160,6 +161,9 @@ func setCookie(ctx context.Context, session browser.Handle, in withBody[cookieBo
 }
 
 func useClipboard(ctx context.Context, session browser.Handle, in withBody[clipboardBody]) (out clipboardReply, err error) {
+	if in.Body.Text == nil {
+		session = session.LoggedAs(steplog.Read)
+	}
 	out.Content, out.Continued, out.reply, err = PartQuery(in.Body.Part).cut(session.Clipboard(ctx, in.Body.Text))
 	if in.Body.Text != nil {
 		out.reply = say("The clipboard is set. Control+v pastes it.")
@@ -200,7 +204,7 @@ func (s *Server) importState(ctx context.Context, session browser.Handle, in wit
 	var err error
 	switch given := in.Body; {
 	case given.Login != "" && given.State == nil && given.Path == "":
-		return s.signIn(ctx, session, given.Login)
+		return s.signIn(ctx, session.LoggedAs(steplog.Setup), given.Login)
 	case given.Login != "", (given.State == nil) == (given.Path == ""):
 		return doneReply{}, fault.New(fault.InvalidArgument, "Give either state or path, or else login.")
 	case given.Path != "":
@@ -234,6 +238,9 @@ func stateSize(state browser.State) string {
 }
 
 func useStorage(ctx context.Context, session browser.Handle, in withBody[storageBody]) (out storageReply, err error) {
+	if in.Body.Action == "get" {
+		session = session.LoggedAs(steplog.Unlisted)
+	}
 	out.Items, err = session.Storage(ctx, in.Body.Area, in.Body.Action, in.Body.Key, in.Body.Value)
 	text := listing(out.Items, "There is no such item.", func(item browser.Item) string {
 		switch name := snapshot.Quote(item.Name); in.Body.Action {

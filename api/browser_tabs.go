@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/script/binding"
 )
@@ -53,21 +54,21 @@ func (s *Server) registerTabs() {
 		return tabsReply{tabs, listing(tabs, "No tab is open.", browser.TabInfo.String)}, err
 	})
 	action(s, operation{
-		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, redact: activity.Plain,
+		id: "browser_tab_new", path: "/tabs", group: "tabs", delegable: true, redact: activity.Plain, step: steplog.Navigation,
 		description: "Open a new tab, and make it the active one.",
 		script:      binding.Method{Name: "newTab", Params: "url?", Doc: "Opens a tab, and makes it the active one."},
 	}, func(ctx context.Context, session browser.Handle, in newTabBody) (browser.Outcome, error) {
 		return session.NewTab(ctx, in.URL)
 	})
 	inSession(s, operation{
-		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true, redact: activity.Plain,
+		id: "browser_tab_switch", method: http.MethodPost, path: "/tabs/{tab}/activate", group: "tabs", delegable: true, redact: activity.Plain, step: steplog.Movement,
 		description: "Make a tab, such as t2, the active one and read it.", unoffered: []string{"max_chars"},
 		script: binding.Method{Name: "switchTab", Params: "tab", Doc: "Tabs are numbered as they open: `t1`, `t2` and so on."},
 	}, func(ctx context.Context, session browser.Handle, in switchTabInput) (outcomeReply, error) {
 		return tell(session.SwitchTab(ctx, in.Tab))
 	})
 	inSession(s, operation{
-		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true,
+		id: "browser_tab_close", method: http.MethodDelete, path: "/tabs/{tab}", group: "tabs", destructive: true, delegable: true, step: steplog.Movement,
 		redact:      activity.Plain,
 		description: "Close a tab.",
 		script:      binding.Method{Name: "closeTab", Params: "tab"},

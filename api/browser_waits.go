@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/fault"
 	"spyglass/script/binding"
 )
@@ -28,23 +30,36 @@ type waitBody struct {
 	Limits
 }
 
+type expectBody struct {
+	browser.Expectation
+	TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
+}
+
+func (in expectBody) limit(call *browser.Call) { Limits{TimeoutMS: in.TimeoutMS}.limit(call) }
+
 func (s *Server) registerWaits() {
+	inSession(s, operation{
+		id: "browser_expect", method: http.MethodPost, path: "/expect", readOnly: true, scriptable: true, step: steplog.Wait,
+		description: "Wait until something holds of the page, and fail as no_effect if it doesn't in time.",
+	}, func(ctx context.Context, session browser.Handle, in withBody[expectBody]) (outcomeReply, error) {
+		return tell(session.Expect(ctx, in.Body.Expectation))
+	})
 	action(s, operation{
-		id: "browser_wait_for", path: "/wait-for", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		id: "browser_wait_for", path: "/wait-for", readOnly: true, delegable: true, unoffered: []string{"max_chars"}, step: steplog.Wait,
 		description: "Wait for an element, a part of the URL, or an idle network.",
-		script:      binding.Method{Name: "waitFor", Params: "selector", Omit: "url, network_idle, allow"},
+		script:      binding.Method{Name: "waitFor", Params: "selector", Omit: "url, network_idle, allow, expect, slow"},
 	}, waitFor)
 	action(s, operation{
-		id: "browser_wait_for_text", path: "/wait-for-text", readOnly: true, delegable: true, unoffered: []string{"max_chars"},
+		id: "browser_wait_for_text", path: "/wait-for-text", readOnly: true, delegable: true, unoffered: []string{"max_chars"}, step: steplog.Wait,
 		description: "Wait until a text appears, or is gone.",
-		script:      binding.Method{Name: "waitForText", Params: "text", Omit: "allow"},
+		script:      binding.Method{Name: "waitForText", Params: "text", Omit: "allow, expect, slow"},
 	}, func(ctx context.Context, session browser.Handle, in waitForTextBody) (browser.Outcome, error) {
 		return session.WaitForText(ctx, in.Text, in.Gone)
 	})
 	action(s, operation{
-		id: "browser_wait", path: "/wait", readOnly: true, delegable: true,
+		id: "browser_wait", path: "/wait", readOnly: true, delegable: true, step: steplog.Pause,
 		description: "Pause, then tell what changed.",
-		script:      binding.Method{Name: "wait", Params: "seconds", Omit: "timeout_ms, allow"},
+		script:      binding.Method{Name: "wait", Params: "seconds", Omit: "timeout_ms, allow, expect, slow"},
 	}, func(ctx context.Context, session browser.Handle, in waitBody) (browser.Outcome, error) {
 		return session.Wait(ctx, time.Duration(in.Seconds*float64(time.Second)))
 	})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"spyglass/browser"
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
@@ -49,11 +50,11 @@ type refreshedReply struct {
 
 func (s *Server) registerLogins() {
 	inSession(s, operation{
-		id: "login_save", method: http.MethodPost, path: "/save-login", group: "state", destructive: true, redact: activity.Plain,
+		id: "login_save", method: http.MethodPost, path: "/save-login", group: "state", destructive: true, redact: activity.Plain, step: steplog.Unlisted,
 		description: "Save the session's login under a name, for scripts and sub-agents.",
 	}, s.saveLogin)
 	inSession(s, operation{
-		id: "login_refresh", method: http.MethodPost, path: "/refresh-login", destructive: true, redact: activity.Plain,
+		id: "login_refresh", method: http.MethodPost, path: "/refresh-login", destructive: true, redact: activity.Plain, step: steplog.Unlisted,
 		description: "Write a session's refreshed cookies back to the login that it started with, as a successful run does.",
 	}, s.refreshLogin)
 	register(s, operation{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
@@ -45,6 +46,8 @@ type operation struct {
 	quotes openapi.Quotes
 	// script makes it a method of a script's browser object, at the next `make generate`.
 	script binding.Method
+	// step says what a call is to a recording, where [operation.stepKind] would guess wrong.
+	step steplog.Kind
 
 	// upload lets its body be a file.
 	upload *fileBody
@@ -62,6 +65,21 @@ type operation struct {
 
 func (op operation) openTo(caller openapi.Caller) bool {
 	return !caller.Confined() || op.delegable || op.cleansUp || (op.scriptable && caller.Kind == openapi.ByScript)
+}
+
+// stepKind goes by what a script can do. A change to the session that no script can make must not drop out of a recording unseen.
+func (op operation) stepKind() steplog.Kind {
+	switch {
+	case op.step != "":
+		return op.step
+	case op.readOnly && op.script.Returns != "":
+		return steplog.Read
+	case op.readOnly:
+		return steplog.Unlisted
+	case op.script.Name != "":
+		return steplog.Action
+	}
+	return steplog.Unreplayable
 }
 
 // declare hands the traits that the specification leaves out to the parts that act on them.

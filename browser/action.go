@@ -21,6 +21,8 @@ type action struct {
 
 	// began is when the first input was sent, and lastInput the latest. They are zero while nothing has been done.
 	began, lastInput time.Time
+	// startURL is the tab's address before it.
+	startURL string
 	// sentInput is set once the pointer or the keyboard has been used.
 	sentInput bool
 	// settled is when the page last came to rest.
@@ -68,7 +70,13 @@ func (h Handle) actOn(ctx context.Context, t *tab, do func(context.Context, *act
 	s.update(func() { s.acting, t.chooser = true, nil })
 	defer s.update(func() { s.acting = false })
 
-	err := t.runInterruptible(ctx, func(ctx context.Context) error { return do(ctx, a) })
+	a.startURL = t.address()
+	err := t.runInterruptible(ctx, func(ctx context.Context) error {
+		if err := a.prepareForSlowPage(ctx); err != nil {
+			return err
+		}
+		return do(ctx, a)
+	})
 	if err != nil && (a.began.IsZero() || !isConsequence(err)) {
 		return Outcome{}, err
 	}
@@ -99,7 +107,10 @@ func (a *action) beginPassive(format string, args ...any) {
 	}
 	if a.tab != nil && !a.onlyWaits {
 		s := a.tab.session
-		s.update(func() { s.setPersonInControlLocked(false) })
+		s.update(func() {
+			s.lastAction = a.began
+			s.setPersonInControlLocked(false)
+		})
 	}
 }
 
@@ -112,7 +123,7 @@ func (a *action) find(ctx context.Context, target Target) (element, error) {
 	a.subject = e
 	a.touch(Targeted, e)
 	if a.call.Style == replystyle.WithSelectors {
-		err = e.call(ctx, &a.selector, "durableSelector")
+		a.selector, err = e.durableSelector(ctx)
 	}
 	return e, err
 }
@@ -130,6 +141,7 @@ func (a *action) reach(ctx context.Context, target Target, needs requirements) (
 func (a *action) finish(ctx context.Context) (Outcome, error) {
 	s := a.tab.session
 	var outcome Outcome
+	var unmet string
 	var err error
 	for range 10 {
 		t := locked(s, func() *tab { return s.active })
@@ -146,7 +158,17 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 			a.tab, a.subject, a.wantsPage, a.afterwards, a.settled = t, element{}, true, nil, time.Time{}
 		}
 		outcome = Outcome{}
-		err = t.runInterruptible(ctx, func(ctx context.Context) error { return a.awaitOutcome(ctx, &outcome) })
+		err = t.runInterruptible(ctx, func(ctx context.Context) (err error) {
+			if unmet, err = a.awaitExpected(ctx); err != nil {
+				return err
+			}
+			return a.awaitOutcome(ctx, &outcome)
+		})
+		if err == nil && unmet != "" {
+			err = fault.New(fault.NoEffect, "What was expected did not come: %s.", unmet)
+		} else if a.call.Expect != nil && fault.CodeOf(err) == fault.DialogOpen {
+			err = fault.New(fault.NoEffect, "What was expected could not be checked. %w", err)
+		}
 		if !errors.Is(err, errPageReplaced) && !errors.Is(err, errTabClosed) && !errors.Is(err, errOtherTab) {
 			break
 		}
@@ -162,5 +184,6 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	step.Operation, step.Arguments, step.Summary, step.Elements = a.call.Operation, a.call.Arguments, a.summary, a.touched
 	outcome.Selector = a.selector
 	s.addSessionState(&outcome)
+	s.call.noteOutcome(outcome)
 	return outcome, nil
 }

@@ -72,10 +72,12 @@ func (h Handle) FillForm(ctx context.Context, entries []Entry, submit bool) (Out
 			a.deadline = h.newAction(a.tab).deadline
 			done, err := a.fillEntry(ctx, entry)
 			if err != nil {
+				a.tab.session.call.filled = i
 				return a.stoppedAt(ctx, i, len(entries), err)
 			}
 			filled = append(slices.DeleteFunc(filled, func(earlier filledField) bool { return earlier.Ref == done.Ref }), done)
 		}
+		a.tab.session.call.filled = len(entries)
 		a.summary = "Filled " + words.Count(len(entries), "field") + "."
 		if submit {
 			// A field may correct itself as it is left.

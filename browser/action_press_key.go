@@ -24,6 +24,7 @@ func (h Handle) PressKey(ctx context.Context, target Target, name string) (Outco
 		if keys.Text != "" && keys.Key != key.Enter && e.Control != nil {
 			if f, err := e.asField(ctx); err != nil || f.Credential {
 				name = "that key"
+				a.tab.session.call.noteCredential(e.Name)
 			}
 		}
 		a.reactionTimeout = reactionTimeout

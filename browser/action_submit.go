@@ -12,6 +12,7 @@ import (
 
 // submit presses Enter in a field that was just filled or, where Enter can't send it, its button.
 func (a *action) submit(ctx context.Context, f field) error {
+	a.tab.session.call.filled = 1
 	summary := a.summary
 	a.begin("%s, and pressed Enter.", strings.TrimSuffix(a.summary, "."))
 	// An editor may have swapped the block for one of another kind.

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
@@ -58,6 +57,7 @@ func (h Handle) WaitFor(ctx context.Context, target Target, visible bool) (Outco
 		e, _, err := a.tab.describeRef(ctx, ref)
 		var showing bool
 		if err == nil {
+			a.tab.session.call.noteElement(ctx, target, e)
 			err = e.call(ctx, &showing, "isShowing")
 		}
 		if visible && fault.CodeOf(err) == fault.StaleRef {
@@ -69,10 +69,7 @@ func (h Handle) WaitFor(ctx context.Context, target Target, visible bool) (Outco
 
 // WaitForURL waits until the tab's address contains a text, in which * stands for anything.
 func (h Handle) WaitForURL(ctx context.Context, pattern string) (Outcome, error) {
-	matcher, err := regexp.Compile(strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
-	if err != nil {
-		return Outcome{}, fault.New(fault.InvalidArgument, "url is not a part of an address: %w.", err)
-	}
+	matcher := addressPattern(pattern)
 	return h.wait(ctx, "the address has "+snapshot.Quote(snapshot.Shorten(pattern, 200)), func(_ context.Context, a *action) (bool, error) {
 		return matcher.MatchString(a.tab.session.secrets.Text(a.tab.address())), nil
 	})

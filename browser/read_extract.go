@@ -18,8 +18,8 @@ type wanted struct {
 	Name string `json:"name"`
 	List bool   `json:"list"`
 	// Selector is nil for the record's own element.
-	Selector  *selector.Selector `json:"selector"`
-	Attribute string             `json:"attribute"`
+	Selector  selector.Selector `json:"selector"`
+	Attribute string            `json:"attribute"`
 }
 
 // Record maps a field's name to its text, to a list of texts, or to nil when nothing matched.
@@ -34,11 +34,9 @@ func parseFields(fields map[string]string) (list []wanted, err error) {
 			source, w.Attribute = strings.TrimSpace(source[:at[0]]), source[at[2]:at[3]]
 		}
 		if source != "" && source != "." && source != ":scope" {
-			parsed, err := selector.Parse(source)
-			if err != nil {
+			if w.Selector, err = selector.Parse(source); err != nil {
 				return nil, err
 			}
-			w.Selector = &parsed
 		}
 		list = append(list, w)
 	}
@@ -54,13 +52,11 @@ func (h Handle) Extract(ctx context.Context, fields map[string]string, each stri
 	if err != nil {
 		return nil, err
 	}
-	var rows *selector.Selector
+	var rows selector.Selector
 	if each != "" {
-		parsed, err := selector.Parse(each)
-		if err != nil {
+		if rows, err = selector.Parse(each); err != nil {
 			return nil, err
 		}
-		rows = &parsed
 	}
 	return read(ctx, h, func(ctx context.Context, t *tab) ([]Record, error) {
 		records, err := t.extract(ctx, list, rows)
@@ -75,7 +71,7 @@ func (h Handle) Extract(ctx context.Context, fields map[string]string, each stri
 	})
 }
 
-func (t *tab) extract(ctx context.Context, list []wanted, rows *selector.Selector) ([]Record, error) {
+func (t *tab) extract(ctx context.Context, list []wanted, rows selector.Selector) ([]Record, error) {
 	records := []Record{}
 	err := t.everyDocument(ctx, func(d *document) error {
 		var here []Record

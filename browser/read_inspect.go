@@ -35,6 +35,9 @@ func (h Handle) Inspect(ctx context.Context, target Target, styles []string) (De
 		if err := e.call(ctx, &details, "inspect", append([]string{}, styles...)); err != nil {
 			return details, err
 		}
+		if details.Selector, err = e.durableSelector(ctx); err != nil {
+			return details, err
+		}
 		details.Element = elementOf(e.Control)
 		details.Box, err = e.box(ctx, false)
 		return details, err

@@ -7,6 +7,7 @@ import (
 
 	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
+	"spyglass/internal/replystyle"
 )
 
 // Snapshot reads the page, or one element of it, in the active tab or another.
@@ -47,6 +48,7 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 		return o, err
 	}
 	o.Changed = v.document != t.shown.document || v.page.String() != t.shown.page.String()
+	t.session.setDrifted(o.Changed)
 	t.rememberShown(v, excerpt.Controls)
 	o.Page = cmp.Or(o.Page, "The page is blank.")
 	return o, nil
@@ -55,7 +57,11 @@ func (t *tab) snapshot(ctx context.Context, target Target, call Call) (o Outcome
 // within returns the element that a target names or, without one, the page as the element 0 of its top document.
 func (t *tab) within(ctx context.Context, target Target) (element, error) {
 	if target.isSet() {
-		return t.locate(ctx, target, time.Now())
+		deadline := time.Now()
+		if t.session.call.Style == replystyle.Quiet {
+			deadline = deadline.Add(t.session.browser.options.ActionTimeout) // A script hasn't seen the page, and doesn't pause to think.
+		}
+		return t.locate(ctx, target, deadline)
 	}
 	top, err := t.top(ctx)
 	return element{new(snapshot.Control), top}, err

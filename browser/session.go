@@ -40,6 +40,9 @@ type session struct {
 	cancel   context.CancelCauseFunc
 	turnSlot chan struct{}
 
+	// call belongs to whoever has the turn.
+	call *runningCall
+
 	// mu guards the rest, and all that the browser's events change in the session's tabs.
 	mu sync.Mutex
 	// changed is closed, and replaced, whenever that state changes.
@@ -68,6 +71,10 @@ type session struct {
 	callerPasswords []string
 	clipboard       []clipping
 
+	steps stepHistory
+	// lastAction is when the latest action's input began.
+	lastAction time.Time
+
 	// notices wait for the next reply.
 	notices   []Notice
 	requests  netlog.Ring[*netlog.Request]
@@ -80,7 +87,7 @@ type session struct {
 }
 
 func newSession(b *Browser, name string, options sessionOptions) *session {
-	s := &session{browser: b, name: name, options: options, turnSlot: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
+	s := &session{browser: b, name: name, options: options, call: new(runningCall), turnSlot: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.secrets, s.uncopyable = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.update(s.renewExpiryLocked)

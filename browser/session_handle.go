@@ -1,10 +1,12 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
+	"spyglass/browser/steplog"
 	"spyglass/internal/passage"
 	"spyglass/internal/replystyle"
 	"spyglass/internal/secret"
@@ -24,12 +26,18 @@ type Call struct {
 	Cursor   string
 	// Allow names the problems that are to be notices, and no errors.
 	Allow []string
+	// Expect is what must come of an action.
+	Expect *Expectation
+	// Slow has an action wait for a page that reacts only after a pause.
+	Slow bool
+	// Step says how the call is kept among the session's steps. Without it, it is not.
+	Step steplog.Kind
 }
 
 // check refuses, before anything is done, a size that the reply couldn't be cut to.
 func (c Call) check() error {
 	_, err := passage.Cut("", c.MaxChars, "")
-	return err
+	return cmp.Or(err, c.Expect.check())
 }
 
 // Handle is a session as one caller uses it. The session itself is made when it first opens a page.

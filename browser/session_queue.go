@@ -82,7 +82,9 @@ func (h Handle) inTurn(ctx context.Context, run func(context.Context, *session) 
 	return h.holdTurn(ctx, func(ctx context.Context, s *session) error {
 		ctx, cancel := cancelledWith(ctx, s.ctx)
 		defer cancel()
-		return s.explainError(ctx, s.savingLogins(ctx, func() error { return run(ctx, s) }))
+		return s.explainError(ctx, s.savingLogins(ctx, func() error {
+			return s.logStep(ctx, h.call, func() error { return run(ctx, s) })
+		}))
 	})
 }
 

@@ -15,6 +15,9 @@ func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string
 	s := a.tab.session
 	a.hasHiddenChange = f.Credential // Its line stays as it was.
 	text, isSecret, err := s.browser.options.Secrets.Expand(text, secret.Destination{Origin: f.Origin, Private: f.Password})
+	if !isSecret && (f.Password || f.Credential) {
+		s.call.noteCredential(f.Name)
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -89,3 +92,9 @@ func (t *tab) withSecretsDotted(ctx context.Context, picture func(context.Contex
 	}
 	return t.runCommands(ctx, t.cdp, walkTimeout, picture)
 }
+
+// SecretNamed returns the name of the secret that has a value, or "".
+func (h Handle) SecretNamed(value string) string { return h.browser.options.Secrets.NameOf(value) }
+
+// HoldsSecret reports whether a text has a secret, or a password that this session has met, other than a common word.
+func (h Handle) HoldsSecret(text string) bool { return h.Mask().HasUncommon(text) }

@@ -33,7 +33,10 @@ func (a *action) awaitOutcome(ctx context.Context, outcome *Outcome) error {
 		return err
 	}
 	var v *view
-	for a.call.Style != replystyle.Quiet {
+	if a.call.Slow && a.sentInput {
+		a.reactionTimeout = settleTimeout
+	}
+	for a.call.Style != replystyle.Quiet || a.call.Slow {
 		if v, err = t.readView(ctx); err != nil {
 			return err
 		}
@@ -44,9 +47,13 @@ func (a *action) awaitOutcome(ctx context.Context, outcome *Outcome) error {
 		if !active {
 			break
 		}
+		t.session.call.noteSlowReaction()
 		if deadline, err = a.settle(ctx, deadline); err != nil {
 			return err
 		}
+	}
+	if a.call.Style == replystyle.Quiet {
+		v = nil
 	}
 	return a.report(ctx, outcome, v)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/browser/snapshot"
+	"spyglass/internal/replystyle"
 )
 
 // awaitReaction gives time to a page that is blank, says that it is busy, or has yet to react. When a timer will fire
@@ -49,6 +50,18 @@ func (a *action) awaitReaction(ctx context.Context, v *view, deadline time.Time)
 		return true, nil
 	}
 	return changed, err
+}
+
+// prepareForSlowPage reads the page before a script's action, which otherwise has nothing to tell a reaction by.
+func (a *action) prepareForSlowPage(ctx context.Context) error {
+	if !a.call.Slow || a.call.Style != replystyle.Quiet {
+		return nil
+	}
+	v, err := a.tab.readView(ctx)
+	if err == nil {
+		a.tab.rememberShown(v, nil)
+	}
+	return ignoreElementOrPageGone(err)
 }
 
 // relevantChanges are the changes, less spinners, and a field's showing what was typed into it.

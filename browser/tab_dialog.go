@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/page"
@@ -11,6 +12,8 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
 )
+
+var asksForCredential = regexp.MustCompile(`(?i)pass ?(wor[dt]|code|phrase)|\b(pin|otp|secret|token|key|code)\b`)
 
 // Dialog is an alert, a confirmation, a prompt, or a page's request to confirm leaving it.
 type Dialog struct {
@@ -123,6 +126,9 @@ func (h Handle) AnswerDialog(ctx context.Context, accept bool, text *string) (ou
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		a := h.newAction(t)
 		a.began = answered
+		if asksForCredential.MatchString(dialog.Message) && text != nil && !secret.HasPlaceholder(*text) {
+			s.call.noteCredential("answer")
+		}
 		a.begin("%s the %s.", verb, dialog.Type)
 		s.update(func() { s.acting = true })
 		defer s.update(func() { s.acting = false })

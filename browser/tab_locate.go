@@ -47,6 +47,14 @@ func (e element) call(ctx context.Context, result any, function string, args ...
 
 // locate finds a target. A selector gets until the deadline to match something visible.
 func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (element, error) {
+	e, err := t.resolve(ctx, target, deadline)
+	if err == nil {
+		t.session.call.noteElement(ctx, target, e)
+	}
+	return e, err
+}
+
+func (t *tab) resolve(ctx context.Context, target Target, deadline time.Time) (element, error) {
 	name, err := target.ref()
 	if err != nil {
 		return element{}, err
@@ -104,25 +112,7 @@ func (t *tab) matchUpTo(ctx context.Context, text string, limit int) (found matc
 	if err != nil {
 		return found, err
 	}
-	search := func(d *document) error {
-		var here struct {
-			Total, Visible int
-			Matches        []*snapshot.Control
-		}
-		if err := d.call(ctx, &here, "find", parsed, limit); err != nil {
-			return err
-		}
-		if here.Visible > 0 && found.visible == 0 {
-			found.elements = nil
-		}
-		if here.Visible > 0 || found.visible == 0 {
-			for _, c := range here.Matches {
-				found.elements = append(found.elements, element{d.expose(c), d})
-			}
-		}
-		found.total, found.visible = found.total+here.Total, found.visible+here.Visible
-		return nil
-	}
+	search := func(d *document) error { return found.add(ctx, d, parsed, limit) }
 	if err := t.everyDocument(ctx, search); err != nil || found.total > 0 {
 		return found, err
 	}
@@ -132,6 +122,37 @@ func (t *tab) matchUpTo(ctx context.Context, text string, limit int) (found matc
 	}
 	err = t.everyDocument(ctx, search)
 	return found, err
+}
+
+// add searches one document, and the frames of it that the selector leads into.
+func (found *matches) add(ctx context.Context, d *document, parsed selector.Selector, limit int) error {
+	var here struct {
+		Total, Visible int
+		Matches        []*snapshot.Control
+		Handovers      []struct{ Frame, From int }
+	}
+	if err := d.call(ctx, &here, "find", parsed, limit); err != nil {
+		return err
+	}
+	if here.Visible > 0 && found.visible == 0 {
+		found.elements = nil
+	}
+	if here.Visible > 0 || found.visible == 0 {
+		for _, c := range here.Matches {
+			found.elements = append(found.elements, element{d.expose(c), d})
+		}
+	}
+	found.total, found.visible = found.total+here.Total, found.visible+here.Visible
+	for _, handover := range here.Handovers {
+		child, err := d.child(ctx, handover.Frame)
+		if err == nil {
+			err = found.add(ctx, child, parsed[handover.From:], limit)
+		}
+		if err = ignoreElementOrPageGone(err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tab) byRef(ctx context.Context, name string) (element, error) {

@@ -75,6 +75,26 @@ interface Patience {
 interface ActionOptions extends Patience {
   /** What would otherwise throw, and is then only a warning of the run. */
   allow?: ('altered_value' | 'invalid_form' | 'http_error' | 'failed_write')[];
+  /** What must come of the action. It waits for that, and throws `no_effect` if it doesn't come. */
+  expect?: Expectation;
+  /** Waits up to 2 s for a page that reacts only after a pause, as a search box may. */
+  slow?: boolean;
+}
+
+/** Every part that is given must hold. */
+interface Expectation {
+  /** A part of the address, in which `*` stands for anything. With a `*`, an action must also have changed the address. */
+  url?: string;
+  /** Is shown on the page or, with `selector`, in that element. Case and spacing don't count. */
+  text?: string;
+  /** Matches something visible. */
+  selector?: Selector;
+  /** How many visible matches `selector` has. */
+  count?: number;
+  /** The text, or else the selector, is not there. */
+  gone?: boolean;
+  /** The page has sent its site such a request since the last action began, and it succeeded. */
+  request?: 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 }
 
 /** What a failed call throws. */
@@ -113,7 +133,7 @@ interface Browser {
   /** Answers the open alert, confirm or prompt. */
   dialog(accept: boolean, text?: string | number, options?: ActionOptions): Promise<Page>;
   /** `bottom` follows an endless list, up to a limit. */
-  scroll(direction?: 'down' | 'up' | 'left' | 'right' | 'top' | 'bottom', options?: { pixels?: number; selector?: Selector }): Promise<Page>;
+  scroll(direction?: 'down' | 'up' | 'left' | 'right' | 'top' | 'bottom', options?: { pixels?: number; selector?: Selector; slow?: boolean }): Promise<Page>;
   waitFor(selector: Selector, options?: Patience & { state?: 'visible' | 'hidden' }): Promise<void>;
   waitForText(text: string, options?: Patience & { gone?: boolean }): Promise<void>;
   wait(seconds: number): Promise<void>;
@@ -148,6 +168,8 @@ interface Browser {
   /** Runs an expression or a function in the page. A function sees its arguments, and none of the script's variables. */
   evaluate(code: string | ((...args: any[]) => unknown), ...args: unknown[]): Promise<any>;
   url(): Promise<string>;
+  /** Waits until something holds, and throws `no_effect` if it doesn't in time. A string is a text that the page must show. */
+  expect(what: string | Expectation, options?: Patience): Promise<void>;
   /** The session's latest 500 console messages and uncaught errors, from a level up, oldest first. */
   console(options?: { level?: ConsoleMessage['level']; limit?: number }): Promise<ConsoleMessage[]>;
   /** One request, with its headers and bodies. */

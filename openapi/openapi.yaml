@@ -843,6 +843,37 @@ components:
         - request_headers
         - response_headers
       type: object
+    BrowserExpectation:
+      additionalProperties: false
+      properties:
+        count:
+          description: How many visible matches selector has.
+          format: int64
+          minimum: 0
+          type: integer
+        gone:
+          description: The text, or else the selector, is not there.
+          type: boolean
+        request:
+          description: The page has sent its site such a request since the last action began, and it succeeded.
+          enum:
+            - POST
+            - PUT
+            - PATCH
+            - DELETE
+          type: string
+        selector:
+          description: Matches something visible.
+          type: string
+        text:
+          description: Is shown on the page or, with selector, in that element.
+          maxLength: 5000
+          type: string
+        url:
+          description: A part of the address, in which * stands for anything.
+          maxLength: 2000
+          type: string
+      type: object
     BrowserForm:
       additionalProperties: false
       properties:
@@ -1163,6 +1194,9 @@ components:
           type: array
         checked:
           type: boolean
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1172,6 +1206,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1214,6 +1251,9 @@ components:
           maximum: 3
           minimum: 1
           type: integer
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         hold_ms:
           format: int64
           maximum: 30000
@@ -1232,6 +1272,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1426,11 +1469,17 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         text:
           description: For a prompt
           type: string
@@ -1489,6 +1538,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1498,6 +1550,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1585,6 +1640,9 @@ components:
         by_y:
           format: double
           type: number
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1599,6 +1657,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1677,6 +1738,42 @@ components:
         - value
         - text
       type: object
+    ExpectBody:
+      additionalProperties: false
+      properties:
+        count:
+          description: How many visible matches selector has.
+          format: int64
+          minimum: 0
+          type: integer
+        gone:
+          description: The text, or else the selector, is not there.
+          type: boolean
+        request:
+          description: The page has sent its site such a request since the last action began, and it succeeded.
+          enum:
+            - POST
+            - PUT
+            - PATCH
+            - DELETE
+          type: string
+        selector:
+          description: Matches something visible.
+          type: string
+        text:
+          description: Is shown on the page or, with selector, in that element.
+          maxLength: 5000
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          description: A part of the address, in which * stands for anything.
+          maxLength: 2000
+          type: string
+      type: object
     ExportStateBody:
       additionalProperties: false
       properties:
@@ -1740,6 +1837,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1749,6 +1849,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           description: Then press Enter
           type: boolean
@@ -1775,6 +1878,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         fields:
           items:
             $ref: "#/components/schemas/FormEntry"
@@ -1786,6 +1892,9 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           type: boolean
         timeout_ms:
@@ -1854,6 +1963,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1864,6 +1976,9 @@ components:
           maxLength: 2000
           minLength: 1
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1899,6 +2014,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1908,6 +2026,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2085,11 +2206,17 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2125,6 +2252,50 @@ components:
           type: string
       required:
         - entries
+        - text
+      type: object
+    LoggedStep:
+      additionalProperties: false
+      properties:
+        arguments:
+          additionalProperties: {}
+          description: With selectors for refs, and passwords hidden. Untrusted text from the web.
+          type: object
+        by_person:
+          description: Someone who had taken over did it.
+          type: boolean
+        failure:
+          description: The error's code, if it failed.
+          type: string
+        number:
+          format: int64
+          type: integer
+        operation:
+          type: string
+        url:
+          description: Where the tab was afterwards. Untrusted text from the web.
+          type: string
+      required:
+        - number
+        - operation
+      type: object
+    LoggedStepsReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        source:
+          description: The script or the test, if format asks for one. It is whole even when the text is cut.
+          type: string
+        steps:
+          items:
+            $ref: "#/components/schemas/LoggedStep"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - steps
         - text
       type: object
     LoginInfo:
@@ -2297,11 +2468,17 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2349,11 +2526,17 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2539,6 +2722,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         key:
           type: string
         max_chars:
@@ -2550,6 +2736,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2580,6 +2769,91 @@ components:
         - status
         - code
         - detail
+      type: object
+    RecordBody:
+      additionalProperties: false
+      properties:
+        description:
+          maxLength: 2000
+          type: string
+        from_step:
+          format: int64
+          minimum: 1
+          type: integer
+        login:
+          description: Leaves out signing in
+          type: string
+        name:
+          type: string
+        overwrite:
+          type: boolean
+        parameters:
+          additionalProperties: {}
+          description: Name to the value used
+          type: object
+        preview:
+          description: Reply with the script, and store nothing.
+          type: boolean
+        skip_steps:
+          items:
+            format: int64
+            type: integer
+          maxItems: 500
+          type: array
+        verify:
+          description: Does the job again
+          type: boolean
+      required:
+        - name
+      type: object
+    RecordedReply:
+      properties:
+        description:
+          type: string
+        name:
+          type: string
+        output:
+          description: What the test returned, with verify. It may hold untrusted text from the web.
+        parameters:
+          items:
+            $ref: "#/components/schemas/ScriptParameter"
+          type: array
+        returns:
+          description: What the output is.
+          type: string
+        runs:
+          description: How many runs were started.
+          format: int64
+          type: integer
+        source:
+          type: string
+        steps:
+          description: The numbers of the steps that it replays.
+          items:
+            format: int64
+            type: integer
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        verification:
+          $ref: "#/components/schemas/ScriptVerification"
+          description: The test of this source, if it had one.
+        version:
+          description: How many times it was saved.
+          format: int64
+          type: integer
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - steps
+        - name
+        - source
+        - version
+        - runs
+        - text
       type: object
     RefreshLoginBody:
       additionalProperties: false
@@ -3901,6 +4175,9 @@ components:
             - top
             - bottom
           type: string
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3914,6 +4191,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -3955,6 +4235,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3964,6 +4247,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -3990,6 +4276,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3999,6 +4288,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         text:
           maxLength: 5000
           type: string
@@ -4251,6 +4543,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -4260,6 +4555,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           type: boolean
         text:
@@ -4285,6 +4583,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -4300,6 +4601,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -4321,6 +4625,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         height:
           format: int64
           maximum: 4320
@@ -4336,6 +4643,9 @@ components:
           maximum: 4
           minimum: 0.25
           type: number
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -4363,6 +4673,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -4373,6 +4686,9 @@ components:
           maximum: 300
           minimum: 0
           type: number
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -4394,6 +4710,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -4405,6 +4724,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         state:
           enum:
             - visible
@@ -4431,6 +4753,9 @@ components:
               - failed_write
             type: string
           type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         gone:
           type: boolean
         max_chars:
@@ -4438,6 +4763,9 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         text:
           type: string
         timeout_ms:
@@ -6318,6 +6646,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/batch:
     post:
       description: Run several browser tools in one call, stopping at a failure.
@@ -6397,6 +6727,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/click:
     post:
       description: Click an element, or a point.
@@ -6437,6 +6769,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/clipboard:
     post:
       description: Read the session's clipboard, or set it to text.
@@ -6720,6 +7054,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/download:
     post:
       description: Click an element, and wait until its download has finished. Without one, wait for the next download.
@@ -6834,6 +7170,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/elements:
     get:
       description: List only the controls, with refs.
@@ -6920,6 +7258,41 @@ paths:
         unoffered:
           - max_chars
           - timeout_ms
+  /v1/sessions/{session}/expect:
+    post:
+      description: Wait until something holds of the page, and fail as no_effect if it doesn't in time.
+      operationId: browser_expect
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExpectBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/sessions/{session}/extract:
     post:
       description: "Get data as JSON by selectors: fields={\"title\":\"h1\",\"links[]\":\"a@href\"}."
@@ -7001,6 +7374,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/fill-form:
     post:
       description: Fill several fields of any kind in one call. A checkbox takes "true" or "false".
@@ -7042,6 +7417,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/forms:
     get:
       description: List the forms, with their fields and refs.
@@ -7129,6 +7506,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/frames:
     get:
       description: List the page's frames and their URLs.
@@ -7209,6 +7588,8 @@ paths:
         unoffered:
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/handoff/done:
     post:
       description: Tell a waiting browser_wait_for_human that the person is done.
@@ -7278,6 +7659,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/html:
     get:
       description: Get the HTML of the page or an element, to write selectors.
@@ -7620,6 +8003,8 @@ paths:
         unoffered:
           - timeout_ms
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/network:
     get:
       description: List the pages' requests, or show one by id with its headers and body.
@@ -7764,6 +8149,49 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/record:
+    post:
+      description: Save what was just done in the browser as a script that replays with no model.
+      operationId: script_record
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RecordBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RecordedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        destructive: true
+        structured: true
+        unoffered:
+          - description
+          - preview
   /v1/sessions/{session}/refresh-login:
     post:
       description: Write a session's refreshed cookies back to the login that it started with, as a successful run does.
@@ -7839,6 +8267,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/save-login:
     post:
       description: Save the session's login under a name, for scripts and sub-agents.
@@ -8048,6 +8478,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/search:
     get:
       description: Find a text in a long page. Each match has refs, and a snapshot cursor.
@@ -8142,6 +8574,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/select-text:
     post:
       description: Select a phrase, to format, copy or replace it.
@@ -8183,6 +8617,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/snapshot:
     get:
       description: Read the page, or one element, with refs. Actions already reply with what changed.
@@ -8243,6 +8679,78 @@ paths:
         toolset: core
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/steps:
+    get:
+      description: List what was done in this session, or show it as a script.
+      operationId: browser_steps
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: format
+          schema:
+            enum:
+              - list
+              - script
+              - playwright
+            type: string
+        - explode: false
+          in: query
+          name: from_step
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: skip_steps
+          schema:
+            items:
+              format: int64
+              type: integer
+            maxItems: 500
+            type: array
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoggedStepsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        readOnly: true
+        unoffered:
+          - max_chars
+          - skip_steps
   /v1/sessions/{session}/storage:
     post:
       description: Read or change the page's local or session storage.
@@ -8425,6 +8933,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/tabs/{tab}:
     delete:
       description: Close a tab.
@@ -8604,6 +9114,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/upload:
     post:
       description: Attach files to a file input, or to the button that opens one.
@@ -8644,6 +9156,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/viewport:
     put:
       description: Resize the window, as for a phone's layout.
@@ -8684,6 +9198,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait:
     post:
       description: Pause, then tell what changed.
@@ -8726,6 +9242,8 @@ paths:
           - timeout_ms
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait-for:
     post:
       description: Wait for an element, a part of the URL, or an idle network.
@@ -8766,6 +9284,8 @@ paths:
         unoffered:
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait-for-text:
     post:
       description: Wait until a text appears, or is gone.
@@ -8807,6 +9327,8 @@ paths:
         unoffered:
           - max_chars
           - allow
+          - expect
+          - slow
   /v1/web/page:
     get:
       description: Read a page or PDF as Markdown, without a tab.

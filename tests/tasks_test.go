@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -38,6 +39,26 @@ func TestTasks(t *testing.T) {
 				}
 			}
 			t.Log("\n" + player.Transcript())
+			if !t.Failed() {
+				replayTask(t, server.For(t), task)
+			}
 		})
 	}
+}
+
+// replayTask records what was just played, and runs that as it is. The page's text shows whether the job was done.
+func replayTask(t *testing.T, server *harness.Server, task driver.Task) {
+	server.Call("browser_get_text", harness.Args{"session": task.Name})
+	var recorded struct {
+		Source     string
+		Parameters []struct{ Name, Example string }
+	}
+	server.Call("script_record", harness.Args{"session": task.Name, "name": task.Name}).Decode(&recorded)
+	t.Log("\n" + recorded.Source)
+	params := harness.Args{}
+	for _, p := range recorded.Parameters {
+		params[p.Name] = cmp.Or(p.Example, task.Steps[0].Text) // A card's number has no example.
+	}
+	output, _ := server.Call("script_run", harness.Args{"name": task.Name, "params": params}).Field("output").(string)
+	harness.Contains(t, output, task.Steps[len(task.Steps)-1].Text)
 }

@@ -35,7 +35,6 @@ function inspect(id, properties) {
   if (unknown !== undefined) throw new Fault('invalid_argument', `${JSON.stringify(unknown)} is not a CSS property. Give names such as font-size.`)
   return {
     tag: el.localName,
-    selector: durableSelector(id),
     visible: faceOf(el) !== undefined,
     attributes: Object.fromEntries(el.getAttributeNames().slice(0, 50).map(name => [name, shorten(attribute(el, name) ?? '', 500)])),
     styles: Object.fromEntries(shown.map(name => [name, shorten(style.getPropertyValue(name), 500)])),

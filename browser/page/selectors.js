@@ -1,38 +1,74 @@
-// Finds elements by CSS, by text or by role, through shadow roots.
+// Finds elements by CSS, by text or by role, through shadow roots. The types are those of the selector package.
 
-/** @typedef {{kind: 'css' | 'text' | 'role', value: string, name?: string, exact?: boolean, nth?: number}} Selector */
+/**
+ * @typedef {Part[]} Selector
+ * @typedef {{kind: 'css' | 'text' | 'role' | 'nth', value?: string, paths?: Compound[][], name?: string, exact?: boolean, index?: number}} Part
+ * @typedef {{combinator: string, css: string, filters?: Filter[]}} Compound
+ * @typedef {{kind: string, text?: string, paths?: Compound[][]}} Filter
+ * @typedef {{frame: number, from: number}} Handover A frame whose own document the selector goes on in, from one of its parts.
+ */
 
-/** @param {Selector} selector @param {Element} top @returns {Element[]} */
-function select(selector, top) {
-  if (selector.nth !== undefined) return select({ ...selector, nth: undefined }, top).slice(selector.nth, selector.nth + 1)
-  const all = top === document.documentElement ? [top, ...descendantsOf(top)] : descendantsOf(top)
-  switch (selector.kind) {
-    case 'css':
-      return byCSS(selector.value, all)
-    case 'text':
-      return byText(selector, all)
-    case 'role': {
-      const found = all.filter(el => (roleOf(el) || shownAs.get(el)?.role) === selector.value)
-      const { name } = selector
-      const named = name === undefined ? found : bestNamed(found, el => nameOf(el, selector.value), name, false)
-      return named.length ? named : found.filter(el => el.getAttribute('name') === name)
+/** @type {(top: Element) => Element[]} */
+const searchedIn = memoizeBriefly(top => (top === document.documentElement ? [top, ...descendantsOf(top)] : descendantsOf(top)))
+/** @type {(top: Element) => Map<string, Element[]>} */
+const byRoleIn = memoizeBriefly(top => Map.groupBy(searchedIn(top), el => roleOf(el) || (shownAs.get(el)?.role ?? '')))
+/** @type {(el: Element) => string} */
+const searchedName = memoizeBriefly(el => nameOf(el, roleOf(el) || (shownAs.get(el)?.role ?? '')))
+
+/** @param {Selector} selector @param {Element} top @param {Handover[]} [handovers] @returns {Element[]} */
+function select(selector, top, handovers) {
+  let found = [top]
+  for (const [i, part] of selector.entries()) {
+    if (part.kind === 'nth') {
+      const one = found.at(part.index ?? 0)
+      found = one ? [one] : []
+      continue
     }
+    for (const frame of i ? found.filter(el => el.matches('iframe,frame')) : []) {
+      if (!handovers) throw new Fault('invalid_argument', 'This call reads every frame by itself. Leave the frame out of the selector.')
+      handovers.push({ frame: idOf(frame), from: i })
+    }
+    // With nothing to search, a bad selector would go unnoticed.
+    if (!found.length) selectPart(part, document.createElement('p'), false)
+    found = [...new Set(outermost(found).flatMap(scope => selectPart(part, scope, i > 0)))]
   }
+  return found
 }
 
-/** @param {string} css @param {Element[]} all */
-function byCSS(css, all) {
+/** Searching a scope inside another would find nothing new. @param {Element[]} scopes */
+function outermost(scopes) {
+  const all = new Set(scopes)
+  return scopes.length < 2 ? scopes : scopes.filter(el => ![...upFrom(parentOf(el))].some(outer => all.has(outer)))
+}
+
+/** @param {Part} part @param {Element} top @param {boolean} chained @returns {Element[]} */
+function selectPart(part, top, chained) {
+  const all = searchedIn(top), { value = '', name } = part
+  if (part.kind === 'text') return byText(value, part.exact ?? false, chained ? [top, ...all] : all)
+  if (part.kind === 'css') return part.paths ? byPaths(part.paths, all) : byCSS(value, all)
+  const found = byRoleIn(top).get(value) ?? []
+  const named = name === undefined ? found : bestNamed(found, searchedName, name, part.exact ?? false)
+  return named.length || part.exact ? named : found.filter(el => el.getAttribute('name') === name)
+}
+
+/** @type {(css: string) => string} */
+const checkedCSS = memoizeBriefly(css => {
   try {
     document.createDocumentFragment().querySelector(css)
-    css = blindToSecrets(css)
+    return blindToSecrets(css)
   } catch {
     throw new Fault('invalid_argument', `${JSON.stringify(css)} is not a valid selector. Use CSS, text=Sign in, or role=button[name="Sign in"].`)
   }
+})
+
+/** @param {string} css @param {Element[]} all */
+function byCSS(css, all) {
+  css = checkedCSS(css)
   return all.filter(el => el.matches(css))
 }
 
-/** The innermost elements that hold the text, or the controls around them. @param {Selector} selector @param {Element[]} all */
-function byText({ value, exact }, all) {
+/** The innermost elements that hold the text, or the controls around them. @param {string} value @param {boolean} exact @param {Element[]} all */
+function byText(value, exact, all) {
   const wanted = value.toLowerCase()
   /** @param {Element} el */
   const textOf = el => squeeze(veiled(el instanceof HTMLInputElement ? (widgetRole(el) === 'button' ? el.value : '') : el.textContent))
@@ -45,7 +81,7 @@ function byText({ value, exact }, all) {
     if (worthReading && textOf(el).toLowerCase().includes(wanted)) holders.add(el)
   }
   const innermost = [...holders].filter(el => !el.closest('head,script,style,noscript') && !childElements(el).some(child => holders.has(child)))
-  const best = bestNamed(innermost, textOf, value, exact ?? false)
+  const best = bestNamed(innermost, textOf, value, exact)
   return [...new Set(best.map(el => el.closest('a[href],button,summary,[role=button],[role=link],[role=option],[role=tab],[role=menuitem]') ?? el))]
 }
 
@@ -64,42 +100,14 @@ function frameIds() {
 
 /** @param {Selector} selector @param {number} most */
 function find(selector, most) {
-  const found = select(selector, document.documentElement)
+  /** @type {Handover[]} */
+  const handovers = []
+  const found = select(selector, document.documentElement, handovers)
   const visible = found.filter(faceOf)
   return {
+    handovers,
     total: found.length,
     visible: visible.length,
     matches: (visible.length ? visible : found).slice(0, most).map(describe),
   }
-}
-
-/** A selector that should still find an element on another day. @param {number} id */
-function durableSelector(id) {
-  const el = element(id)
-  /** @param {Selector} selector */
-  const findsIt = selector => {
-    const found = select(selector, document.documentElement).filter(other => other === el || faceOf(other))
-    return found.length === 1 && found[0] === el
-  }
-  for (const attribute of ['data-testid', 'data-test', 'id', 'name']) {
-    const value = el.getAttribute(attribute)
-    if (!value || /\d{3}|[:«]/.test(value)) continue // Generated, so it will differ next time.
-    const css = attribute === 'id' ? `#${CSS.escape(value)}` : `${el.localName}[${attribute}=${JSON.stringify(value)}]`
-    if (findsIt({ kind: 'css', value: css })) return css
-  }
-  const role = roleOf(el), name = nameOf(el, role)
-  if (name && name.length <= CONTAINER_NAME) {
-    if (role && findsIt({ kind: 'role', value: role, name })) return `role=${role}[name=${JSON.stringify(name)}]`
-    if (findsIt({ kind: 'text', value: name, exact: true })) return `text=${JSON.stringify(name)}`
-  }
-  let path = ''
-  for (let step = /** @type {Element | null} */ (el); step; step = step.parentElement) {
-    const tag = step.localName
-    const twins = [...(step.parentNode?.children ?? [])].filter(other => other.localName === tag)
-    path = `${CSS.escape(tag)}${twins.length > 1 ? `:nth-of-type(${twins.indexOf(step) + 1})` : ''}${path && ' > '}${path}`
-    if (findsIt({ kind: 'css', value: path })) return path
-  }
-  // No CSS tells twins in different shadow roots apart.
-  const twins = select({ kind: 'css', value: path }, document.documentElement)
-  return `${path} >> nth=${twins.indexOf(el)}`
 }

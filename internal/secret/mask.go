@@ -96,6 +96,15 @@ func (m *Mask) Among(text string) (fromVault, others []string) {
 	return fromVault, others
 }
 
+// HasUncommon reports whether a text has a remembered value that it can't have by chance.
+func (m *Mask) HasUncommon(text string) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.ContainsFunc(slices.Concat(m.pinned, m.recent), func(r remembered) bool {
+		return !r.sparing && slices.ContainsFunc(spellings(r.value), func(form string) bool { return strings.Contains(text, form) })
+	})
+}
+
 func (m *Mask) hider() func(string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()

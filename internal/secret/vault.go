@@ -115,3 +115,13 @@ func (v Vault) Mask() *Mask {
 	}
 	return mask
 }
+
+// NameOf returns the name of the secret that has a value, or "".
+func (v Vault) NameOf(value string) string {
+	for _, name := range v.names() {
+		if v[name].Value == value {
+			return name
+		}
+	}
+	return ""
+}

@@ -48,7 +48,7 @@ var sharedOptions = []struct {
 	name   string
 	fields []string
 }{
-	{"ActionOptions", []string{"allow", "timeout_ms"}},
+	{"ActionOptions", []string{"allow", "expect", "slow", "timeout_ms"}},
 	{"Patience", []string{"timeout_ms"}},
 }
 

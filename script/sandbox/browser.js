@@ -49,6 +49,7 @@ const customMethods = {
     return call('browser_evaluate', { expression: isCalled ? `(${code})(...${JSON.stringify(args)})` : code }).value;
   },
   url: (call) => call('browser_tab_list').tabs.find((/** @type {{active: boolean}} */ tab) => tab.active)?.url ?? 'about:blank',
+  expect: (call, what, options) => void call('browser_expect', { ...(typeof what === 'string' ? { text: what } : what), ...options }),
   console: (call, options) => call('browser_console_messages', { limit: 500, ...options }).messages,
   requests(call, options) {
     const ask = (/** @type {string=} */ cursor) => call('browser_network_requests', { limit: 500, ...options, max_chars: 500_000, cursor });

@@ -1,0 +1,117 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"spyglass/browser/netlog"
+	"spyglass/browser/steplog"
+)
+
+// lateWriteWindow is how long after a step a page may still be saving its work.
+const lateWriteWindow = 3 * time.Second
+
+// stepHistory is a session's steps, with what tells one step's effects from those before it. The session's lock guards it.
+type stepHistory struct {
+	steplog.Log
+	// began and ended are those of the latest step.
+	began, ended time.Time
+	// lastTab is the newest tab that a step has been credited with, and lastDownload when the newest such download began.
+	lastTab      int
+	lastDownload time.Time
+	statuses     []string
+}
+
+func (s *session) placeLocked() steplog.Place {
+	if s.active == nil {
+		return steplog.Place{}
+	}
+	return steplog.Place{Tab: s.active.id, URL: s.active.url}
+}
+
+func (s *session) addStepLocked(step steplog.Step, began time.Time) {
+	s.steps.Add(step)
+	s.steps.began, s.steps.ended = began, time.Now()
+	s.steps.Last().Effects.Write = s.writeBetweenLocked(began, s.steps.ended)
+	s.closeStepLocked()
+}
+
+// closeStepLocked credits the latest step with what has happened since it began, and returns where the session now is.
+func (s *session) closeStepLocked() steplog.Place {
+	history, here := &s.steps, s.placeLocked()
+	step := history.Last()
+	if step == nil {
+		return here
+	}
+	step.After = here
+	for ; history.lastTab < s.lastTab; history.lastTab++ {
+		step.Effects.Tabs = append(slices.Clip(step.Effects.Tabs), "t"+strconv.Itoa(history.lastTab+1))
+	}
+	for _, d := range s.downloads {
+		if d.began.After(history.lastDownload) {
+			step.Effects.Downloads, history.lastDownload = step.Effects.Downloads+1, d.began
+		}
+	}
+	step.Effects.LateWrite = s.writeBetweenLocked(history.ended, history.ended.Add(lateWriteWindow))
+	return here
+}
+
+// writeBetweenLocked returns the method of the first request that sent the site something, and was not refused.
+func (s *session) writeBetweenLocked(from, to time.Time) string {
+	for _, r := range s.requests.Entries {
+		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && !r.Repeated && r.Status < http.StatusBadRequest && r.Failure == "" {
+			return r.Method
+		}
+	}
+	return ""
+}
+
+func (s *session) isOwnWriteLocked(r *netlog.Request) bool {
+	return s.active != nil && !r.Background && r.Method != http.MethodOptions && s.active.isWriteLocked(r)
+}
+
+// newStatus returns a message that the page shows, and didn't after the step before.
+func (s *session) newStatus(ctx context.Context) (status string) {
+	t := locked(s, func() *tab { return s.active })
+	if t == nil || locked(s, func() bool { arrived, _ := t.loading.arrivedLocked(); return !arrived }) {
+		return ""
+	}
+	var shown []string
+	if t.runInterruptible(ctx, func(ctx context.Context) error {
+		top, err := t.top(ctx)
+		if err == nil {
+			err = top.call(ctx, &shown, "statusTexts")
+		}
+		return err
+	}) != nil {
+		return "" // The step then has one check less.
+	}
+	return locked(s, func() string { return s.steps.newStatus(shown) })
+}
+
+func (h *stepHistory) newStatus(shown []string) (status string) {
+	if at := slices.IndexFunc(shown, func(text string) bool { return !slices.Contains(h.statuses, text) }); at >= 0 {
+		status = shown[at]
+	}
+	h.statuses = shown
+	return status
+}
+
+// noteDrift looks whether the page has changed since the last reply, in the time that its caller took to think.
+func (s *session) noteDrift(ctx context.Context) {
+	if t := locked(s, func() *tab { return s.active }); t != nil {
+		v, err := readTab(ctx, t, func(ctx context.Context, t *tab) (*view, error) { return t.readView(ctx) })
+		s.setDrifted(err == nil && (v.document != t.shown.document || len(v.changes()) > 0))
+	}
+}
+
+func (s *session) setDrifted(drifted bool) {
+	s.update(func() {
+		if step := s.steps.Last(); step != nil && drifted {
+			step.Effects.Drifted = true
+		}
+	})
+}

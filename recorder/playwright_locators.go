@@ -1,0 +1,62 @@
+package recorder
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"spyglass/browser/selector"
+)
+
+var testID = regexp.MustCompile(`^\[data-testid="([^"\\]*)"\]$`)
+
+// locator writes the best way to an element that Playwright reads as we do.
+func (t *playwrightTest) locator(value any) string {
+	found, ok := value.(target)
+	if !ok {
+		return t.page + ".locator(" + inPlaywright.value(value) + ")"
+	}
+	chosen := found.ways[max(0, slices.IndexFunc(found.ways, func(w way) bool { return !w.Unportable }))]
+	written := t.page
+	for _, frame := range elementOf(value).Frames {
+		written += way{Locator: frame}.chain() + ".contentFrame()"
+	}
+	return written + chosen.chain()
+}
+
+func (w way) chain() (written string) {
+	for _, part := range w.Selector {
+		written += w.link(part)
+	}
+	// Playwright's roles leave out what is hidden, and its other locators don't.
+	if w.HiddenTwins && w.Selector[len(w.Selector)-1].Kind != selector.Role {
+		written += ".filter({ visible: true })"
+	}
+	return written
+}
+
+func (w way) link(part selector.Part) string {
+	quoted := func(value string) string {
+		if found := w.texts[selector.Piece{Value: value, IsText: true}]; found != nil {
+			return inPlaywright.text(found)
+		}
+		return inPlaywright.value(value)
+	}
+	switch id := testID.FindStringSubmatch(part.Value); {
+	case part.Kind == selector.Nth:
+		return fmt.Sprintf(".nth(%d)", part.Index)
+	case part.Kind == selector.Text && part.Exact:
+		return ".getByText(" + quoted(part.Value) + ", { exact: true })"
+	case part.Kind == selector.Text:
+		return ".getByText(" + quoted(part.Value) + ")"
+	case part.Kind == selector.Role && part.Name == nil:
+		return ".getByRole(" + inPlaywright.value(part.Value) + ")"
+	case part.Kind == selector.Role && !part.Exact:
+		return ".getByRole(" + inPlaywright.value(part.Value) + ", { name: " + quoted(*part.Name) + " })"
+	case part.Kind == selector.Role:
+		return ".getByRole(" + inPlaywright.value(part.Value) + ", { name: " + quoted(*part.Name) + ", exact: true })"
+	case id != nil:
+		return ".getByTestId(" + inPlaywright.value(id[1]) + ")"
+	}
+	return ".locator(" + inPlaywright.text(w.written(selector.Selector{part})) + ")"
+}
