@@ -23,10 +23,12 @@ type BatchPath struct {
 type batchStartInput struct {
 	Name string `path:"name"`
 	SheetQuery
-	Concurrency int `query:"concurrency" minimum:"1" maximum:"1000" doc:"As in the body, for when that is a file."`
-	Retries     int `query:"retries" minimum:"0" maximum:"10" doc:"As in the body, for when that is a file."`
+	Login       string `query:"login" doc:"As in the body, for when that is a file."`
+	Concurrency int    `query:"concurrency" minimum:"1" maximum:"1000" doc:"As in the body, for when that is a file."`
+	Retries     int    `query:"retries" minimum:"0" maximum:"10" doc:"As in the body, for when that is a file."`
 	Body        struct {
 		Params      exactjson.Objects `json:"params" doc:"A set of parameters for each run, up to 10,000. All are checked before any runs."`
+		Login       string            `json:"login,omitempty" doc:"A saved login that each run starts with."`
 		Concurrency int               `json:"concurrency,omitempty" default:"4" minimum:"1" maximum:"1000" doc:"The most items that run at once, over all workers."`
 		Retries     int               `json:"retries,omitempty" minimum:"0" maximum:"10" doc:"How often to repeat an item that failed or was interrupted. Only for a script that is safe to repeat."`
 	}
@@ -121,7 +123,7 @@ func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (batchStar
 		return batchStartReply{}, err
 	}
 	batch, err := s.options.Batches.Start(ctx, script.BatchPlan{
-		Script: in.Name, Params: append(sheet.Params, in.Body.Params...), Places: sheet.Places,
+		Script: in.Name, Params: append(sheet.Params, in.Body.Params...), Places: sheet.Places, Login: cmp.Or(in.Login, in.Body.Login),
 		Concurrency: cmp.Or(in.Concurrency, in.Body.Concurrency), Retries: cmp.Or(in.Retries, in.Body.Retries),
 	})
 	text := strings.Join(append([]string{describeBatch(batch)}, sheet.Warnings...), "\n! ")

@@ -543,6 +543,9 @@ components:
           description: Absent until every item has ended.
           format: date-time
           type: string
+        login:
+          description: The saved login that each item starts with.
+          type: string
         queued:
           format: int64
           type: integer
@@ -627,6 +630,9 @@ components:
         finished_at:
           description: Absent until every item has ended.
           format: date-time
+          type: string
+        login:
+          description: The saved login that each item starts with.
           type: string
         queued:
           format: int64
@@ -3799,6 +3805,9 @@ components:
           description: Absent until every item has ended.
           format: date-time
           type: string
+        login:
+          description: The saved login that each item starts with.
+          type: string
         queued:
           format: int64
           type: integer
@@ -3857,6 +3866,9 @@ components:
           maximum: 1000
           minimum: 1
           type: integer
+        login:
+          description: A saved login that each run starts with.
+          type: string
         params:
           description: A set of parameters for each run, up to 10,000. All are checked before any runs.
           items:
@@ -3888,6 +3900,14 @@ components:
         error:
           description: It may quote untrusted text from the web.
           type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the run failed, and what its page showed.
+        files:
+          description: What the run downloaded or saved, even if it then failed.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
         item:
           description: Its place in the input, from 1.
           format: int64
@@ -3911,7 +3931,7 @@ components:
             - cancelled
           type: string
         warnings:
-          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          description: The notices of the run's calls. They may quote untrusted text from the web.
           items:
             type: string
           type: array
@@ -6332,6 +6352,13 @@ paths:
             items:
               type: string
             type: array
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: login
+          schema:
+            description: As in the body, for when that is a file.
+            type: string
         - description: As in the body, for when that is a file.
           explode: false
           in: query

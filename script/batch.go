@@ -10,6 +10,7 @@ import (
 
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/openapi"
 )
 
 // maxBatchItems is how many sets of parameters one batch takes.
@@ -21,6 +22,7 @@ type Batch struct {
 	Script      string      `json:"script"`
 	Version     int         `json:"version" doc:"The script's version when the batch began, or was last retried. Other saves don't change the batch."`
 	Status      jobs.Status `json:"status" enum:"queued,running,completed,cancelled" doc:"completed means that every item has ended, also if some failed."`
+	Login       string      `json:"login,omitempty" doc:"The saved login that each item starts with."`
 	Concurrency int         `json:"concurrency"`
 	Retries     int         `json:"retries"`
 	Total       int         `json:"total"`
@@ -42,6 +44,8 @@ type BatchPlan struct {
 	Params []map[string]any
 	// Places names where each set came from, for errors. Without it they are numbered.
 	Places []string
+	// Login names the saved login that each item starts with.
+	Login string
 	// Concurrency bounds the items that run at once, over all workers.
 	Concurrency int
 	// Retries is how often an item that failed or was interrupted is run again.
@@ -93,7 +97,7 @@ func (b *Batches) Start(ctx context.Context, plan BatchPlan) (Batch, error) {
 	return batch, err
 }
 
-// check returns the plan's script, if it can run with every set of parameters.
+// check returns the plan's script, if it can run with its login and every set of parameters.
 func (b *Batches) check(ctx context.Context, plan BatchPlan) (Script, error) {
 	script, err := b.library.Get(ctx, plan.Script)
 	if err != nil {
@@ -101,6 +105,15 @@ func (b *Batches) check(ctx context.Context, plan BatchPlan) (Script, error) {
 	}
 	if err := script.CheckEach(plan.Params, plan.place); err != nil {
 		return Script{}, err
+	}
+	if err := asFault(openapi.Login{API: b.library.api, Name: plan.Login}.Check(ctx)); err != nil {
+		return Script{}, err
+	}
+	for i, params := range plan.Params {
+		bound, _ := script.Bind(params) // It was checked above.
+		if _, err := b.library.uploads(ctx, script, params, bound); err != nil {
+			return Script{}, fmt.Errorf("%s: %w", plan.place(i), err)
+		}
 	}
 	// A person may have edited the file, and one syntax error is better than thousands.
 	return script, b.library.Check(ctx, script)

@@ -30,6 +30,19 @@ var outcomeColumns = []struct {
 	{"code", func(item Item) string { return string(item.Code) }},
 	{"error", func(item Item) string { return item.Error }},
 	{"warnings", func(item Item) string { return strings.Join(item.Warnings, "\n") }},
+	{"files", func(item Item) string {
+		var paths []string
+		for _, file := range item.Files {
+			paths = append(paths, file.Path)
+		}
+		return strings.Join(paths, "\n")
+	}},
+	{"screenshot", func(item Item) string {
+		if item.Failure == nil || item.Failure.Screenshot == nil {
+			return ""
+		}
+		return item.Failure.Screenshot.Path
+	}},
 	{"attempts", func(item Item) string { return strconv.Itoa(item.Attempts) }},
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,9 @@ import (
 // BatchFile holds the parameters of a batch's items: as CSV, as a workbook, or as a JSON object on each line.
 type BatchFile struct {
 	// Path is empty for a file that was uploaded.
-	Path        string
+	Path string
+	// Folder is the absolute path that the relative paths in the file start from.
+	Folder      string
 	Data        []byte
 	ContentType string
 	// Common parameters go to every item that doesn't have its own.
@@ -46,11 +49,41 @@ func (f BatchFile) Read(ctx context.Context, script Script) (BatchInput, error) 
 		return BatchInput{}, err
 	}
 	for i, own := range input.Params {
+		if err := f.locateFiles(script, own); err != nil {
+			return BatchInput{}, fault.New(fault.InvalidArgument, "%s: %w Nothing was run.", input.Places[i], err)
+		}
 		input.Params[i] = map[string]any{}
 		maps.Copy(input.Params[i], f.Common)
 		maps.Copy(input.Params[i], own)
 	}
 	return input, script.CheckEach(input.Params, func(i int) string { return input.Places[i] })
+}
+
+// locateFiles makes an item's relative paths absolute. In an upload they stay, as it has no folder.
+func (f BatchFile) locateFiles(script Script, params map[string]any) error {
+	for _, p := range script.Parameters {
+		if f.Folder == "" || p.Type != fileType && p.Type != filesType {
+			continue
+		}
+		value, err := p.convert(params[p.Name])
+		if err != nil {
+			continue // It is absent, or Bind will refuse it.
+		}
+		located := []any{}
+		for _, path := range p.paths(value) {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(f.Folder, path)
+				if _, err := os.Stat(path); err != nil {
+					return fmt.Errorf("parameter %q: there is no file %.300q. A relative path starts in the folder of %s.", p.Name, path, filepath.Base(f.Path))
+				}
+			}
+			located = append(located, path)
+		}
+		if params[p.Name] = located; p.Type == fileType {
+			params[p.Name] = located[0]
+		}
+	}
+	return nil
 }
 
 func (f BatchFile) isJSON() bool {

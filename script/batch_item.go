@@ -12,6 +12,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/openapi"
 )
 
 // retryPause gives a site that has just failed a moment, and grows with each attempt.
@@ -28,12 +29,29 @@ type Item struct {
 
 // Outcome is what an item's last run gave.
 type Outcome struct {
-	Output     json.RawMessage `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
-	Log        []string        `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
-	Warnings   []string        `json:"warnings,omitempty" doc:"The notices of a completed run's calls. They may quote untrusted text from the web."`
-	Code       fault.Code      `json:"code,omitempty" doc:"Why it failed: an error's code, or interrupted when its worker died or was stopped."`
-	Error      string          `json:"error,omitempty" doc:"It may quote untrusted text from the web."`
-	DurationMS int64           `json:"duration_ms,omitempty"`
+	Output     json.RawMessage        `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
+	Log        []string               `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
+	Warnings   []string               `json:"warnings,omitempty" doc:"The notices of the run's calls. They may quote untrusted text from the web."`
+	Files      []File                 `json:"files,omitempty" doc:"What the run downloaded or saved, even if it then failed."`
+	Code       fault.Code             `json:"code,omitempty" doc:"Why it failed: an error's code, or interrupted when its worker died or was stopped."`
+	Error      string                 `json:"error,omitempty" doc:"It may quote untrusted text from the web."`
+	Failure    *openapi.ScriptFailure `json:"failure,omitempty" doc:"Where the run failed, and what its page showed."`
+	DurationMS int64                  `json:"duration_ms,omitempty"`
+}
+
+func newOutcome(result Result, err error) Outcome {
+	outcome := Outcome{Warnings: result.Warnings, Files: result.Files, DurationMS: result.Duration.Milliseconds()}
+	if err == nil {
+		outcome.Output, outcome.Log = result.Output, result.Log
+		return outcome
+	}
+	outcome.Code, outcome.Error = fault.CodeOf(err), err.Error()
+	if failed, ok := errors.AsType[*RunError](err); ok {
+		failure := failed.ScriptFailure
+		failure.Files = nil // The outcome has them.
+		outcome.Failure = &failure
+	}
+	return outcome
 }
 
 // itemKey names an item's job.
@@ -54,8 +72,9 @@ func parseItemKey(id string) itemKey {
 func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 	key := parseItemKey(job.ID)
 	var script Script
+	var login string
 	var item Item
-	if err := job.Save(ctx, func(tx *jobs.Tx) error { return readWork(tx, key, &script, &item) }); err != nil {
+	if err := job.Save(ctx, func(tx *jobs.Tx) error { return readWork(tx, key, &script, &login, &item) }); err != nil {
 		return err
 	}
 	select {
@@ -70,14 +89,11 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 	}
 
 	// The queue bounds items, so they take no turn from scripts that a caller is waiting for.
-	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params})
+	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params, Login: login})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	outcome := Outcome{Output: result.Output, Log: result.Log, Warnings: result.Warnings, DurationMS: result.Duration.Milliseconds()}
-	if err != nil {
-		outcome = Outcome{Code: fault.CodeOf(err), Error: err.Error(), DurationMS: outcome.DurationMS}
-	}
+	outcome := newOutcome(result, err)
 	return job.Finish(ctx, func(tx *jobs.Tx) error {
 		state, err := lockBatch(tx, key.batch)
 		if err != nil {

@@ -33,7 +33,7 @@ func (b *Batches) RetryFailed(ctx context.Context, id string, cancelledToo bool)
 	if err != nil {
 		return Batch{}, err
 	}
-	plan := BatchPlan{Script: batch.Script}
+	plan := BatchPlan{Script: batch.Script, Login: batch.Login}
 	for _, item := range items {
 		plan.Params, plan.Places = append(plan.Params, item.Params), append(plan.Places, fmt.Sprintf("item %d", item.Number))
 	}

@@ -49,6 +49,7 @@ var batchMigrations = []string{
 	CREATE INDEX batch_items_by_status ON batch_items (batch_id, status, number)`,
 	// The attempts before a batch was retried don't count against its retries.
 	`ALTER TABLE batch_items ADD COLUMN earlier_attempts BIGINT NOT NULL DEFAULT 0`,
+	`ALTER TABLE batches ADD COLUMN login TEXT NOT NULL DEFAULT ''`,
 }
 
 const (
@@ -63,9 +64,9 @@ func insertBatch(tx *jobs.Tx, id string, script Script, plan BatchPlan) error {
 		return err
 	}
 	err = tx.Exec(`
-		INSERT INTO batches (id, name, version, concurrency, retries, total, released, created_at, changed_at, script)
-		VALUES ($1, $2, $3, $4, $5, $6, 0, $7, $7, $8)`,
-		id, script.Name, script.Version, plan.Concurrency, plan.Retries, len(plan.Params), time.Now().UnixMilli(), string(definition))
+		INSERT INTO batches (id, name, version, concurrency, retries, total, released, created_at, changed_at, script, login)
+		VALUES ($1, $2, $3, $4, $5, $6, 0, $7, $7, $8, $9)`,
+		id, script.Name, script.Version, plan.Concurrency, plan.Retries, len(plan.Params), time.Now().UnixMilli(), string(definition), plan.Login)
 	if err != nil {
 		return err
 	}
@@ -119,10 +120,10 @@ type batchRow struct {
 func queryBatches(tx *jobs.Tx, clause string, args ...any) ([]Batch, error) {
 	rows, err := jobs.Query(tx, func(r *batchRow) []any {
 		return []any{
-			&r.ID, &r.Script, &r.Version, &r.Concurrency, &r.Retries, &r.Total, &r.Completed, &r.Failed, &r.Cancelled,
+			&r.ID, &r.Script, &r.Version, &r.Login, &r.Concurrency, &r.Retries, &r.Total, &r.Completed, &r.Failed, &r.Cancelled,
 			&r.cancelling, &r.createdAt, &r.changedAt, &r.Running,
 		}
-	}, `SELECT id, name, version, concurrency, retries, total, completed, failed, cancelled, cancelling, created_at, changed_at,
+	}, `SELECT id, name, version, login, concurrency, retries, total, completed, failed, cancelled, cancelling, created_at, changed_at,
 			(SELECT COUNT(*) FROM batch_items WHERE batch_id = id AND status = 'running')
 		FROM batches `+clause, args...)
 	batches := make([]Batch, len(rows))
@@ -188,9 +189,9 @@ func readItems(tx *jobs.Tx, id string, status jobs.Status, after, limit int) (it
 	return items, count < len(sizes), err
 }
 
-func readWork(tx *jobs.Tx, key itemKey, script *Script, item *Item) error {
-	return tx.QueryRow(`SELECT script, params, attempts - earlier_attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
-		Scan(jobs.JSON(script), jobs.JSON(&item.Params), &item.Attempts)
+func readWork(tx *jobs.Tx, key itemKey, script *Script, login *string, item *Item) error {
+	return tx.QueryRow(`SELECT script, login, params, attempts - earlier_attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
+		Scan(jobs.JSON(script), login, jobs.JSON(&item.Params), &item.Attempts)
 }
 
 func setStatus(tx *jobs.Tx, key itemKey, status jobs.Status) error {

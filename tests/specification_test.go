@@ -56,5 +56,5 @@ func TestAGeneratedClientFillsInAForm(t *testing.T) {
 	program := exec.Command("go", "run", ".", server.URL, shop.URL+"/task/form")
 	program.Dir = module
 	harness.Contains(t, printed(t, harness.Finish(t, program)),
-		"opened "+shop.URL+"/task/form", "a dead ref is stale_ref", "Received Zoë Example / zoe@example.com / store")
+		"opened "+shop.URL+"/task/form", "a dead ref is stale_ref", "Received Zoë Example / zoe@example.com / store", "1,Ada,completed,Hello Ada")
 }

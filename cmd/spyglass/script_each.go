@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -48,8 +50,8 @@ func (c scriptRunCommand) checkEachFlags() error {
 		return errors.New("--include-cancelled is for a retry. Add --retry-failed BATCH")
 	case c.Each == "" && c.RetryFailed == "":
 		return errors.New("--concurrency, --retries, --format, --sheet and --ignore-column are for a batch. Add --each FILE")
-	case c.RetryFailed != "" && (c.Each != "" || c.setsUpBatch() || len(c.Params) > 0):
-		return errors.New("--retry-failed keeps its batch's parameters and options. Leave out --each, its options and any key=value")
+	case c.RetryFailed != "" && (c.Each != "" || c.setsUpBatch() || c.Login != "" || len(c.Params) > 0):
+		return errors.New("--retry-failed keeps its batch's parameters, login and options. Leave out --each, its options, --login and any key=value")
 	}
 	return nil
 }
@@ -60,6 +62,9 @@ func (c scriptRunCommand) runEach(ctx context.Context, settings *config.Config, 
 	err := c.checkEachFlags()
 	if err == nil && c.Each != "" {
 		file.Data, err = readEachFile(c.Each)
+	}
+	if err == nil {
+		file.Folder, err = folderOf(c.Each)
 	}
 	if err != nil {
 		return exitError{err, exitUsage}
@@ -104,6 +109,14 @@ func readEachFile(path string) ([]byte, error) {
 	return data, err
 }
 
+// folderOf takes the working directory for a pipe, such as /dev/stdin.
+func folderOf(path string) (string, error) {
+	if strings.HasPrefix(path, "/dev/") {
+		return os.Getwd()
+	}
+	return filepath.Abs(filepath.Dir(path))
+}
+
 // startBatch reads the file here, since only its values need fit a request.
 func (c scriptRunCommand) startBatch(ctx context.Context, client *openapi.Client, saved script.Script, file script.BatchFile) (script.Batch, error) {
 	input, err := file.Read(ctx, saved)
@@ -114,6 +127,9 @@ func (c scriptRunCommand) startBatch(ctx context.Context, client *openapi.Client
 		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
 	}
 	arguments := map[string]any{"name": c.Name, "params": input.Params}
+	if c.Login != "" {
+		arguments["login"] = c.Login
+	}
 	for name, value := range map[string]*int{"concurrency": c.Concurrency, "retries": c.Retries} {
 		if value != nil {
 			arguments[name] = *value

@@ -186,9 +186,12 @@ func (t table) checkHeader(schema Schema, fields fieldIndex) (warnings []string,
 
 // usedColumns tells, for each column of the header or its rows, whether a row has a value in it.
 func (t table) usedColumns() []bool {
-	used := make([]bool, len(t.header.Cells))
+	width := len(t.header.Cells)
 	for _, row := range t.rows {
-		used = append(used, make([]bool, max(0, len(row.Cells)-len(used)))...)
+		width = max(width, len(row.Cells))
+	}
+	used := make([]bool, width)
+	for _, row := range t.rows {
 		for index, cell := range row.Cells {
 			used[index] = used[index] || !cell.empty()
 		}

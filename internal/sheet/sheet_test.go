@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 
 // schemaOf takes fields such as "name! price:number due=2024-01-31": ! is required, and = gives an example.
 func schemaOf(fields string) (schema Schema) {
-	for _, written := range strings.Fields(fields) {
+	for written := range strings.FieldsSeq(fields) {
 		var field Field
 		written, field.Example, _ = strings.Cut(written, "=")
 		written, field.Required = strings.CutSuffix(written, "!")

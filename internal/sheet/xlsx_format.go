@@ -56,7 +56,7 @@ func parseNumberFormat(code string) (format numberFormat) {
 	if len(sections) == 0 || code == "@" || strings.EqualFold(code, "general") {
 		return numberFormat{plain: true}
 	}
-	letters := ""
+	var parts []string
 	for _, token := range sections[0].Items {
 		switch token.TType {
 		case nfp.TokenTypeExponential:
@@ -64,9 +64,10 @@ func parseNumberFormat(code string) (format numberFormat) {
 		case nfp.TokenTypeElapsedDateTimes:
 			return numberFormat{}
 		case nfp.TokenTypeDateTimes:
-			letters += strings.ToLower(token.TValue)
+			parts = append(parts, token.TValue)
 		}
 	}
+	letters := strings.ToLower(strings.Join(parts, ""))
 	// An m is minutes or a month. Minutes and seconds with no hours are a duration.
 	return numberFormat{
 		date: strings.ContainsAny(letters, "yd") || strings.Contains(letters, "mmm") && !strings.ContainsAny(letters, "hs"),

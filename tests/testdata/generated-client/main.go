@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 )
 
 func main() {
@@ -25,6 +26,14 @@ func main() {
 	fmt.Println("a dead ref is", stale.ApplicationproblemJSONDefault.Code)
 	placed := must(client.BrowserClickWithResponse(ctx, session, BrowserClickJSONRequestBody{Selector: new("text=Place order")}))
 	fmt.Println(placed.JSON200.Text)
+
+	must(client.ScriptSaveWithResponse(ctx, "greet", ScriptSaveJSONRequestBody{
+		Source: "function run({ name }) { return 'Hello ' + name }", Parameters: &[]ScriptParameter{{Name: "name", Type: "string"}},
+	}))
+	batch := must(client.ScriptBatchStartWithBodyWithResponse(ctx, "greet", &ScriptBatchStartParams{Concurrency: new(int64(1))}, "text/csv", strings.NewReader("Name\nAda\n"))).JSON200
+	must(client.ScriptBatchGetWithResponse(ctx, batch.BatchId, &ScriptBatchGetParams{WaitSeconds: new(int64(100))}))
+	results := must(client.ScriptBatchResultsWithResponse(ctx, batch.BatchId, &ScriptBatchResultsParams{Format: new(ScriptBatchResultsParamsFormat("csv"))}))
+	fmt.Println(string(results.Body))
 }
 
 func must[T any](response T, err error) T {
