@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 
 	"spyglass/browser"
 	"spyglass/browser/snapshot"
@@ -18,6 +19,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jsonfile"
+	"spyglass/internal/secret"
 )
 
 type cookiesInput struct {
@@ -172,14 +174,28 @@ func useClipboard(ctx context.Context, session browser.Handle, in withBody[clipb
 }
 
 func maskedState(state browser.State, whole []byte, session browser.Handle) (stateReply, error) {
-	session.Mask().Apply(&state)
+	mask := session.Mask()
+	mask.Apply(&state)
+	state.Records(func(record *json.RawMessage) { *record = maskedJSON(*record, mask) })
 	shown, err := exactjson.MarshalLine(state)
-	out := stateReply{State: &state, reply: reply{Text: string(shown)}}
+	out := stateReply{State: &state, Noticed: Noticed{session.Notices()}, reply: reply{Text: string(shown)}}
 	if !bytes.Equal(shown, whole) {
-		out.Notices = []string{"A password or a secret in this state is hidden, so loading it may not sign in. Give path to save it whole."}
-		out.Text += "! " + out.Notices[0]
+		out.Notices = append(out.Notices, "A password or a secret in this state is hidden, so loading it may not sign in. Give path to save it whole.")
+	}
+	if len(out.Notices) > 0 {
+		out.Text += "! " + strings.Join(out.Notices, "\n! ")
 	}
 	return out, err
+}
+
+func maskedJSON(encoded json.RawMessage, mask *secret.Mask) json.RawMessage {
+	var value any
+	if mask.Text(string(encoded)) == string(encoded) || exactjson.Unmarshal(encoded, &value) != nil {
+		return encoded
+	}
+	mask.Apply(&value)
+	masked, _ := exactjson.MarshalLine(value) // It came from JSON.
+	return masked
 }
 
 func (s *Server) exportState(ctx context.Context, session browser.Handle, in withBody[exportStateBody]) (out stateReply, err error) {
@@ -195,7 +211,7 @@ func (s *Server) exportState(ctx context.Context, session browser.Handle, in wit
 		return maskedState(state, encoded, session)
 	}
 	out.Path, err = s.options.Files.WriteFile(in.Body.Path, encoded)
-	out.reply = say("Saved %s to %s", stateSize(state), out.Path)
+	out.Noticed, out.reply = withNotices(session, say("Saved %s to %s", stateSize(state), out.Path))
 	return out, err
 }
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -47,4 +48,8 @@ func (s *session) hideTokens(state State) {
 			hide(item.Name, gjson.Result{Type: gjson.String, Str: item.Value}, false)
 		}
 	}
+	state.Records(func(record *json.RawMessage) {
+		fields := gjson.GetManyBytes(*record, "key", "value")
+		hide(fields[0].Str, fields[1], false)
+	})
 }

@@ -27,10 +27,11 @@ type State struct {
 	Origins []Origin `json:"origins"`
 }
 
-// Origin is one site's local storage.
+// Origin is one site's local storage and IndexedDB.
 type Origin struct {
-	Origin       string `json:"origin"`
-	LocalStorage []Item `json:"localStorage"`
+	Origin       string     `json:"origin"`
+	LocalStorage []Item     `json:"localStorage"`
+	IndexedDB    []Database `json:"indexedDB,omitempty"`
 }
 
 func (o Origin) check() error {
@@ -94,10 +95,14 @@ func (j jar) state(ctx context.Context, more []string, wanted func(origin string
 		}
 	}
 	state.Origins = []Origin{}
+	room := maxDatabasesChars
 	err = j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
 		stored := Origin{Origin: origins[i]}
 		err := d.call(ctx, &stored.LocalStorage, "useStorage", 0, "local", "get", nil, nil)
-		if len(stored.LocalStorage) > 0 {
+		if err == nil {
+			stored.IndexedDB, err = d.exportDatabases(ctx, stored.Origin, &room)
+		}
+		if len(stored.LocalStorage)+len(stored.IndexedDB) > 0 {
 			state.Origins = append(state.Origins, stored)
 		}
 		return err
@@ -135,11 +140,18 @@ func (h Handle) SetState(ctx context.Context, state State) error {
 		origins[i] = strings.TrimSuffix(o.Origin, "/")
 	}
 	return h.withJar(ctx, func(ctx context.Context, j jar) error {
+		if err := j.tryDatabases(ctx, state.Origins); err != nil {
+			return err
+		}
 		if err := j.store(ctx, cookies); err != nil {
 			return err
 		}
 		err := j.visit(ctx, origins, func(ctx context.Context, i int, d *document) error {
-			return d.call(ctx, nil, "storeItems", append([]Item{}, state.Origins[i].LocalStorage...))
+			o := state.Origins[i]
+			if err := d.call(ctx, nil, "storeItems", append([]Item{}, o.LocalStorage...)); err != nil || len(o.IndexedDB) == 0 {
+				return err
+			}
+			return d.callWithin(ctx, walkTimeout, nil, "importDatabases", o.databasesJSON())
 		})
 		if err != nil {
 			return err

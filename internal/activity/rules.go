@@ -33,7 +33,8 @@ const (
 var (
 	typedMembers = []string{"value", "text", "content", "promptText", "key", "code", "unmodifiedText", "keyIdentifier", "windowsVirtualKeyCode", "nativeVirtualKeyCode"}
 	// CDP repeats headers and bodies in these, in forms that can't be searched.
-	opaqueMembers = []string{"postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
+	// A database's records are as unsearchable.
+	opaqueMembers = []string{"indexedDB", "postData", "postDataEntries", "headersText", "requestHeadersText", "cookieLine", "payloadData", "userInput"}
 	// These hold the calls of a batch, a model or an MCP client, the arguments of
 	// a page function, or a site's stored state.
 	typingMembers   = []string{"arguments", "cookies", "localStorage", "sessionStorage"}

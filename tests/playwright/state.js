@@ -1,5 +1,5 @@
 // Usage: state.js BROWSER save|load FILE URL
-// Opens URL and prints its text, with the storage state saved to FILE afterwards, or loaded from it first.
+// Opens URL and prints its text once its body is not aria-busy, with the storage state saved to FILE afterwards, or loaded from it first.
 import { chromium } from 'playwright-core'
 
 const [executablePath, action, file, url] = process.argv.slice(2)
@@ -7,6 +7,7 @@ const browser = await chromium.launch({ executablePath, args: ['--host-resolver-
 const context = await browser.newContext(action === 'load' ? { storageState: file } : {})
 const page = await context.newPage()
 await page.goto(url)
+await page.waitForFunction('!document.body.ariaBusy')
 console.log(await page.innerText('body'))
-if (action === 'save') await context.storageState({ path: file })
+if (action === 'save') await context.storageState({ path: file, indexedDB: true })
 await browser.close()
