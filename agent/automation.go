@@ -152,7 +152,7 @@ func (a *automation) test(ctx context.Context, args arguments) (string, error) {
 	}
 	params := examples(a.draft.parameters)
 	maps.Copy(params, given)
-	reply, err := a.api.Call(asServer(ctx), "script_trial", map[string]any{"source": a.draft.source, "parameters": a.draft.parameters, "params": params})
+	reply, err := a.api.Call(asServer(ctx), "script_trial", map[string]any{"source": a.draft.source, "parameters": a.draft.parameters, "params": params, "login": a.request.Login})
 
 	defer a.report()
 	a.draft.test = &ScriptTest{Passed: err == nil, Params: a.stream.Arguments("script_trial", encode(params), true)}

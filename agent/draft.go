@@ -49,6 +49,9 @@ func (a *automation) store(ctx context.Context) error {
 		err = json.Unmarshal(reply.JSON, &saved)
 		script.Version = saved.Version
 		script.RunWith = fmt.Sprintf(`script_run {"name":%q,"params":%s}`, script.Name, script.Verification.Params)
+		if a.request.Login != "" {
+			script.RunWith = fmt.Sprintf(`script_run {"name":%q,"login":%q,"params":%s}`, script.Name, a.request.Login, script.Verification.Params)
+		}
 		return err
 	}
 }

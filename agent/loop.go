@@ -35,6 +35,7 @@ type loop struct {
 	api     Operations
 	stream  *activity.Stream
 	journal *journal
+	request Request
 	run     *Run
 	goal    goal
 
@@ -48,13 +49,17 @@ type loop struct {
 }
 
 // work returns nil if the run came to an answer, good or bad.
-func (l *loop) work(ctx context.Context, runtime time.Duration) error {
+func (l *loop) work(ctx context.Context, runtime time.Duration) (err error) {
 	caller := openapi.Caller{Kind: openapi.ByRun, Name: l.run.ID, Session: l.run.Session}
 	if l.run.Kind == Automation {
 		caller.Replies = replystyle.WithSelectors
 	}
 	ctx = openapi.WithCaller(ctx, caller)
 	defer l.closeSession(ctx)
+	if ctx, err = l.signIn(ctx); err != nil {
+		return err
+	}
+	defer func() { l.endLogin(ctx, err) }()
 
 	tools, err := l.api.Tools(ctx)
 	if err != nil {
@@ -64,7 +69,7 @@ func (l *loop) work(ctx context.Context, runtime time.Duration) error {
 		return err
 	}
 	l.window = newWindow(l.model.Model())
-	l.conversation = conversation{system: systemPrompt(l.run.Kind), brief: paragraphs(l.goal.brief(), "Today is "+time.Now().Format("2 January 2006")+".")}
+	l.conversation = conversation{system: systemPrompt(l.run.Kind), brief: paragraphs(l.goal.brief(), l.loginBrief(ctx), "Today is "+time.Now().Format("2 January 2006")+".")}
 
 	spent, err := l.freeTurns(ctx, runtime)
 	if err != nil || l.finished {

@@ -30,6 +30,9 @@ type research struct {
 }
 
 func newResearch(request Request, run *Run, api Operations) *research {
+	if request.Login != "" {
+		request.MinSources = cmp.Or(request.MinSources, 1) // It may well reach only one site.
+	}
 	request.MinSources = cmp.Or(request.MinSources, defaultMinSources)
 	run.Sources = []Source{}
 	return &research{request: request, run: run, api: api, pages: map[string]*page{}}

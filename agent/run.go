@@ -30,6 +30,9 @@ type Request struct {
 	MaxSteps int    `json:"max_steps,omitempty"`
 	// Output says in words what to return.
 	Output string `json:"output,omitempty"`
+	// Login names the saved login that it starts with. It stays on that login's domains, and on Domains.
+	Login   string   `json:"login,omitempty"`
+	Domains []string `json:"domains,omitempty"`
 
 	JSON   bool            `json:"json,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
@@ -48,6 +51,7 @@ type Run struct {
 	Status     jobs.Status `json:"status" enum:"queued,running,completed,failed,cancelled"`
 	Task       string      `json:"task"`
 	Session    string      `json:"session" doc:"Its private browser session, while it runs, in the process that works on it."`
+	Login      string      `json:"login,omitempty" doc:"The saved login that it starts with."`
 	Model      string      `json:"model,omitempty"`
 	Success    bool        `json:"success"`
 	Forced     bool        `json:"forced" doc:"It was made to finish, being out of steps or time."`

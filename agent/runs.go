@@ -70,7 +70,7 @@ func (r *Runs) Start(ctx context.Context, request Request) (Run, error) {
 	}
 	id := idPrefix + strings.ToLower(rand.Text()[:12])
 	run := Run{
-		ID: id, Session: id, Kind: request.Kind, Status: jobs.Queued, Task: request.Task, CreatedAt: time.Now(), Notes: []string{},
+		ID: id, Session: id, Kind: request.Kind, Status: jobs.Queued, Task: request.Task, Login: request.Login, CreatedAt: time.Now(), Notes: []string{},
 		MaxSteps: cmp.Or(request.MaxSteps, r.options.MaxSteps, map[Kind]int{Automation: defaultAutomationSteps}[request.Kind], defaultSteps),
 	}.masked(r.stream)
 	return run, r.db.Write(ctx, func(tx *jobs.Tx) error {
@@ -85,6 +85,9 @@ func (r *Runs) Start(ctx context.Context, request Request) (Run, error) {
 func (r *Runs) check(ctx context.Context, request Request) error {
 	if strings.TrimSpace(request.Task) == "" {
 		return fault.New(fault.InvalidArgument, "the job is empty. Say what to do, or what to find out.")
+	}
+	if _, err := fenceFor(ctx, r.api, request); err != nil {
+		return err
 	}
 	if len(request.Parameters) > 0 {
 		if err := checkScript(ctx, r.api, "function run() {}", declare(request.Parameters, nil)); err != nil {

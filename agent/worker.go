@@ -35,7 +35,7 @@ func (r *Runs) work(ctx context.Context, job *jobs.Job) error {
 	}
 	r.stream.Publish(changedEvent(&run))
 
-	loop := &loop{model: r.options.Model, api: r.api, stream: r.stream, journal: journal, run: &run, goal: goal}
+	loop := &loop{model: r.options.Model, api: r.api, stream: r.stream, journal: journal, request: request, run: &run, goal: goal}
 	if err = loop.work(ctx, r.options.MaxRuntime); err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

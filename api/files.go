@@ -36,7 +36,7 @@ func (s *Server) registerFiles() {
 }
 
 func (s *Server) getFile(_ context.Context, in *fileInput) (rawReply, error) {
-	file, err := files.Roots{filepath.Join(s.options.DataDir, in.Folder)}.Open(in.Name)
+	file, err := files.Roots{Folders: []string{filepath.Join(s.options.DataDir, in.Folder)}, Logins: s.options.Files.Logins}.Open(in.Name)
 	if err != nil {
 		return nil, fault.New(fault.NotFound, "%s/ has no file %.200q. browser_downloads lists the downloads with their addresses.", in.Folder, in.Name)
 	}

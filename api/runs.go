@@ -15,10 +15,12 @@ import (
 	"spyglass/script"
 )
 
-// RunBudget is what every call that starts a run may set.
-type RunBudget struct {
-	MaxSteps    int  `json:"max_steps,omitempty" minimum:"1" maximum:"500"`
-	WaitSeconds *int `json:"wait_seconds,omitempty" minimum:"0" maximum:"3600"`
+// RunOptions is what every call that starts a run may set.
+type RunOptions struct {
+	Login       string   `json:"login,omitempty"`
+	Domains     []string `json:"domains,omitempty" maxItems:"100" doc:"To reach besides the login's"`
+	MaxSteps    int      `json:"max_steps,omitempty" minimum:"1" maximum:"500"`
+	WaitSeconds *int     `json:"wait_seconds,omitempty" minimum:"0" maximum:"3600"`
 }
 
 type taskInput struct {
@@ -27,7 +29,7 @@ type taskInput struct {
 		Output       string         `json:"output,omitempty" maxLength:"20000" doc:"What to return."`
 		OutputFormat string         `json:"output_format,omitempty" enum:"text,json"`
 		OutputSchema map[string]any `json:"output_schema,omitempty"`
-		RunBudget
+		RunOptions
 	}
 }
 
@@ -38,7 +40,7 @@ type automationInput struct {
 		Parameters []agent.ScriptParameter `json:"parameters,omitempty"`
 		ScriptName string                  `json:"script_name,omitempty"`
 		Overwrite  bool                    `json:"overwrite,omitempty"`
-		RunBudget
+		RunOptions
 	}
 }
 
@@ -46,7 +48,7 @@ type researchInput struct {
 	Body struct {
 		Objective  string `json:"objective" maxLength:"20000"`
 		MinSources int    `json:"min_sources,omitempty" minimum:"1" maximum:"20"`
-		RunBudget
+		RunOptions
 	}
 }
 
@@ -163,7 +165,7 @@ func (s *Server) startTask(ctx context.Context, in *taskInput) (RunReply, error)
 			return RunReply{}, err
 		}
 	}
-	return s.startRun(ctx, request, in.Body.RunBudget)
+	return s.startRun(ctx, request, in.Body.RunOptions)
 }
 
 func (s *Server) startAutomation(ctx context.Context, in *automationInput) (RunReply, error) {
@@ -173,20 +175,23 @@ func (s *Server) startAutomation(ctx context.Context, in *automationInput) (RunR
 	}
 	return s.startRun(ctx, agent.Request{
 		Kind: agent.Automation, Task: body.Task, Output: body.Output, Parameters: body.Parameters, ScriptName: body.ScriptName, Overwrite: body.Overwrite,
-	}, body.RunBudget)
+	}, body.RunOptions)
 }
 
 func (s *Server) startResearch(ctx context.Context, in *researchInput) (RunReply, error) {
-	return s.startRun(ctx, agent.Request{Kind: agent.Research, Task: in.Body.Objective, MinSources: in.Body.MinSources}, in.Body.RunBudget)
+	return s.startRun(ctx, agent.Request{Kind: agent.Research, Task: in.Body.Objective, MinSources: in.Body.MinSources}, in.Body.RunOptions)
 }
 
-func (s *Server) startRun(ctx context.Context, request agent.Request, budget RunBudget) (RunReply, error) {
-	request.MaxSteps = budget.MaxSteps
+func (s *Server) startRun(ctx context.Context, request agent.Request, options RunOptions) (RunReply, error) {
+	request.MaxSteps, request.Login, request.Domains = options.MaxSteps, options.Login, trimmed(options.Domains)
+	if off := s.browserOff(); off != nil && request.Login != "" {
+		return RunReply{}, off
+	}
 	run, err := s.options.Runs.Start(ctx, request)
 	if err != nil {
 		return RunReply{}, err
 	}
-	return newRunReply(s.options.Runs.Wait(ctx, run.ID, 0, s.waitTimeout(budget.WaitSeconds)))
+	return newRunReply(s.options.Runs.Wait(ctx, run.ID, 0, s.waitTimeout(options.WaitSeconds)))
 }
 
 func (s *Server) waitForRun(ctx context.Context, in *runWaitInput) (RunReply, error) {

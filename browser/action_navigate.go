@@ -30,6 +30,10 @@ func (h Handle) open(ctx context.Context, address string, active departure, pick
 	if address, err = h.browser.checkAddress(address); err != nil {
 		return outcome, err
 	}
+	// The browser would look the name up before its request is paused.
+	if err := egress.FenceFrom(ctx).Check(hostOf(address)); err != nil && address != blankPage {
+		return outcome, err
+	}
 	err = h.inTurn(ctx, func(ctx context.Context, s *session) error {
 		defer s.dismissDialogs(active)()
 		t, err := pick(s, ctx)

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -29,7 +30,7 @@ func (a *action) reportNavigation(ctx context.Context, o *Outcome, v *view) (boo
 	var err error
 	switch {
 	case state.failed && page.Status < http.StatusBadRequest && page.URL != "":
-		return true, t.engine.navigationFailure(&page)
+		return true, cmp.Or(s.refusalOf(&page), t.engine.navigationFailure(&page))
 	case page.Status == http.StatusUnauthorized && netlog.HeaderOf(page.Received).Get("WWW-Authenticate") != "":
 		err = a.problem(NoticeHTTPError, "HTTP 401: the site wants a login. Put one with a username for %s in SPYGLASS_SECRETS_FILE, or correct the one there.", hostOf(page.URL))
 	case page.Status >= http.StatusBadRequest:

@@ -37,6 +37,9 @@ var startsStatement = regexp.MustCompile(`^\s*(?:[{/]|(?:async\s+)?function\b|cl
 
 // Evaluate runs an expression, or a function that gets the target, in the page's own world. It returns the value as JSON would.
 func (h Handle) Evaluate(ctx context.Context, target Target, expression string) (value any, err error) {
+	if err := refuseScripting(ctx); err != nil {
+		return nil, err
+	}
 	err = h.withActiveTab(ctx, func(ctx context.Context, t *tab) error {
 		return t.runInterruptible(ctx, func(ctx context.Context) error {
 			if err := t.refuseNearSecrets(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
@@ -12,6 +13,7 @@ import (
 	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
+	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
 )
@@ -39,6 +41,8 @@ type session struct {
 	ctx      context.Context //nolint:containedctx // Closing the session cancels its operations.
 	cancel   context.CancelCauseFunc
 	turnSlot chan struct{}
+	// fence is set for the session of a run that stays on some domains.
+	fence atomic.Pointer[egress.Fence]
 
 	// call belongs to whoever has the turn.
 	call *runningCall
@@ -104,6 +108,7 @@ func (s *session) supervisor() *supervisor {
 
 // start returns the session's engine, which it starts or joins if need be.
 func (s *session) start(ctx context.Context) (*engine, error) {
+	s.adoptFence(ctx)
 	s.mu.Lock()
 	e := s.engine
 	s.mu.Unlock()

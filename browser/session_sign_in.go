@@ -19,9 +19,10 @@ import (
 const signInTimeout = 2 * time.Second
 
 var (
-	signOutName = regexp.MustCompile(`(?i)^\W*((log|sign) ?(out|off)|abmelden|ausloggen|(se )?déconne\w+|cerrar sesión|uitloggen)\b`)
-	signOutPath = regexp.MustCompile(`(?i)[/=](log|sign)[_-]?(out|off)(\.\w+)?/?($|[?&#])`)
-	signInName  = regexp.MustCompile(`(?i)(log|sign) ?(in|on)|continue|sso|anmelden|connexion|connecter|iniciar sesión`)
+	signOutName   = regexp.MustCompile(`(?i)^\W*((log|sign) ?(out|off)|abmelden|ausloggen|(se )?déconne\w+|cerrar sesión|uitloggen)\b`)
+	signOutPath   = regexp.MustCompile(`(?i)[/=](log|sign)[_-]?(out|off)(\.\w+)?/?($|[?&#])`)
+	signInAddress = regexp.MustCompile(`(?i)[?&](client_id|SAMLRequest)=|^[^?]*[/.](log-?in|sign-?in|sso|o?auth2?|authorize|saml2?)([/.?]|$)`)
+	signInName    = regexp.MustCompile(`(?i)(log|sign) ?(in|on)|continue|sso|anmelden|connexion|connecter|iniciar sesión`)
 )
 
 // signInWatch follows whether a session's login still signs it in.
@@ -127,7 +128,10 @@ func (s *session) activeSignInPage(ctx context.Context) (address string, asks, k
 		return t.address(), true, true
 	}
 	if locked(s, func() bool { return t.loading.failed }) {
-		return "", false, false
+		// The fence keeps a run from the single sign-on that the site has sent it to.
+		page := t.currentRequest()
+		asks = s.refusalOf(&page) != nil && signInAddress.MatchString(page.URL)
+		return page.URL, asks, asks
 	}
 	ctx, cancel := context.WithTimeout(ctx, signInTimeout)
 	defer cancel()

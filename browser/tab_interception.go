@@ -54,6 +54,8 @@ func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply
 		// Naming an icon keeps the browser from asking the site for one.
 		c.Post("Fetch.fulfillRequest", fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetBody([]byte(`<!doctype html><link rel=icon href="data:,">`)).
 			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
+	case t.session.checkFence(event.ResourceType, event.Request.URL) != nil:
+		refuse(network.ErrorReasonAccessDenied)
 	case !isPage && b.trackers.Blocks(hostOf(event.Request.URL), hostOf(t.address())):
 		refuse(network.ErrorReasonBlockedByClient)
 	case t.engine.proxy != nil, !isPage && isViewerResource(event.Request.URL):

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"log/slog"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func (t *tab) requestFailedLocked(event *network.LoadingFailedReply) {
 	}
 	r.Failure = event.ErrorText
 	t.requestEndedLocked(r)
-	cause := t.engine.connectionFailure(r)
+	cause := cmp.Or(t.session.refusalOf(r), t.engine.connectionFailure(r))
 	switch r.Refused = fault.CodeOf(cause) == fault.Blocked; {
 	case r.Refused && r != t.loading.incoming:
 		t.session.notifyLocked(NoticeRequestFailed, "A request of the page's was refused: %s", cause)

@@ -37,11 +37,21 @@ type LoginEnd struct {
 
 // Check refuses a login that is unknown or damaged, by name. Any error is a [*Problem].
 func (l Login) Check(ctx context.Context) error {
-	if l.Name == "" {
-		return nil
-	}
-	_, err := l.call(ctx, "login_check", map[string]any{"name": l.Name})
+	_, err := l.Domains(ctx)
 	return err
+}
+
+// Domains is [Login.Check] that also returns the hosts that the login is for.
+func (l Login) Domains(ctx context.Context) ([]string, error) {
+	if l.Name == "" {
+		return nil, nil
+	}
+	var info struct{ Domains []string }
+	result, err := l.call(ctx, "login_check", map[string]any{"name": l.Name})
+	if err == nil {
+		err = json.Unmarshal(result.JSON, &info)
+	}
+	return info.Domains, err
 }
 
 // Start signs the session in. Any error is a [*Problem].

@@ -20,8 +20,10 @@ import (
 type agentCommand struct {
 	Task []string `arg:"" sep:"none" help:"What to do, in plain words."`
 
-	MaxSteps int  `help:"How many turns the model may have."`
-	JSON     bool `help:"Print the whole result as JSON."`
+	Login    string   `help:"A saved login to start with. The run stays on its domains." placeholder:"NAME"`
+	Domains  []string `help:"Domains that it may reach, besides the login's. * means any." placeholder:"DOMAIN"`
+	MaxSteps int      `help:"How many turns the model may have."`
+	JSON     bool     `help:"Print the whole result as JSON."`
 }
 
 func (agentCommand) Help() string {
@@ -40,6 +42,12 @@ func (c agentCommand) Run(ctx context.Context, settings *config.Config) error {
 	arguments := map[string]any{"task": strings.Join(c.Task, " "), "wait_seconds": 0}
 	if c.MaxSteps != 0 {
 		arguments["max_steps"] = c.MaxSteps
+	}
+	if c.Login != "" {
+		arguments["login"] = c.Login
+	}
+	if len(c.Domains) > 0 {
+		arguments["domains"] = c.Domains
 	}
 	ctx = openapi.WithProgress(ctx, func(step string) { fmt.Fprintln(os.Stderr, printable(step)) })
 	run, err := openapi.CallFor[api.RunReply](context.WithoutCancel(ctx), client, "agent_run", arguments)

@@ -14,6 +14,7 @@ import (
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
 	"spyglass/internal/egress"
+	"spyglass/internal/files"
 	"spyglass/internal/jobs"
 	"spyglass/internal/logging"
 	"spyglass/internal/metrics"
@@ -69,6 +70,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 
 	options := api.Options{Version: currentVersion(), DataDir: settings.DataDir, LogDir: logDir, Stream: p.stream, Access: p.access}
 	options.Logins = login.NewStore(settings.Security.LoginsDir)
+	options.Files = files.Roots{Folders: settings.Security.AllowedFileRoots, Logins: settings.Security.LoginsDir}
 	// Each step builds a part, and puts it in the options. Later steps may use earlier parts.
 	for _, wire := range []func(*api.Options) error{
 		p.wireGuard,

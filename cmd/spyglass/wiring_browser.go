@@ -28,7 +28,7 @@ func (p *parts) wireBrowser(options *api.Options) error {
 	}
 	wanted := browser.Options{
 		Launch: launchOptions(p.settings), Guard: p.guard, Stream: p.stream, Secrets: secrets, BlockTrackers: settings.BlockTrackers,
-		Files: p.settings.Security.AllowedFileRoots, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
+		Files: options.Files, Downloads: filepath.Join(p.settings.DataDir, "downloads"), MaxDownloadBytes: int64(settings.MaxDownloadBytes),
 		ActionTimeout: settings.ActionTimeout, NavigationTimeout: settings.NavigationTimeout, SessionIdle: settings.SessionIdle,
 		MaxSessions: settings.MaxSessions, MaxTabs: settings.MaxTabs, MaxPageMemoryMB: settings.MaxPageMemoryMB, MaxActionDownloads: settings.MaxActionDownloads,
 	}
@@ -38,7 +38,7 @@ func (p *parts) wireBrowser(options *api.Options) error {
 	if wanted.Blocklist, err = settings.ReadBlocklist(trackers.ParseHosts); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_BLOCKLIST_FILE: %w", err), exitUsage}
 	}
-	options.Browser, options.Files, options.AllowEval = browser.New(wanted), wanted.Files, p.settings.Security.AllowEval
+	options.Browser, options.AllowEval = browser.New(wanted), p.settings.Security.AllowEval
 	p.onClose = append(p.onClose, options.Browser.Close)
 	return nil
 }

@@ -13,9 +13,15 @@ import (
 	"spyglass/internal/fault"
 )
 
-// Roots are the absolute paths of the allowed folders. A relative path lies in
-// the first. Nothing leads out of them, neither ".." nor a symbolic link.
-type Roots []string
+const maxPathBytes = 4096
+
+// Roots say where files may be. Nothing leads out of them, neither ".." nor a symbolic link.
+type Roots struct {
+	// Folders are absolute paths. A relative path lies in the first.
+	Folders []string
+	// Logins is the folder of saved logins, which is out of reach even if it lies in one of those.
+	Logins string
+}
 
 // Resolve returns the absolute path of a regular file inside the roots.
 func (r Roots) Resolve(path string) (string, error) {
@@ -89,10 +95,16 @@ func checkRegular(root *os.Root, name string) error {
 // locate finds the root that holds path, and the path's name in it.
 func (r Roots) locate(path string) (folder, name string, err error) {
 	absolute := path
-	if !filepath.IsAbs(path) && len(r) > 0 {
-		absolute = filepath.Join(r[0], path)
+	if !filepath.IsAbs(path) && len(r.Folders) > 0 {
+		absolute = filepath.Join(r.Folders[0], path)
 	}
-	for _, root := range r {
+	if len(absolute) > maxPathBytes {
+		return "", "", fault.New(fault.InvalidArgument, "The path is longer than %d bytes. Use a shorter one.", maxPathBytes)
+	}
+	if r.Logins != "" && isWithin(absolute, r.Logins) {
+		return "", "", fault.New(fault.Blocked, "%.300q is in SPYGLASS_LOGINS_DIR, which no file operation reaches. Use another folder, or name a saved login as login.", path)
+	}
+	for _, root := range r.Folders {
 		// The root itself may be a link, as /tmp is on macOS.
 		target, _ := filepath.EvalSymlinks(root)
 		for _, folder := range []string{root, target} {
@@ -102,6 +114,32 @@ func (r Roots) locate(path string) (folder, name string, err error) {
 		}
 	}
 	return "", "", r.outside(path)
+}
+
+// isWithin reports whether a path leads into a folder, by any link or spelling. Neither need exist yet.
+func isWithin(path, folder string) bool {
+	folder = resolved(folder)
+	wanted, _ := os.Stat(folder)
+	for path = resolved(path); ; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); strings.EqualFold(path, folder) || err == nil && wanted != nil && os.SameFile(info, wanted) {
+			return true
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	path = filepath.Clean(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
 }
 
 func (r Roots) explain(path string, err error) error {
@@ -125,5 +163,5 @@ func (r Roots) outside(path string) error {
 
 // String names the setting and its folders.
 func (r Roots) String() string {
-	return "SPYGLASS_ALLOWED_FILE_ROOTS (" + strings.Join(r, ", ") + ")"
+	return "SPYGLASS_ALLOWED_FILE_ROOTS (" + strings.Join(r.Folders, ", ") + ")"
 }

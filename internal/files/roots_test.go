@@ -19,11 +19,11 @@ func must(t *testing.T, err error) {
 
 func TestWriteThenRead(t *testing.T) {
 	base := t.TempDir()
-	roots := Roots{filepath.Join(base, "files"), filepath.Join(base, "downloads")}
+	roots := Roots{Folders: []string{filepath.Join(base, "files"), filepath.Join(base, "downloads")}}
 	for path, want := range map[string]string{
-		"logins/state.json":              filepath.Join(roots[0], "logins", "state.json"),
-		"../downloads/near.txt":          filepath.Join(roots[1], "near.txt"),
-		filepath.Join(roots[1], "a.txt"): filepath.Join(roots[1], "a.txt"),
+		"logins/state.json":                      filepath.Join(roots.Folders[0], "logins", "state.json"),
+		"../downloads/near.txt":                  filepath.Join(roots.Folders[1], "near.txt"),
+		filepath.Join(roots.Folders[1], "a.txt"): filepath.Join(roots.Folders[1], "a.txt"),
 	} {
 		for _, content := range []string{"first, and longer", "second"} {
 			written, err := roots.WriteFile(path, []byte(content))
@@ -46,19 +46,19 @@ func TestWriteThenRead(t *testing.T) {
 
 func TestNothingLeadsOutside(t *testing.T) {
 	base := t.TempDir()
-	roots, private := Roots{filepath.Join(base, "files")}, filepath.Join(base, "files-private", "key")
-	must(t, os.Mkdir(roots[0], 0o700))
+	roots, private := Roots{Folders: []string{filepath.Join(base, "files")}}, filepath.Join(base, "files-private", "key")
+	must(t, os.Mkdir(roots.Folders[0], 0o700))
 	must(t, os.Mkdir(filepath.Dir(private), 0o700))
 	must(t, os.WriteFile(private, []byte("kept"), 0o600))
-	must(t, os.Symlink(private, filepath.Join(roots[0], "link")))
-	must(t, os.Symlink("../files-private", filepath.Join(roots[0], "folder")))
+	must(t, os.Symlink(private, filepath.Join(roots.Folders[0], "link")))
+	must(t, os.Symlink("../files-private", filepath.Join(roots.Folders[0], "folder")))
 
 	for _, path := range []string{private, "../files-private/key", "link", "folder/key", "folder/new"} {
 		_, resolveErr := roots.Resolve(path)
 		_, readErr := roots.Open(path)
 		_, writeErr := roots.WriteFile(path, []byte("changed"))
 		for _, err := range []error{resolveErr, readErr, writeErr} {
-			if fault.CodeOf(err) != fault.Blocked || !strings.Contains(err.Error(), "SPYGLASS_ALLOWED_FILE_ROOTS ("+roots[0]) {
+			if fault.CodeOf(err) != fault.Blocked || !strings.Contains(err.Error(), "SPYGLASS_ALLOWED_FILE_ROOTS ("+roots.Folders[0]) {
 				t.Errorf("%s: got %v", path, err)
 			}
 		}
@@ -69,7 +69,7 @@ func TestNothingLeadsOutside(t *testing.T) {
 }
 
 func TestWhatIsNoFile(t *testing.T) {
-	roots := Roots{t.TempDir()}
+	roots := Roots{Folders: []string{t.TempDir()}}
 	for path, want := range map[string]fault.Code{"missing": fault.NotFound, "": fault.InvalidArgument, "a\x00b": fault.InvalidArgument} {
 		if _, err := roots.Resolve(path); fault.CodeOf(err) != want {
 			t.Errorf("%q: got %v, want %s", path, err, want)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 )
 
@@ -28,6 +29,10 @@ func (c *Client) Search(ctx context.Context, search Search) (Results, error) {
 	q, err := search.check()
 	if err != nil {
 		return Results{}, err
+	}
+	// A query is data too.
+	if fence := egress.FenceFrom(ctx); fence != nil && !slices.ContainsFunc(c.engines, func(e *engine) bool { return fence.Check(e.url.Hostname()) == nil }) {
+		return Results{}, fault.New(fault.Blocked, "Searching is blocked: this run stays on %s. Use the site's own search. Only the run's caller can allow an engine's host, with domains.", fence)
 	}
 	key := fmt.Sprintf("%q", q)
 	found, cached := c.searches.get(key)

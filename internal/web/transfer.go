@@ -87,7 +87,7 @@ func (c *Client) send(ctx context.Context, out outgoing) (*received, error) {
 
 func (c *Client) download(ctx context.Context, out outgoing, body *spool) (*received, error) {
 	t := transfer{c, out}
-	if err := t.check(out.url); err != nil {
+	if err := t.check(ctx, out.url); err != nil {
 		return nil, err
 	}
 	if c.budget.transfers.Acquire(ctx, 1) != nil {
@@ -126,7 +126,10 @@ func (t transfer) isHome(u *url.URL) bool {
 	return u.Scheme == t.url.Scheme && strings.EqualFold(u.Host, t.url.Host)
 }
 
-func (t transfer) check(u *url.URL) error {
+func (t transfer) check(ctx context.Context, u *url.URL) error {
+	if err := egress.FenceFrom(ctx).Check(u.Hostname()); err != nil {
+		return err
+	}
 	if t.outgoing.trusted && t.isHome(u) {
 		return nil
 	}
@@ -144,7 +147,7 @@ func (t transfer) redirect(next *http.Request, before []*http.Request) error {
 	if len(before) > t.options.MaxRedirects {
 		return fault.New(fault.FetchFailed, "%s redirects more than %d times (SPYGLASS_WEB_MAX_REDIRECTS), perhaps in a loop. Try it in the browser.", t.url.Host, t.options.MaxRedirects)
 	}
-	if err := t.check(next.URL); err != nil {
+	if err := t.check(next.Context(), next.URL); err != nil {
 		return fault.New(fault.CodeOf(err), "%s redirects elsewhere. %w", before[len(before)-1].URL.Host, err)
 	}
 	if t.header.Get("Referer") == "" {
