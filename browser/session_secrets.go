@@ -14,6 +14,7 @@ const maxCallerPasswords = 100
 func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string) (string, error) {
 	s := a.tab.session
 	a.hasHiddenChange = f.Credential // Its line stays as it was.
+	isCode := s.browser.options.Secrets.AsksOnlyForCodes(text)
 	text, isSecret, err := s.browser.options.Secrets.Expand(text, secret.Destination{Origin: f.Origin, Private: f.Password})
 	if !isSecret && (f.Password || f.Credential) {
 		s.call.noteCredential(f.Name)
@@ -21,6 +22,12 @@ func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string
 	switch {
 	case err != nil:
 		return "", err
+	case isCode:
+		// It is no password: the page may space it out, or spread it over boxes.
+		f.Credential, a.hasHiddenChange = true, true
+		s.secrets.Add(text)
+		s.browser.options.Stream.Secrets.Add(text)
+		return text, f.call(ctx, nil, "concealCode")
 	case isSecret:
 		f.Password = true
 		if err := f.document.learnSecrets(ctx); err != nil {
@@ -63,7 +70,9 @@ func (d *document) learnSecrets(ctx context.Context) error {
 	err := d.call(ctx, &origin, "ownOrigin")
 	var known []map[string]any
 	for _, name := range vault.NamesFor(hostOf(origin)) {
-		known = append(known, map[string]any{"value": vault[name].Value, "common": secret.IsCommon(vault[name].Value)})
+		if value := vault[name].Value; value != "" {
+			known = append(known, map[string]any{"value": value, "common": secret.IsCommon(value)})
+		}
 	}
 	if err == nil && len(known) > 0 {
 		err = d.call(ctx, nil, "learnSecrets", known)

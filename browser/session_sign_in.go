@@ -33,6 +33,7 @@ type signInWatch struct {
 	showing bool
 	// elsewhere is set while the caller has gone to a site that the login isn't for.
 	elsewhere bool
+	// signedOut stays set: whoever signs in next may be somebody else.
 	signedOut bool
 	// looked is set once the operation in progress has had its look.
 	looked bool
@@ -90,7 +91,7 @@ func (s *session) watchSignIn(ctx context.Context, a *action) {
 		login.landLocked(address)
 		s.notifyUncappedLocked(NoticeLoginExpired, login.expiryLocked())
 	case !asks && w.showing && (a == nil || a.maySignIn()):
-		w.landedOn, w.signedOut = "", false
+		w.landedOn = ""
 	}
 	w.showing = asks
 }

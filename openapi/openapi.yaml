@@ -106,6 +106,14 @@ components:
     AgentAutomateArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -188,6 +196,14 @@ components:
     AgentFindArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -261,6 +277,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -330,6 +349,14 @@ components:
     AgentRunArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -785,6 +812,24 @@ components:
         - secure
         - sameSite
       type: object
+    BrowserDatabase:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        stores:
+          items:
+            $ref: "#/components/schemas/BrowserObjectStore"
+          type: array
+        version:
+          format: int64
+          minimum: 0
+          type: integer
+      required:
+        - name
+        - version
+      type: object
     BrowserDialog:
       additionalProperties: false
       properties:
@@ -1022,6 +1067,32 @@ components:
         - url
         - ref
       type: object
+    BrowserObjectStore:
+      additionalProperties: false
+      properties:
+        autoIncrement:
+          type: boolean
+        indexes:
+          items:
+            $ref: "#/components/schemas/BrowserStoreIndex"
+          type: array
+        keyPath:
+          type: string
+        keyPathArray:
+          items:
+            type: string
+          type: array
+        name:
+          description: Untrusted text from the web.
+          type: string
+        records:
+          description: Each has value or valueEncoded and, without a key path, key or keyEncoded. Untrusted.
+          items: {}
+          type: array
+      required:
+        - name
+        - autoIncrement
+      type: object
     BrowserOption:
       additionalProperties: false
       properties:
@@ -1042,6 +1113,10 @@ components:
     BrowserOrigin:
       additionalProperties: false
       properties:
+        indexedDB:
+          items:
+            $ref: "#/components/schemas/BrowserDatabase"
+          type: array
         localStorage:
           items:
             $ref: "#/components/schemas/BrowserItem"
@@ -1142,6 +1217,27 @@ components:
       required:
         - cookies
         - origins
+      type: object
+    BrowserStoreIndex:
+      additionalProperties: false
+      properties:
+        keyPath:
+          type: string
+        keyPathArray:
+          items:
+            type: string
+          type: array
+        multiEntry:
+          type: boolean
+        name:
+          description: Untrusted text from the web.
+          type: string
+        unique:
+          type: boolean
+      required:
+        - name
+        - multiEntry
+        - unique
       type: object
     BrowserTabInfo:
       additionalProperties: false
@@ -2961,6 +3057,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -3070,6 +3169,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -3177,6 +3279,9 @@ components:
           type: string
         latest_step:
           description: What the latest step did. Untrusted.
+          type: string
+        login:
+          description: The saved login that it starts with.
           type: string
         max_steps:
           format: int64

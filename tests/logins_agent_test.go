@@ -143,7 +143,7 @@ func TestSubAgentsWithALogin(t *testing.T) {
 	})
 
 	scenario("research", func(t *testing.T, r *agentRig, p *portal) {
-		r.model.Play("Whose desk", goTo(p.URL+"/desk"), scripted.Call("cite_source", "url", p.URL+"/desk", "quote", "Desk of ann"),
+		r.model.Play("Whose desk", goTo(p.URL+"/desk"), scripted.Call("cite_source", "url", p.URL+"/desk", "quote", "Three orders are waiting."),
 			scripted.Call("finish", "answer", "Ann's [1].", "confidence", "high"))
 		mustSucceed(t, r.call("agent_find", harness.Args{"objective": "Whose desk", "login": "ann"}))
 	})

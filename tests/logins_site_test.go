@@ -33,7 +33,7 @@ func startPortal(t *testing.T) *portal {
 		http.Redirect(w, r, "/desk", http.StatusSeeOther)
 	})
 	p.members("/desk", func(w http.ResponseWriter, _ *http.Request, user string) {
-		fmt.Fprintf(w, `<!doctype html><h1>Desk of %s</h1><a href=/logout>Sign out</a>`, user)
+		fmt.Fprintf(w, `<!doctype html><h1>Desk of %s</h1><p>Three orders are waiting.</p><a href=/logout>Sign out</a>`, user)
 	})
 	p.members("/rotate", func(w http.ResponseWriter, _ *http.Request, user string) {
 		p.issue(w, user)

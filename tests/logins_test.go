@@ -150,6 +150,7 @@ func TestSavedLogins(t *testing.T) {
 		v := withLogin(t, server, "leaving", "gus")
 		v.goTo(p.URL + "/desk")
 		v.do("browser_click", harness.Args{"selector": "text=Sign out"}).Has("Welcome").Lacks("expired")
+		p.signIn(v, "somebody")
 		v.do("login_refresh", nil).Has("signed out", "login_save").Lacks("expired")
 		if storedLogin(t, server, "gus") != saved {
 			t.Error("a session that signed out changed the login")

@@ -12,6 +12,11 @@ const learnSecrets = known => void (secrets = known)
 /** @param {number} id */
 const conceal = id => void secretFields.add(element(id))
 
+/** Hides the value of a code's field, or of each box in its row. @param {number} id */
+function concealCode(id) {
+  for (let /** @type {Element | undefined} */ box = element(id); box; box = nextBox(box)) if (isTextField(box)) credentialFields.add(box)
+}
+
 /** A text in which nothing matches a secret's place. It keeps its length. @param {string} text */
 const veiled = text => secrets.reduce((rest, { value }) => rest.replaceAll(value, '\0'.repeat(value.length)), text)
 

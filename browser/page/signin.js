@@ -4,7 +4,7 @@ const SIGN_IN_WORDS = /\b((log|sign)[ -]?(in|on)|anmeld(en|ung)|einloggen|connex
 const SIGN_OUT_WORDS = /^\W*((log|sign)[ -]?(out|off)|abmelden|ausloggen|(se )?déconne\w+|cerrar sesión|uitloggen)\b|ログアウト|退出登录|выйти/i
 const SIGN_IN_PATH = /[/#._-](log[_-]?(in|on)|sign[_-]?(in|on)|sso|auth|authorize|sessions?\/new)(\.\w+)?(\/|$)/i
 /** A page that only offers ways to sign in says little. */
-const MAX_SIGN_IN_TEXT = 1500
+const MAX_SIGN_IN_TEXT = 1500, MAX_SIGN_IN_ELEMENTS = 3000
 
 /** @param {Element} el */
 const captionOfButton = el => squeeze(el instanceof HTMLInputElement ? el.value : el.textContent || el.ariaLabel).slice(0, 80)
@@ -31,6 +31,7 @@ function asksToSignIn() {
   }
 
   // It asks for the name first, or only offers single sign-on.
+  if (all.length > MAX_SIGN_IN_ELEMENTS) return false
   const text = squeeze(document.body.innerText)
   if (text.length > MAX_SIGN_IN_TEXT) return false
   const asksName = fields.some(el => el.type === 'email' || /user|mail|login|identifier/i.test(el.name + el.id + el.autocomplete))

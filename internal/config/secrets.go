@@ -19,6 +19,7 @@ func (s Security) ReadSecrets() (secret.Vault, error) {
 	}
 	var entries map[string]struct {
 		Value     string   `json:"value"`
+		TOTP      string   `json:"totp"`
 		Username  string   `json:"username"`
 		Domains   []string `json:"domains"`
 		AnyField  bool     `json:"any_field"`
@@ -32,11 +33,17 @@ func (s Security) ReadSecrets() (secret.Vault, error) {
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: the domains of %s: %w", path, name, err)
-		case len(entry.Domains) == 0 || len(entry.Value) < secret.MinLength:
+		case len(entry.Domains) == 0 || len(entry.Value) < secret.MinLength && (entry.Value != "" || entry.TOTP == ""):
 			return nil, fmt.Errorf(`%s: %s needs a "value" of at least %d characters, and the "domains" that it may be typed on`, path, name, secret.MinLength)
 		}
+		var codes *secret.TOTP
+		if entry.TOTP != "" {
+			if codes, err = secret.ParseTOTP(entry.TOTP); err != nil {
+				return nil, fmt.Errorf("%s: the totp of %s: %w", path, name, err)
+			}
+		}
 		vault[name] = secret.Secret{
-			Value: entry.Value, Username: entry.Username, Allows: domains.Match, AnyField: entry.AnyField,
+			Value: entry.Value, TOTP: codes, Username: entry.Username, Allows: domains.Match, AnyField: entry.AnyField,
 			AllowsHTTP: func(host string) bool { return entry.AllowHTTP || egress.IsPrivateHost(host) },
 		}
 	}

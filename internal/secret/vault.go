@@ -25,6 +25,8 @@ type Secret struct {
 	AllowsHTTP func(host string) bool
 	// AnyField lets it go where others may read it, such as into a comment.
 	AnyField bool
+	// TOTP, if set, gives {{secret:NAME.totp}} its code. Value may then be empty.
+	TOTP *TOTP
 }
 
 // Destination is where a text is bound.
@@ -45,8 +47,13 @@ func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
 // Expand fills in each {{secret:NAME}} of a text.
 func (v Vault) Expand(text string, to Destination) (expanded string, used bool, err error) {
 	expanded = placeholder.ReplaceAllStringFunc(text, func(match string) string {
-		name := placeholder.FindStringSubmatch(match)[1]
-		if used, err = true, cmp.Or(err, v.refusal(name, to)); to.Spell != nil {
+		name, isCode := v.resolve(placeholder.FindStringSubmatch(match)[1])
+		switch used, err = true, cmp.Or(err, v.refusal(name, isCode, to)); {
+		case err != nil:
+			return ""
+		case isCode:
+			return v[name].TOTP.code()
+		case to.Spell != nil:
 			return to.Spell(v[name].Value)
 		}
 		return v[name].Value
@@ -57,7 +64,7 @@ func (v Vault) Expand(text string, to Destination) (expanded string, used bool, 
 	return expanded, used, nil
 }
 
-func (v Vault) refusal(name string, to Destination) error {
+func (v Vault) refusal(name string, isCode bool, to Destination) error {
 	s, known := v[name]
 	origin, err := url.Parse(to.Origin)
 	if err != nil {
@@ -66,11 +73,15 @@ func (v Vault) refusal(name string, to Destination) error {
 	switch host := origin.Hostname(); {
 	case !known:
 		return fault.New(fault.InvalidArgument, "There is no secret %q. %s", name, v.choices())
+	case isCode && s.TOTP == nil:
+		return fault.New(fault.InvalidArgument, `The secret %s has no one-time code. Give it "totp" in SPYGLASS_SECRETS_FILE.`, name)
+	case !isCode && s.Value == "":
+		return fault.New(fault.InvalidArgument, "The secret %s has only a one-time code. Write {{secret:%[1]s%s}}.", name, codeSuffix)
 	case !s.Allows(host):
 		return fault.New(fault.Blocked, "The secret %s may not go to %q. Add that host to its domains in SPYGLASS_SECRETS_FILE if it belongs there.", name, host)
 	case origin.Scheme != "https" && !s.AllowsHTTP(host):
 		return fault.New(fault.Blocked, `The secret %s would go to %q unencrypted. Use https, or give it "allow_http": true in SPYGLASS_SECRETS_FILE.`, name, host)
-	case !to.Private && !s.AnyField:
+	case !to.Private && !s.AnyField && !isCode: // A code's field is a plain one, of any name.
 		return fault.New(fault.Blocked, `The secret %s goes only into a password field, or a header or parameter that is named as a credential. If it belongs here, give it "any_field": true in SPYGLASS_SECRETS_FILE.`, name)
 	}
 	return nil
@@ -93,7 +104,7 @@ func (v Vault) NamesFor(host string) []string {
 // Login returns the secret that answers an origin's HTTP authentication.
 func (v Vault) Login(origin string) (Secret, bool) {
 	for _, name := range v.names() {
-		if v[name].Username != "" && v.refusal(name, Destination{Origin: origin, Private: true}) == nil {
+		if v[name].Username != "" && v.refusal(name, false, Destination{Origin: origin, Private: true}) == nil {
 			return v[name], true
 		}
 	}
@@ -103,7 +114,9 @@ func (v Vault) Login(origin string) (Secret, bool) {
 // HideIn has a log's mask hide every secret.
 func (v Vault) HideIn(mask *Mask) {
 	for _, s := range v {
-		mask.remember(&mask.pinned, remembered{value: s.Value})
+		for _, value := range s.hidden() {
+			mask.remember(&mask.pinned, remembered{value: value})
+		}
 	}
 }
 
@@ -111,7 +124,9 @@ func (v Vault) HideIn(mask *Mask) {
 func (v Vault) Mask() *Mask {
 	mask := new(Mask)
 	for _, s := range v {
-		mask.remember(&mask.pinned, remembered{s.Value, IsCommon(s.Value)})
+		for _, value := range s.hidden() {
+			mask.remember(&mask.pinned, remembered{value, IsCommon(value)})
+		}
 	}
 	return mask
 }
