@@ -97,6 +97,7 @@ func (p *Player) upload(target Target, name, content string) {
 	p.t.Helper()
 	path := filepath.Join(p.files, name)
 	must(p.t, os.WriteFile(path, []byte(content), 0o600))
+	p.uploaded = path
 	p.on("browser_upload", target, harness.Args{"paths": []string{path}})
 }
 
@@ -146,4 +147,12 @@ func (p *Player) read(pattern string) {
 		}
 	}
 	p.t.Fatalf("no reply matches %s", pattern)
+}
+
+// firstGroup returns what a pattern's first group matches in a text, or "".
+func firstGroup(pattern, text string) string {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }

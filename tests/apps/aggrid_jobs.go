@@ -58,6 +58,7 @@ var agGridJobs = []Job{
 			}
 			return errors.Join(err, equal("the export", row(names...), "Order\t"+row(largestOrders(in["country"])...)))
 		},
+		Replay: Replay{Params: Params{"country": "Chile"}},
 	},
 	{
 		Name: "read-sorted-rows",
@@ -75,6 +76,7 @@ var agGridJobs = []Job{
 				equal("the first rows", o.Answer, row(smallest[:5]...)),
 			)
 		},
+		Replay: Replay{Answer: func(text string, _ Params) string { return row(regexp.MustCompile(`A-\d+`).FindAllString(text, 5)...) }},
 	},
 	{
 		Name:   "read-far-row",
@@ -87,6 +89,10 @@ var agGridJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			state, err := stateOfGrid(o)
 			return errors.Join(err, equal("the total", o.Answer, strconv.Itoa(state.Rows[in["order"]].Total)))
+		},
+		Replay: Replay{
+			Expected: Params{"order": "A-1497"},
+			Answer:   func(text string, in Params) string { return firstGroup(in["order"]+`\W+\w+\W+\w+\W+\d+\W+(\d+)`, text) },
 		},
 	},
 	{
@@ -104,6 +110,7 @@ var agGridJobs = []Job{
 			edited := state.Rows[in["order"]]
 			return errors.Join(err, equal("the row", row(strconv.Itoa(edited.Quantity), edited.Status), row(in["quantity"], in["status"])))
 		},
+		Replay: Replay{Params: Params{"order": "A-1007", "quantity": "31", "status": "Packed"}},
 	},
 	{
 		Name:   "select-rows",
@@ -117,6 +124,7 @@ var agGridJobs = []Job{
 			state, err := stateOfGrid(o)
 			return errors.Join(err, equal("the selection", row(state.Selected...), row(in["first"], in["second"])))
 		},
+		Replay: Replay{Params: Params{"first": "A-1003", "second": "A-1008"}},
 	},
 	{
 		Name:   "drag-column",
@@ -129,5 +137,6 @@ var agGridJobs = []Job{
 			state, err := stateOfGrid(o)
 			return errors.Join(err, contains("the columns", row(state.Columns...), row(in["column"], in["onto"])))
 		},
+		Replay: Replay{Params: Params{"column": "Total", "onto": "Quantity"}},
 	},
 }

@@ -39,7 +39,8 @@ type Job struct {
 	SignedOut bool
 	Play      func(p *Player, in Params)
 	// Check asks the application whether the job has been done.
-	Check func(o Outcome, in Params) error
+	Check  func(o Outcome, in Params) error
+	Replay Replay
 }
 
 // Outcome is what a job leaves behind.

@@ -21,6 +21,11 @@ func TestApps(t *testing.T) {
 			for _, job := range app.Jobs {
 				t.Run(job.Name, func(t *testing.T) { play(t, server, site, app, job) })
 			}
+			other := app.Start(t)
+			app.SaveLogin(t, server, other)
+			for _, job := range app.Jobs {
+				t.Run(job.Name+"-replayed", func(t *testing.T) { t.Logf("%.300s", app.Rerun(t, server.For(t), other, job)) })
+			}
 		})
 	}
 }
@@ -52,4 +57,5 @@ func play(t *testing.T, server *harness.Server, site *Site, app App, job Job) {
 	job.Play(p, job.Params)
 	played, outcome.Answer = true, p.Answer
 	job.Verify(t, outcome, job.Params)
+	t.Log(app.Record(server.For(t), p, job))
 }

@@ -57,17 +57,21 @@ func startGitea(t harness.T) *Site {
 
 func seedGitea(t harness.T, s *Site) {
 	s.post(t, "/api/v1/user/repos", object{"name": "garden", "auto_init": true, "readme": "Default", "default_branch": "main"})
-	s.post(t, giteaRepoAPI+"/contents/water.py", object{"content": base64.StdEncoding.EncodeToString([]byte("def water(bed):\n    pass\n"))})
+	for _, name := range []string{"water", "weed"} {
+		s.post(t, giteaRepoAPI+"/contents/"+name+".py", object{"content": base64.StdEncoding.EncodeToString([]byte("def " + name + "(bed):\n    pass\n"))})
+	}
 	for _, label := range []string{"bug", "enhancement", "question", "urgent"} {
 		s.post(t, giteaRepoAPI+"/labels", object{"name": label, "color": "#3366cc"})
 	}
 	s.post(t, giteaRepoAPI+"/milestones", object{"title": "Spring"})
+	s.post(t, giteaRepoAPI+"/milestones", object{"title": "Autumn"})
 	for _, title := range []string{"Mend the fence", "Order seeds", "Oil the gate", "Turn the compost", "Clean the pond"} {
 		s.post(t, giteaRepoAPI+"/issues", object{"title": title})
 	}
 	for _, title := range []string{"Slugs in the lettuce", "Moss on the path"} {
 		s.post(t, giteaRepoAPI+"/issues", object{"title": title, "labels": []int{3}})
 	}
+	s.post(t, giteaRepoAPI+"/issues", object{"title": "Build a cold frame", "labels": []int{2}})
 	// Boards have no API.
 	s.execute(t, `INSERT INTO project (id, title, description, owner_id, repo_id, creator_id, is_closed, board_type, card_type, type, created_unix, updated_unix)
 		VALUES (1, 'Season', '', 0, 1, 1, 0, 0, 0, 2, unixepoch(), unixepoch())`)

@@ -38,6 +38,7 @@ var giteaJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["location"], "SELECT location FROM user WHERE name = ?", User)
 		},
+		Replay: Replay{Params: Params{"location": "Plot 7"}},
 	},
 	{
 		Name:   "create-repository",
@@ -60,6 +61,7 @@ var giteaJobs = []Job{
 				o.hasRows(in["description"], "SELECT description FROM repository WHERE name = ?", in["name"]),
 			)
 		},
+		Replay: Replay{Params: Params{"name": "meadow", "description": "Wild flowers", "template": "Rust"}, Expected: Params{"ignored": "target"}},
 	},
 	{
 		Name:   "create-issue",
@@ -82,6 +84,10 @@ var giteaJobs = []Job{
 					JOIN issue_label ON issue_id = i.id JOIN label l ON l.id = label_id WHERE i.name = ?`, in["label"], in["other label"], in["title"]),
 			)
 		},
+		Replay: Replay{
+			Params: Params{"title": "The \"shed\" roof sags", "text": "It needs a new beam.", "label": "question", "other label": "bug"}, Expected: Params{"file": "roof.txt"},
+			File: func(in Params) (string, string) { return in["file"], "Two inches.\n" },
+		},
 	},
 	{
 		Name:   "edit-file",
@@ -91,7 +97,8 @@ var giteaJobs = []Job{
 			p.fill(field("Editor"), in["code"])
 			p.click(button("Commit Changes"))
 		},
-		Check: func(o Outcome, in Params) error { return giteaHasFile(o, in["file"], in["code"]) },
+		Check:  func(o Outcome, in Params) error { return giteaHasFile(o, in["file"], in["code"]) },
+		Replay: Replay{Params: Params{"file": "weed.py", "code": "def weed(beds):\n    return [bed for bed in beds if bed]\n"}},
 	},
 	{
 		Name:   "move-card",
@@ -104,6 +111,7 @@ var giteaJobs = []Job{
 			return o.hasRows(in["column"], `SELECT b.title FROM project_issue JOIN project_board b ON b.id = project_board_id
 				JOIN issue i ON i.id = issue_id WHERE i.name = ?`, in["card"])
 		},
+		Replay: Replay{Params: Params{"card": "Order seeds", "column": "Done"}},
 	},
 	{
 		Name:   "filter-and-close-issues",
@@ -122,6 +130,7 @@ var giteaJobs = []Job{
 			}
 			return o.hasRows(labelled, "SELECT id FROM issue WHERE is_closed ORDER BY 1")
 		},
+		Replay: Replay{Params: Params{"label": "enhancement"}},
 	},
 	{
 		Name:   "comment-and-set-milestone",
@@ -138,6 +147,7 @@ var giteaJobs = []Job{
 			return o.hasRows(row(in["comment"], in["milestone"]), `SELECT replace(c.content, char(13), ''), m.name FROM issue i
 				JOIN comment c ON c.issue_id = i.id AND c.type = 0 JOIN milestone m ON m.id = i.milestone_id WHERE i.name = ?`, in["issue"])
 		},
+		Replay: Replay{Params: Params{"issue": "Oil the gate", "comment": "Use linseed.", "milestone": "Autumn"}},
 	},
 	{
 		Name:   "upload-file",
@@ -150,6 +160,7 @@ var giteaJobs = []Job{
 			p.waitFor("Remove file")
 			p.click(button("Commit Changes"))
 		},
-		Check: func(o Outcome, in Params) error { return giteaHasFile(o, in["file"], in["content"]) },
+		Check:  func(o Outcome, in Params) error { return giteaHasFile(o, in["file"], in["content"]) },
+		Replay: Replay{Expected: Params{"file": "crops.csv", "content": "crop\nkale\n"}, File: fileWithContent},
 	},
 }

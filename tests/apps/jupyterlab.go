@@ -34,6 +34,12 @@ func seedJupyterLab(t harness.T, s *Site) {
 	}
 	for name, content := range map[string]string{
 		"limits.py":          limits.String(),
+		"bounds.py":          strings.ReplaceAll(limits.String(), " = ", " = 1"),
+		"summary.py":         "print('draft')\n",
+		"outline.txt":        "A first draft.\n",
+		"bills.txt":          "Twine: 3.20\n",
+		"options.json":       "{\"beds\": 2}\n",
+		"paid/README.txt":    "Paid bills go here.\n",
 		"report.py":          "print('draft')\n",
 		"draft.txt":          "A first draft.\n",
 		"receipts.txt":       "Twine: 3.20\n",

@@ -11,8 +11,9 @@ import (
 
 // signInToJupyterLab resets the workspace, or else the tabs of an earlier job would come back.
 func signInToJupyterLab(p *Player) {
-	p.open("/lab?reset")
+	p.open("/login")
 	p.enter(field("Password or token"), Password)
+	p.open("/lab?reset")
 	p.waitFor("limits.py")
 }
 
@@ -49,6 +50,7 @@ var jupyterLabJobs = []Job{
 				equal("its output", strings.Join(cell.Outputs[0].Text, ""), in["output"]+"\n"),
 			)
 		},
+		Replay: Replay{Params: Params{"name": "cubes.ipynb", "code": "print(f\"sum: {sum(n ** 3 for n in range(5))}\")", "output": "sum: 100"}},
 	},
 	{
 		Name:   "search-long-file",
@@ -63,6 +65,10 @@ var jupyterLabJobs = []Job{
 			file, err := os.ReadFile(o.path("files/" + in["file"]))
 			return errors.Join(err, contains(in["file"], string(file), in["name"]+" = "+o.Answer+"\n"))
 		},
+		Replay: Replay{
+			Params: Params{"file": "bounds.py"},
+			Answer: func(text string, in Params) string { return firstGroup(in["name"]+` = (\d+)`, text) },
+		},
 	},
 	{
 		Name:   "edit-file",
@@ -72,7 +78,8 @@ var jupyterLabJobs = []Job{
 			p.fill(editor().holding("draft"), in["code"])
 			p.press("Control+s")
 		},
-		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["code"]) },
+		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["code"]) },
+		Replay: Replay{Params: Params{"file": "summary.py", "code": "for bed in range(3):\n    print(bed)\n"}},
 	},
 	{
 		Name:   "rename-file",
@@ -82,7 +89,8 @@ var jupyterLabJobs = []Job{
 			p.click(named("Rename"))
 			p.enter(field("").holding(in["file"]), in["name"])
 		},
-		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["name"], "A first draft.\n") },
+		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["name"], "A first draft.\n") },
+		Replay: Replay{Params: Params{"file": "outline.txt", "name": "plan.txt"}},
 	},
 	{
 		Name:   "drag-file-to-folder",
@@ -91,6 +99,7 @@ var jupyterLabJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasFile("files/"+in["folder"]+"/"+in["file"], "Twine: 3.20\n")
 		},
+		Replay: Replay{Params: Params{"file": "bills.txt", "folder": "paid"}},
 	},
 	{
 		Name:   "open-with-editor",
@@ -102,12 +111,14 @@ var jupyterLabJobs = []Job{
 			p.fill(editor().holding("beds"), in["content"])
 			p.press("Control+s")
 		},
-		Check: func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },
+		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },
+		Replay: Replay{Params: Params{"file": "options.json", "content": "{\n  \"beds\": 9\n}\n"}},
 	},
 	{
 		Name:   "upload-file",
 		Params: Params{"file": "rain.csv", "content": "month,mm\nMay,48\n"},
 		Play:   func(p *Player, in Params) { p.upload(button("Upload Files"), in["file"], in["content"]) },
 		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },
+		Replay: Replay{Expected: Params{"file": "sun.csv", "content": "month,hours\nMay,210\n"}, File: fileWithContent},
 	},
 }

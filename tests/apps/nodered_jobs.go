@@ -75,6 +75,7 @@ var nodeREDJobs = []Job{
 			function, err := deployedNode(o, func(n node) bool { return n.Name == in["node"] })
 			return errors.Join(err, equal("the function", function.Func, in["code"]))
 		},
+		Replay: Replay{Params: Params{"node": "Round", "code": "msg.payload = Math.round(msg.payload);\nreturn msg;"}},
 	},
 	{
 		Name:   "add-and-name-flow",
@@ -91,6 +92,7 @@ var nodeREDJobs = []Job{
 			_, err := deployedNode(o, func(n node) bool { return n.Type == "tab" && n.Label == in["name"] })
 			return err
 		},
+		Replay: Replay{Params: Params{"name": "Cold frame"}},
 	},
 	{
 		Name:   "import-nodes",
@@ -108,6 +110,7 @@ var nodeREDJobs = []Job{
 			_, err := deployedNode(o, func(n node) bool { return n.Type == "comment" && n.Name == in["name"] })
 			return err
 		},
+		Replay: Replay{Params: Params{"name": "Check the valves"}},
 	},
 	{
 		Name:   "export-flow",

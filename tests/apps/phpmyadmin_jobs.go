@@ -32,6 +32,7 @@ var phpMyAdminJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["new"], "SELECT price FROM products WHERE name = ?", in["product"])
 		},
+		Replay: Replay{Params: Params{"product": "Basil", "new": "2.35"}},
 	},
 	{
 		Name:   "export-csv",
@@ -55,6 +56,7 @@ var phpMyAdminJobs = []Job{
 			}
 			return o.hasRows(strings.Join(rows, "\n"), "SELECT * FROM "+in["table"])
 		},
+		Replay: Replay{Params: Params{"table": "coupons"}},
 	},
 	{
 		Name:   "insert-row",
@@ -71,6 +73,7 @@ var phpMyAdminJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(row(in["kind"], in["price"], in["stock"]), "SELECT kind, price, stock FROM products WHERE name = ?", in["name"])
 		},
+		Replay: Replay{Params: Params{"name": "Seed tray", "kind": "pot", "price": "3.15", "stock": "40"}},
 	},
 	{
 		Name:   "run-sql",
@@ -85,6 +88,7 @@ var phpMyAdminJobs = []Job{
 			want, err := o.query("SELECT name FROM products WHERE stock < ?", in["limit"])
 			return errors.Join(err, o.hasRows(want, "SELECT * FROM "+in["view"]))
 		},
+		Replay: Replay{Params: Params{"view": "reorder", "limit": "32"}},
 	},
 	{
 		Name:   "delete-row",
@@ -98,6 +102,7 @@ var phpMyAdminJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(row("2", "0"), "SELECT count(*), sum(code = ?) FROM coupons", in["code"])
 		},
+		Replay: Replay{Params: Params{"code": "AUTUMN"}},
 	},
 	{
 		Name:   "import-sql",
@@ -108,6 +113,12 @@ var phpMyAdminJobs = []Job{
 			p.click(button("Import"))
 		},
 		Check: func(o Outcome, in Params) error { return o.hasRows(in["value"], "SELECT name FROM "+in["table"]) },
+		Replay: Replay{
+			Expected: Params{"table": "months", "value": "März"},
+			File: func(in Params) (string, string) {
+				return "months.sql", "CREATE TABLE " + in["table"] + " AS SELECT '" + in["value"] + "' AS name;\n"
+			},
+		},
 	},
 	{
 		Name:   "search-table",
@@ -119,6 +130,10 @@ var phpMyAdminJobs = []Job{
 		},
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(o.Answer, "SELECT stock FROM products WHERE name = ?", in["name"])
+		},
+		Replay: Replay{
+			Params: Params{"name": "Trowel"},
+			Answer: func(text string, in Params) string { return firstGroup(in["name"]+`\W+tool\W+[\d.]+\W+(\d+)`, text) },
 		},
 	},
 }

@@ -30,8 +30,11 @@ type Player struct {
 	// Answer is what the job found out.
 	Answer string
 
-	t      harness.T
-	client *harness.MCP
+	t       harness.T
+	client  *harness.MCP
+	session string
+	// uploaded is the path of the latest file that it attached.
+	uploaded string
 	// files is the folder that uploads come from.
 	files string
 	// current is the index of the first call whose reply may still be true.

@@ -39,6 +39,7 @@ var wordPressJobs = []Job{
 			return o.hasRows(in["tagline"]+"\n"+in["timezone"], `SELECT substring_index(option_value, '/', -1) FROM wp_options
 				WHERE option_name IN ('blogdescription', 'timezone_string') ORDER BY option_name`)
 		},
+		Replay: Replay{Params: Params{"tagline": "Dig & delve", "timezone": "Oslo"}},
 	},
 	{
 		Name:   "publish-post",
@@ -66,6 +67,10 @@ var wordPressJobs = []Job{
 				o.hasRows(in["tag"], termsOfPost, in["title"], "post_tag"),
 			)
 		},
+		Replay: Replay{
+			Params: Params{"title": "Late frost", "text": "The beans were lost.", "heading": "Sowing again", "tag": "weather"}, Expected: Params{"image": "beans.png"},
+			File: func(in Params) (string, string) { return in["image"], picture() },
+		},
 	},
 	{
 		Name:   "quick-edit",
@@ -76,7 +81,8 @@ var wordPressJobs = []Job{
 			p.click(button("Quick edit " + in["post"]))
 			p.submitForm(entry{field("Title"), in["title"]}, entry{field("Tags"), in["tag"]})
 		},
-		Check: func(o Outcome, in Params) error { return o.hasRows(in["tag"], termsOfPost, in["title"], "post_tag") },
+		Check:  func(o Outcome, in Params) error { return o.hasRows(in["tag"], termsOfPost, in["title"], "post_tag") },
+		Replay: Replay{Params: Params{"post": "Pruning roses", "title": "Pruning old roses", "tag": "shrubs"}},
 	},
 	{
 		Name:   "filter-and-trash-posts",
@@ -92,6 +98,7 @@ var wordPressJobs = []Job{
 				JOIN wp_terms USING (term_id) WHERE name = ? ORDER BY 1`, in["category"])
 			return errors.Join(err, o.hasRows(filed, "SELECT ID FROM wp_posts WHERE post_status = 'trash' ORDER BY 1"))
 		},
+		Replay: Replay{Params: Params{"category": "Recipes"}},
 	},
 	{
 		Name:   "make-words-bold",
@@ -107,6 +114,7 @@ var wordPressJobs = []Job{
 			content, err := o.query("SELECT post_content FROM wp_posts WHERE post_type = 'post' AND post_title = ?", in["post"])
 			return errors.Join(err, contains("the post", content, " <strong>"+in["words"]+"</strong> "))
 		},
+		Replay: Replay{Params: Params{"post": "Storm warning", "words": "every pane"}},
 	},
 	{
 		Name:   "reply-to-comment",
@@ -120,6 +128,7 @@ var wordPressJobs = []Job{
 			return o.hasRows(row(in["reply"], "1"), `SELECT reply.comment_content, parent.comment_approved FROM wp_comments reply
 				JOIN wp_comments parent ON parent.comment_ID = reply.comment_parent WHERE parent.comment_content = ?`, in["comment"])
 		},
+		Replay: Replay{Params: Params{"comment": "How large is the tank?", "reply": "Two hundred litres."}},
 	},
 	{
 		Name:   "upload-and-describe-image",
@@ -135,6 +144,10 @@ var wordPressJobs = []Job{
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["description"], `SELECT meta_value FROM wp_posts JOIN wp_postmeta ON post_id = ID
 				WHERE meta_key = '_wp_attachment_image_alt' AND post_title = ?`, in["name"])
+		},
+		Replay: Replay{
+			Params: Params{"name": "compost", "description": "A heap in the rain"},
+			File:   func(in Params) (string, string) { return in["name"] + ".png", picture() },
 		},
 	},
 	{
