@@ -192,7 +192,7 @@ func (s *Server) checkRecord(ctx context.Context, body recordBody) error {
 
 // recordedScript makes each parameter required: with the recorded value as its default, a call that forgot it would do the old job again.
 func recordedScript(body recordBody, recording *recorder.Recording) script.Script {
-	recorded := script.Script{Name: body.Name, Source: recording.Script(), Details: script.Details{Description: body.Description}}
+	recorded := script.Script{Name: body.Name, Source: recording.Script(), Elements: recording.Elements(), Details: script.Details{Description: body.Description}}
 	for _, p := range recording.Parameters {
 		declared := script.Parameter{Name: p.Name, Type: p.Type, Required: true}
 		if p.Secret {

@@ -10,6 +10,7 @@ import (
 
 	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
+	"spyglass/internal/likeness"
 	"spyglass/script"
 )
 
@@ -33,6 +34,7 @@ type scriptSaveInput struct {
 		Returns      string               `json:"returns,omitempty" maxLength:"2000"`
 		Overwrite    *bool                `json:"overwrite,omitempty" doc:"With false, a name that is taken is a conflict."`
 		Verification *script.Verification `json:"verification,omitempty" doc:"How this source did in a test."`
+		Elements     []likeness.Element   `json:"elements,omitempty" maxItems:"1000" doc:"What its selectors found in a trial, for healing. Without them, its first successful run learns them."`
 	}
 }
 
@@ -72,11 +74,14 @@ type scriptSavedReply struct {
 }
 
 type scriptRunReply struct {
-	Output     json.RawMessage `json:"output" doc:"What run returned. It may hold untrusted text from the web."`
-	Log        []string        `json:"log" doc:"The latest lines that it logged. They may hold untrusted text from the web."`
-	Warnings   []string        `json:"warnings,omitempty" doc:"The notices of its calls. They may quote untrusted text from the web."`
-	Files      []script.File   `json:"files,omitempty" doc:"What it downloaded or saved."`
-	DurationMS int64           `json:"duration_ms"`
+	Output     json.RawMessage    `json:"output" doc:"What run returned. It may hold untrusted text from the web."`
+	Log        []string           `json:"log" doc:"The latest lines that it logged. They may hold untrusted text from the web."`
+	Warnings   []string           `json:"warnings,omitempty" doc:"The notices of its calls. They may quote untrusted text from the web."`
+	Files      []script.File      `json:"files,omitempty" doc:"What it downloaded or saved."`
+	DurationMS int64              `json:"duration_ms"`
+	Healed     []script.Healing   `json:"healed,omitempty" doc:"The steps whose selector failed, and that went on with an element that was clearly the same."`
+	Version    int                `json:"healed_version,omitempty" doc:"The new version that keeps their better selectors, if one was stored."`
+	Elements   []likeness.Element `json:"elements,omitempty" doc:"From a trial: what its selectors found, to give to script_save."`
 	reply
 }
 
@@ -94,7 +99,7 @@ func (s *Server) registerScripts() {
 		id: "script_save", method: http.MethodPut, path: path, group: "scripts", destructive: true, structured: true, redact: activity.Plain,
 		description: "Save a job to replay: `async function run(params)` that awaits browser.goto(url), click(selector), " +
 			"fill(selector, value), text(selector), extract(fields, {each}) and the like, and returns JSON.",
-		unoffered: []string{"overwrite", "verification"},
+		unoffered: []string{"overwrite", "verification", "elements"},
 	}, s.saveScript)
 	register(s, operation{
 		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true, redact: activity.Plain,
@@ -153,7 +158,7 @@ func (s *Server) getScript(ctx context.Context, in *scriptNameInput) (scriptRepl
 
 func (s *Server) saveScript(ctx context.Context, in *scriptSaveInput) (scriptSavedReply, error) {
 	body := in.Body
-	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Details: script.Details{
+	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Elements: body.Elements, Details: script.Details{
 		Description: body.Description, Parameters: body.Parameters, Returns: body.Returns, Verification: body.Verification,
 	}}, body.Overwrite == nil || *body.Overwrite)
 	text := fmt.Sprintf("Saved %s(%s) as version %d. Run it with script_run.", saved.Name, saved.Signature(), saved.Version)
@@ -175,7 +180,9 @@ func (s *Server) tryScript(ctx context.Context, in *scriptTrialInput) (scriptRun
 		return scriptRunReply{Log: []string{}, reply: reply{"The syntax is valid. Nothing was run."}}, s.options.Scripts.Check(ctx, draft)
 	}
 	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params, Login: in.Body.Login})
-	return newScriptRunReply(result), err
+	out := newScriptRunReply(result)
+	out.Elements = result.Elements
+	return out, err
 }
 
 func newScriptRunReply(result script.Result) scriptRunReply {
@@ -184,12 +191,18 @@ func newScriptRunReply(result script.Result) scriptRunReply {
 		text = fmt.Sprintf("%s…\nCut at %d of %d bytes. The JSON reply's output has it all.",
 			strings.ToValidUTF8(text[:maxOutputShown], ""), maxOutputShown, len(text))
 	}
-	text += script.ListFiles(result.Files)
+	text += script.ListFiles(result.Files) + script.ListHealed(result.Healed)
+	if result.Version > 0 {
+		text += fmt.Sprintf("\nVersion %d has the better selectors.", result.Version)
+	}
 	if len(result.Warnings) > 0 {
 		text += "\nWarnings:\n" + script.Indent(result.Warnings)
 	}
 	if len(result.Log) > 0 {
 		text += "\nLog:\n" + script.Indent(result.Log)
 	}
-	return scriptRunReply{result.Output, result.Log, result.Warnings, result.Files, result.Duration.Milliseconds(), reply{text}}
+	return scriptRunReply{
+		Output: result.Output, Log: result.Log, Warnings: result.Warnings, Files: result.Files, DurationMS: result.Duration.Milliseconds(),
+		Healed: result.Healed, Version: result.Version, reply: reply{text},
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/replystyle"
 	"spyglass/internal/words"
 )
 
@@ -81,6 +82,12 @@ func (d Drag) route(start Point) (points []Point, way string) {
 }
 
 func (a *action) dragToElement(ctx context.Context, from, to Place) error {
+	// Only a walk finds which elements take drops, and a script makes none.
+	if a.call.Style == replystyle.Quiet {
+		if _, err := a.tab.readView(ctx); err != nil {
+			return err
+		}
+	}
 	destination, err := a.find(ctx, to.Target)
 	if err != nil {
 		return err

@@ -74,7 +74,9 @@ func (c *runningCall) loggedArguments(partial bool) (arguments map[string]any) {
 	if len(c.Arguments) > maxLoggedBytes || exactjson.Unmarshal(c.Arguments, &arguments) != nil {
 		return nil
 	}
-	maps.DeleteFunc(arguments, func(name string, value any) bool { return value == nil || name == "max_chars" || name == "cursor" })
+	maps.DeleteFunc(arguments, func(name string, value any) bool {
+		return value == nil || (name == "submit" && value == false) || name == "max_chars" || name == "cursor"
+	})
 	fields, _ := arguments["fields"].([]any)
 	if partial {
 		delete(arguments, "submit")
@@ -129,7 +131,7 @@ func (c *runningCall) noteElement(ctx context.Context, target Target, e element)
 	}
 	c.latest = target.Ref + target.Selector
 	// If this fails, so will the action. Otherwise the step says that it can't be replayed.
-	if found, err := e.locators(ctx, c.step.Kind == steplog.Read); err == nil {
+	if found, err := e.locators(ctx, c.reads()); err == nil {
 		c.elements[c.latest] = found
 	}
 }

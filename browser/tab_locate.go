@@ -11,6 +11,7 @@ import (
 	"spyglass/browser/selector"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
 )
 
 // Target names an element by its ref, or by a selector.
@@ -47,6 +48,9 @@ func (e element) call(ctx context.Context, result any, function string, args ...
 
 // locate finds a target. A selector gets until the deadline to match something visible.
 func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (element, error) {
+	if book := likeness.BookFrom(ctx); book != nil && target.Ref == "" {
+		return t.resolveKnown(ctx, book, target, deadline)
+	}
 	e, err := t.resolve(ctx, target, deadline)
 	if err == nil {
 		t.session.call.noteElement(ctx, target, e)

@@ -2295,6 +2295,86 @@ components:
         - name
         - text
       type: object
+    LikenessElement:
+      additionalProperties: false
+      properties:
+        look:
+          $ref: "#/components/schemas/LikenessLook"
+          description: Untrusted text from the web.
+        selector:
+          type: string
+      required:
+        - selector
+        - look
+      type: object
+    LikenessHealing:
+      additionalProperties: false
+      properties:
+        found:
+          description: A selector for the element that was used. Untrusted text from the web.
+          type: string
+        line:
+          format: int64
+          type: integer
+        reason:
+          description: What was wrong with it. It may quote untrusted text from the web.
+          type: string
+        selector:
+          description: The one that the script has.
+          type: string
+      required:
+        - line
+        - selector
+        - reason
+        - found
+      type: object
+    LikenessLook:
+      additionalProperties: false
+      properties:
+        after:
+          type: string
+        attributes:
+          additionalProperties:
+            type: string
+          type: object
+        before:
+          type: string
+        classes:
+          items:
+            type: string
+          type: array
+        form:
+          type: string
+        guessed:
+          type: boolean
+        learned:
+          type: boolean
+        name:
+          type: string
+        others:
+          items:
+            type: string
+          type: array
+        picked:
+          type: boolean
+        read:
+          type: boolean
+        role:
+          type: string
+        row:
+          type: string
+        section:
+          type: string
+        tag:
+          type: string
+        twins:
+          format: int64
+          type: integer
+        type:
+          type: string
+      required:
+        - tag
+      type: object
     Limits:
       additionalProperties: false
       properties:
@@ -4141,11 +4221,25 @@ components:
         duration_ms:
           format: int64
           type: integer
+        elements:
+          description: "From a trial: what its selectors found, to give to script_save."
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          type: array
         files:
           description: What it downloaded or saved.
           items:
             $ref: "#/components/schemas/OpenapiFile"
           type: array
+        healed:
+          description: The steps whose selector failed, and that went on with an element that was clearly the same.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        healed_version:
+          description: The new version that keeps their better selectors, if one was stored.
+          format: int64
+          type: integer
         log:
           description: The latest lines that it logged. They may hold untrusted text from the web.
           items:
@@ -4173,6 +4267,12 @@ components:
         description:
           maxLength: 2000
           type: string
+        elements:
+          description: What its selectors found in a trial, for healing. Without them, its first successful run learns them.
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          maxItems: 1000
+          type: array
         overwrite:
           description: With false, a name that is taken is a conflict.
           type: boolean
@@ -6422,6 +6522,7 @@ paths:
         unoffered:
           - overwrite
           - verification
+          - elements
   /v1/scripts/{name}/batches:
     post:
       description: Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.

@@ -58,7 +58,7 @@ func (c *checks) of(step steplog.Step, isLast bool) map[string]any {
 			check["url"] = pattern
 		}
 		// A page that has just arrived may have notices of its own.
-		if status := c.status(effects.Status); status != "" && (pattern == "" || effects.Write != "") {
+		if status := c.status(effects.Status); status != "" && (pattern == "" || (effects.Write != "" && slices.ContainsFunc(strings.Fields(status), outcomeWord.MatchString))) {
 			check["text"] = status
 		}
 		if pattern == "" && effects.Write != "" {

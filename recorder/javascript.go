@@ -2,29 +2,17 @@ package recorder
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"spyglass/internal/jstext"
 )
 
-var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-	// taken are JavaScript's reserved words, and the names that generated code uses.
-	taken = regexp.MustCompile(`^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|` +
-		`function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|` +
-		`undefined|var|void|while|with|yield|browser|quote|log|run|results|page\d*|context|test|expect|process|String|JSON|RegExp|Promise|encodeURIComponent)$`)
-)
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
-// variable is a parameter's name in the code.
-func variable(p *Parameter) string {
-	if taken.MatchString(p.Name) {
-		return p.Name + "$"
-	}
-	return p.Name
-}
+func variable(p *Parameter) string { return jstext.Variable(p.Name) }
 
 // dialect writes values as JavaScript.
 type dialect struct {
@@ -35,7 +23,7 @@ type dialect struct {
 func (d dialect) value(value any) string {
 	switch value := value.(type) {
 	case string:
-		return "'" + escape(value, '\'') + "'"
+		return jstext.String(value)
 	case text:
 		return d.text(value)
 	case target:
@@ -72,25 +60,13 @@ func (d dialect) object(object map[string]any) string {
 }
 
 func (d dialect) text(t text) string {
-	if len(t) == 1 && t[0].parameter != nil {
-		return d.expression(t[0])
-	}
-	var plain, template strings.Builder
-	flush := func() {
-		template.WriteString(strings.ReplaceAll(escape(plain.String(), '`'), "${", `\${`))
-		plain.Reset()
-	}
-	for _, s := range t {
-		if plain.WriteString(s.literal); s.parameter != nil || s.quoted != nil {
-			flush()
-			template.WriteString("${" + d.expression(s) + "}")
+	parts := make([]jstext.Part, len(t))
+	for i, s := range t {
+		if parts[i].Literal = s.literal; s.parameter != nil || s.quoted != nil {
+			parts[i].Code = d.expression(s)
 		}
 	}
-	if template.Len() == 0 {
-		return d.value(plain.String())
-	}
-	flush()
-	return "`" + template.String() + "`"
+	return jstext.Join(parts)
 }
 
 func (d dialect) expression(s segment) string {
@@ -108,24 +84,4 @@ func (d dialect) expression(s segment) string {
 	default:
 		return name
 	}
-}
-
-// escape keeps a text on one line, inside one kind of quotes.
-func escape(value string, quote rune) string {
-	var escaped strings.Builder
-	for _, r := range value {
-		switch {
-		case r == quote || r == '\\':
-			escaped.WriteString(`\` + string(r))
-		case r == '\n':
-			escaped.WriteString(`\n`)
-		case r == '\t':
-			escaped.WriteString(`\t`)
-		case !unicode.IsPrint(r):
-			fmt.Fprintf(&escaped, `\u{%x}`, r)
-		default:
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
 }

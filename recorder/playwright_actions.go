@@ -134,7 +134,7 @@ func (t *playwrightTest) input(c call) error {
 }
 
 func (t *playwrightTest) submit(field any) {
-	if tag := elementOf(field).Tag; tag == "textarea" || tag == "select" {
+	if tag := elementOf(field).Look.Tag; tag == "textarea" || tag == "select" {
 		t.add("await %s.evaluate((field) => field.form.requestSubmit());", t.locator(field))
 	} else {
 		t.keys(field, "press", "press", "'Enter'")
@@ -173,11 +173,11 @@ func (t *playwrightTest) fill(field, value any) {
 	e, locator := elementOf(field), t.locator(field)
 	isField := (&snapshot.Control{Role: e.Role}).IsField()
 	switch {
-	case e.Tag == "select" || (e.Role == "combobox" && e.Tag != "input"):
+	case e.Look.Tag == "select" || (e.Role == "combobox" && e.Look.Tag != "input"):
 		t.choose(field, []any{value})
 	case e.Role == "checkbox" || e.Role == "radio" || e.Role == "switch" || strings.HasPrefix(e.Role, "menuitem"):
 		t.check(field, value)
-	case isField && e.Role != "slider" || e.Tag == "input":
+	case isField && e.Role != "slider" || e.Look.Tag == "input":
 		t.add("await %s.fill(%s);", locator, typedValue(value))
 	default:
 		t.add("await %s.click();", locator)
@@ -201,7 +201,7 @@ func (t *playwrightTest) check(box, value any) {
 
 func (t *playwrightTest) choose(list, values any) {
 	options, _ := values.([]any)
-	if elementOf(list).Tag == "select" {
+	if elementOf(list).Look.Tag == "select" {
 		t.add("await %s.selectOption(%s);", t.locator(list), inPlaywright.value(values))
 		return
 	}
@@ -212,7 +212,7 @@ func (t *playwrightTest) choose(list, values any) {
 }
 
 func (t *playwrightTest) upload(to any, paths string) {
-	if elementOf(to).Type == "file" {
+	if elementOf(to).Look.Type == "file" {
 		t.add("await %s.setInputFiles(%s);", t.locator(to), paths)
 		return
 	}

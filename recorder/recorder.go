@@ -43,6 +43,7 @@ type Recording struct {
 
 	calls   []call
 	methods map[string]binding.Method
+	secrets Secrets
 }
 
 // call is one line of the job.
@@ -61,7 +62,7 @@ type call struct {
 
 // Record picks the steps that make up a job, and puts parameters in the place of their values.
 func Record(steps []steplog.Step, options Options) (*Recording, error) {
-	r := &Recording{methods: options.Methods}
+	r := &Recording{methods: options.Methods, secrets: options.Secrets}
 	steps, err := r.inRange(steps, options)
 	if err != nil {
 		return nil, err

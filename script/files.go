@@ -82,10 +82,13 @@ func (f files) parse() (Script, error) {
 	if err != nil {
 		return Script{}, err
 	}
-	if digest(source) != stored.SourceSHA256 {
-		stored.Verification = nil
+	script := Script{Name: f.name, Source: source, Details: stored.Details, Edited: digest(source) != stored.SourceSHA256}
+	if script.Edited {
+		script.Verification = nil
 	}
-	script := Script{Name: f.name, Source: source, Details: stored.Details}
+	if script.Elements, err = f.readElements(); err != nil {
+		return Script{}, err
+	}
 	return script, script.validate()
 }
 
@@ -122,6 +125,9 @@ func (f files) write(script Script) (Script, error) {
 		return Script{}, err
 	}
 	if err := atomicfile.Write(f.record(), append(nesting.Indent(text), '\n'), ownerOnly); err != nil {
+		return Script{}, err
+	}
+	if script.Elements, err = f.writeElements(script); err != nil {
 		return Script{}, err
 	}
 	return script, os.Rename(f.staged(), f.source())
@@ -178,7 +184,7 @@ func (f files) remove() error {
 	if !f.exist() {
 		return f.notFound()
 	}
-	for _, path := range []string{f.source(), f.staged(), f.record()} {
+	for _, path := range []string{f.source(), f.staged(), f.record(), f.elements()} {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

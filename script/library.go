@@ -9,6 +9,7 @@ import (
 
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
 	"spyglass/openapi"
 	"spyglass/script/sandbox"
 )
@@ -54,6 +55,11 @@ type Result struct {
 	// Files are those that it downloaded or saved, even if it then failed.
 	Files    []File
 	Duration time.Duration
+	// Healed are the steps that went on with another selector's element. Version is the one that keeps those selectors, if one was stored.
+	Healed  []Healing
+	Version int
+	// Elements are what the selectors found, after a success.
+	Elements []likeness.Element
 }
 
 // maxChecks bounds the syntax checks at once. They have their own turns, so a save never waits for a run.
@@ -138,6 +144,7 @@ func (l *Library) Replay(ctx context.Context, name string, options RunOptions) (
 	if err := l.runs.take(ctx, l.options.Timeout); err != nil {
 		return Result{}, err
 	}
+	run.isStored = true
 	// Counting writes to the disk, so it runs beside the script and holds up no other run.
 	var counting sync.WaitGroup
 	defer counting.Wait()
@@ -194,13 +201,18 @@ func (l *Library) runNow(ctx context.Context, script Script, options RunOptions)
 	if err != nil {
 		return Result{}, err
 	}
+	run.isStored = true
 	return run.start(ctx)
 }
 
 func (r *run) start(ctx context.Context) (Result, error) {
 	started := time.Now()
+	r.book = r.newBook()
 	output, err := r.execute(ctx, sandbox.Job{Source: r.script.Source, Params: r.params})
 	result := Result{Output: output, Log: r.log.last(keptLogLines), Warnings: r.warnings, Files: r.files, Duration: time.Since(started)}
+	if result.Healed = r.book.Healed(); err == nil {
+		result.Elements, result.Version = r.keepElements(ctx)
+	}
 	r.events.Publish(activity.Event{
 		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: r.caller.Session,
 		Fields: map[string]any{"name": r.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},

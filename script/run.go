@@ -14,6 +14,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/child"
 	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
 	"spyglass/internal/replystyle"
 	"spyglass/openapi"
 	"spyglass/script/sandbox"
@@ -38,6 +39,9 @@ type run struct {
 	log      runLog
 	warnings warnings
 	calls    int
+	book     *likeness.Book
+	// isStored is set when the script is the folder's, which a successful run may improve.
+	isStored bool
 	// expired says that the run's login no longer works, if it doesn't.
 	expired string
 	// latest is the call in progress, or else the one before.
@@ -45,7 +49,7 @@ type run struct {
 }
 
 func (l *Library) newRun(script Script) *run {
-	return &run{Library: l, script: script, caller: openapi.Caller{
+	return &run{Library: l, script: script, book: likeness.NewBook(nil, nil, false), caller: openapi.Caller{
 		Kind:    openapi.ByScript,
 		Name:    cmp.Or(script.Name, "(trial)"),
 		Session: "script-" + strings.ToLower(rand.Text()[:12]),
@@ -130,7 +134,8 @@ func (r *run) relay(ctx context.Context, process *child.Process, call *sandbox.C
 		return r.pastLimit(fault.ScriptFailed,
 			"it made more than %d browser calls. Look for an endless loop, or raise SPYGLASS_SCRIPT_MAX_CALLS.", r.options.MaxCalls)
 	}
-	result, err := r.api.Call(ctx, call.Operation, call.Arguments)
+	r.book.SetLine(lineIn(call.Stack))
+	result, err := r.api.Call(likeness.WithBook(ctx, r.book), call.Operation, call.Arguments)
 	if ctx.Err() != nil {
 		return ctx.Err() // A script must not catch this and carry on.
 	}

@@ -9,6 +9,7 @@ import (
 
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
 )
 
 const (
@@ -21,6 +22,10 @@ type Script struct {
 	Name   string `json:"name"`
 	Source string `json:"source"`
 	Details
+	// Elements are what its selectors found, for healing. They are nil for a script that a person dropped in, or that an earlier release saved.
+	Elements []likeness.Element `json:"-"`
+	// Edited is set when the source is not the one that was saved.
+	Edited bool `json:"-"`
 }
 
 // Details is everything about a script but its name and source.

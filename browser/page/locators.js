@@ -104,7 +104,7 @@ function rowTexts(row, target, reading) {
   /** @type {{holder: Element, text: string, cost: number}[]} */
   const texts = []
   for (const holder of [row, ...searchedIn(row).slice(0, 300)]) {
-    const isAside = UNRENDERED.has(holder.localName) || (reading && encloses(target, holder)) || holder.closest('select,textarea,[contenteditable]')
+    const isAside = UNRENDERED.has(holder.localName) || ((reading || drawnEditors.has(target)) && encloses(target, holder)) || holder.closest('select,textarea,[contenteditable]')
     const isButton = row !== target && row.contains(holder.closest('button,[role=button]'))
     const runs = isAside || isButton ? [] : textRuns(holder).filter(text => /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_SELECTED_TEXT && !ticks(text) && !text.includes('\0'))
     for (const text of runs.length && isVisible(holder) ? runs : []) {
@@ -137,7 +137,7 @@ function rowParts(row, holder, text) {
 /** @param {number} id @param {boolean} reading */
 function locatorsOf(id, reading) {
   const el = element(id)
-  return { locators: new LocatorSearch(el, reading).run(), tag: el.localName, type: el instanceof HTMLInputElement ? el.type : '', unseen: !isVisible(el) || !hasArea(el) }
+  return { locators: new LocatorSearch(el, reading).run(), look: fullLookOf(el, reading), unseen: !isVisible(el) || !hasArea(el) }
 }
 
 /** Which of some selectors match something here that can be seen. @param {Selector[]} selectors */

@@ -57,7 +57,7 @@ function nameTraits(el, reading) {
   const role = roleOf(el), isField = FIELDS.has(role) || TOGGLES.has(role)
   if (reading && !isField && !authoredName(el)) return []
   const isNamed = widgetRole(el) || (role && authoredName(el)) || /^(heading|img)$/.test(role)
-  const text = isNamed ? searchedName(el) : squeeze(el.textContent)
+  const text = isNamed ? searchedName(el) : captionText(el)
   if (!text || text.length > MAX_SELECTED_TEXT || veiled(text) !== text) return []
   if (ticks(text)) {
     const steady = withoutTicking(text)
@@ -70,6 +70,12 @@ function nameTraits(el, reading) {
   const isOwn = isStandardName(el, text)
   const unportable = !isOwn || /^(date|editable|color|file)$/.test(role) || el.matches('summary,[list],select[multiple],select[size]') || (!el.hasAttribute('role') && isDrawnCheckbox(el))
   return [{ part: { kind: 'role', value: role, name: text, exact: true }, cost: (isOwn ? 10 : 33) + penalty, isName: true, unportable }]
+}
+
+/** The text of an element that has just one, as an item or a tile does. An editor's is what a job is about to change. @param {Element} el */
+function captionText(el) {
+  const text = squeeze(el.textContent)
+  return text.length <= MAX_SELECTED_TEXT && !drawnEditors.has(el) && [el, ...searchedIn(el)].some(part => textRuns(part).includes(text)) ? text : ''
 }
 
 /** Whether a name is the one that a browser computes, and none that we tidied or guessed. @param {Element} el @param {string} name */

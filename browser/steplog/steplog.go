@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"spyglass/browser/selector"
+	"spyglass/internal/likeness"
 	"spyglass/internal/secret"
 )
 
@@ -80,8 +81,7 @@ type Effects struct {
 // Element is one that a step was about.
 type Element struct {
 	Role, Name string
-	// Tag is its HTML tag, and Type an input's type.
-	Tag, Type string
+	Look       likeness.Look
 	// Unseen is set when a person sees something else in its place, as with a styled checkbox.
 	Unseen bool
 	// Locators each matched just this element. The best is first.
@@ -107,6 +107,14 @@ func (e *Element) Selector(l Locator) (whole selector.Selector) {
 		}
 	}
 	return append(whole, l.Selector...)
+}
+
+// Selectors lists its locators as a call takes them.
+func (e *Element) Selectors() (written []string) {
+	for _, l := range e.Locators {
+		written = append(written, e.Selector(l).String())
+	}
+	return written
 }
 
 // String is the element's best selector.

@@ -31,7 +31,7 @@ func TestAMethodIsInEveryFile(t *testing.T) {
 	for path, want := range map[string]string{
 		"docs/script.d.ts":          "paste(selector: Selector, text: string | number, options?: Patience & { rich?: boolean }): Promise<Page>;",
 		"script/sandbox/methods.js": "paste: (call, selector, text, options) => page(call('browser_paste', { ...options, selector, text: asText(text) })),",
-		"script/methods.go":         `"paste, links, extract, evaluate, url, console, requests and call"`,
+		"script/methods.go":         `"paste, links, extract, evaluate, url, expect, console, requests and call"`,
 	} {
 		if got, err := generate(path, Method{Name: "paste", Params: "selector, text", AsText: "text"}, true); err != nil || !strings.Contains(got, want) {
 			t.Errorf("%s lacks %s: %v\n%s", path, want, err, got)

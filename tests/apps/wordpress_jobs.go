@@ -39,7 +39,7 @@ var wordPressJobs = []Job{
 			return o.hasRows(in["tagline"]+"\n"+in["timezone"], `SELECT substring_index(option_value, '/', -1) FROM wp_options
 				WHERE option_name IN ('blogdescription', 'timezone_string') ORDER BY option_name`)
 		},
-		Replay: Replay{Params: Params{"tagline": "Dig & delve", "timezone": "Oslo"}},
+		Replay: Replay{Params: Params{"tagline": "Dig and delve", "timezone": "Oslo"}},
 	},
 	{
 		Name:   "publish-post",

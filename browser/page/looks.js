@@ -1,0 +1,141 @@
+// What an element looks like, so that it can be known again when its selector fails. The types are those of the likeness package.
+
+/**
+ * @typedef {object} Look
+ * @property {string} role
+ * @property {string} name
+ * @property {string} tag
+ * @property {boolean} [guessed]
+ * @property {string} [type]
+ * @property {Record<string, string>} [attributes]
+ * @property {string[]} [classes]
+ * @property {string} [form]
+ * @property {string} [section]
+ * @property {string} [before]
+ * @property {string} [after]
+ * @property {string} [row]
+ * @property {number} [twins]
+ * @property {string[]} [others]
+ * @property {boolean} [read]
+ */
+
+const MAX_LOOK_TEXT = 80
+const MAX_CANDIDATES = 1500
+
+/** @param {string} text */
+const lookText = text => shorten(squeeze(veiled(text).replaceAll('\0', '')), MAX_LOOK_TEXT)
+
+/** @param {Element} el @param {boolean} read @returns {Look} */
+function lookOf(el, read) {
+  const role = roleOf(el), isNamed = widgetRole(el) !== ''
+  const name = read && !FIELDS.has(role) ? '' : isNamed ? searchedName(el) : nameOf(el, 'clickable')
+  const form = formOf(el)
+  return {
+    role, read, name: shorten(veiled(name), MAX_SELECTED_TEXT), tag: el.localName,
+    guessed: name !== '' && !textWithin(el).includes(name) && !isStandardName(el, name),
+    type: isPassword(el) ? 'password' : el instanceof HTMLInputElement || el instanceof HTMLButtonElement ? el.type : '',
+    attributes: identifiersOf(el),
+    classes: stableClasses(el).slice(0, 6),
+    form: form && lookText(authoredName(form) || [form.getAttribute('id'), form.getAttribute('name'), form.getAttribute('action')?.split('?')[0]].find(key => key && !isGenerated(key)) || ''),
+    section: sectionOf(el),
+    before: neighbourText(el, 'previousNode'),
+    after: neighbourText(el, 'nextNode'),
+  }
+}
+
+/** @param {Element} el */
+function identifiersOf(el) {
+  const href = el.getAttribute('href') ?? ''
+  const found = {
+    testid: TEST_IDS.map(name => el.getAttribute(name)).find(Boolean),
+    id: el.getAttribute('id'),
+    name: el.getAttribute('name'),
+    autocomplete: el.getAttribute('autocomplete')?.replace(/^(on|off)$/, ''),
+    value: el.matches('[type=radio],[type=checkbox],button') ? el.getAttribute('value')?.replace(/^on$/, '') : '',
+    // A query may hold a token, and says nothing by its path alone.
+    href: /^#?$|^javascript:|\?/.test(href) ? '' : href,
+  }
+  const kept = Object.entries(found).filter(([name, value]) => value && value.length <= MAX_SELECTED_TEXT && veiled(value) === value && (name === 'value' || name === 'href' || !isGenerated(value)))
+  return /** @type {Record<string, string>} */ (Object.fromEntries(kept))
+}
+
+/** @type {(box: Element) => Element[]} */
+const headingsIn = memoizeBriefly(box => [...box.querySelectorAll('h1,h2,h3,h4,h5,h6,legend,caption,[role=heading]')])
+
+/** The name of the dialog or the region that an element is in, or the heading that it stands under. @param {Element} el */
+function sectionOf(el) {
+  for (const box of upFrom(parentOf(el))) {
+    const given = !isWholePage(box) && !widgetRole(box) && authoredName(box)
+    const heading = headingsIn(box).findLast(title => title.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING && title.checkVisibility())
+    if (given || heading) return lookText(given || (heading?.textContent ?? ''))
+  }
+  return ''
+}
+
+/** The nearest text on one side, other than the element's own label. @param {Element} el @param {'previousNode' | 'nextNode'} way */
+function neighbourText(el, way) {
+  const walker = document.createTreeWalker(el.getRootNode(), NodeFilter.SHOW_TEXT), own = [el, ...labelsOf(el)]
+  walker.currentNode = el
+  for (let steps = 0, node; steps < 300 && (node = walker[way]()); steps++) {
+    const holder = node.parentElement, text = node.nodeValue ?? ''
+    if (holder && /\p{L}/u.test(text) && !own.some(part => part.contains(holder)) && !holder.closest('select,textarea,[contenteditable]') && holder.checkVisibility()) return lookText(text)
+  }
+  return ''
+}
+
+/** A look with what tells the element from the others on its page. @param {Element} el @param {boolean} read @returns {Look} */
+function fullLookOf(el, read) {
+  const look = lookOf(el, read), row = el.closest('tr,[role=row]')
+  const peers = widgetRole(el) ? byRoleIn(document.documentElement).get(look.role) ?? [] : []
+  const place = peers.indexOf(el), words = wordsOf(look.name).trim().split(' ').filter(word => word.length > 2)
+  const alike = peers.filter(other => other !== el && words.some(word => searchedName(other).toLowerCase().includes(word))).slice(0, 40)
+  const others = [...peers.slice(Math.max(0, place - 2), place + 3), ...alike].filter(other => other !== el && faceOf(other))
+  look.twins = new Set(others.filter(other => searchedName(other) === searchedName(el))).size
+  look.others = [...new Set(others.map(other => lookText(searchedName(other))))].filter(name => name && name !== look.name).slice(0, 12)
+  // A row of a form's table has only the label, which may be reworded.
+  if (row && !FIELDS.has(look.role) && row.childElementCount > 1 && !row.querySelector('[role=columnheader]') && !row.closest('thead')) {
+    look.row = rowTexts(row, el, true).find(({ holder, text }) => text !== look.name && !holder.closest('label'))?.text
+  }
+  return look
+}
+
+/** The elements that have a text as their own, and can be seen. @type {(text: string) => Element[]} */
+const holdersOf = memoizeBriefly(text => searchedIn(document.documentElement).filter(el => el.firstChild && !UNRENDERED.has(el.localName) && textRuns(el).includes(text) && isVisible(el)))
+
+/** Whether an element shares a row with a text. It must not if it has a row of its own, however near. @param {Element} el @param {string} [text] */
+function isInRow(el, text) {
+  if (!text) return true
+  const path = [...upFrom(el)].slice(0, MAX_CLIMB), at = path.findIndex(box => holdersOf(text).some(holder => encloses(box, holder)))
+  if (at < 0 || isWholePage(path[at])) return false
+  const box = path[at], below = path.slice(0, at), holder = holdersOf(text).find(inner => encloses(box, inner))
+  const isOwnRow = (/** @type {Element} */ part) => part.matches(ROWS) && (!part.matches('li') || rowTexts(part, el, true).some(other => !other.holder.closest('a')))
+  if (below.some(isOwnRow)) return false
+  if (at === 0 || box.matches(ROWS)) return true
+  const mine = path[at - 1], theirs = [...upFrom(holder ?? null)].find(part => parentOf(part) === box)
+  const arePeers = theirs?.localName === mine.localName && theirs.className === mine.className && mine !== el && rowTexts(mine, el, true).length > 0
+  return !arePeers && (isRepeated(box) || at <= 3)
+}
+
+/** @param {Element} el @param {Look} look */
+const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look.row) })
+
+/** What a selector found, beside each look that it may have. @param {number} id @param {Look[]} looks */
+const compareWith = (id, looks) => looks.map(look => candidateOf(element(id), look))
+
+/** @param {number} id @param {boolean} read */
+const learnLook = (id, read) => fullLookOf(element(id), read)
+
+/** The elements that could be one that was seen before: the controls, and what has its words or a class of its. @param {Look} look */
+function candidatesFor(look) {
+  const isPlain = !WIDGETS.has(look.role) && !FIELDS.has(look.role)
+  /** @param {Element} el */
+  const couldBe = el => {
+    const role = widgetRole(el) || shownAs.get(el)?.role
+    if (role) return !/^(scrollable|droppable)$/.test(role) || isPlain
+    const isAlike = look.classes?.some(name => el.classList.contains(name)) || Object.entries(identifiersOf(el)).some(([name, value]) => look.attributes?.[name] === value)
+    return isPlain && !UNRENDERED.has(el.localName) && (isAlike || (look.read ? textRuns(el).length > 0 : textRuns(el).includes(look.name) && !el.closest(CONTROLS)))
+  }
+  const found = searchedIn(document.documentElement).filter(el => couldBe(el) && (faceOf(el) || el.matches('[type=file]') || (look.row && el.closest(ROWS))) && isInRow(el, look.row))
+  // A choice among some of them could miss the right one.
+  return found.length > MAX_CANDIDATES ? [] : found.map(el => candidateOf(el, look))
+}

@@ -1,0 +1,120 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"spyglass/browser/snapshot"
+	"spyglass/browser/steplog"
+	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
+)
+
+// resolveKnown is resolve for a script that knows what its elements look like. Where a selector fails, it goes on only with what is clearly the same.
+func (t *tab) resolveKnown(ctx context.Context, book *likeness.Book, target Target, deadline time.Time) (e element, err error) {
+	looks := book.Looks(target.Selector)
+	if len(looks) == 0 {
+		if e, err = t.resolve(ctx, target, deadline); err == nil && book.Learns() {
+			var look likeness.Look
+			if e.call(ctx, &look, "learnLook", t.session.call.reads()) == nil {
+				book.Saw(target.Selector, look.WithTexts(t.session.secrets.Text))
+			}
+		}
+		return e, err
+	}
+	// What stands in its place may yet turn into it, as "Saving…" does.
+	var objection string
+	err = t.poll(ctx, deadline, func() (_ bool, err error) {
+		if e, err = t.resolve(ctx, target, deadline); err == nil {
+			objection, err = e.objection(ctx, looks)
+		}
+		return objection == "" && err == nil, ignoreElementGone(err)
+	})
+	switch code := fault.CodeOf(err); {
+	case err == nil && objection == "":
+		return e, nil
+	case err == nil:
+		reason := fmt.Sprintf("it finds %s %s, which %s", snapshot.Escape(e.Role), snapshot.Quote(e.Name), objection)
+		return t.heal(ctx, book, target, reason, fault.New(fault.NotFound, "Nothing was done: the selector is %s, but %s.", snapshot.Quote(target.Selector), reason))
+	case code == fault.NotFound:
+		return t.heal(ctx, book, target, "it finds nothing", err)
+	case code == fault.Ambiguous:
+		return t.heal(ctx, book, target, "it finds several elements", err)
+	}
+	return e, err
+}
+
+// objection is "" if the element may have any of some looks.
+func (e element) objection(ctx context.Context, looks []likeness.Look) (objection string, err error) {
+	var found []likeness.Candidate
+	err = e.call(ctx, &found, "compareWith", looks)
+	for i := range found {
+		if objection = likeness.Objection(looks[i], found[i]); objection == "" {
+			break
+		}
+	}
+	return objection, err
+}
+
+// heal finds the element by its look, or else adds to the selector's error why it couldn't.
+func (t *tab) heal(ctx context.Context, book *likeness.Book, target Target, reason string, failure error) (element, error) {
+	// Only a walk finds what is clickable without a role.
+	if _, err := t.readView(ctx); err != nil {
+		return element{}, err
+	}
+	var chosen element
+	which, plausible, looks := -1, 0, book.Looks(target.Selector)
+	for i, look := range looks {
+		e, count, err := t.choose(ctx, look)
+		if err != nil {
+			return element{}, err
+		}
+		switch isNew := e.Control != nil && (chosen.Control == nil || e.Ref != chosen.Ref); {
+		case isNew:
+			chosen, which, plausible = e, i, plausible+1
+		case e.Control == nil:
+			plausible += count
+		}
+	}
+	was := snapshot.Escape(looks[0].Role) + " " + snapshot.Quote(looks[0].Name)
+	if looks[0].Row != "" {
+		was += " in the row " + snapshot.Quote(looks[0].Row)
+	}
+	if plausible > 1 {
+		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and %d elements could be that, so none was used.", failure, was, plausible)
+	} else if which < 0 {
+		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and no element is clearly that.", failure, was)
+	}
+	found, err := chosen.locators(ctx, looks[which].Read)
+	if err != nil {
+		return element{}, err
+	}
+	book.Heal(target.Selector, which, t.session.secrets.Text(reason), found.Look, found.Selectors())
+	return chosen, nil
+}
+
+// choose returns the element that clearly has a look or, if none does, how many might.
+func (t *tab) choose(ctx context.Context, look likeness.Look) (e element, plausible int, err error) {
+	var candidates []likeness.Candidate
+	var documents []*document
+	err = t.everyDocument(ctx, func(d *document) error {
+		var here []likeness.Candidate
+		err := d.callWithin(ctx, walkTimeout, &here, "candidatesFor", look)
+		for _, candidate := range here {
+			candidates, documents = append(candidates, candidate), append(documents, d)
+		}
+		return err
+	})
+	index, plausible := likeness.Choose(look, candidates)
+	if err != nil || index < 0 {
+		return e, plausible, err
+	}
+	var control snapshot.Control
+	if err := documents[index].call(ctx, &control, "describeId", candidates[index].ID); err != nil {
+		return e, 0, err
+	}
+	return element{documents[index].expose(&control), documents[index]}, 1, nil
+}
+
+func (c *runningCall) reads() bool { return c.Step == steplog.Read }
