@@ -96,6 +96,7 @@ func scheduledRunText(run schedule.ScheduledRun) string {
 	if detail := cmp.Or(run.Error, words.Shorten(string(run.Output), maxOutputShown)); detail != "" {
 		text += "\n" + detail
 	}
+	text += script.ListFiles(run.Files)
 	if len(run.Warnings) > 0 {
 		text += "\nWarnings:\n" + script.Indent(run.Warnings)
 	}

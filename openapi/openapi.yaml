@@ -3687,6 +3687,14 @@ components:
         error:
           description: It may quote untrusted text from the web.
           type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the script failed, with a picture and a snapshot of its page.
+        files:
+          description: What it downloaded or saved, also if it then failed. They are on the server that ran it.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
         finished_at:
           format: date-time
           type: string
@@ -3885,6 +3893,14 @@ components:
         error:
           description: It may quote untrusted text from the web.
           type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the script failed, with a picture and a snapshot of its page.
+        files:
+          description: What it downloaded or saved, also if it then failed. They are on the server that ran it.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
         finished_at:
           format: date-time
           type: string

@@ -54,9 +54,6 @@ type apiCall struct {
 }
 
 func (f fakeAPI) Call(ctx context.Context, operation string, arguments map[string]any) (*openapi.Result, error) {
-	if operation == "login_check" {
-		return &openapi.Result{JSON: []byte(`{}`)}, nil
-	}
 	call := apiCall{operation, arguments, ctx.Done(), make(chan any, 1)}
 	f <- call
 	select {
@@ -135,7 +132,7 @@ func (f *fixture) start(concurrency int) *process {
 	db, stream := jobstest.New(f.t, f.options), new(activity.Stream)
 	schedules := New(Options{
 		Concurrency: concurrency, Guard: egress.New(egress.Policy{AllowPrivate: true}, stream),
-		CheckRun: func(context.Context, string, map[string]any) error { return nil },
+		CheckRun: func(context.Context, Definition) error { return nil },
 	}, db, f.api, stream)
 	db.Start()
 	return &process{schedules, func() {

@@ -20,6 +20,7 @@ const (
 const (
 	// Receivers often refuse a body over 100 KB.
 	maxSentOutputBytes = 32 << 10
+	maxSentFiles       = 20
 	maxQuotedChars     = 1000
 )
 
@@ -65,7 +66,7 @@ type messageData struct {
 
 func newMessage(row *scheduleRow, run ScheduledRun, messageType string) message {
 	data := messageData{Schedule: row.name, ScheduledRun: run, Failures: row.Failures}
-	data.Log, data.Delivery = nil, nil
+	data.Log, data.Delivery, data.Files = nil, nil, data.Files[:min(len(data.Files), maxSentFiles)]
 	if len(data.Output) > maxSentOutputBytes {
 		data.Output, data.OutputOmitted = nil, true
 	}
@@ -86,6 +87,8 @@ func messageText(row *scheduleRow, run ScheduledRun, messageType string) string 
 	}
 	text := fmt.Sprintf("Spyglass: the schedule `%s` %s (run %d of the script `%s`).\n%s", row.name, event, run.Number, run.Script, quote(detail))
 	switch {
+	case run.Failure != nil && run.Failure.LoginExpired:
+		return text + "\nIts login has probably expired. Sign in again, and save the login under the same name."
 	case run.Repair == nil:
 		return text
 	case run.Repair.Status == jobs.Completed:

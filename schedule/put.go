@@ -78,13 +78,8 @@ func (s *Schedules) check(ctx context.Context, old *scheduleRow, d Definition, s
 		return d, fault.New(fault.TooLarge, "params is larger than %d KB. Pass less.", maxParamsBytes>>10)
 	}
 	s.hideInLog(passwordsIn(d.Params, old.Private))
-	if err := s.options.CheckRun(ctx, d.Script, d.Params); err != nil {
+	if err := s.options.CheckRun(ctx, d); err != nil {
 		return d, err
-	}
-	if d.Login != "" {
-		if _, err := s.api.Call(ctx, "login_check", map[string]any{"name": d.Login}); err != nil {
-			return d, err
-		}
 	}
 	switch {
 	case d.Webhook != "":

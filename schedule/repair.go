@@ -27,9 +27,13 @@ var (
 	errRepairTooLong  = errors.New("it had not ended after an hour")
 )
 
-// repairable is true of the script's own failures. No edit mends a missing browser, and an interrupted run may have done its job.
-func repairable(code fault.Code) bool {
-	return code == fault.ScriptFailed || code == fault.Timeout || code == fault.TooLarge
+// repairable is true of the script's own failures. No edit mends a missing browser or an
+// expired login, and an interrupted run may have done its job.
+func repairable(run ScheduledRun) bool {
+	if run.Failure != nil && run.Failure.LoginExpired {
+		return false
+	}
+	return run.Code == fault.ScriptFailed || run.Code == fault.Timeout || run.Code == fault.TooLarge
 }
 
 func (r *scheduleRow) wantsRepair(run *runRow) bool {

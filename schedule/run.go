@@ -153,16 +153,22 @@ type outcome struct {
 }
 
 func newOutcome(result Result, failure error, mask *secret.Mask) outcome {
-	if failure == nil {
-		mask.Apply(&result)
-		result.Output = mask.JSON(result.Output)
-		return outcome{Result: result}
+	ended := outcome{Result: result}
+	if failure != nil {
+		ended.code, ended.detail = fault.Internal, secret.Scrub(mask.Text(failure.Error()))
 	}
-	failed := outcome{code: fault.Internal, detail: secret.Scrub(mask.Text(failure.Error()))}
 	if problem, ok := errors.AsType[*openapi.Problem](failure); ok {
-		failed.code = fault.Code(problem.Code)
+		ended.code = fault.Code(problem.Code)
+		if problem.Script != nil {
+			where := *problem.Script
+			ended.Files, where.Files = where.Files, nil
+			where.URL, where.Call = secret.Scrub(where.URL), secret.Scrub(where.Call)
+			ended.Failure = &where
+		}
 	}
-	return failed
+	mask.Apply(&ended.Result)
+	ended.Output = mask.JSON(ended.Output)
+	return ended
 }
 
 // end records how a run's script ended, and hands the run to a repair or closes it.
@@ -190,7 +196,7 @@ func (s *Schedules) end(tx *jobs.Tx, row *scheduleRow, run *runRow, ended outcom
 		return s.close(tx, row, run, successType(row, run, recovered))
 	}
 	row.Failures++
-	if !row.wantsRepair(run) || row.RepairTried || !repairable(run.Code) {
+	if !row.wantsRepair(run) || row.RepairTried || !repairable(run.ScheduledRun) {
 		return s.close(tx, row, run, failureType(row, run))
 	}
 	// The run stays active, which holds back the next.

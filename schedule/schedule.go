@@ -12,6 +12,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/openapi"
 )
 
 // Notify says which runs send a message.
@@ -74,11 +75,13 @@ type ScheduledRun struct {
 	Delivery *WebhookDelivery `json:"delivery,omitempty" doc:"Absent when the run sends no message."`
 }
 
-// Result is what a run gave, under the names that script_run has for it.
+// Result is what a run gave. script_run's reply decodes into it.
 type Result struct {
-	Output   json.RawMessage `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
-	Log      []string        `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
-	Warnings []string        `json:"warnings,omitempty" doc:"The notices of a completed run's calls. They may quote untrusted text from the web."`
+	Output   json.RawMessage        `json:"output,omitempty" doc:"What the script returned. It may hold untrusted text from the web."`
+	Log      []string               `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
+	Warnings []string               `json:"warnings,omitempty" doc:"The notices of a completed run's calls. They may quote untrusted text from the web."`
+	Files    []openapi.File         `json:"files,omitempty" doc:"What it downloaded or saved, also if it then failed. They are on the server that ran it."`
+	Failure  *openapi.ScriptFailure `json:"failure,omitempty" doc:"Where the script failed, with a picture and a snapshot of its page."`
 }
 
 // RepairAttempt is a sub-agent's try at mending the script after a failed run.

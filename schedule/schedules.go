@@ -24,8 +24,8 @@ type Operations interface {
 type Options struct {
 	// Concurrency is how many runs this process has at once. With 0 it only stores schedules.
 	Concurrency int
-	// CheckRun refuses a script, or parameters, with which a run could not start.
-	CheckRun func(ctx context.Context, script string, params map[string]any) error
+	// CheckRun refuses a script, parameters or a login with which a run could not start.
+	CheckRun func(context.Context, Definition) error
 	Guard    *egress.Guard
 	// Proxied is set when an upstream proxy may know names that this machine doesn't.
 	Proxied bool

@@ -147,6 +147,23 @@ func TestSchedules(t *testing.T) {
 			`spyglass_schedule_runs_total{outcome="completed"} 1`, `spyglass_webhook_deliveries_total{outcome="delivered"} 1`)
 	})
 
+	t.Run("a run has its login, its files and a picture of its failure", func(t *testing.T) {
+		server, portal := shared.For(t), startPortal(t)
+		portal.saveLogin(t, server, "ann")
+		server.Call("script_save", harness.Args{"name": "desk", "source": fmt.Sprintf(
+			"async function run() { await browser.goto(%q); await browser.pdf(); return browser.text('h1') }", portal.URL+"/desk")})
+		server.Call("schedule_save", echo(harness.Args{"script": "desk", "params": nil, "login": "ann", "repair": true, "webhook_secret": signingSecret}))
+		server.Call("schedule_run", harness.Args{"name": "job"}).Has("Desk of ann", "Files:")
+		harness.Contains(t, server.HTTP(http.MethodGet, in.next(signingSecret, "schedule.completed").Data.Files[0].URL, "").Body, "%PDF")
+
+		portal.expire()
+		server.Call("schedule_run", harness.Args{"name": "job"}).Has("Run 2: failed").Lacks("Repair")
+		message := in.next(signingSecret, "schedule.failed")
+		harness.Contains(t, message.Text, "Its login has probably expired")
+		harness.Contains(t, server.HTTP(http.MethodGet, message.Data.Failure.Screenshot.URL, "").Body, "\xff\xd8\xff")
+		server.Call("schedule_delete", harness.Args{"name": "job"})
+	})
+
 	t.Run("no model, script or page can reach them", func(t *testing.T) {
 		server := shared.For(t)
 		operations, err := server.Client.Operations(t.Context())
@@ -164,6 +181,7 @@ func TestSchedules(t *testing.T) {
 			t.Error("MCP took the call")
 		}
 		server.Fails("browser_batch", harness.Args{"steps": []harness.Args{{"tool": "schedule_save", "arguments": echo(nil)}}}, "invalid_argument")
+		server.Fails("script_trial", trial("await browser.call('schedule_list');"), "script_failed", "may not call schedule_list")
 		address := server.URL + "/v1/schedules/job"
 		server.Fails("http_request", harness.Args{"url": address, "method": "PUT", "body": `{"script": "sign-in", "cron": "@daily"}`}, "blocked")
 		server.Fails("browser_navigate", harness.Args{"url": address}, "blocked")
@@ -263,4 +281,16 @@ func TestSchedulesOutliveAKilledServer(t *testing.T) {
 	if fmt.Sprint(statuses) != "[failed failed completed failed completed completed completed]" || len(visits)+len(in.posts) > 0 {
 		t.Errorf("the runs are %v, with %d more visits and %d more messages", statuses, len(visits), len(in.posts))
 	}
+}
+
+func TestOnlyAWorkerWithTheScriptsTakesSchedules(t *testing.T) {
+	database, scripts := jobstest.StartPostgres(t).URL, t.TempDir()
+	server := harness.Start(t, harness.Settings{"DATABASE_URL": database, "SCRIPTS_DIR": scripts, "SCHEDULE_MAX_CONCURRENT": "0"})
+	harness.Start(t, harness.Settings{"DATABASE_URL": database}, "worker")
+	server.Call("script_save", harness.Args{"name": "one", "source": "function run() { return 1 }"})
+	server.Call("schedule_save", harness.Args{"name": "job", "script": "one", "cron": "@every 1000h"})
+	server.Call("schedule_run", harness.Args{"name": "job", "wait_seconds": 2}).Has("Run 1: queued")
+
+	harness.Start(t, harness.Settings{"DATABASE_URL": database, "SCRIPTS_DIR": scripts}, "worker")
+	server.Call("schedule_run_get", harness.Args{"name": "job", "run": 1, "wait_seconds": 120}).Has("Run 1: completed")
 }
