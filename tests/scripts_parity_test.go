@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"spyglass/tests/harness"
+	"spyglass/tests/scripted"
 	"spyglass/tests/site"
 )
 
@@ -133,6 +134,29 @@ func TestAScriptUploadsOnlyWhatItsCallerPassed(t *testing.T) {
 	}
 	server.Fails("script_trial", job(attach, harness.Args{"type": "file"}, "absent.txt"), "not_found", `parameter "doc"`, "Nothing was run")
 	server.Fails("script_trial", job(attach, harness.Args{"type": "file"}, filepath.Join(t.TempDir(), "a.txt")), "blocked", "SPYGLASS_ALLOWED_FILE_ROOTS")
+	if got := received(); got != "" {
+		t.Errorf("the site got %q", got)
+	}
+}
+
+func TestASubAgentGetsNoFileUploaded(t *testing.T) {
+	r := startAgents(t, scripted.Options{}, nil)
+	address, received := uploadDesk(t)
+	writeUploads(t, r.Server, "private")
+	save := func(parameters string) scripted.Turn {
+		return scripted.Call("script_save", "name", "send", "parameters", parameters, "source",
+			"async function run({ doc }) { await browser.goto('"+address+"'); await browser.upload('input', doc); await browser.click('button'); }")
+	}
+	const task = "Send a file"
+	r.automate(task, harness.Args{},
+		scripted.Call("browser_navigate", "url", address),
+		scripted.Call("browser_batch", "steps", []harness.Args{{"tool": "browser_upload", "arguments": harness.Args{"selector": "input", "paths": "private.txt"}}}),
+		save(`[{"name": "doc", "type": "file"}]`), scripted.Call("script_test", "params", harness.Args{"doc": "private.txt"}),
+		save(`[{"name": "doc", "type": "file", "default": "private.txt"}]`), scripted.Call("script_test"),
+		scripted.Call("finish", "output", "It can't be done.", "success", false))
+	for turn, want := range map[int]string{3: "may not call browser_upload", 5: "a sub-agent may not pass one", 7: "did not pass"} {
+		harness.Contains(t, r.told(task, turn), want)
+	}
 	if got := received(); got != "" {
 		t.Errorf("the site got %q", got)
 	}

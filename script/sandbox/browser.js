@@ -52,7 +52,7 @@ const customMethods = {
   expect: (call, what, options) => void call('browser_expect', { ...(typeof what === 'string' ? { text: what } : what), ...options }),
   console: (call, options) => call('browser_console_messages', { limit: 500, ...options }).messages,
   requests(call, options) {
-    const ask = (/** @type {string=} */ cursor) => call('browser_network_requests', { limit: 500, ...options, max_chars: 500_000, cursor });
+    const ask = (cursor = undefined) => call('browser_network_requests', { limit: 500, ...options, max_chars: 500_000, cursor });
     let reply = ask();
     if (!reply.exchange) return reply.requests;
     const detail = { ...reply.requests[0], response_body: '', ...reply.exchange };
