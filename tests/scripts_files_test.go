@@ -52,6 +52,7 @@ func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
 		{`return browser.download('text=Late');`, "late.csv", "rows of late"},
 		{`await browser.click('text=All'); await browser.dialog(true); return browser.download();`, "all.csv", "rows of all"},
 		{`await browser.download('text=Orders'); await browser.goto('` + web.URL + `/export/direct'); return browser.download();`, "direct.csv", "rows of direct"},
+		{`return browser.download('text=Late', { slow: true, expect: { text: 'Orders' } });`, "late.csv", "rows of late"},
 		{`return browser.pdf();`, "page.pdf", "%PDF"},
 		{`await browser.pdf({ name: 'bill' }); return browser.pdf({ name: 'bill.pdf', landscape: true });`, "bill (2).pdf", "%PDF"},
 		{`return browser.screenshot({ selector: 'text=Idle' });`, "page.png", "\x89PNG"},
@@ -64,13 +65,16 @@ func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
 		}
 	}
 	for statements, want := range map[string]string{
-		`await browser.download('text=Idle', { timeout_ms: 300 });`:                                 "No download started",
-		`await browser.download('text=Orders'); await browser.download(null, { timeout_ms: 300 });`: "No download started",
-		`await browser.download('text=Broken');`:                                                    `"broken.csv" failed`,
-		`await browser.download('text=All');`:                                                       "dialog_open",
-		`await browser.pdf({ name: '../bill.pdf' });`:                                               "only a file's name",
-		`await browser.screenshot({ path: 'page.png' });`:                                           `no argument "path"`,
-		`await browser.call('browser_pdf', { path: 'bill.pdf' });`:                                  "forbidden",
+		`await browser.download('text=Idle', { timeout_ms: 300 });`:                                                        "No download started",
+		`await browser.download('text=Orders'); await browser.download(null, { timeout_ms: 300 });`:                        "No download started",
+		`await browser.download('text=Orders', { expect: { text: 'Done' }, timeout_ms: 1000 });`:                           "no_effect",
+		`await browser.click('text=Orders'); await browser.download(null, { expect: { text: 'Done' }, timeout_ms: 300 });`: "no_effect",
+		`await browser.setViewport(400, 400, { expect: { text: 'Done' }, timeout_ms: 300 });`:                              "no_effect",
+		`await browser.download('text=Broken');`:                                                                           `"broken.csv" failed`,
+		`await browser.download('text=All');`:                                                                              "dialog_open",
+		`await browser.pdf({ name: '../bill.pdf' });`:                                                                      "only a file's name",
+		`await browser.screenshot({ path: 'page.png' });`:                                                                  `no argument "path"`,
+		`await browser.call('browser_pdf', { path: 'bill.pdf' });`:                                                         "forbidden",
 	} {
 		server.Fails("script_trial", trial(open+statements), "script_failed", want)
 	}
