@@ -8,13 +8,13 @@ ARG TARGETARCH
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags='-s -w' -o /out/spyglass ./cmd/spyglass
 
 FROM debian:bookworm-slim
-# A new volume takes its owner from the image. A cluster mounts one at /scripts.
+# A new volume takes its owner from the image. A cluster mounts one at /scripts, and one at /logins.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         ca-certificates chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --user-group --home-dir /data spyglass \
-    && install -d -m 700 -o spyglass -g spyglass /data /scripts
+    && install -d -m 700 -o spyglass -g spyglass /data /scripts /logins
 COPY --from=build /out/spyglass /usr/local/bin/spyglass
 COPY LICENSE /usr/share/doc/spyglass/LICENSE
 

@@ -11,6 +11,7 @@ x-settings: &settings
   SPYGLASS_HTTP_PORT: "8931"
   SPYGLASS_DATA_DIR: /data
   SPYGLASS_SCRIPTS_DIR: /scripts
+  SPYGLASS_LOGINS_DIR: /logins
   SPYGLASS_BROWSER_SANDBOX: "false"
 
 x-spyglass: &spyglass
@@ -59,6 +60,7 @@ services:
     volumes:
       - data:/data
       - scripts:/scripts
+      - logins:/logins
       - ../config:/config:ro
 
   worker:
@@ -73,9 +75,11 @@ services:
       # Each worker gets a data folder of its own.
       - /data
       - scripts:/scripts
+      - logins:/logins
       - ../config:/config:ro
 
 volumes:
   postgres:
   data:
   scripts:
+  logins:

@@ -2,13 +2,12 @@
 package script
 
 import (
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
+	"spyglass/internal/folder"
 	"spyglass/internal/likeness"
 )
 
@@ -47,13 +46,9 @@ type Verification struct {
 	Time   time.Time        `json:"time,omitzero" required:"false"`
 }
 
-// Capitals are out because many file systems can't tell them from small letters.
-var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
-
 // CheckName refuses a name that a script can't be stored under.
 func CheckName(name string) error {
-	// On Windows, IsLocal refuses the names of devices.
-	if len(name) <= maxNameBytes && slug.MatchString(name) && filepath.IsLocal(name) {
+	if folder.IsName(name) {
 		return nil
 	}
 	return fault.New(fault.InvalidArgument,

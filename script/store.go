@@ -5,21 +5,16 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
-	"sync"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/folder"
 )
 
 // store is a folder of scripts, which several servers and people may share.
 type store struct {
-	dir string
-	// mu spares this process's own callers from polling for the file lock.
-	mu sync.RWMutex
+	dir  string
+	lock folder.Lock
 }
 
 // Summary is a stored script without its source, or the reason why it can't be used.
@@ -86,36 +81,12 @@ func (s *store) countRuns(ctx context.Context, name string, runs int) error {
 	return s.writing(ctx, func() error { return s.files(name).countRuns(runs) })
 }
 
-const (
-	lockName = ".lock"
-	lockPoll = 2 * time.Millisecond
-)
-
-// reading creates nothing, so that it works in a read-only folder.
 func (s *store) reading(ctx context.Context, read func() error) error {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	lock := flock.New(filepath.Join(s.dir, lockName), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	// With no lock file, no server has ever written here.
-	if _, err := lock.TryRLockContext(ctx, lockPoll); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return explainDisk(err)
-	}
-	return explainDisk(read())
+	return explainDisk(s.lock.Reading(ctx, s.dir, read))
 }
 
 func (s *store) writing(ctx context.Context, write func() error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return explainDisk(err)
-	}
-	lock := flock.New(filepath.Join(s.dir, lockName))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return explainDisk(err)
-	}
-	return explainDisk(write())
+	return explainDisk(s.lock.Writing(ctx, s.dir, write))
 }
 
 func explainDisk(err error) error {

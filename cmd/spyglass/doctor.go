@@ -58,7 +58,7 @@ func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
 func (c doctorCommand) options(p *parts) doctor.Options {
 	s := p.settings
 	return doctor.Options{
-		DataDir: s.DataDir, Folders: append([]string{s.Script.Dir, s.Browser.UserDataDir}, s.Security.AllowedFileRoots...),
+		DataDir: s.DataDir, Folders: append([]string{s.Script.Dir, s.Security.LoginsDir, s.Browser.UserDataDir}, s.Security.AllowedFileRoots...),
 		Client: p.client, BrowserDisabled: s.Browser.Mode == "disabled", Launch: launchOptions(s),
 		Model: p.runs.Options().Model, Ping: c.Ping,
 		Port: s.HTTP.Port, Listen: func(ctx context.Context, port int) (net.Listener, error) { return listen(ctx, s, port) },
