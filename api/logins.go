@@ -112,6 +112,11 @@ func (s *Server) saveLogin(ctx context.Context, session browser.Handle, in withB
 		}
 		return out, fault.New(fault.NoEffect, "Nothing was saved: this session has no cookies or storage for %s. %s", someDomains(export.Domains), advice)
 	}
+	if export.OnSignInPage {
+		if _, _, err := s.options.Logins.Get(ctx, in.Body.Name); err == nil {
+			return out, fault.New(fault.Conflict, "Nothing was saved: the page asks to sign in, so the login %q was kept. Sign in, open a page for members, and save again.", in.Body.Name)
+		}
+	}
 	info, replaced, err := s.options.Logins.Save(ctx, in.Body.Name, export.Domains, export.State)
 	verb := map[bool]string{false: "Saved", true: "Replaced"}[replaced]
 	out = loginReply{info, say("%s the login %s, for %s. Pass login=%[2]q to a script or a sub-agent.", verb, info.Name, loginContents(info))}

@@ -49,6 +49,8 @@ type engine struct {
 	stop           func()
 	// hasWindow is set when a person can use the browser directly.
 	hasWindow bool
+	// pausesDocuments is set once a session with a fence has joined.
+	pausesDocuments atomic.Bool
 	// diskWasFull is set once the profile's disk has been seen full.
 	diskWasFull atomic.Bool
 	// lastMemoryKill is when a page's process was last ended for its memory.
@@ -104,6 +106,7 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	e.conn = devtools.Open(transport, devtools.Handlers{
 		"Target.attachedToTarget":   devtools.On(e.attached),
 		"Target.detachedFromTarget": devtools.On(e.detached),
+		"Fetch.requestPaused":       devtools.On(e.documentPaused),
 		"Browser.downloadWillBegin": devtools.On(e.downloadBegan),
 		"Browser.downloadProgress":  devtools.On(e.downloadProgressed),
 	}, e.trace)

@@ -9,6 +9,7 @@ import (
 
 	cdpbrowser "github.com/mafredri/cdp/protocol/browser"
 	"github.com/mafredri/cdp/protocol/emulation"
+	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
@@ -64,6 +65,8 @@ type session struct {
 	tabs    []*tab
 	active  *tab
 	lastTab int
+	// surplusTab is the latest one that was closed for being one too many. Its request may be on its way all the same.
+	surplusTab target.ID
 	// opening is set while a tab of our own making is on its way.
 	opening bool
 	// acting is set while an action runs, so that the tab it opens becomes the active one.
@@ -124,6 +127,7 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 		return nil, err
 	}
 	s.update(func() { s.engine, s.contextID = e, id })
+	s.watchDocuments(e)
 	if s.ctx.Err() != nil {
 		s.release() // It was closed meanwhile.
 		return nil, errSessionClosed

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/mafredri/cdp/protocol/fetch"
 	"github.com/mafredri/cdp/protocol/network"
 
 	"spyglass/browser/netlog"
@@ -15,6 +16,34 @@ import (
 func (s *session) adoptFence(ctx context.Context) {
 	if fence := egress.FenceFrom(ctx); fence != nil && !s.options.persistent {
 		s.fence.CompareAndSwap(nil, fence)
+	}
+}
+
+// watchDocuments has the whole browser pause its pages' requests, once a session has a fence.
+// A tab that a middle click opens has sent its first request before it can be told to pause any.
+func (s *session) watchDocuments(e *engine) {
+	if s.fence.Load() != nil && e.pausesDocuments.CompareAndSwap(false, true) {
+		e.conn.Root.Post("Fetch.enable", fetch.NewEnableArgs().SetPatterns([]fetch.RequestPattern{{ResourceType: new(network.ResourceTypeDocument)}}))
+	}
+}
+
+func (e *engine) documentPaused(event *fetch.RequestPausedReply) {
+	var refusal error
+	e.each(func(s *session) {
+		s.update(func() {
+			t := s.findTabLocked(func(t *tab) bool { return t.mainFrame() == event.FrameID })
+			if (t == nil || t.offline) && string(s.surplusTab) != string(event.FrameID) {
+				return
+			}
+			if refusal = s.checkFence(event.ResourceType, event.Request.URL); refusal != nil && t != nil && t.loading.incoming == nil {
+				s.notifyLocked(NoticeRequestFailed, "The page of tab %s was refused: %s", t.id, refusal)
+			}
+		})
+	})
+	if refusal != nil {
+		e.conn.Root.Post("Fetch.failRequest", fetch.NewFailRequestArgs(event.RequestID, network.ErrorReasonAccessDenied))
+	} else {
+		e.conn.Root.Post("Fetch.continueRequest", fetch.NewContinueRequestArgs(event.RequestID))
 	}
 }
 

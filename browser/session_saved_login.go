@@ -195,7 +195,8 @@ func (h Handle) ExportLogin(ctx context.Context, rules []string) (export LoginEx
 		state, err := j.state(ctx, named, func(origin string) bool { return domains.Match(hostOf(origin)) })
 		export = LoginExport{Domains: rules, State: state, Others: slices.DeleteFunc(slices.Clone(state.Cookies), domains.receive)}
 		export.State.Cookies = slices.DeleteFunc(state.Cookies, func(c Cookie) bool { return !domains.receive(c) })
-		_, export.OnSignInPage, _ = j.activeSignInPage(ctx)
+		address, asks, _ := j.activeSignInPage(ctx)
+		export.OnSignInPage = asks && domains.Match(hostOf(address))
 		return err
 	})
 	return export, err

@@ -33,6 +33,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	}
 	if !requested && len(s.tabs) >= s.browser.options.MaxTabs {
 		s.notifyLocked(NoticeTabClosed, "A new tab was closed, since SPYGLASS_MAX_TABS (%d) are open. Close some with %s.", len(s.tabs), tool("browser_tab_close", "closeTab"))
+		s.surplusTab = info.TargetID
 		e.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(info.TargetID))
 		return false
 	}

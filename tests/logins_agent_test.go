@@ -89,6 +89,10 @@ func TestSubAgentsWithALogin(t *testing.T) {
 			refuse(scripted.Call("browser_click", "selector", "text="+name))
 			turns = append(turns, goTo(page))
 		}
+		refuse(scripted.Call("browser_click", "selector", "text=Link", "button", "middle"))
+		turns = append(turns, goTo(page))
+		refuse(scripted.Call("browser_click", "selector", "text=Send", "modifiers", []string{"Shift"}))
+		turns = append(turns, goTo(page))
 		for _, turn := range []scripted.Turn{
 			scripted.Call("browser_evaluate", "expression", "fetch('"+out.url+"/evaluate')"),
 			goTo(out.url + "/navigate"), goTo(p.URL + "/away"), goTo(moving), scripted.Call("browser_tab_new", "url", out.url+"/new"),

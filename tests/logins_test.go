@@ -74,6 +74,8 @@ func TestSavedLogins(t *testing.T) {
 		v.fails("login_save", harness.Args{"name": "bob"}, "invalid_argument", "Nothing was saved", "domains")
 		v.goTo(p.URL + "/about")
 		v.fails("login_save", harness.Args{"name": "bob"}, "no_effect", "Nothing was saved", "127.0.0.1")
+		v.goTo(p.Page(`<script>document.cookie = "anonymous=1"</script>` + portalSignIn))
+		v.fails("login_save", harness.Args{"name": "bob"}, "conflict", "Nothing was saved", "asks to sign in")
 		p.signIn(v, "eve")
 		v.fails("login_save", harness.Args{"name": "bob", "domains": []string{"shop.example"}}, "no_effect", "it has cookies for 127.0.0.1")
 		v.fails("login_save", harness.Args{"name": "bob", "domains": []string{p.URL}}, "invalid_argument", "not a domain")
