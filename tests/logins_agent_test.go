@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -68,7 +69,7 @@ func TestSubAgentsWithALogin(t *testing.T) {
 		harness.Lacks(t, r.HTTP("GET", "/v1/sessions", "").Body, run.ID)
 	})
 
-	scenario("bad input starts nothing", func(t *testing.T, r *agentRig, _ *portal) {
+	scenario("bad input starts nothing", func(_ *testing.T, r *agentRig, _ *portal) {
 		r.Fails("agent_run", harness.Args{"task": "Never begun", "login": "nobody"}, "not_found", `"nobody"`)
 		r.Fails("agent_automate", harness.Args{"task": "Never begun", "login": "nobody"}, "not_found", `"nobody"`)
 		r.Fails("agent_find", harness.Args{"objective": "Never begun", "login": "nobody"}, "not_found", `"nobody"`)
@@ -188,15 +189,12 @@ func TestTheLoginsFolder(t *testing.T) {
 		v.fails("browser_storage_state", harness.Args{"path": path}, "blocked", "SPYGLASS_LOGINS_DIR")
 	}
 
-	// Another server shares the folder, and can't write to it.
-	if err := os.Chmod(folder, 0o500); err != nil {
+	// Another server shares the folder, and can't write to it. Root writes anywhere, so the lock is made one that only a reader can open.
+	lock := filepath.Join(folder, ".lock")
+	if err := errors.Join(os.Remove(lock), os.Mkdir(lock, 0o500), os.Chmod(folder, 0o500)); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.Chmod(folder, 0o700) })
 	source := "async function run() { await browser.goto('" + p.URL + "/rotate'); return browser.text('h1') }"
-	reply := harness.Start(t, onLoopback(settings)).Call("script_trial", harness.Args{"source": source, "login": "ann"}).Has("Rotated")
-	// Root writes to any folder.
-	if saved, _ := os.ReadFile(filepath.Join(folder, "ann.json")); !strings.Contains(string(saved), p.latestToken()) {
-		reply.Has("was not refreshed", "SPYGLASS_LOGINS_DIR")
-	}
+	harness.Start(t, onLoopback(settings)).Call("script_trial", harness.Args{"source": source, "login": "ann"}).Has("Rotated", "was not refreshed", "SPYGLASS_LOGINS_DIR")
 }

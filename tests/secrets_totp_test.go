@@ -2,7 +2,7 @@ package tests
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // RFC 6238 says so.
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"

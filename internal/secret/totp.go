@@ -43,7 +43,7 @@ func ParseTOTP(text string) (*TOTP, error) {
 
 // code waits for the next one if this one is about to lapse.
 func (t *TOTP) code() string {
-	period := time.Duration(t.options.Period) * time.Second //nolint:gosec // It is at most an hour.
+	period := time.Duration(t.options.Period) * time.Second
 	if left := period - time.Duration(time.Now().UnixNano())%period; left < minCodeLife {
 		time.Sleep(left)
 	}
