@@ -11,11 +11,12 @@ import (
 	"slices"
 
 	"spyglass/internal/activity"
+	"spyglass/internal/likeness"
 	"spyglass/internal/secret"
 	"spyglass/openapi"
 )
 
-// automation explores a task, and writes and tests a script for it.
+// automation explores a task, and records, or writes, and tests a script for it.
 type automation struct {
 	request Request
 	run     *Run
@@ -28,6 +29,11 @@ type automation struct {
 type draft struct {
 	name, source, description, returns string
 	parameters                         []ScriptParameter
+	elements                           []likeness.Element
+	// recorded is set while the source is as the model's steps made it. used are the values of those steps, and passwords name the secret ones.
+	recorded  bool
+	used      map[string]any
+	passwords []string
 	// test is the latest test of this source.
 	test *ScriptTest
 }
@@ -41,7 +47,7 @@ func (a *automation) brief() string {
 }
 
 func (a *automation) essentials() []string {
-	return slices.Insert(slices.Clone(browsing), 4, "browser_extract", "browser_get_html")
+	return slices.Insert(slices.Clone(browsing), 4, "browser_get_text", "browser_extract", "browser_get_html")
 }
 
 func (a *automation) recall() string {
@@ -53,12 +59,16 @@ func (a *automation) recall() string {
 
 func (a *automation) tools() []ownTool {
 	return []ownTool{finishWithOutput(a.run, a.finish), {
-		name: "script_save", description: "Save the script, or a corrected one.", use: a.save,
+		name: "script_record", description: "Make the script of your steps, and test it.", use: a.record, fromWeb: true, mayType: true,
+		schema: `{"type":"object","properties":{"name":{"type":"string"},"parameters":{"type":"object"},"test_with":{"type":"object"},` +
+			`"from_step":{"type":"integer"},"skip_steps":{"type":"array","items":{"type":"integer"}}},"required":["name"]}`,
+	}, stepsTool(a.api, a.run), {
+		name: "script_save", description: "Save a source that you wrote or corrected: async function run(params), with browser.goto, click, fill, text, count, extract and the like.", use: a.save,
 		schema: `{"type":"object","properties":{"source":{"type":"string"},"name":{"type":"string"},"description":{"type":"string"},"returns":{"type":"string"},` +
 			`"parameters":{"type":"array","items":{"type":"object","properties":{"name":{"type":"string"},"type":{"type":"string"},` +
 			`"required":{"type":"boolean"},"example":{"type":"string"}},"required":["name","example"]}}},"required":["source","name"]}`,
 	}, {
-		name: "script_test", description: "Run the saved script in a fresh browser. params default to the examples.", use: a.test, fromWeb: true, mayType: true,
+		name: "script_test", description: "Run the script in a fresh browser. params default to the values used.", use: a.test, fromWeb: true, mayType: true,
 		schema: `{"type":"object","properties":{"params":{"type":"object"}}}`,
 	}}
 }
@@ -66,21 +76,35 @@ func (a *automation) tools() []ownTool {
 // secretLiteral matches a string literal that holds only a secret, but not one inside a selector such as [name="password"].
 var secretLiteral = regexp.MustCompile(`([(,:]\s*|=\s+)['"` + "`]" + regexp.QuoteMeta(secret.Hidden) + `['"` + "`]")
 
-func (a *automation) save(ctx context.Context, args arguments) (string, error) {
+func (r Run) holdsPassword(stream *activity.Stream, source string) bool {
+	return secretLiteral.MatchString(r.ownMask(stream, true).Text(source))
+}
+
+// nextDraft keeps what the model doesn't give again.
+func (a *automation) nextDraft(args arguments, source string) *draft {
 	before := cmp.Or(a.draft, &draft{})
-	next := &draft{
+	return &draft{
 		name:   cmp.Or(a.request.ScriptName, slug(args.text("name")), before.name, slug(a.stream.Secrets.Text(a.request.Task)), "script"),
-		source: args.text("source"), description: cmp.Or(args.text("description"), before.description, line(a.request.Task, 300)),
-		returns: cmp.Or(args.text("returns"), before.returns, line(a.request.Output, 300)),
+		source: source, description: cmp.Or(args.text("description"), before.description, line(a.request.Task, 300)),
+		returns:    cmp.Or(args.text("returns"), before.returns, line(a.request.Output, 300)),
+		parameters: before.parameters, elements: before.elements, used: before.used, passwords: before.passwords,
 	}
-	if err := args.decode("parameters", &next.parameters, `a list such as [{"name": "city", "type": "string", "example": "Leeds"}]`); err != nil {
+}
+
+func (a *automation) save(ctx context.Context, args arguments) (string, error) {
+	next := a.nextDraft(args, args.text("source"))
+	var given []ScriptParameter
+	if err := args.decode("parameters", &given, `a list such as [{"name": "city", "type": "string", "example": "Leeds"}]`); err != nil {
 		return "", err
 	}
-	if next.parameters == nil {
-		next.parameters = before.parameters
+	if given != nil {
+		next.parameters, next.used = given, maps.Clone(next.used)
+		maps.DeleteFunc(next.used, func(name string, _ any) bool {
+			return slices.ContainsFunc(given, func(p ScriptParameter) bool { return p.Name == name && p.Example != nil })
+		})
 	}
 	next.parameters = declare(a.request.Parameters, next.parameters)
-	if secretLiteral.MatchString(a.run.ownMask(a.stream, true).Text(next.source)) {
+	if a.run.holdsPassword(a.stream, next.source) {
 		return "", errors.New("the source holds a password. Make it a parameter")
 	}
 	if err := checkScript(ctx, a.api, next.source, next.parameters); err != nil {
@@ -132,10 +156,13 @@ func asServer(ctx context.Context) context.Context {
 	return openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByREST, Name: openapi.CallerFrom(ctx).Name, ForRun: true})
 }
 
-func examples(parameters []ScriptParameter) map[string]any {
+// testValues are those that the model used, or else the examples.
+func (d *draft) testValues() map[string]any {
 	params := map[string]any{}
-	for _, parameter := range parameters {
-		if parameter.Example != nil {
+	for _, parameter := range d.parameters {
+		if value := d.used[parameter.Name]; value != nil {
+			params[parameter.Name] = value
+		} else if parameter.Example != nil {
 			params[parameter.Name] = parameter.Example
 		}
 	}
@@ -144,28 +171,49 @@ func examples(parameters []ScriptParameter) map[string]any {
 
 func (a *automation) test(ctx context.Context, args arguments) (string, error) {
 	if a.draft == nil {
-		return "", errors.New("there is no script yet. Call script_save first")
+		return "", errors.New("there is no script yet. Call script_record first")
 	}
 	var given map[string]any
 	if err := args.decode("params", &given, "an object"); err != nil {
 		return "", err
 	}
-	params := examples(a.draft.parameters)
+	params := a.draft.testValues()
 	maps.Copy(params, given)
-	reply, err := a.api.Call(asServer(ctx), "script_trial", map[string]any{"source": a.draft.source, "parameters": a.draft.parameters, "params": params, "login": a.request.Login})
+	reply, err := a.api.Call(asServer(ctx), "script_trial", map[string]any{
+		"source": a.draft.source, "parameters": a.draft.parameters, "elements": a.draft.elements, "params": params, "login": a.request.Login,
+	})
 
 	defer a.report()
+	for _, name := range a.draft.passwords {
+		if text, _ := params[name].(string); params[name] != nil && !secret.HasPlaceholder(text) {
+			params[name] = secret.Hidden
+		}
+	}
 	a.draft.test = &ScriptTest{Passed: err == nil, Params: a.stream.Arguments("script_trial", encode(params), true)}
 	if err != nil {
 		a.draft.test.Error = line(err.Error(), 2000)
 		return "", err
 	}
-	const maxKeptBytes = 20_000
-	var trial struct{ Output json.RawMessage }
-	if json.Unmarshal(reply.JSON, &trial) == nil && len(trial.Output) <= maxKeptBytes {
-		a.draft.test.Output = trial.Output
+	var tried trialReply
+	if json.Unmarshal(reply.JSON, &tried) == nil {
+		a.draft.test.Output = tried.keptOutput()
+		a.draft.elements = withElements(a.draft.elements, withoutPasswords(tried.Elements, a.run.ownMask(a.stream, false).Text))
 	}
 	return "It ran, and returned:\n" + reply.Text, nil
+}
+
+// trialReply is what a run reads of a test that passed.
+type trialReply struct {
+	Output   json.RawMessage
+	Elements []likeness.Element
+}
+
+func (t trialReply) keptOutput() json.RawMessage {
+	const maxKeptBytes = 20_000
+	if len(t.Output) > maxKeptBytes {
+		return nil
+	}
+	return t.Output
 }
 
 func (a *automation) finish(ctx context.Context, output string, success bool) error {
@@ -187,7 +235,7 @@ func (a *automation) finish(ctx context.Context, output string, success bool) er
 
 func (a *automation) verify(ctx context.Context) error {
 	if a.draft == nil {
-		return errors.New("no script was saved with script_save")
+		return errors.New("there is no script yet. Call script_record")
 	}
 	if a.draft.test == nil {
 		_, _ = a.test(ctx, nil)

@@ -59,6 +59,9 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 			actionFailed = actionFailed || op.inSession && !op.ReadOnly
 			l.calls.recordFailure(r, args, err)
 		}
+		if goal, ok := l.goal.(hider); ok {
+			r.text = goal.hide(r.text)
+		}
 	}
 	return results
 }
@@ -83,7 +86,7 @@ func (l *loop) callOwn(ctx context.Context, args arguments, r *result) (err erro
 		}
 		return fmt.Errorf("there is no tool %s. Your tools are: %s", r.call.Name, strings.Join(names, ", "))
 	}
-	r.fromWeb = tool.fromWeb
+	r.fromWeb, l.calls.browsed = tool.fromWeb, l.calls.browsed || tool.browses
 	if r.text, err = tool.use(ctx, args); err == nil && tool.name == "finish" {
 		l.finished = true
 		l.run.Notes = append(l.run.Notes, args.list("notes")...)

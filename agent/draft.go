@@ -20,7 +20,7 @@ func (a *automation) report() {
 	parameters := slices.Clone(a.draft.parameters)
 	for i, p := range parameters {
 		values := string(encode([]any{p.Example, p.Default}))
-		if !strings.Contains(values, "{{secret:") && (secret.IsCredential(p.Name) || a.run.ownMask(a.stream, true).Text(values) != values) {
+		if !strings.Contains(values, "{{secret:") && (secret.IsCredential(p.Name) || slices.Contains(a.draft.passwords, p.Name) || a.run.ownMask(a.stream, true).Text(values) != values) {
 			parameters[i].Example, parameters[i].Default, parameters[i].Required = nil, nil, true
 		}
 	}
@@ -31,11 +31,15 @@ func (a *automation) report() {
 func (a *automation) store(ctx context.Context) error {
 	const maxTries = 1000
 	a.report()
-	script := a.run.Script
+	script, reason := a.run.Script, "saved"
+	if a.draft.recorded {
+		reason = "recorded"
+	}
 	for n := 2; ; n++ {
 		reply, err := a.api.Call(asServer(ctx), "script_save", map[string]any{
 			"name": script.Name, "source": a.draft.source, "parameters": script.Parameters, "overwrite": a.request.Overwrite,
 			"description": maskWords(a.stream, a.draft.description), "returns": maskWords(a.stream, a.draft.returns),
+			"elements": withElements(nil, a.draft.elements), "reason": reason,
 			"verification": map[string]any{"passed": true, "params": script.Verification.Params, "time": time.Now()},
 		})
 		if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Code == string(fault.Conflict) && n < maxTries {
@@ -45,15 +49,20 @@ func (a *automation) store(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var saved struct{ Version int }
-		err = json.Unmarshal(reply.JSON, &saved)
-		script.Version = saved.Version
-		script.RunWith = fmt.Sprintf(`script_run {"name":%q,"params":%s}`, script.Name, script.Verification.Params)
-		if a.request.Login != "" {
-			script.RunWith = fmt.Sprintf(`script_run {"name":%q,"login":%q,"params":%s}`, script.Name, a.request.Login, script.Verification.Params)
-		}
-		return err
+		return script.noteSaved(reply, a.request.Login)
 	}
+}
+
+// noteSaved takes script_save's reply.
+func (s *BuiltScript) noteSaved(reply *openapi.Result, login string) error {
+	var saved struct{ Version int }
+	err := json.Unmarshal(reply.JSON, &saved)
+	s.Version = saved.Version
+	s.RunWith = fmt.Sprintf(`script_run {"name":%q,"params":%s}`, s.Name, s.Verification.Params)
+	if login != "" {
+		s.RunWith = fmt.Sprintf(`script_run {"name":%q,"login":%q,"params":%s}`, s.Name, login, s.Verification.Params)
+	}
+	return err
 }
 
 var slugWord = regexp.MustCompile(`[a-z0-9_]+`)

@@ -31,11 +31,19 @@ type reader interface {
 	read(ctx context.Context, op operation, args arguments, reply *openapi.Result)
 }
 
+// hider is a goal that knows of passwords which the model must not be shown.
+type hider interface {
+	hide(text string) string
+}
+
 func newGoal(request Request, run *Run, api Operations, stream *activity.Stream) (goal, error) {
 	switch request.Kind {
 	case Task:
 		return newTask(request, run)
 	case Automation:
+		if request.Broken != nil {
+			return newMending(request.Broken, run, api, stream)
+		}
 		return &automation{request: request, run: run, api: api, stream: stream}, nil
 	case Research:
 		return newResearch(request, run, api), nil
@@ -43,13 +51,17 @@ func newGoal(request Request, run *Run, api Operations, stream *activity.Stream)
 	return nil, fmt.Errorf("this version of Spyglass has no %q runs", request.Kind)
 }
 
-func systemPrompt(kind Kind) string {
+func systemPrompt(run *Run) string {
+	name := string(run.Kind)
+	if run.Repairs != "" {
+		name = "repair"
+	}
 	common, _ := prompts.ReadFile("prompts/common.txt")
-	own, _ := prompts.ReadFile("prompts/" + string(kind) + ".txt")
+	own, _ := prompts.ReadFile("prompts/" + name + ".txt")
 	return strings.TrimSpace(string(common) + "\n" + string(own))
 }
 
-// finishWithOutput is the finish of a task and of an automation.
+// finishWithOutput is the finish of every kind but research.
 func finishWithOutput(run *Run, accept func(ctx context.Context, output string, success bool) error) ownTool {
 	return ownTool{
 		name: "finish", description: "End the job and hand over its result.",

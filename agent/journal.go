@@ -82,7 +82,7 @@ func (j *journal) transcribe() error {
 		Run
 		SystemPrompt string `json:"system_prompt"`
 		History      []Step `json:"history"`
-	}{j.run.masked(j.runs.stream), systemPrompt(j.run.Kind), j.stored})
+	}{j.run.masked(j.runs.stream), systemPrompt(j.run), j.stored})
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (l *loop) work(ctx context.Context, runtime time.Duration) (err error) {
 		return err
 	}
 	l.window = newWindow(l.model.Model())
-	l.conversation = conversation{system: systemPrompt(l.run.Kind), brief: paragraphs(l.goal.brief(), l.loginBrief(ctx), "Today is "+time.Now().Format("2 January 2006")+".")}
+	l.conversation = conversation{system: systemPrompt(l.run), brief: paragraphs(l.goal.brief(), l.loginBrief(ctx), "Today is "+time.Now().Format("2 January 2006")+".")}
 
 	spent, err := l.freeTurns(ctx, runtime)
 	if err != nil || l.finished {

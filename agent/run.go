@@ -11,6 +11,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/jobs"
 	"spyglass/internal/parameter"
+	"spyglass/internal/repair"
 )
 
 // Kind is the sort of job that a run does.
@@ -42,6 +43,9 @@ type Request struct {
 	Overwrite  bool              `json:"overwrite,omitempty"`
 
 	MinSources int `json:"min_sources,omitempty"`
+
+	// Broken makes an automation a repair.
+	Broken *repair.Breakage `json:"broken,omitempty"`
 }
 
 // Run is a run as its callers see it, and as it is stored.
@@ -50,6 +54,7 @@ type Run struct {
 	Kind       Kind        `json:"kind" enum:"task,automation,research"`
 	Status     jobs.Status `json:"status" enum:"queued,running,completed,failed,cancelled"`
 	Task       string      `json:"task"`
+	Repairs    string      `json:"repairs,omitempty" doc:"The script, if this automation is a repair of one."`
 	Session    string      `json:"session" doc:"Its private browser session, while it runs, in the process that works on it."`
 	Login      string      `json:"login,omitempty" doc:"The saved login that it starts with."`
 	Model      string      `json:"model,omitempty"`
@@ -107,7 +112,7 @@ type Quote struct {
 	Verified bool   `json:"verified" doc:"It was found in the text that the run read."`
 }
 
-// BuiltScript is the script that an automation wrote.
+// BuiltScript is the script that an automation wrote, or a repair changed.
 type BuiltScript struct {
 	Name         string            `json:"name"`
 	Version      int               `json:"version" doc:"0 when it was not stored, as the run did not succeed."`

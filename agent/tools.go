@@ -25,6 +25,8 @@ type ownTool struct {
 	fromWeb bool
 	// mayType is set when its arguments can end up in a field.
 	mayType bool
+	// browses is set when it can open the run's session.
+	browses bool
 	use     func(ctx context.Context, args arguments) (string, error)
 }
 

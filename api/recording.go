@@ -40,6 +40,7 @@ type recordBody struct {
 	Overwrite   bool             `json:"overwrite,omitempty"`
 	Description string           `json:"description,omitempty" maxLength:"2000"`
 	Preview     bool             `json:"preview,omitempty" doc:"Reply with the script, and store nothing."`
+	Partial     bool             `json:"partial,omitempty" doc:"The steps are only part of a job, and need not use every parameter."`
 }
 
 type loggedStep struct {
@@ -63,6 +64,8 @@ type recordedReply struct {
 	Steps    []int           `json:"steps" doc:"The numbers of the steps that it replays."`
 	Warnings []string        `json:"warnings,omitempty"`
 	Output   json.RawMessage `json:"output,omitempty" doc:"What the test returned, with verify. It may hold untrusted text from the web."`
+	// Draft is no string, so that a password spelled like a word of the script doesn't garble it. The recorder writes none out.
+	Draft json.RawMessage `json:"draft,omitempty" doc:"With preview: the source, parameters and elements to give to script_save, and the steps as a fragment of another script."`
 	reply
 }
 
@@ -73,7 +76,7 @@ func (s *Server) registerRecording() {
 	}, s.listSteps)
 	inSession(s, operation{
 		id: "script_record", method: http.MethodPost, path: "/record", group: "scripts", destructive: true, structured: true,
-		unoffered:   []string{"description", "preview"},
+		unoffered:   []string{"description", "preview", "partial"},
 		redact:      activity.Plain,
 		description: "Save what was just done in the browser as a script that replays with no model.",
 	}, s.record)
@@ -156,7 +159,7 @@ func (s *Server) record(ctx context.Context, session browser.Handle, in withBody
 	if err := s.checkRecord(ctx, body); err != nil {
 		return out, err
 	}
-	recording, err := s.recording(ctx, session, recorder.Options{FromStep: body.FromStep, SkipSteps: body.SkipSteps, SignedIn: body.Login != "", Parameters: body.Parameters})
+	recording, err := s.recording(ctx, session, recorder.Options{FromStep: body.FromStep, SkipSteps: body.SkipSteps, SignedIn: body.Login != "", Parameters: body.Parameters, Partial: body.Partial})
 	if err != nil {
 		return out, err
 	}
@@ -167,7 +170,9 @@ func (s *Server) record(ctx context.Context, session browser.Handle, in withBody
 		}
 	}
 	if body.Preview {
-		err = s.options.Scripts.Check(ctx, out.Script)
+		if err = s.options.Scripts.Check(ctx, out.Script); err == nil {
+			out.Draft, err = json.Marshal(map[string]any{"source": out.Source, "parameters": out.Parameters, "elements": out.Elements, "fragment": recording.Fragment()})
+		}
 	} else {
 		out.Script, err = s.options.Scripts.Save(ctx, out.Script, body.Overwrite)
 	}
@@ -192,11 +197,11 @@ func (s *Server) checkRecord(ctx context.Context, body recordBody) error {
 
 // recordedScript makes each parameter required: with the recorded value as its default, a call that forgot it would do the old job again.
 func recordedScript(body recordBody, recording *recorder.Recording) script.Script {
-	recorded := script.Script{Name: body.Name, Source: recording.Script(), Elements: recording.Elements(), Details: script.Details{Description: body.Description}}
+	recorded := script.Script{Name: body.Name, Source: recording.Script(), Elements: recording.Elements(), Reason: script.Recorded, Details: script.Details{Description: body.Description}}
 	for _, p := range recording.Parameters {
 		declared := script.Parameter{Name: p.Name, Type: p.Type, Required: true}
 		if p.Secret {
-			declared.Description = "A password or a code, or {{secret:NAME}}."
+			declared.Description = script.PasswordDescription
 		} else {
 			declared.Example, _ = json.Marshal(p.Value) // It came from JSON.
 		}

@@ -140,6 +140,11 @@ func (s *Server) registerRuns() {
 	automate.destructive = true // It may overwrite a script.
 	register(s, automate, s.startAutomation)
 
+	repair := tool("script_repair", "", "Have a sub-agent fix a script that failed. Its test does the job for real.")
+	repair.path, repair.destructive, repair.redact = "/v1/scripts/{name}/repair", true, activity.Standing
+	repair.unoffered = []string{"domains", "max_steps", "wait_seconds"}
+	register(s, repair, s.startRepair)
+
 	cancel := tool("agent_cancel", "/{run_id}/cancel", "Stop a run.")
 	cancel.destructive, cancel.unoffered = true, []string{"wait_seconds"}
 	register(s, cancel, s.cancelRun)

@@ -34,7 +34,7 @@ func RunSections(run agent.Run) (sections []string) {
 	section("Confidence: ", run.Confidence)
 	list("Conflicts", run.Conflicts)
 	section("Sources:\n", sourceLines(run.Sources)...)
-	section("", scriptLines(run.Script)...)
+	section("", scriptLines(run)...)
 	list("Notes", run.Notes)
 	list("Warnings", run.Warnings)
 	return sections
@@ -81,19 +81,28 @@ func sourceLines(sources []agent.Source) (lines []string) {
 	return lines
 }
 
-func scriptLines(script *agent.BuiltScript) []string {
+func scriptLines(run agent.Run) []string {
+	script, unsaved := run.Script, "No script is saved."
+	if run.Repairs != "" {
+		unsaved = "No new version is saved."
+	}
 	switch {
 	case script == nil:
 		return nil
+	case script.Version > 0 && run.Repairs != "":
+		return []string{
+			fmt.Sprintf("Repaired the script %s, as version %d. In its test it returned: %.1000s", script.Name, script.Version, script.Verification.Output),
+			fmt.Sprintf("That test did the job for real, with %.1000s. Running it with those values does it again.", script.Verification.Params),
+		}
 	case script.Version > 0:
 		return []string{
 			fmt.Sprintf("Saved the script %s, version %d. In its test it returned: %.1000s", script.Name, script.Version, script.Verification.Output),
 			"Run it with: " + script.RunWith,
 		}
 	case script.Verification != nil && !script.Verification.Passed:
-		return []string{"No script is saved. The draft failed its test: " + script.Verification.Error}
+		return []string{unsaved + " The draft failed its test: " + script.Verification.Error}
 	default:
-		return []string{"No script is saved."}
+		return []string{unsaved}
 	}
 }
 

@@ -21,6 +21,11 @@ type scriptNameInput struct {
 	Name string `path:"name"`
 }
 
+type scriptGetInput struct {
+	Name    string `path:"name"`
+	Version int    `query:"version" minimum:"1"`
+}
+
 type scriptListInput struct {
 	Limit int `query:"limit" minimum:"1" maximum:"10000" default:"100"`
 }
@@ -35,6 +40,8 @@ type scriptSaveInput struct {
 		Overwrite    *bool                `json:"overwrite,omitempty" doc:"With false, a name that is taken is a conflict."`
 		Verification *script.Verification `json:"verification,omitempty" doc:"How this source did in a test."`
 		Elements     []likeness.Element   `json:"elements,omitempty" maxItems:"1000" doc:"What its selectors found in a trial, for healing. Without them, its first successful run learns them."`
+		Reason       script.Reason        `json:"reason,omitempty" enum:"saved,recorded,repaired" doc:"Why this version is made, for the history."`
+		Replaces     string               `json:"replaces,omitempty" doc:"A revision from script_get. If the script has changed since, that is a conflict."`
 	}
 }
 
@@ -53,6 +60,8 @@ type scriptTrialInput struct {
 		Params     exactjson.Object   `json:"params,omitempty"`
 		Login      string             `json:"login,omitempty" doc:"A saved login to start with."`
 		CheckOnly  bool               `json:"check_only,omitempty" doc:"Check the syntax and the declared parameters, and run nothing."`
+		Elements   []likeness.Element `json:"elements,omitempty" maxItems:"1000" doc:"What its selectors found before, for healing."`
+		InSession  string             `json:"in_session,omitempty" doc:"Run it in this session, which is left open where the script ended."`
 	}
 }
 
@@ -64,6 +73,9 @@ type scriptListReply struct {
 
 type scriptReply struct {
 	script.Script
+	script.History
+	Edited   bool   `json:"edited,omitempty" doc:"A person has changed the source since this version was saved."`
+	Revision string `json:"revision" doc:"It changes with every save or edit."`
 	reply
 }
 
@@ -93,13 +105,13 @@ func (s *Server) registerScripts() {
 	}, s.listScripts)
 	register(s, operation{
 		id: "script_get", method: http.MethodGet, path: path, group: "scripts", readOnly: true, structured: true,
-		description: "Show a script's source and parameters.",
+		description: "Show a script's source, versions and last run.",
 	}, s.getScript)
 	register(s, operation{
 		id: "script_save", method: http.MethodPut, path: path, group: "scripts", destructive: true, structured: true, redact: activity.Plain,
 		description: "Save a job to replay: `async function run(params)` that awaits browser.goto(url), click(selector), " +
 			"fill(selector, value), text(selector), extract(fields, {each}) and the like, and returns JSON.",
-		unoffered: []string{"overwrite", "verification", "elements"},
+		unoffered: []string{"overwrite", "verification", "elements", "reason", "replaces"},
 	}, s.saveScript)
 	register(s, operation{
 		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true, redact: activity.Plain,
@@ -113,6 +125,7 @@ func (s *Server) registerScripts() {
 		id: "script_trial", method: http.MethodPost, path: "/v1/script-trials", redact: activity.Plain,
 		description: "Run a script's source in a fresh session, without saving it.",
 	}, s.tryScript)
+	s.registerVersions()
 }
 
 func (s *Server) listScripts(ctx context.Context, in *scriptListInput) (scriptListReply, error) {
@@ -130,8 +143,8 @@ func (s *Server) listScripts(ctx context.Context, in *scriptListInput) (scriptLi
 	return out, err
 }
 
-func (s *Server) getScript(ctx context.Context, in *scriptNameInput) (scriptReply, error) {
-	found, err := s.options.Scripts.Get(ctx, in.Name)
+func (s *Server) getScript(ctx context.Context, in *scriptGetInput) (scriptReply, error) {
+	found, history, err := s.options.Scripts.GetWithHistory(ctx, in.Name, in.Version)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s(%s)\nVersion: %d. Runs: %d.\n", found.Name, found.Signature(), found.Version, found.Runs)
 	line := func(label, value string) {
@@ -153,12 +166,17 @@ func (s *Server) getScript(ctx context.Context, in *scriptNameInput) (scriptRepl
 	} else if test != nil {
 		line("Test", cmp.Or(test.Error, "failed"))
 	}
-	return scriptReply{found, reply{text.String() + "\n" + found.Source}}, err
+	if found.Edited && found.Version > 0 {
+		line("Edited", "by hand, since that version")
+	}
+	line("Versions", versionsText(history.Versions))
+	line("Last run", lastRunText(history.LastRun))
+	return scriptReply{found, history, found.Edited, found.Revision(), reply{text.String() + "\n" + found.Source}}, err
 }
 
 func (s *Server) saveScript(ctx context.Context, in *scriptSaveInput) (scriptSavedReply, error) {
 	body := in.Body
-	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Elements: body.Elements, Details: script.Details{
+	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Elements: body.Elements, Reason: body.Reason, Replaces: body.Replaces, Details: script.Details{
 		Description: body.Description, Parameters: body.Parameters, Returns: body.Returns, Verification: body.Verification,
 	}}, body.Overwrite == nil || *body.Overwrite)
 	text := fmt.Sprintf("Saved %s(%s) as version %d. Run it with script_run.", saved.Name, saved.Signature(), saved.Version)
@@ -175,11 +193,11 @@ func (s *Server) runScript(ctx context.Context, in *scriptRunInput) (scriptRunRe
 }
 
 func (s *Server) tryScript(ctx context.Context, in *scriptTrialInput) (scriptRunReply, error) {
-	draft := script.Script{Source: in.Body.Source, Details: script.Details{Parameters: in.Body.Parameters}}
+	draft := script.Script{Source: in.Body.Source, Elements: in.Body.Elements, Details: script.Details{Parameters: in.Body.Parameters}}
 	if in.Body.CheckOnly {
 		return scriptRunReply{Log: []string{}, reply: reply{"The syntax is valid. Nothing was run."}}, s.options.Scripts.Check(ctx, draft)
 	}
-	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params, Login: in.Body.Login})
+	result, err := s.options.Scripts.Run(ctx, draft, script.RunOptions{Params: in.Body.Params, Login: in.Body.Login, Session: in.Body.InSession})
 	out := newScriptRunReply(result)
 	out.Elements = result.Elements
 	return out, err

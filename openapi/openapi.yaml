@@ -292,6 +292,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -2973,6 +2976,9 @@ components:
           additionalProperties: {}
           description: Name to the value used
           type: object
+        partial:
+          description: The steps are only part of a job, and need not use every parameter.
+          type: boolean
         preview:
           description: Reply with the script, and store nothing.
           type: boolean
@@ -2992,6 +2998,8 @@ components:
       properties:
         description:
           type: string
+        draft:
+          description: "With preview: the source, parameters and elements to give to script_save, and the steps as a fragment of another script."
         name:
           type: string
         output:
@@ -3152,6 +3160,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -3264,6 +3275,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -3375,6 +3389,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         runs:
@@ -4142,6 +4159,29 @@ components:
         - status
         - attempts
       type: object
+    ScriptKeptVersion:
+      additionalProperties: false
+      properties:
+        reason:
+          enum:
+            - saved
+            - recorded
+            - healed
+            - repaired
+            - restored
+            - edited
+          type: string
+        time:
+          format: date-time
+          type: string
+        version:
+          format: int64
+          type: integer
+      required:
+        - version
+        - time
+        - reason
+      type: object
     ScriptListReply:
       properties:
         scripts:
@@ -4186,10 +4226,41 @@ components:
         - name
         - type
       type: object
+    ScriptRepairArguments:
+      additionalProperties: false
+      properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
+        max_steps:
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        params:
+          additionalProperties: {}
+          type: object
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
     ScriptReply:
       properties:
         description:
           type: string
+        edited:
+          description: A person has changed the source since this version was saved.
+          type: boolean
+        last_run:
+          $ref: "#/components/schemas/ScriptRunRecord"
+          description: How the latest run ended, whatever its version.
         name:
           type: string
         parameters:
@@ -4198,6 +4269,9 @@ components:
           type: array
         returns:
           description: What the output is.
+          type: string
+        revision:
+          description: It changes with every save or edit.
           type: string
         runs:
           description: How many runs were started.
@@ -4215,12 +4289,29 @@ components:
           description: How many times it was saved.
           format: int64
           type: integer
+        versions:
+          description: The kept versions, newest first.
+          items:
+            $ref: "#/components/schemas/ScriptKeptVersion"
+          type: array
       required:
+        - revision
         - name
         - source
         - version
         - runs
+        - versions
         - text
+      type: object
+    ScriptRestoreArguments:
+      additionalProperties: false
+      properties:
+        version:
+          format: int64
+          minimum: 1
+          type: integer
+      required:
+        - version
       type: object
     ScriptRunArguments:
       additionalProperties: false
@@ -4231,6 +4322,51 @@ components:
         params:
           additionalProperties: {}
           type: object
+      type: object
+    ScriptRunRecord:
+      additionalProperties: false
+      properties:
+        code:
+          description: Why it failed.
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+        healed:
+          description: The first 20 steps that were.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        login:
+          type: string
+        omitted:
+          description: The parameters that were too large to keep.
+          items:
+            type: string
+          type: array
+        params:
+          additionalProperties: {}
+          description: Those that it was given, but for passwords and omitted.
+          type: object
+        passwords:
+          description: The parameters that were not kept, as they are or hold passwords.
+          items:
+            type: string
+          type: array
+        success:
+          type: boolean
+        time:
+          format: date-time
+          type: string
+        version:
+          format: int64
+          type: integer
+      required:
+        - time
+        - version
+        - success
       type: object
     ScriptRunReply:
       properties:
@@ -4296,6 +4432,16 @@ components:
           items:
             $ref: "#/components/schemas/ScriptParameter"
           type: array
+        reason:
+          description: Why this version is made, for the history.
+          enum:
+            - saved
+            - recorded
+            - repaired
+          type: string
+        replaces:
+          description: A revision from script_get. If the script has changed since, that is a conflict.
+          type: string
         returns:
           maxLength: 2000
           type: string
@@ -4361,6 +4507,15 @@ components:
         check_only:
           description: Check the syntax and the declared parameters, and run nothing.
           type: boolean
+        elements:
+          description: What its selectors found before, for healing.
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          maxItems: 1000
+          type: array
+        in_session:
+          description: Run it in this session, which is left open where the script ended.
+          type: string
         login:
           description: A saved login to start with.
           type: string
@@ -6468,7 +6623,7 @@ paths:
         destructive: true
         structured: true
     get:
-      description: Show a script's source and parameters.
+      description: Show a script's source, versions and last run.
       operationId: script_get
       parameters:
         - in: path
@@ -6476,6 +6631,13 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: version
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
@@ -6539,6 +6701,8 @@ paths:
           - overwrite
           - verification
           - elements
+          - reason
+          - replaces
   /v1/scripts/{name}/batches:
     post:
       description: Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.
@@ -6641,6 +6805,85 @@ paths:
       tags:
         - server
       x-spyglass: {}
+  /v1/scripts/{name}/repair:
+    post:
+      description: Have a sub-agent fix a script that failed. Its test does the job for real.
+      operationId: script_repair
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptRepairArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        destructive: true
+        structured: true
+        unoffered:
+          - domains
+          - max_steps
+          - wait_seconds
+  /v1/scripts/{name}/restore:
+    post:
+      description: Go back to a script's earlier version.
+      operationId: script_restore
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptRestoreArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScriptSavedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        destructive: true
+        structured: true
   /v1/scripts/{name}/run:
     post:
       description: Run a saved script in a fresh session.
@@ -8441,6 +8684,7 @@ paths:
         unoffered:
           - description
           - preview
+          - partial
   /v1/sessions/{session}/refresh-login:
     post:
       description: Write a session's refreshed cookies back to the login that it started with, as a successful run does.

@@ -20,6 +20,8 @@ type Options struct {
 	SignedIn bool
 	// Parameters map a name to the value that was used, as exactjson decodes it.
 	Parameters map[string]any
+	// Partial allows parameters that the steps never used.
+	Partial bool
 	// Methods are those of a script's browser object, by operation.
 	Methods map[string]binding.Method
 	Secrets Secrets
@@ -87,6 +89,9 @@ func Record(steps []steplog.Step, options Options) (*Recording, error) {
 	}
 	for _, p := range r.Parameters {
 		p.Secret = p.Secret || options.Secrets.HoldsSecret(p.text)
+	}
+	if options.Partial {
+		return r, nil
 	}
 	return r, values.checkAllUsed(r.Steps)
 }

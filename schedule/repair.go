@@ -87,7 +87,7 @@ func (s *Schedules) repair(ctx context.Context, job *jobs.Job) error {
 		if !row.wantsRepair(run) {
 			return finish(RepairAttempt{Status: jobs.Cancelled, Error: errRepairUnwanted.Error() + "."})
 		}
-		if agent, err = call[agentRun](ctx, s.api, "script_repair", row.arguments(map[string]any{"wait_seconds": 0})); err != nil {
+		if agent, err = call[agentRun](ctx, s.api, "script_repair", row.arguments(map[string]any{"params": row.Params, "wait_seconds": 0})); err != nil {
 			return finish(RepairAttempt{Status: jobs.Failed, Error: err.Error()})
 		}
 		err = job.Save(ctx, withRun(job.ID, func(tx *jobs.Tx, _ *scheduleRow, run *runRow) error {

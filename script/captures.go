@@ -38,6 +38,7 @@ func (r *run) capturePage(ctx context.Context) (snapshot, screenshot *File) {
 	read, err := r.api.Call(ctx, "browser_snapshot", map[string]any{"max_chars": maxSnapshotChars})
 	if err == nil {
 		snapshot = r.keepCapture(name+".txt", []byte(read.Text+"\n"))
+		r.failedPage = failedPage{read.Text, r.isStored && r.onlyRead(ctx)}
 	} else if problem, ok := errors.AsType[*openapi.Problem](err); ok && ctx.Err() == nil {
 		// A dialog blocks the page, and is then all that there is to see.
 		snapshot = r.keepCapture(name+".txt", []byte("The page could not be read. "+problem.Detail+"\n"))

@@ -42,8 +42,8 @@ func (f files) readElements() ([]likeness.Element, error) {
 	return stored.Elements, nil
 }
 
-// writeElements keeps those whose selectors the source has. A save that brings none keeps the earlier ones.
-func (f files) writeElements(script Script) ([]likeness.Element, error) {
+// elementsToKeep are those whose selectors the source has. A save that brings none keeps the earlier ones.
+func (f files) elementsToKeep(script Script) []likeness.Element {
 	elements := script.Elements
 	if elements == nil {
 		elements, _ = f.readElements() // A damaged file is replaced.
@@ -54,11 +54,15 @@ func (f files) writeElements(script Script) ([]likeness.Element, error) {
 			kept = append(kept, e)
 		}
 	}
-	text, err := json.Marshal(elementsRecord{elementsFormat, kept})
+	return kept
+}
+
+func (f files) writeElements(script Script) error {
+	text, err := json.Marshal(elementsRecord{elementsFormat, f.elementsToKeep(script)})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return kept, atomicfile.Write(f.elements(), append(nesting.Indent(text), '\n'), ownerOnly)
+	return atomicfile.Write(f.elements(), append(nesting.Indent(text), '\n'), ownerOnly)
 }
 
 // improve stores what a run found out, unless the script has changed since, or a person has edited it. It returns the new version, if it made one.
@@ -73,10 +77,9 @@ func (s *store) improve(ctx context.Context, ran, improved Script) (version int,
 			return err
 		}
 		if now.Elements = improved.Elements; improved.Source == ran.Source {
-			_, err = files.writeElements(now)
-			return err
+			return files.writeElements(now)
 		}
-		now.Source = improved.Source
+		now.Source, now.Reason = improved.Source, Healed
 		now, err = files.write(now)
 		version = now.Version
 		return err

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tailscale/hujson"
 
@@ -36,14 +38,16 @@ type record struct {
 
 // files are those of one script. Their user holds the store's lock.
 //
-// Two files can't be replaced in one step. A save stages the source, replaces
-// the record, and moves the source into place. A staged source counts once the
+// Several files can't be replaced in one step. A save stages the version's file and the source,
+// replaces the record, and moves the rest into place. A staged source counts once the
 // record has its digest, so after a crash readers see all of the old script or all of the new.
 type files struct{ dir, name string }
 
 func (f files) source() string { return filepath.Join(f.dir, f.name+".js") }
 func (f files) record() string { return filepath.Join(f.dir, f.name+".json") }
 func (f files) staged() string { return filepath.Join(f.dir, "."+f.name+".staged") }
+
+func (f files) stagedVersion() string { return filepath.Join(f.history(), "staged") }
 
 func (f files) exist() bool {
 	_, err := os.Lstat(f.source())
@@ -86,7 +90,9 @@ func (f files) parse() (Script, error) {
 	if script.Edited {
 		script.Verification = nil
 	}
-	if script.Elements, err = f.readElements(); err != nil {
+	if pending, ok := f.pending(stored.Version); ok && !script.Edited {
+		script.Elements = pending.Elements
+	} else if script.Elements, err = f.readElements(); err != nil {
 		return Script{}, err
 	}
 	return script, script.validate()
@@ -111,12 +117,25 @@ func (f files) interrupted(stored record) bool {
 	return err == nil && digest(staged) == stored.SourceSHA256
 }
 
+// pending returns the staged file of the record's version, which has the elements of an interrupted save.
+func (f files) pending(version int) (versionFile, bool) {
+	staged, ok := readVersionFile(f.stagedVersion())
+	return staged, ok && staged.Version == version
+}
+
 func (f files) write(script Script) (Script, error) {
 	previous, err := f.prepareSave()
 	if err != nil {
 		return Script{}, err
 	}
-	script.Version, script.Runs = previous.Version+1, previous.Runs
+	highest, err := f.keepCurrent(previous)
+	if err != nil {
+		return Script{}, err
+	}
+	script.Version, script.Runs, script.Elements = highest+1, previous.Runs, f.elementsToKeep(script)
+	if err := f.writeHistory(f.stagedVersion(), newVersionFile(script, cmp.Or(script.Reason, Saved), time.Now())); err != nil {
+		return Script{}, err
+	}
 	text, err := json.Marshal(record{Format: format, Details: script.Details, SourceSHA256: digest(script.Source)})
 	if err != nil {
 		return Script{}, err
@@ -127,10 +146,21 @@ func (f files) write(script Script) (Script, error) {
 	if err := atomicfile.Write(f.record(), append(nesting.Indent(text), '\n'), ownerOnly); err != nil {
 		return Script{}, err
 	}
-	if script.Elements, err = f.writeElements(script); err != nil {
-		return Script{}, err
+	return script, f.finishSave(script.Version)
+}
+
+// finishSave moves what is staged into place, once the record has been replaced.
+func (f files) finishSave(version int) error {
+	if pending, ok := f.pending(version); ok {
+		if err := f.writeElements(pending.script(f.name)); err != nil {
+			return err
+		}
+		if err := os.Rename(f.stagedVersion(), f.version(version)); err != nil {
+			return err
+		}
+		f.pruneVersions()
 	}
-	return script, os.Rename(f.staged(), f.source())
+	return os.Rename(f.staged(), f.source())
 }
 
 // prepareSave returns the record that a save replaces. It finishes an
@@ -143,7 +173,7 @@ func (f files) prepareSave() (record, error) {
 	case err != nil:
 		return previous, os.Rename(f.record(), f.record()+".damaged")
 	case f.interrupted(previous):
-		return previous, os.Rename(f.staged(), f.source())
+		return previous, f.finishSave(previous.Version)
 	}
 	return previous, nil
 }
@@ -189,7 +219,7 @@ func (f files) remove() error {
 			return err
 		}
 	}
-	return nil
+	return os.RemoveAll(f.history())
 }
 
 // digest ignores a byte order mark and the kind of line end, which editors and Git change.

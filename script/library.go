@@ -40,6 +40,8 @@ type RunOptions struct {
 	Params map[string]any
 	// Login names the saved login that the run's session starts with.
 	Login string
+	// Session is one of the caller's to run in, which is left open. Without it the run has a fresh one.
+	Session string
 }
 
 // Operations is the API, as a script calls it. An [openapi.Client] is one.
@@ -185,6 +187,9 @@ func (l *Library) Run(ctx context.Context, script Script, options RunOptions) (R
 // prepare checks all that the caller gave, and starts nothing.
 func (l *Library) prepare(ctx context.Context, script Script, options RunOptions) (r *run, err error) {
 	r = l.newRun(script)
+	if r.given = options.Params; options.Session != "" {
+		r.caller.Session, r.isGuest = options.Session, true
+	}
 	if r.params, err = script.Bind(options.Params); err != nil {
 		return nil, err
 	}
@@ -213,6 +218,7 @@ func (r *run) start(ctx context.Context) (Result, error) {
 	if result.Healed = r.book.Healed(); err == nil {
 		result.Elements, result.Version = r.keepElements(ctx)
 	}
+	r.keepOutcome(result, err)
 	r.events.Publish(activity.Event{
 		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: r.caller.Session,
 		Fields: map[string]any{"name": r.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},

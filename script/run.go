@@ -42,6 +42,11 @@ type run struct {
 	book     *likeness.Book
 	// isStored is set when the script is the folder's, which a successful run may improve.
 	isStored bool
+	// isGuest is set when its session is its caller's.
+	isGuest bool
+	// given are the params without their defaults.
+	given      map[string]any
+	failedPage failedPage
 	// expired says that the run's login no longer works, if it doesn't.
 	expired string
 	// latest is the call in progress, or else the one before.

@@ -98,7 +98,7 @@ func (r *run) report(ctx context.Context, f *failure) *RunError {
 		defer cancel()
 		found.URL = r.pageURL(ctx)
 		_, _ = r.collectFiles(ctx, lateDownloadTimeout) // The first failure is the one to tell.
-		if found.Files = r.files; found.URL != "" {
+		if found.Files = r.files; found.URL != "" && !r.isGuest {
 			found.Snapshot, found.Screenshot = r.capturePage(ctx)
 		}
 	}
@@ -135,7 +135,7 @@ func (r *run) pageURL(ctx context.Context) string {
 
 // closeSession runs however the script ended. The API logs a failure, and an unclosed session expires.
 func (r *run) closeSession(ctx context.Context) {
-	if r.calls == 0 && r.login.Name == "" {
+	if r.isGuest || (r.calls == 0 && r.login.Name == "") {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)

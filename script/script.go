@@ -25,6 +25,9 @@ type Script struct {
 	Elements []likeness.Element `json:"-"`
 	// Edited is set when the source is not the one that was saved.
 	Edited bool `json:"-"`
+	// Reason and Replaces are for a save: why it is made, and the only revision that it may replace, if it names one.
+	Reason   Reason `json:"-"`
+	Replaces string `json:"-"`
 }
 
 // Details is everything about a script but its name and source.

@@ -64,6 +64,11 @@ func (s *store) save(ctx context.Context, script Script, overwrite bool) (saved 
 		if !overwrite && files.exist() {
 			return fault.New(fault.Conflict, "a script named %q exists. Choose another name, or overwrite it.", script.Name)
 		}
+		if script.Replaces != "" {
+			if now, err := files.read(); err != nil || now.Revision() != script.Replaces {
+				return fault.New(fault.Conflict, "script %q was saved, edited or deleted meanwhile, and is left as it is. Read it again with script_get.", script.Name)
+			}
+		}
 		saved, err = files.write(script)
 		return err
 	})

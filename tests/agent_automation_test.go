@@ -46,7 +46,7 @@ func TestAnAutomationLeavesATestedScript(t *testing.T) {
 		saveDraft("async function run( {"), saveDraft(source("#absent")), scripted.Finish("Untested."),
 		saveDraft(source("button")), scripted.Call("script_test", "params", harness.Args{"item": "file"}), untouched)
 	mustSucceed(t, run)
-	for turn, want := range map[int]string{3: field, 4: "line 1", 6: "the script failed its test", 8: "Received file"} {
+	for turn, want := range map[int]string{3: `Selector: role=textbox[name="Item"`, 4: "line 1", 6: "the script failed its test", 8: "Received file"} {
 		harness.Contains(t, r.told("Order things", turn), want)
 	}
 	if script := run.Script; script.Name != "order-item" || script.Version != 1 || !script.Verification.Passed || script.Parameters[0].Type != "string" {

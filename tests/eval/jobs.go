@@ -77,31 +77,32 @@ func questions(web *site.Site) []job {
 }
 
 func automations(shop string) []job {
-	solve := func(page, body string) []scripted.Turn {
-		source := fmt.Sprintf("async function run(p) { await browser.goto('%s'); %s }", shop+page, body)
-		return []scripted.Turn{
-			scripted.Call("browser_navigate", "url", shop+page), scripted.Call("script_save", "name", page, "source", source),
-			scripted.Call("script_test"), scripted.Finish("It works."),
-		}
+	solve := func(page string, steps ...scripted.Turn) []scripted.Turn {
+		open := []scripted.Turn{scripted.Call("browser_navigate", "url", shop+page)}
+		return append(append(open, steps...), scripted.Call("script_record", "name", page), scripted.Finish("It works."))
 	}
 	parameter := func(name, example string) []harness.Args {
 		return []harness.Args{{"name": name, "required": true, "example": example}}
 	}
-	const search = `await browser.fill('input', p.words, { submit: true }); `
+	search := func(words string) scripted.Turn {
+		return scripted.Call("browser_fill", "selector", "input", "value", words, "submit", true)
+	}
+	read := func(selector string) scripted.Turn { return scripted.Call("browser_get_text", "selector", selector) }
 	return []job{{
 		"script a lookup", "agent_automate",
 		harness.Args{"task": "Find a product's price at " + shop + "catalogue.", "output": "The price.", "parameters": parameter("words", "Mallet")},
-		replays(harness.Args{"words": "Sash clamp"}, "22.3"), solve("catalogue", search+`return browser.text('.price');`),
+		replays(harness.Args{"words": "Sash clamp"}, "22.3"), solve("catalogue", search("Mallet"), read(".price")),
 	}, {
 		"script a list", "agent_automate",
 		harness.Args{"task": "Search " + shop + "catalogue for some words.", "output": "A list with the name and stock of each match.", "parameters": parameter("words", "ch")},
 		replays(harness.Args{"words": "saw"}, "Tenon saw", "Coping saw", "Hacksaw", "22"),
-		solve("catalogue", search+`return browser.extract({ name: '.name', stock: '.stock' }, { each: '.product' });`),
+		solve("catalogue", search("ch"), scripted.Call("browser_extract", "fields", harness.Args{"name": ".name", "stock": ".stock"}, "each", ".product")),
 	}, {
 		"script a late result", "agent_automate",
 		harness.Args{"task": "Get the postage for a weight at " + shop + "postage.", "output": "The cost.", "parameters": parameter("kg", "2")},
 		replays(harness.Args{"kg": "7"}, "8.35"),
-		solve("postage", `await browser.fill('#weight', p.kg); await browser.click('text=Calculate'); await browser.waitForText('Postage is'); return browser.text('#out');`),
+		solve("postage", scripted.Call("browser_fill", "selector", "#weight", "value", "2"), scripted.On("Calculate", "browser_click"),
+			scripted.Call("browser_wait_for_text", "text", "Postage is"), read("#out")),
 	}}
 }
 

@@ -1,0 +1,42 @@
+// Package repair holds what the repair of a script starts from, edits its source, and judges the result. It runs nothing.
+package repair
+
+import (
+	"encoding/json"
+
+	"spyglass/internal/exactjson"
+	"spyglass/internal/likeness"
+	"spyglass/internal/shape"
+)
+
+// Breakage is a script with its last failure.
+type Breakage struct {
+	Name string `json:"name"`
+	// Revision is what the repair may replace.
+	Revision    string `json:"revision"`
+	Source      string `json:"source"`
+	Description string `json:"description"`
+	Returns     string `json:"returns"`
+	// Parameters are the declarations, which a repair leaves as they are.
+	Parameters json.RawMessage    `json:"parameters"`
+	Elements   []likeness.Element `json:"elements"`
+
+	Login string `json:"login"`
+	// Params are what a test is given, and Values what the script then gets, with its defaults.
+	Params exactjson.Object `json:"params"`
+	Values exactjson.Object `json:"values"`
+	// Passwords name those that the model must not see.
+	Passwords []string `json:"passwords"`
+
+	// Line is 0 when it isn't known.
+	Line  int    `json:"line"`
+	Error string `json:"error"`
+	URL   string `json:"url"`
+	Page  string `json:"page"`
+	// OnlyRead is set when the failed run sent no request that writes.
+	OnlyRead bool `json:"only_read"`
+
+	// GoodOutput is the start of the last successful run's. GoodShape is nil without such a run.
+	GoodOutput string       `json:"good_output"`
+	GoodShape  *shape.Shape `json:"good_shape"`
+}
