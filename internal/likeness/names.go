@@ -127,7 +127,8 @@ func meaningOf(name string) meaning {
 func (m meaning) isEmpty() bool { return len(m.verbs)+len(m.objects) == 0 }
 
 func (m meaning) words() map[string]bool {
-	all := maps.Clone(m.objects)
+	all := map[string]bool{}
+	maps.Copy(all, m.objects)
 	maps.Copy(all, m.verbs)
 	return all
 }
