@@ -43,17 +43,20 @@ const textAreaOf = box => [box, ...box.querySelectorAll('div,pre')].find(part =>
 function drawnLines(box) {
   let lines = [textAreaOf(box) ?? box]
   for (let worded = lines; worded.length === 1; worded = lines.filter(line => /\S/.test(lineText(line)))) {
-    const blocks = childElements(worded[0]).filter(child => child.localName !== 'textarea' && child.checkVisibility({ visibilityProperty: true }))
+    const blocks = childElements(worded[0]).filter(child => child.localName !== 'textarea' && !isLineNumber(child) && child.checkVisibility({ visibilityProperty: true }))
     if (!blocks.length || blocks.some(child => child.localName === 'span') || [...worded[0].childNodes].some(node => node instanceof Text && node.data.trim())) break
     lines = blocks
   }
   return lines.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
 }
 
+/** @param {Element} el */
+const isLineNumber = el => el.ariaHidden === 'true' && !el.previousElementSibling && /^\s*\d+\s*$/.test(el.textContent)
+
 /** A line's text, without a number that stands in it. @param {Element} line */
 function lineText(line) {
   const text = line instanceof HTMLElement ? line.innerText : '', first = line.firstElementChild
-  const number = first instanceof HTMLElement && first.ariaHidden === 'true' && /^\s*\d+\s*$/.test(first.innerText) ? first.innerText : ''
+  const number = first instanceof HTMLElement && isLineNumber(first) ? first.innerText : ''
   return plainSpaces(text.replace(number, '')).replace(/^\n+|\n+$/g, '')
 }
 
