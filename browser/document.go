@@ -46,6 +46,8 @@ type document struct {
 	listeners    map[dom.BackendNodeID]listening
 	cached       *cachedWalk
 	knowsSecrets bool
+	// withoutTurn is set for one that serves a person's input, beside whoever has the turn.
+	withoutTurn bool
 }
 
 // top returns the document of the main frame.
@@ -83,9 +85,11 @@ func (t *tab) documentOf(ctx context.Context, frame cdppage.FrameID, c *devtools
 	return d, d.learnSecrets(ctx)
 }
 
+// worldName differs by frame. In a world that frames shared, a node would keep the prototypes of whichever frame met it first.
+func worldName(frame cdppage.FrameID) string { return "spyglass " + string(frame) }
+
 func (d *document) enter(ctx context.Context) error {
-	// In a world that frames shared, a node would keep the prototypes of whichever frame met it first.
-	name := "spyglass " + string(d.frame)
+	name := worldName(d.frame)
 	world, err := d.cdp.Page.CreateIsolatedWorld(ctx, cdppage.NewCreateIsolatedWorldArgs(d.frame).SetWorldName(name))
 	if err != nil {
 		return err
@@ -180,7 +184,7 @@ func (d *document) invocation(expression string, args []any) *runtime.CallFuncti
 			arguments[i].Value, _ = json.Marshal(arg) // Only plain values are passed.
 		}
 	}
-	return runtime.NewCallFunctionOnArgs("(...args) => " + expression).SetObjectID(d.handle).SetArguments(arguments).SetObjectGroup(scratch)
+	return runtime.NewCallFunctionOnArgs("(...args) => " + expression).SetObjectID(d.handle).SetArguments(arguments).SetObjectGroup(d.scratchGroup())
 }
 
 // node returns what the browser itself knows of an element.
@@ -203,8 +207,15 @@ func (d *document) node(ctx context.Context, id int) (node dom.Node, err error) 
 	return node, err
 }
 
+func (d *document) scratchGroup() string {
+	if d.withoutTurn {
+		return "person"
+	}
+	return scratch
+}
+
 func (d *document) releaseScratch() {
-	d.cdp.Post("Runtime.releaseObjectGroup", runtime.NewReleaseObjectGroupArgs(scratch))
+	d.cdp.Post("Runtime.releaseObjectGroup", runtime.NewReleaseObjectGroupArgs(d.scratchGroup()))
 }
 
 // child returns the document that one of this one's frame elements shows.

@@ -148,7 +148,7 @@ func (d *document) registerNodes(ctx context.Context, nodes []dom.BackendNodeID,
 	defer d.releaseScratch()
 	resolving := make([]*devtools.Pending, len(nodes))
 	for i, node := range nodes {
-		resolving[i] = d.cdp.Post("DOM.resolveNode", dom.NewResolveNodeArgs().SetBackendNodeID(node).SetExecutionContextID(d.world).SetObjectGroup(scratch))
+		resolving[i] = d.cdp.Post("DOM.resolveNode", dom.NewResolveNodeArgs().SetBackendNodeID(node).SetExecutionContextID(d.world).SetObjectGroup(d.scratchGroup()))
 	}
 	args := []any{how}
 	err := d.runCommands(ctx, answerTimeout, func(ctx context.Context) error {

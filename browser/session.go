@@ -78,7 +78,8 @@ type session struct {
 	callerPasswords []string
 	clipboard       []clipping
 
-	steps stepHistory
+	steps       stepHistory
+	personSteps personSteps
 	// lastAction is when the latest action's input began.
 	lastAction time.Time
 

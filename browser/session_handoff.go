@@ -28,8 +28,11 @@ func (h Handle) WaitForHuman(ctx context.Context, reason string, progress func(m
 			s.handoff, s.acting = reason, true
 			s.setPersonInControlLocked(true)
 		})
+		defer s.catchUpWithPerson(ctx, true)
+		stopListening := s.listenInWindow(ctx)
 		s.publish(activity.HandoffStarted, "Waiting for a person in the dashboard", map[string]any{"reason": reason})
 		summary, err := s.awaitHuman(ctx, challenged, h.timeout(humanTimeout), progress)
+		stopListening()
 		s.update(func() {
 			s.handoff, s.acting = "", false
 			s.hideTypingLocked()

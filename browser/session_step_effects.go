@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -34,6 +35,7 @@ func (s *session) placeLocked() steplog.Place {
 
 func (s *session) addStepLocked(step steplog.Step, began time.Time) {
 	s.steps.Add(step)
+	s.personSteps.follow(step.Kind)
 	s.steps.began, s.steps.ended = began, time.Now()
 	s.steps.Last().Effects.Write = s.writeBetweenLocked(began, s.steps.ended)
 	s.closeStepLocked()
@@ -54,6 +56,9 @@ func (s *session) closeStepLocked() steplog.Place {
 		if d.began.After(history.lastDownload) {
 			step.Effects.Downloads, history.lastDownload = step.Effects.Downloads+1, d.began
 		}
+	}
+	if step.ByPerson { // It had no reply to end with.
+		step.Effects.Write = cmp.Or(step.Effects.Write, s.writeBetweenLocked(history.began, history.ended))
 	}
 	step.Effects.LateWrite = s.writeBetweenLocked(history.ended, history.ended.Add(lateWriteWindow))
 	return here

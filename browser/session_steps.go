@@ -38,6 +38,7 @@ func (s *session) logStep(ctx context.Context, call Call, run func() error) erro
 	c := &runningCall{Call: call, running: true}
 	s.call = c
 	defer func() { c.running = false }()
+	defer s.makeWayFor(ctx, call)()
 	if call.Step == "" || call.Step == steplog.Unlisted || call.Style == replystyle.Quiet {
 		return run()
 	}
@@ -161,11 +162,12 @@ func (h Handle) LoggedAs(kind steplog.Kind) Handle {
 }
 
 // Steps lists what was done in the session, oldest first. It skips the queue, which a handoff holds.
-func (h Handle) Steps(_ context.Context) ([]steplog.Step, error) {
+func (h Handle) Steps(ctx context.Context) ([]steplog.Step, error) {
 	s := h.browser.find(h.name)
 	if s == nil {
 		return nil, fault.New(fault.NotFound, "The session %.80q is not open, so it has no steps. Do the job first, and record it before the session is closed.", h.name)
 	}
+	s.catchUpWithPerson(ctx, false)
 	return locked(s, func() []steplog.Step {
 		if s.running == "" || s.handoff != "" {
 			s.closeStepLocked()

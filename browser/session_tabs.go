@@ -53,7 +53,7 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	switch {
 	case requested:
 		s.opening, s.active = false, t
-	case s.acting || s.active == nil:
+	case s.acting || s.active == nil || s.personJustActedLocked():
 		s.active = t
 		t.loading.expectLocked()
 		s.notifyLocked(NoticeTabOpened, "A new tab, %s, opened and is now the active one.", t.id)

@@ -45,6 +45,10 @@ func (h Handle) Relay(ctx context.Context, inputs []Input) error {
 		}
 	})
 	for _, in := range inputs {
+		// A popup may have come or gone. The rest of a click or a key belongs to the tab that got its start.
+		if now := h.activeTab(); now != nil && (t.ctx.Err() != nil || (in.Type != "up" && in.Type != "keyup")) {
+			t = now
+		}
 		if err := t.relay(ctx, in); err != nil {
 			return err
 		}
@@ -63,6 +67,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 			s.update(func() { s.setPersonInControlLocked(true) })
 			s.hideTyped(in.Text, false)
 		}
+		s.update(func() { blocked.noteAnswerLocked(in.Type == "accept", in.Text) })
 		return blocked.cdp.Page.HandleJavaScriptDialog(ctx, page.NewHandleJavaScriptDialogArgs(in.Type == "accept").SetPromptText(in.Text))
 	case blocked != nil && (in.Type == "move" || in.Type == "up" || in.Type == "keyup"):
 		return nil // The tail of the click or the key that opened it.
@@ -77,13 +82,15 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		_, _ = s.until(ctx, answerTimeout, func() bool { return s.tabWithDialogLocked() != nil || t.ctx.Err() != nil })
 		cancel()
 	}()
+	t.readyForInput(ctx, in)
 	t.notePerson(ctx, in)
 	if bits, _ := key.ModifierBits(in.Modifiers); in.Type == "keydown" && (key.Chord{Key: key.Key{Code: in.Code}, Modifiers: bits}).Pastes() {
-		t.eachDocumentWithoutTurn(ctx, func(d *document) { _ = d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
+		t.eachDocumentWithoutTurn(ctx, func(d *watchedDocument) error { return d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.
 	}
 	if in.Type == "down" || in.Type == "keydown" {
 		t.allowDownloads()
 	}
+	heard := locked(s, func() int { return s.personSteps.heard })
 	sent, err := t.dispatch(in)
 	if err != nil {
 		return err
@@ -91,6 +98,7 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 	if sent.Wait(ctx, nil) != nil && locked(s, func() bool { return s.tabWithDialogLocked() == nil && t.ctx.Err() == nil }) {
 		return fault.New(fault.Timeout, "The page did not take the input. It may be busy or loading: try again.")
 	}
+	t.checkHeard(ctx, in, heard)
 	return nil
 }
 

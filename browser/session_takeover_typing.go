@@ -2,13 +2,8 @@ package browser
 
 import (
 	"context"
-	"maps"
 	"net/url"
-	"slices"
 
-	"github.com/mafredri/cdp/protocol/page"
-
-	"spyglass/browser/devtools"
 	"spyglass/browser/fieldvalue"
 	"spyglass/browser/key"
 	"spyglass/internal/secret"
@@ -117,33 +112,13 @@ type personsField struct {
 
 // personsField reads the field that has the focus. Asking each frame also has it note its password fields, before one is shown.
 func (t *tab) personsField(ctx context.Context) (field personsField) {
-	t.eachDocumentWithoutTurn(ctx, func(d *document) {
+	t.eachDocumentWithoutTurn(ctx, func(d *watchedDocument) error {
 		var here *personsField
-		if d.call(ctx, &here, "personsField") == nil && here != nil {
+		err := d.call(ctx, &here, "personsField")
+		if err == nil && here != nil {
 			field = *here
 		}
+		return err
 	})
 	return field
-}
-
-// eachDocumentWithoutTurn visits each frame's document. It does its best: a frame that can't be asked must not keep a person from going on.
-func (t *tab) eachDocumentWithoutTurn(ctx context.Context, visit func(*document)) {
-	var descend func(*devtools.Session, page.FrameTree)
-	descend = func(c *devtools.Session, tree page.FrameTree) {
-		// The tab's own documents belong to whoever has the turn.
-		if d := (&document{tab: t, cdp: c, frame: tree.Frame.ID}); d.enter(ctx) == nil {
-			visit(d)
-		}
-		for _, child := range tree.ChildFrames {
-			descend(c, child)
-		}
-	}
-	cdpSessions := locked(t.session, func() []*devtools.Session {
-		return slices.AppendSeq([]*devtools.Session{t.cdp}, maps.Values(t.remoteFrames))
-	})
-	for _, c := range cdpSessions {
-		if tree, err := c.Page.GetFrameTree(ctx); err == nil {
-			descend(c, tree.FrameTree)
-		}
-	}
 }

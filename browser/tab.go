@@ -65,6 +65,8 @@ type tab struct {
 	interrupt  context.CancelCauseFunc
 	screencast screencast
 
+	watch personWatch
+
 	// shown belongs to whoever has the session's turn, so it needs no lock.
 	shown shownView
 }

@@ -57,6 +57,7 @@ func (t *tab) dialogOpenedLocked(event *page.JavascriptDialogOpeningReply) {
 }
 
 func (t *tab) dialogClosedLocked(event *page.JavascriptDialogClosedReply) {
+	t.dialogAnsweredLocked(event)
 	if t.dialog != nil && t.dialog.Type == string(page.DialogTypeBeforeunload) {
 		if t.loading.intentUntil = (time.Time{}); event.Result {
 			t.loading.expectLocked()

@@ -82,6 +82,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Target.detachedFromTarget":     on(t, t.childDetachedLocked),
 		"Inspector.targetCrashed":       on(t, func(*struct{}) { t.crashedLocked(c) }),
 		"Page.frameRequestedNavigation": on(t, t.navigationRequestedLocked),
+		"Page.frameStartedNavigating":   on(t, t.navigationStartedLocked),
 		"Page.frameNavigated":           on(t, t.frameNavigatedLocked),
 		"Page.navigatedWithinDocument":  on(t, t.navigatedWithinDocumentLocked),
 		"Page.lifecycleEvent":           on(t, t.lifecycleAdvancedLocked),
@@ -101,7 +102,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Network.webSocketCreated":      on(t, func(*struct{}) { t.loading.hasChannel = true }),
 		"Console.messageAdded":          on(t, t.consoleCalledLocked),
 		"Log.entryAdded":                on(t, t.browserLoggedLocked),
-		"Runtime.bindingCalled":         on(t, t.copiedLocked),
+		"Runtime.bindingCalled":         on(t, t.bindingCalledLocked),
 		"Runtime.exceptionThrown":       on(t, t.exceptionThrownLocked),
 	}
 	handlers["Network.responseReceivedExtraInfo"] = on(t, t.headersReceivedLocked)
@@ -144,6 +145,7 @@ func (t *tab) crashedLocked(c *devtools.Session) {
 func (t *tab) frameNavigatedLocked(event *page.FrameNavigatedReply) {
 	frame := event.Frame
 	delete(t.documents, frame.ID)
+	t.watch.visit = 0
 	t.session.hideTypingLocked() // A field may have sent itself.
 	t.session.hideQueryLocked(frame.URL)
 	if s := t.session; strings.HasPrefix(frame.SecurityOrigin, "http") && !slices.Contains(s.origins, frame.SecurityOrigin) {

@@ -159,6 +159,8 @@ func TestAPersonWatchesAndStepsIn(t *testing.T) {
 			p.clicks(`role=button[name="Done"]`)
 			harness.Contains(t, <-waited, "A person pressed Done.", "Welcome back, ann")
 			p.seesNo("Please sign in as ann.")
+			s.Call("browser_steps", harness.Args{"session": "shop", "format": "script"}).Lacks(password[:4]).
+				Has(`fill('role=textbox[name="User"s]', 'ann'`, `fill('role=textbox[name="Password"s]', password`, `click('role=button[name="Sign in"s]'`, "dialog(true")
 
 			s.Call("browser_close", harness.Args{"session": "shop"})
 			p.sees("This is its last frame")

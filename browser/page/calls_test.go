@@ -24,7 +24,8 @@ var (
 func TestGoCallsOnlyFunctionsThatThePageDefines(t *testing.T) {
 	defined := map[string]bool{}
 	names, _ := fs.Glob(files, "*.js")
-	for _, name := range names {
+	more, _ := fs.Glob(files, "person/*.js")
+	for _, name := range append(names, more...) {
 		source, _ := files.ReadFile(name)
 		for _, match := range definition.FindAllSubmatch(source, -1) {
 			defined[string(match[1])] = true

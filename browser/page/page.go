@@ -11,24 +11,28 @@ import (
 	"sync"
 )
 
-//go:embed *.js
+//go:embed *.js person/*.js
 var files embed.FS
 
 // unread matches indentation and whole lines of comment: a third of the bytes that every document is sent.
 var unread = regexp.MustCompile(`(?m)^ *(?:(?://|/\*\*|\* |\*/).*\n)?`)
 
 // Script is the files as one script, whose top-level functions the server then calls by name.
-var Script = sync.OnceValue(func() string {
+var Script = sync.OnceValue(func() string { return joined("*.js") + fmt.Sprintf("hearClipboard(%q)", channel) })
+
+// PersonScript follows [Script], in the documents of a tab that a person has taken over.
+var PersonScript = sync.OnceValue(func() string { return joined("person/*.js") })
+
+func joined(pattern string) string {
 	var script strings.Builder
-	names, _ := fs.Glob(files, "*.js") // Reading embedded files can't fail.
+	names, _ := fs.Glob(files, pattern) // Reading embedded files can't fail.
 	for _, name := range names {
 		source, _ := files.ReadFile(name)
 		script.Write(unread.ReplaceAll(source, nil))
 		script.WriteString(";\n")
 	}
-	fmt.Fprintf(&script, "hearClipboard(%q)", channel)
 	return script.String()
-})
+}
 
 // FinishValue runs in the page's own world, on the value of a caller's expression.
 //

@@ -66,7 +66,7 @@ function newCredentials() {
 function personsField() {
   descendantsOf(document.documentElement).forEach(isPassword)
   const el = focused()
-  if (!el || !document.hasFocus() || isWholePage(el) || el.matches('iframe,frame')) return null
+  if (!el || !document.hasFocus() || (isWholePage(el) && !widgetRole(el)) || el.matches('iframe,frame')) return null
   if (!isTextField(el)) return { plain: el instanceof HTMLSelectElement || (el instanceof HTMLElement && el.isContentEditable) }
   // Boxes of one character share a code, whatever they are called.
   if (el.maxLength === 1) for (const box of (el.form ?? document).querySelectorAll('input')) if (box.maxLength === 1) credentialFields.add(box)
