@@ -118,3 +118,31 @@ func TestARunsRecordIsBoundedAndHasNoPassword(t *testing.T) {
 	_, err = library.Breakage(t.Context(), "job", RunOptions{})
 	wantFault(t, err, fault.InvalidArgument, "account and password and essay")
 }
+
+func TestAReadOnlyFolderRunsAndKeepsNoOutcome(t *testing.T) {
+	library := newLibrary(t, &fakeAPI{})
+	put(t, library.store.dir, map[string]string{"job.js": numbered(1).Source})
+	if err := os.Chmod(library.store.dir, 0o500); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.Chmod(library.store.dir, 0o700) })
+	if result, err := library.Replay(t.Context(), "job", RunOptions{}); err != nil || string(result.Output) != "1" {
+		t.Errorf("got %s, %v", result.Output, err)
+	}
+	if _, history, err := library.GetWithHistory(t.Context(), "job", 0); err != nil || history.LastRun != nil {
+		t.Errorf("got %+v, %v", history, err)
+	}
+}
+
+func TestAnOutcomeIsKeptWhileTheFolderIsLocked(t *testing.T) {
+	library := newLibrary(t, &fakeAPI{})
+	mustSave(t, library.store, numbered(1))
+	script := mustGet(t, library.store, "job")
+	err := library.store.writing(t.Context(), func() error {
+		_, err := library.runNow(t.Context(), script, RunOptions{})
+		return err
+	})
+	if _, history, _ := library.GetWithHistory(t.Context(), "job", 0); err != nil || history.LastRun == nil || !history.LastRun.Success {
+		t.Errorf("got %+v, %v", history, err)
+	}
+}
