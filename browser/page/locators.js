@@ -24,7 +24,11 @@ class LocatorSearch {
   run() {
     const name = this.traits.find(trait => trait.isName)
     const isNamed = name !== undefined && this.offer([name.part], name.cost, name.unportable)
-    for (const trait of this.traits) if (trait !== name && this.wants(trait.cost)) this.offer([trait.part], trait.cost, trait.unportable)
+    for (const { part, cost, unportable } of this.traits.filter(trait => trait !== name)) {
+      // In a table, a class or a kind is unique only by chance.
+      const risk = cost + (cost > 30 && this.el.closest('tr,[role=row]') ? 30 : 0)
+      if (this.wants(risk)) this.offer([part], risk, unportable)
+    }
     this.byRows()
     const best = this.traits.slice(0, 3)
     this.byContainers(best.filter(trait => trait !== name), false)

@@ -43,7 +43,7 @@ function attributeTraits(el, reading) {
     if (name === 'id') return isGenerated(value) ? [] : { part: cssPart(`#${CSS.escape(value)}`), cost: 20 }
     if (name === 'name') {
       const choice = el.matches('[type=radio][value],[type=checkbox][value]') ? el.getAttribute('value') ?? '' : ''
-      return { part: cssPart(tag + test + (choice && `[value=${cssString(choice)}]`)), cost: /\d/.test(value + choice) ? 56 : 22 }
+      return { part: cssPart(tag + test + (choice && `[value=${cssString(choice)}]`)), cost: /\d/.test(value + choice) ? 62 : 22 }
     }
     if (/^(aria-label|placeholder|title|alt)$/.test(name)) return reading || /[\n\d]/.test(value) ? [] : { part: cssPart(tag + test), cost: 24 }
     if (name === 'href') return reading || /^#?$|^javascript:|\d|=/.test(value) ? [] : { part: cssPart(tag + test), cost: 30 }
@@ -65,7 +65,7 @@ function nameTraits(el, reading) {
   }
   // A count, a cell's value or a list's choice changes with the data.
   const isData = isNamed ? role === 'combobox' && text.includes(squeeze(valueOf(el)) || '\0') && !nativeName(el) : el.closest('td,[role$=cell]') !== null
-  const penalty = isData ? 40 : /\d/.test(text) && !isField ? 21 : 0
+  const penalty = isData ? 40 : !/\d/.test(text) ? 0 : isField ? 13 : 21
   if (!isNamed) return [{ part: { kind: 'text', value: text, exact: true }, cost: 26 + penalty, isName: true }]
   const isOwn = isStandardName(el, text)
   const unportable = !isOwn || /^(date|editable|color|file)$/.test(role) || el.matches('summary,[list],select[multiple],select[size]') || (!el.hasAttribute('role') && isDrawnCheckbox(el))
@@ -75,7 +75,10 @@ function nameTraits(el, reading) {
 /** The text of an element that has just one, as an item or a tile does. An editor's is what a job is about to change. @param {Element} el */
 function captionText(el) {
   const text = squeeze(el.textContent)
-  return text.length <= MAX_SELECTED_TEXT && !drawnEditors.has(el) && [el, ...searchedIn(el)].some(part => textRuns(part).includes(text)) ? text : ''
+  if (text.length > MAX_SELECTED_TEXT || drawnEditors.has(el)) return ''
+  // Markup may split a caption, to underline its access key.
+  const isOneLine = text.length <= 40 && el instanceof HTMLElement && el.innerText.trim() === text
+  return isOneLine || [el, ...searchedIn(el)].some(part => textRuns(part).includes(text)) ? text : ''
 }
 
 /** Whether a name is the one that a browser computes, and none that we tidied or guessed. @param {Element} el @param {string} name */

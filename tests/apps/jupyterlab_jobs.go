@@ -26,7 +26,7 @@ var jupyterLabJobs = []Job{
 			p.waitFor("Idle")
 			p.fill(editor().after("Untitled"), in["code"])
 			p.press("Shift+Enter")
-			p.waitFor(in["output"])
+			p.call("browser_wait_for_text", object{"text": in["output"], "timeout_ms": 30_000})
 			p.press("Control+s")
 			p.enter(field("").holding("Untitled"), in["name"])
 		},
