@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-healing bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -81,6 +81,10 @@ dist: ## Write archives and checksums for SYSTEMS to dist/
 bench: build tests/node_modules tests/bench/node_modules ## Compare with the peers, on Linux; ARGS=-help lists the flags
 	@.ci/ensure browser python-docs postgres-docs
 	go run ./tests/bench -spyglass spyglass $(ARGS)
+
+bench-healing: ## Replay recorded jobs on pages that have changed in fifty ways
+	@.ci/ensure browser
+	go test ./tests -run '^$$' -bench Healing -benchtime 1x -timeout 1h
 
 bench-cluster: ## Measure workers on PostgreSQL, on Linux; ONLY=Failures, Speedup or Cost picks one
 	@.ci/ensure browser postgres

@@ -28,7 +28,7 @@ func (e element) locators(ctx context.Context, reading bool) (*steplog.Element, 
 		return nil, err
 	}
 	if len(found.Locators) == 0 {
-		return nil, fault.New(fault.NotFound, "No selector finds just %s. Use its ref.", e.Label())
+		return nil, fault.New(fault.NotFound, "No selector finds just %s.", e.Label())
 	}
 	return found, nil
 }

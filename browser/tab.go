@@ -80,8 +80,8 @@ type shownView struct {
 
 func (t *tab) mainFrame() page.FrameID { return page.FrameID(t.target) }
 
-func (t *tab) closeTarget() *devtools.Pending {
-	return t.engine.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(t.target))
+func (t *tab) closeTarget() {
+	t.engine.conn.Root.Post("Target.closeTarget", target.NewCloseTargetArgs(t.target))
 }
 
 // closeTabs closes tabs, and waits until they are gone.

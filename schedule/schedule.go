@@ -12,6 +12,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/internal/likeness"
 	"spyglass/openapi"
 )
 
@@ -81,6 +82,7 @@ type Result struct {
 	Log      []string               `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
 	Warnings []string               `json:"warnings,omitempty" doc:"The notices of a completed run's calls. They may quote untrusted text from the web."`
 	Files    []openapi.File         `json:"files,omitempty" doc:"What it downloaded or saved, also if it then failed. They are on the server that ran it."`
+	Healed   []likeness.Healing     `json:"healed,omitempty" doc:"The steps that went on with an element that their selector no longer found."`
 	Failure  *openapi.ScriptFailure `json:"failure,omitempty" doc:"Where the script failed, with a picture and a snapshot of its page."`
 }
 

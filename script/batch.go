@@ -54,6 +54,7 @@ type BatchPlan struct {
 
 // Batches runs batches on whichever processes share its database.
 type Batches struct {
+	healed  healedScripts
 	library *Library
 	db      *jobs.DB
 	queue   *jobs.Queue

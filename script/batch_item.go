@@ -33,6 +33,7 @@ type Outcome struct {
 	Log        []string               `json:"log,omitempty" doc:"What a completed run logged. It may hold untrusted text from the web."`
 	Warnings   []string               `json:"warnings,omitempty" doc:"The notices of the run's calls. They may quote untrusted text from the web."`
 	Files      []File                 `json:"files,omitempty" doc:"What the run downloaded or saved, even if it then failed."`
+	Healed     []Healing              `json:"healed,omitempty" doc:"The steps that went on with an element that their selector no longer found."`
 	Code       fault.Code             `json:"code,omitempty" doc:"Why it failed: an error's code, or interrupted when its worker died or was stopped."`
 	Error      string                 `json:"error,omitempty" doc:"It may quote untrusted text from the web."`
 	Failure    *openapi.ScriptFailure `json:"failure,omitempty" doc:"Where the run failed, and what its page showed."`
@@ -40,7 +41,7 @@ type Outcome struct {
 }
 
 func newOutcome(result Result, err error) Outcome {
-	outcome := Outcome{Warnings: result.Warnings, Files: result.Files, DurationMS: result.Duration.Milliseconds()}
+	outcome := Outcome{Warnings: result.Warnings, Healed: result.Healed, Files: result.Files, DurationMS: result.Duration.Milliseconds()}
 	if err == nil {
 		outcome.Output, outcome.Log = result.Output, result.Log
 		return outcome
@@ -71,10 +72,10 @@ func parseItemKey(id string) itemKey {
 
 func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 	key := parseItemKey(job.ID)
-	var script Script
+	var pinned pinnedScript
 	var login string
 	var item Item
-	if err := job.Save(ctx, func(tx *jobs.Tx) error { return readWork(tx, key, &script, &login, &item) }); err != nil {
+	if err := job.Save(ctx, func(tx *jobs.Tx) error { return readWork(tx, key, &pinned, &login, &item) }); err != nil {
 		return err
 	}
 	select {
@@ -88,10 +89,14 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 		return err
 	}
 
+	script := b.healed.get(key.batch, pinned.script())
 	// The queue bounds items, so they take no turn from scripts that a caller is waiting for.
 	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params, Login: login})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err == nil && len(result.Healed) > 0 {
+		b.healed.put(key.batch, pinned.Script, withHealings(script, result.Healed))
 	}
 	outcome := newOutcome(result, err)
 	return job.Finish(ctx, func(tx *jobs.Tx) error {

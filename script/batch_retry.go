@@ -76,7 +76,7 @@ func readRetryable(tx *jobs.Tx, id string, cancelledToo bool) (Batch, error) {
 }
 
 func (b *Batches) reopen(tx *jobs.Tx, batch Batch, script Script, also string) error {
-	definition, err := json.Marshal(script)
+	definition, err := json.Marshal(pin(script))
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ const (
 )
 
 func insertBatch(tx *jobs.Tx, id string, script Script, plan BatchPlan) error {
-	definition, err := json.Marshal(script)
+	definition, err := json.Marshal(pin(script))
 	if err != nil {
 		return err
 	}
@@ -189,7 +189,7 @@ func readItems(tx *jobs.Tx, id string, status jobs.Status, after, limit int) (it
 	return items, count < len(sizes), err
 }
 
-func readWork(tx *jobs.Tx, key itemKey, script *Script, login *string, item *Item) error {
+func readWork(tx *jobs.Tx, key itemKey, script *pinnedScript, login *string, item *Item) error {
 	return tx.QueryRow(`SELECT script, login, params, attempts - earlier_attempts FROM batches JOIN batch_items ON batch_id = id WHERE id = $1 AND number = $2`, key.batch, key.number).
 		Scan(jobs.JSON(script), login, jobs.JSON(&item.Params), &item.Attempts)
 }

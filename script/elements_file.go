@@ -73,7 +73,7 @@ func (s *store) improve(ctx context.Context, ran, improved Script) (version int,
 	}
 	err = s.writing(ctx, func() error {
 		now, err := files.read()
-		if err != nil || now.Edited || now.Version != ran.Version {
+		if err != nil || now.Edited || now.Source != ran.Source {
 			return err
 		}
 		if now.Elements = improved.Elements; improved.Source == ran.Source {

@@ -3,7 +3,6 @@ package script
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func ListHealed(healed []Healing) string {
 	}
 	lines := make([]string, len(healed))
 	for i, h := range healed {
-		lines[i] = fmt.Sprintf("line %d: used %s for %s, as %s", h.Line, h.Found, h.Selector, h.Reason)
+		lines[i] = h.String()
 	}
 	return "\nHealed:\n" + Indent(lines)
 }

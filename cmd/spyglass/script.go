@@ -50,10 +50,11 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	}
 
 	var reply struct {
-		Output   json.RawMessage `json:"output"`
-		Log      []string        `json:"log"`
-		Warnings []string        `json:"warnings"`
-		Files    []script.File   `json:"files"`
+		Output   json.RawMessage  `json:"output"`
+		Log      []string         `json:"log"`
+		Warnings []string         `json:"warnings"`
+		Files    []script.File    `json:"files"`
+		Healed   []script.Healing `json:"healed"`
 	}
 	if err := json.Unmarshal(result.JSON, &reply); err != nil {
 		return err
@@ -63,6 +64,9 @@ func (c scriptRunCommand) Run(ctx context.Context, settings *config.Config) erro
 	}
 	for _, warning := range reply.Warnings {
 		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
+	}
+	for _, healing := range reply.Healed {
+		fmt.Fprintln(os.Stderr, "healed:", printable(healing.String()))
 	}
 	for _, file := range reply.Files {
 		fmt.Fprintln(os.Stderr, "file:", printable(file.Path))

@@ -2,6 +2,7 @@ package likeness
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ type Healing struct {
 
 	// Old is the script's element, and New what should take its place, if a selector serves for all of its parameters.
 	Old, New Element `json:"-"`
+}
+
+func (h Healing) String() string {
+	return fmt.Sprintf("line %d: used %s for %s, as %s", h.Line, h.Found, h.Selector, h.Reason)
 }
 
 // Book is what one run knows of its script's elements, and finds out. It travels to the browser in the calls' context.
