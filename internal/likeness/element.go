@@ -82,9 +82,6 @@ func (v Values) Describe(template string, look Look) Element {
 	if general.Row == look.Row {
 		general.Row = ""
 	}
-	if general.Picked || general.Row != "" {
-		general.Section = ""
-	}
 	for _, name := range []string{"href", "value", "id"} {
 		if general.Picked && general.Attributes[name] == look.Attributes[name] {
 			delete(general.Attributes, name)

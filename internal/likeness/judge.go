@@ -145,7 +145,7 @@ func (c comparison) isReworded() bool {
 		return c.identified && (c.names == narrowed || sameLink || c.look.Attributes["value"] != "")
 	case c.names == unrelated || numbersDiffer:
 		return sameLink && c.identified
-	case !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"}):
+	case !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"}) && (c.look.Row == "" || was.verbs["delete"]):
 		// "Delete" must not become "Delete account", unless the page gives nothing else to delete.
 		return c.identified || (inPlace && c.mentionsOnlyItsPlace())
 	}

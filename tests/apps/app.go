@@ -23,6 +23,8 @@ type App struct {
 	Name string
 	// Start installs it if need be, and serves it with fresh data until the test ends.
 	Start func(harness.T) *Site
+	// StartEarlier, if set, does the same for an earlier major version.
+	StartEarlier func(harness.T) *Site
 	// SignIn comes before each job, since each has a new session. It is nil where there are no accounts.
 	SignIn func(*Player)
 	Jobs   []Job

@@ -16,17 +16,28 @@ var transcript = flag.Bool("transcript", false, "print every call and reply of e
 
 func TestApps(t *testing.T) {
 	for _, app := range All {
-		t.Run(app.Name, func(t *testing.T) {
-			site, server := app.Start(t), StartSpyglass(t)
-			for _, job := range app.Jobs {
-				t.Run(job.Name, func(t *testing.T) { play(t, server, site, app, job) })
-			}
-			other := app.Start(t)
-			app.SaveLogin(t, server, other)
-			for _, job := range app.Jobs {
-				t.Run(job.Name+"-replayed", func(t *testing.T) { t.Logf("%.300s", app.Rerun(t, server.For(t), other, job)) })
-			}
-		})
+		t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.Start) })
+	}
+}
+
+// TestUpgrades records on an earlier major version, and replays on today's. Some jobs are expected to fail, but none in silence.
+func TestUpgrades(t *testing.T) {
+	for _, app := range All {
+		if app.StartEarlier != nil {
+			t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.StartEarlier) })
+		}
+	}
+}
+
+func playAndReplay(t *testing.T, app App, start func(harness.T) *Site) {
+	site, server := start(t), StartSpyglass(t)
+	for _, job := range app.Jobs {
+		t.Run(job.Name, func(t *testing.T) { play(t, server, site, app, job) })
+	}
+	other := app.Start(t)
+	app.SaveLogin(t, server, other)
+	for _, job := range app.Jobs {
+		t.Run(job.Name+"-replayed", func(t *testing.T) { t.Logf("%.1000s", app.Rerun(t, server.For(t), other, job)) })
 	}
 }
 

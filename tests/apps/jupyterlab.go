@@ -11,10 +11,14 @@ import (
 	"spyglass/tests/harness"
 )
 
-var jupyterLab = App{Name: "jupyterlab", Start: startJupyterLab, SignIn: signInToJupyterLab, Jobs: jupyterLabJobs}
+var jupyterLab = App{Name: "jupyterlab", Start: jupyterLabFrom("jupyterlab"), StartEarlier: jupyterLabFrom("jupyterlab-3"), SignIn: signInToJupyterLab, Jobs: jupyterLabJobs}
 
-func startJupyterLab(t harness.T) *Site {
-	s, bin := newSite(t), filepath.Join(install(t, "jupyterlab"), "bin")
+func jupyterLabFrom(name string) func(harness.T) *Site {
+	return func(t harness.T) *Site { return startJupyterLab(t, filepath.Join(install(t, name), "bin")) }
+}
+
+func startJupyterLab(t harness.T, bin string) *Site {
+	s := newSite(t)
 	s.authorization = "token " + Password
 	seedJupyterLab(t, s)
 	cmd := command(filepath.Join(bin, "jupyter-lab"), "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port="+s.port,

@@ -57,7 +57,7 @@ const changes = {
   'buttons are divs with a role': () => all('button').forEach(el => retag(el, 'div', { role: 'button', tabindex: '0' })),
   'buttons are bare spans': () => all('button').forEach(el => retag(el, 'span', { style: 'cursor: pointer' })),
   'buttons are inputs': () => all('button').forEach(el => retag(el, 'input', { type: 'button' })),
-  'links are buttons': () => all('a').forEach(el => retag(el, 'button')),
+  'links are buttons': () => all('a').forEach(el => retag(el, 'button', { onclick: `location.hash = '${el.getAttribute('href')}'` })),
   'reworded': () => rewordings.forEach((text, el) => (el.textContent = text)),
   'upper case': () => all('button,a,label[for],label span').forEach(el => (el.textContent = el.textContent.toUpperCase())),
   'icons beside the words': () => all('button,a').forEach(el => el.prepend('✓ ')),
