@@ -138,33 +138,38 @@ var (
 	outcomeWord = regexp.MustCompile(`(?i)^(\pL+ed|sent|done|paid|chosen|success\pL*|thanks?)\pP*$`)
 )
 
-// status returns the first stretch of a message that has no data in it.
+// status returns the first stretch of a message that has no data in it, and that says something.
 func (c *checks) status(message string) string {
 	const maxWords, minLetters = 5, 4
 	if passing.MatchString(message) {
 		return ""
 	}
 	message, _, _ = strings.Cut(message, ": ") // What follows is a value.
-	var stretch []string
+	for _, stretch := range c.stretches(message) {
+		// A lone word may be the name of whatever the parameters led to.
+		if len(strings.Join(stretch, "")) >= minLetters && (len(stretch) > 1 || len(c.values.parameters) == 0 || outcomeWord.MatchString(stretch[0])) {
+			return strings.TrimRight(strings.Join(stretch[:min(len(stretch), maxWords)], " "), ".!,;:")
+		}
+	}
+	return ""
+}
+
+// stretches cuts a message's words at its punctuation, and at whatever may be data.
+func (c *checks) stretches(message string) [][]string {
+	stretches := [][]string{nil}
 	afterNumber, inQuotes := false, false
 	for i, w := range strings.Fields(message) {
-		opens := strings.IndexAny(w, `"“„«'‘(`) == 0
+		inQuotes = inQuotes || strings.IndexAny(w, `"“„«'‘(`) == 0
 		isName := i > 0 && unicode.IsUpper([]rune(w)[0])
 		// A noun after a number may be singular or plural.
-		isData := c.isData(w) || isName || afterNumber || inQuotes || opens || strings.ContainsAny(w, "@/")
-		afterNumber, inQuotes = strings.ContainsFunc(w, unicode.IsDigit), (inQuotes || opens) && !strings.ContainsAny(w[1:], `"”“»'’)`)
-		if !isData {
-			stretch = append(stretch, w)
+		isData := c.isData(w) || isName || afterNumber || inQuotes || strings.ContainsAny(w, "@/")
+		afterNumber, inQuotes = strings.ContainsFunc(w, unicode.IsDigit), inQuotes && !strings.ContainsAny(w[1:], `"”“»'’)`)
+		if last := len(stretches) - 1; !isData {
+			stretches[last] = append(stretches[last], w)
 		}
-		if ends := isData || len(stretch) == maxWords || strings.ContainsAny(w[len(w)-1:], ".!,;"); ends && len(strings.Join(stretch, "")) >= minLetters {
-			break
-		} else if ends {
-			stretch = nil
+		if isData || strings.ContainsAny(w[len(w)-1:], ".!,;") {
+			stretches = append(stretches, nil)
 		}
 	}
-	// A lone word may be the name of whatever the parameters led to.
-	if len(strings.Join(stretch, "")) < minLetters || (len(stretch) == 1 && len(c.values.parameters) > 0 && !outcomeWord.MatchString(stretch[0])) {
-		return ""
-	}
-	return strings.TrimRight(strings.Join(stretch, " "), ".!,;:")
+	return stretches
 }

@@ -139,7 +139,7 @@ func tryChanges(t testing.TB, pick func(change, job int) bool) (harmless, right,
 			case strings.Contains(touched, "wrong") || (err == nil && !isRight):
 				t.Errorf("%s, %s: it touched %s, and said: %v", job.name, change, touched, err)
 			case i < len(harmlessChanges) && !isRight:
-				t.Logf("%s, %s: %.600v", job.name, change, err)
+				t.Logf("%s, %s: %.300v", job.name, change, err)
 			}
 			if i < len(harmlessChanges) {
 				harmless, right = harmless+1, right+count(isRight)

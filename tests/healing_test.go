@@ -37,7 +37,9 @@ func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
 	t.Run("a batch heals too", func(t *testing.T) {
 		s.change = "buttons are links"
 		batch := s.server.Call("script_batch_start", harness.Args{"name": orders.name, "params": []harness.Args{orders.params, orders.params}, "concurrency": 1}).Field("batch_id")
-		harness.Eventually(t, "the batch", func() bool { return s.server.Call("script_batch_get", harness.Args{"batch_id": batch}).Field("status") == "completed" })
+		harness.Eventually(t, "the batch", func() bool {
+			return s.server.Call("script_batch_get", harness.Args{"batch_id": batch}).Field("status") == "completed"
+		})
 		harness.Contains(t, string(s.server.Call("script_batch_results", harness.Args{"batch_id": batch}).JSON), `"healed"`)
 		show(orders).Has("Version: 3.", "role=link")
 	})

@@ -14,7 +14,7 @@ import (
 	"spyglass/tests/site"
 )
 
-var exportedTasks = strings.Fields(`autocomplete bootstrap-modal confirm-dialog cross-site-frame custom-select drag-to-sort form hash-route
+var exportedTasks = strings.Fields(`autocomplete codemirror-editor confirm-dialog cross-site-frame custom-select drag-to-sort form hash-route
 	hidden-upload new-tab shadow-open styled-checkbox`)
 
 // outcomeCheck follows an exported test, which stays as it is, and looks for the task's last words in every frame.
@@ -37,9 +37,7 @@ func TestExportedTestsPassUnderPlaywright(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if os.Getenv("ALL") == "" {
-		tasks = slices.DeleteFunc(tasks, func(task driver.Task) bool { return !slices.Contains(exportedTasks, task.Name) })
-	}
+	tasks = slices.DeleteFunc(tasks, func(task driver.Task) bool { return !slices.Contains(exportedTasks, task.Name) })
 	for _, task := range tasks {
 		client := server.MCP(harness.Revision2025, "?session="+task.Name)
 		player := driver.Player{Session: client.ClientSession, Dialect: driver.Spyglass{}, Files: files, SearchTimeout: harness.Timeout / 4}

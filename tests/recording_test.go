@@ -133,7 +133,7 @@ func TestAParameterStandsWhereItsValueWasUsed(t *testing.T) {
 	})
 	inStudio(t, server, "typed, chosen and in an address", func(s *studio) {
 		page := s.site.Page(tell + `<label>Title <input></label><select aria-label=Size><option>Small<option>Large</select>
-			<button onclick="tell([new URL(location).searchParams.get('q'), ...[...document.querySelectorAll('input,select')].map(f => f.value)].join('|'))">Title</button>`)
+			<button onclick="tell([new URLSearchParams(location.search).get('q'), ...[...document.querySelectorAll('input,select')].map(f => f.value)].join('|'))">Title</button>`)
 		s.do("navigate", "url", page+"?q=oak+shelf")
 		s.do("fill_form", "fields", []harness.Args{{"selector": "input", "value": "Re: Title"}, {"selector": "select", "value": "Large"}})
 		s.do("click", "selector", "button")
@@ -172,8 +172,8 @@ func TestARecordingIsTheJobAndNothingElse(t *testing.T) {
 		s.stops("does not show", "name", "refused")
 	})
 	inStudio(t, server, "a list that narrows after a pause", func(s *studio) {
-		s.open(`<input type=search aria-label=Filter oninput="clearTimeout(window.t); t = setTimeout(() => [...list.children].forEach(li => li.hidden = !li.textContent.includes(value)), 400)">
-			<ul id=list><li>oak shelf<li>oak desk<li>pine bed</ul>`)
+		s.open(`<input type=search aria-label=Filter oninput="clearTimeout(window.t); t = setTimeout(() => [...stock.children].forEach(li => li.hidden = !li.textContent.includes(value)), 400)">
+			<ul id=stock><li>oak shelf<li>oak desk<li>pine bed</ul>`)
 		s.do("fill", "selector", "input", "value", "oak")
 		s.do("extract", "fields", harness.Args{"name": "."}, "each", "li")
 		s.record("parameters", harness.Args{"wood": "oak"})

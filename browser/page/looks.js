@@ -102,6 +102,9 @@ function fullLookOf(el, read) {
 /** The elements that have a text as their own, and can be seen. @type {(text: string) => Element[]} */
 const holdersOf = memoizeBriefly(text => searchedIn(document.documentElement).filter(el => el.firstChild && !UNRENDERED.has(el.localName) && textRuns(el).includes(text) && isVisible(el)))
 
+/** @param {Element} el */
+const isClickable = el => shownAs.get(el)?.role === 'clickable'
+
 /** Whether an element shares a row with a text. It must not if it has a row of its own, however near. @param {Element} el @param {string} [text] */
 function isInRow(el, text) {
   if (!text) return true
@@ -111,9 +114,11 @@ function isInRow(el, text) {
   const isOwnRow = (/** @type {Element} */ part) => part.matches(ROWS) && (!part.matches('li') || rowTexts(part, el, true).some(other => !other.holder.closest('a')))
   if (below.some(isOwnRow)) return false
   if (at === 0 || box.matches(ROWS)) return true
+  // With no markup for rows, the two sides must be cells: neither may be a whole of its own, with a title or with buttons.
   const mine = path[at - 1], theirs = [...upFrom(holder ?? null)].find(part => parentOf(part) === box)
-  const arePeers = theirs?.localName === mine.localName && theirs.className === mine.className && mine !== el && rowTexts(mine, el, true).length > 0
-  return !arePeers && (isRepeated(box) || at <= 3)
+  const isWhole = theirs?.querySelector(`${ROWS},button,input:not([type=checkbox]),select,textarea`) || headingsIn(mine).length > 0
+  const arePeers = theirs?.localName === mine.localName && theirs.className === mine.className && rowTexts(mine, el, true).some(other => !other.holder.closest('a') && !isClickable(other.holder))
+  return !isWhole && !arePeers && (isRepeated(box) || (at <= 3 && box.localName !== 'main'))
 }
 
 /** @param {Element} el @param {Look} look */
