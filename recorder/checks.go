@@ -127,7 +127,7 @@ func (c *checks) path(path, before string) string {
 			segments[i] = "*"
 		}
 	}
-	if pattern := strings.Join(slices.Compact(segments), "/"); pattern != "/" {
+	if pattern := strings.Join(slices.Compact(segments), "/"); strings.Trim(pattern, "/") != "" {
 		return pattern
 	}
 	return "/*"

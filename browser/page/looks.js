@@ -6,6 +6,7 @@
  * @property {string} name
  * @property {string} tag
  * @property {boolean} [guessed]
+ * @property {boolean} [opens]
  * @property {string} [type]
  * @property {Record<string, string>} [attributes]
  * @property {string[]} [classes]
@@ -34,6 +35,7 @@ function lookOf(el, read) {
     role, read, name: shorten(veiled(name), MAX_SELECTED_TEXT), tag: el.localName,
     guessed: name !== '' && !textWithin(el).includes(name) && !isStandardName(el, name),
     type: isPassword(el) ? 'password' : el instanceof HTMLInputElement || el instanceof HTMLButtonElement ? el.type : '',
+    opens: el.matches('[aria-haspopup],[aria-expanded],summary'),
     attributes: identifiersOf(el),
     classes: stableClasses(el).slice(0, 6),
     form: form && lookText(authoredName(form) || [form.getAttribute('id'), form.getAttribute('name'), form.getAttribute('action')?.split('?')[0]].find(key => key && !isGenerated(key)) || ''),

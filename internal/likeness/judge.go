@@ -72,20 +72,13 @@ func (c comparison) sameFamily() bool {
 // Objection says why the element that a selector found is plainly not the one that was recorded, or returns "".
 func Objection(look Look, found Candidate) string {
 	c := compare(look, found.Look)
-	// The selector didn't go by the name, so its numbers are counts.
-	was, is := meaningOf(look.Name).without(hasDigit), meaningOf(found.Name).without(hasDigit)
-	isCommand := look.family() == pressable && len(was.verbs) > 0 && len(was.words()) <= 4 && !is.isEmpty()
-	if look.Guessed || found.Guessed {
-		isCommand = isCommand && len(is.verbs) > 0
-		was.objects, is.objects = nil, nil
-	}
 	switch {
 	case !found.InRow:
 		return "is in another row"
 	case look.Read:
 		return ""
 	case look.Learned:
-		if look.family() == pressable && len(is.words()) <= 4 && slices.ContainsFunc(refusing, func(verb string) bool { return is.verbs[verb] && !was.verbs[verb] }) {
+		if c.hasComeToRefuse() {
 			return "does something else"
 		}
 		return ""
@@ -95,14 +88,37 @@ func Objection(look Look, found Candidate) string {
 		return "belongs to another part of the page"
 	case c.names == identical:
 		return ""
-	case isCommand && compareMeanings(was, is) == opposed, look.family() == toggle && c.names == opposed:
-		return "does something else"
-	case look.family() == pressable && len(was.verbs) == 0 && len(is.words()) <= 3 && is.verbs["delete"]:
+	case c.doesSomethingElse():
 		return "does something else"
 	case look.Twins == 0 && c.wasAnother() && look.Role != "cell":
 		return "was another element then"
 	}
 	return ""
+}
+
+// hasComeToRefuse reports whether a short name has gained a word such as "delete" or "not".
+func (c comparison) hasComeToRefuse() bool {
+	was, is := meaningOf(c.look.Name), meaningOf(c.found.Name)
+	gained := func(verb string) bool { return is.verbs[verb] && !was.verbs[verb] }
+	return c.look.family() == pressable && len(is.words()) <= 4 && slices.ContainsFunc(refusing, gained)
+}
+
+// doesSomethingElse judges the match of a selector that didn't go by the name. Such a name may hold data, and its numbers are counts.
+func (c comparison) doesSomethingElse() bool {
+	was, is := meaningOf(c.look.Name).without(hasDigit), meaningOf(c.found.Name).without(hasDigit)
+	switch {
+	case c.look.family() != pressable:
+		return c.look.family() == toggle && c.names == opposed
+	case is.isEmpty() || len(was.words()) > 4:
+		return false
+	case c.look.Guessed || c.found.Guessed:
+		was.objects, is.objects = nil, nil
+		return c.hasComeToRefuse() || (len(was.verbs) > 0 && len(is.verbs) > 0 && compareMeanings(was, is) == opposed)
+	case len(was.verbs) > 0:
+		return compareMeanings(was, is) == opposed
+	}
+	// In a language whose verbs we don't know, a button must keep its words. One that opens a list shows the choice.
+	return c.hasComeToRefuse() || (c.look.Role == "button" && !c.look.Opens && !was.isEmpty() && compareMeanings(was, is) < synonymous)
 }
 
 // isSame reports whether there is enough to say that a candidate is the element, were there no others.
@@ -141,6 +157,8 @@ func (c comparison) isReworded() bool {
 	switch kind := c.look.family(); {
 	case kind == field || kind == toggle:
 		return c.identified || (c.names == narrowed && inPlace && !numbersDiffer)
+	case c.look.Role == "button" && len(was.verbs) == 0:
+		return false // Its new words could mean anything.
 	case kind == item || len(was.verbs)+len(is.verbs) == 0:
 		return c.identified && (c.names == narrowed || sameLink || c.look.Attributes["value"] != "")
 	case c.names == unrelated || numbersDiffer:
@@ -192,8 +210,19 @@ func Choose(look Look, candidates []Candidate) (index, plausible int) {
 		}
 	}
 	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	if len(indexes) == 0 || (len(indexes) > 1 && scores[indexes[0]]-scores[indexes[1]] < clearLead) {
-		return -1, len(indexes)
+	if len(indexes) == 0 {
+		return -1, 0
 	}
-	return indexes[0], 1
+	best := indexes[0]
+	for _, other := range indexes[1:] {
+		if scores[best]-scores[other] < clearLead || areDoubles(candidates[best].Look, candidates[other].Look) {
+			return -1, len(indexes)
+		}
+	}
+	return best, 1
+}
+
+// areDoubles reports whether two elements are alike and side by side. Each then has one of the original's neighbours, which tells nothing.
+func areDoubles(a, b Look) bool {
+	return a.Name == b.Name && a.Section == b.Section && maps.Equal(a.Attributes, b.Attributes) && (a.Before == b.Before || a.After == b.Name || b.After == a.Name)
 }

@@ -30,7 +30,7 @@ var verbs = synonyms(`
 	run start execute play launch
 	reload refresh
 	print
-	delete remove trash bin erase destroy purge wipe drop
+	delete remove trash bin erase destroy purge wipe drop löschen entfernen supprimer eliminar borrar elimina excluir verwijderen
 	discard revert undo reset clear empty abandon
 	cancel abort close dismiss skip later exit quit leave
 	back previous prev return
@@ -45,7 +45,8 @@ var verbs = synonyms(`
 	refund
 	restore
 	preview test
-	not no never without dont doesnt cant wont
+	not no never without dont doesnt cant wont nicht kein keine pas non sans não niet
+	subscribe follow watch
 	all every everything everyone
 	permanently forever force anyway
 	draft
