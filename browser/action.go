@@ -184,6 +184,6 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	step.Operation, step.Arguments, step.Summary, step.Elements = a.call.Operation, a.call.Arguments, a.summary, a.touched
 	outcome.Selector = a.selector
 	s.addSessionState(&outcome)
-	s.call.noteOutcome(outcome)
+	s.call.noteOutcome(outcome, a.lastInput)
 	return outcome, nil
 }

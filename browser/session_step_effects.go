@@ -12,8 +12,12 @@ import (
 	"spyglass/browser/steplog"
 )
 
-// lateWriteWindow is how long after a step a page may still be saving its work.
-const lateWriteWindow = 3 * time.Second
+const (
+	// promptWriteWindow is how soon after input a write is the input's doing. A later one may be an autosave's, which the next run won't repeat there.
+	promptWriteWindow = 150 * time.Millisecond
+	// lateWriteWindow is how long after a step a page may still be saving its work.
+	lateWriteWindow = 3 * time.Second
+)
 
 // stepHistory is a session's steps, with what tells one step's effects from those before it. The session's lock guards it.
 type stepHistory struct {
@@ -39,6 +43,14 @@ func (s *session) addStepLocked(step steplog.Step, began time.Time) {
 	s.steps.began, s.steps.ended = began, time.Now()
 	s.steps.Last().Effects.Write = s.writeBetweenLocked(began, s.steps.ended)
 	s.closeStepLocked()
+}
+
+// limitWriteLocked counts a write of the latest step's as late unless it began before a moment.
+func (s *session) limitWriteLocked(moment time.Time) {
+	if s.steps.ended.After(moment) {
+		s.steps.ended = moment
+		s.steps.Last().Effects.Write = s.writeBetweenLocked(s.steps.began, moment)
+	}
 }
 
 // closeStepLocked credits the latest step with what has happened since it began, and returns where the session now is.

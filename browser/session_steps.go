@@ -26,6 +26,8 @@ type runningCall struct {
 	latest   string
 	// credentials are the names of the fields that got a secret text, by the same keys.
 	credentials map[string]string
+	// lastInput is when an action last sent the page any.
+	lastInput time.Time
 	// filled counts the fields that have taken their text. They stay a step when a later one fails, or the form is not sent.
 	filled int
 }
@@ -66,6 +68,9 @@ func (s *session) logStep(ctx context.Context, call Call, run func() error) erro
 	s.update(func() {
 		step.Acted = step.Failure != "" && s.lastAction.After(began)
 		s.addStepLocked(step, began)
+		if !c.lastInput.IsZero() && step.Arguments["paths"] == nil {
+			s.limitWriteLocked(c.lastInput.Add(promptWriteWindow))
+		}
 	})
 	return err
 }
@@ -137,11 +142,11 @@ func (c *runningCall) noteElement(ctx context.Context, target Target, e element)
 	}
 }
 
-func (c *runningCall) noteOutcome(o Outcome) {
+func (c *runningCall) noteOutcome(o Outcome, lastInput time.Time) {
 	if c.step == nil {
 		return
 	}
-	c.step.Summary, c.step.Effects.Changed = o.Step.Summary, o.Changed
+	c.step.Summary, c.step.Effects.Changed, c.lastInput = o.Step.Summary, o.Changed, lastInput
 	for _, notice := range o.Step.Notices {
 		if problemCodes[notice.Code] != "" {
 			c.step.Problems = append(c.step.Problems, string(notice.Code))

@@ -29,7 +29,7 @@ class LocatorSearch {
       const risk = cost + (cost > 30 && this.el.closest('tr,[role=row]') ? 30 : 0)
       if (this.wants(risk)) this.offer([part], risk, unportable)
     }
-    this.byRows()
+    this.byRows(isNamed)
     const best = this.traits.slice(0, 3)
     this.byContainers(best.filter(trait => trait !== name), false)
     if (name && !isNamed && !this.byContainers([name], true)) this.byPosition(name)
@@ -50,23 +50,33 @@ class LocatorSearch {
     return isOnly
   }
 
-  /** Scopes by a text of the nearest row that one tells apart. An item that is unique by itself needs that only in a list or a table. */
-  byRows() {
+  /** Scopes by a text of the nearest row that one tells apart. @param {boolean} isNamed A selector by its name is known. */
+  byRows(isNamed) {
     const isUnique = this.found.some(locator => locator.cost < 30)
     let tried = 0
     for (const row of [...upFrom(this.el)].slice(0, MAX_CLIMB)) {
-      if (isWholePage(row) || !(row.matches(ROWS) || (!isUnique && isRepeated(row)))) continue
-      const inner = row === this.el ? { parts: [], cost: 14 } : this.within(row)
+      // For what is unique anyway, the row matters only if a parameter may pick another like it.
+      const mayBePicked = !isUnique || (row === this.el ? !isNamed : !FIELDS.has(roleOf(this.el)) && this.hasPeer(row))
+      if (isWholePage(row) || !(row.matches(ROWS) || (isRepeated(row) && mayBePicked))) continue
+      const inner = row === this.el ? { parts: [], cost: 14 } : this.within(row), isSplit = piecesOf(row).length > 1
       const kept = inner && rowTexts(row, this.el, this.reading).filter(({ holder, text }, i) =>
-        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable)))
+        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable || isSplit)))
       if ((kept?.length && (row !== this.el || !parentOf(row)?.closest('tr,[role=row]'))) || ++tried === 4) return
     }
+  }
+
+  /** Whether the next row has an element like this one. @param {Element} row */
+  hasPeer(row) {
+    const [className] = stableClasses(this.el), like = CSS.escape(this.el.localName) + (className ? `.${CSS.escape(className)}` : '')
+    return [row.previousElementSibling, row.nextElementSibling].some(other => other?.localName === row.localName && other.querySelector(like))
   }
 
   /** The best way to find the element inside its row. @param {Element} row @returns {{parts: Part[], cost: number, unportable?: boolean} | undefined} */
   within(row) {
     const cell = this.el.closest('td,th'), inColumn = cell?.parentElement === row ? cssPart(`${cell.localName}:nth-child(${childElements(row).indexOf(cell) + 1})`) : undefined
-    const options = this.traits.map(({ part, cost, unportable }) => ({ parts: [part], cost: cost + (unportable ? 1 : 0), unportable }))
+    // What no other row has, such as an id, would not serve for the row that a parameter picks.
+    const isOwn = (/** @type {Part} */ part) => this.found.some(({ selector }) => selector.length === 1 && selector[0] === part) && this.hasPeer(row)
+    const options = this.traits.map(({ part, cost, unportable }) => ({ parts: [part], cost: cost + (isOwn(part) ? 50 : unportable ? 1 : 0), unportable }))
     if (inColumn) options.push(...(cell === this.el ? [{ parts: [inColumn], cost: 34, unportable: false }] : options.map(option => ({ ...option, parts: [inColumn, ...option.parts], cost: option.cost + 8 }))))
     return options.sort((a, b) => a.cost - b.cost).find(({ parts }) => {
       const all = select(parts, row, [])
@@ -103,6 +113,13 @@ function isRepeated(el) {
   return [el.previousElementSibling, el.nextElementSibling].some(other => other?.localName === el.localName && other.classList[0] === el.classList[0])
 }
 
+/** Whether markup has cut a text out of a word, as it does to underline an access key or a match. @param {Element} holder @param {string} text */
+function isPartOfWord(holder, text) {
+  const line = holder.firstElementChild ? holder : holder.parentElement
+  if (!(line instanceof HTMLElement) || line.textContent.length > MAX_SELECTED_TEXT || !textRuns(line).length) return false
+  return !wordsOf(line.innerText).includes(wordsOf(text))
+}
+
 /** The texts that may tell a row from the others, those that look most like its key first. @param {Element} row @param {Element} target @param {boolean} reading */
 function rowTexts(row, target, reading) {
   /** @type {{holder: Element, text: string, cost: number}[]} */
@@ -110,7 +127,7 @@ function rowTexts(row, target, reading) {
   for (const holder of [row, ...searchedIn(row).slice(0, 300)]) {
     const isAside = UNRENDERED.has(holder.localName) || ((reading || drawnEditors.has(target)) && encloses(target, holder)) || holder.closest('select,textarea,[contenteditable]')
     const isButton = row !== target && row.contains(holder.closest('button,[role=button]'))
-    const runs = isAside || isButton ? [] : textRuns(holder).filter(text => /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_SELECTED_TEXT && !ticks(text) && !text.includes('\0'))
+    const runs = isAside || isButton ? [] : textRuns(holder).filter(text => /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_SELECTED_TEXT && !ticks(text) && !text.includes('\0') && !isPartOfWord(holder, text))
     for (const text of runs.length && isVisible(holder) ? runs : []) {
       const isTitle = row.contains(holder.closest('th,h1,h2,h3,h4,h5,[role=rowheader]'))
       texts.push({ holder, text, cost: texts.length + (/\p{L}/u.test(text) ? 0 : 4) + (isTitle ? -3 : 0) })
@@ -133,7 +150,7 @@ function rowParts(row, holder, text) {
   const filtered = filter => ({ kind: 'css', value: css, paths: [[{ combinator: ' ', css, filters: [filter] }]] })
   if (holder === row) return [filtered(isText)]
   // Where rows nest, the text's depth says which of them is meant.
-  const between = [...upFrom(parentOf(holder))].findIndex(el => el === row)
+  const between = [...upFrom(parentOf(holder))].findIndex(el => piecesOf(row).includes(el))
   const steps = Array.from({ length: Math.max(0, between) }, () => ({ combinator: '>', css: '*' }))
   return [[{ combinator: ' ', css: '', filters: [isText] }], [...steps, { combinator: '>', css: '', filters: [isText] }]].map(path => filtered({ kind: 'has', paths: [path] }))
 }

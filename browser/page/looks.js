@@ -32,7 +32,7 @@ function lookOf(el, read) {
   const name = read && !FIELDS.has(role) ? '' : isNamed ? searchedName(el) : nameOf(el, 'clickable')
   const form = formOf(el)
   return {
-    role, read, name: shorten(veiled(name), MAX_SELECTED_TEXT), tag: el.localName,
+    role, read, name: shorten(veiled(ticks(name) ? withoutTicking(name) : name), MAX_SELECTED_TEXT), tag: el.localName,
     guessed: name !== '' && !textWithin(el).includes(name) && !isStandardName(el, name),
     type: isPassword(el) ? 'password' : el instanceof HTMLInputElement || el instanceof HTMLButtonElement ? el.type : '',
     opens: el.matches('[aria-haspopup],[aria-expanded],summary'),
@@ -110,7 +110,7 @@ const isClickable = el => shownAs.get(el)?.role === 'clickable'
 /** Whether an element shares a row with a text. It must not if it has a row of its own, however near. @param {Element} el @param {string} [text] */
 function isInRow(el, text) {
   if (!text) return true
-  const path = [...upFrom(el)].slice(0, MAX_CLIMB), at = path.findIndex(box => holdersOf(text).some(holder => encloses(box, holder)))
+  const path = [...upFrom(el)].slice(0, MAX_CLIMB), at = path.findIndex(box => holdersOf(text).some(holder => piecesOf(box).some(piece => encloses(piece, holder))))
   if (at < 0 || isWholePage(path[at])) return false
   const box = path[at], below = path.slice(0, at), holder = holdersOf(text).find(inner => encloses(box, inner))
   const isOwnRow = (/** @type {Element} */ part) => part.matches(ROWS) && (!part.matches('li') || rowTexts(part, el, true).some(other => !other.holder.closest('a')))

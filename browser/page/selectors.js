@@ -8,8 +8,18 @@
  * @typedef {{frame: number, from: number}} Handover A frame whose own document the selector goes on in, from one of its parts.
  */
 
+/** @type {(grid: Element) => Map<string | null, Element[]>} */
+const rowsByIndex = memoizeBriefly(grid => Map.groupBy(grid.querySelectorAll('[role=row][aria-rowindex]'), row => row.ariaRowIndex))
+
+/** A grid that pins columns splits each row over several boxes. To a selector, as in a snapshot, they are one row. @param {Element} el */
+function piecesOf(el) {
+  const grid = el.hasAttribute('aria-rowindex') && el.closest('[role$=grid]')
+  const pieces = grid ? rowsByIndex(grid).get(el.ariaRowIndex)?.filter(row => row.closest('[role$=grid]') === grid) : undefined
+  return pieces?.includes(el) ? pieces : [el]
+}
+
 /** @type {(top: Element) => Element[]} */
-const searchedIn = memoizeBriefly(top => (top === document.documentElement ? [top, ...descendantsOf(top)] : descendantsOf(top)))
+const searchedIn = memoizeBriefly(top => (top === document.documentElement ? [top, ...descendantsOf(top)] : piecesOf(top).flatMap(descendantsOf)))
 /** @type {(top: Element) => Map<string, Element[]>} */
 const byRoleIn = memoizeBriefly(top => Map.groupBy(searchedIn(top), el => roleOf(el) || (shownAs.get(el)?.role ?? '')))
 /** @type {(el: Element) => string} */

@@ -17,7 +17,7 @@ function endsAt(el, path, last, start) {
   if (last === 0 && !start) return true
   const step = combinator === ' ' || combinator === '>' ? parentOf : (/** @type {Element} */ from) => from.previousElementSibling
   for (let other = step(el); other; other = combinator === '>' || combinator === '+' ? null : step(other)) {
-    if (last === 0 ? other === start : remembered(path[last - 1], start)(other, () => endsAt(other, path, last - 1, start))) return true
+    if (last === 0 ? start && piecesOf(start).includes(other) : remembered(path[last - 1], start)(other, () => endsAt(other, path, last - 1, start))) return true
   }
   return false
 }
@@ -62,7 +62,7 @@ const searchedText = memoizeBriefly(el => {
     if (!hasShadowRoots(document.documentElement) && !node.querySelector('script,style')) return node.textContent
     return [...(shadowOf(node)?.childNodes ?? []), ...node.childNodes].map(read).join('')
   }
-  return squeeze(veiled(read(el)))
+  return squeeze(veiled(piecesOf(el).map(read).join(' ')))
 })
 
 /** The stretches of an element's own text, between its child elements. @param {Element} el */

@@ -92,7 +92,7 @@ var agGridJobs = []Job{
 		},
 		Replay: Replay{
 			Expected: Params{"order": "A-1497"},
-			Answer:   func(text string, in Params) string { return firstGroup(in["order"]+`\W+\w+\W+\w+\W+\d+\W+(\d+)`, text) },
+			Answer:   func(text string, in Params) string { return firstGroup(in["order"]+`\D+\d+\t(\d+)`, text) },
 		},
 	},
 	{
