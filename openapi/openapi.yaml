@@ -2354,6 +2354,8 @@ components:
           type: boolean
         name:
           type: string
+        opens:
+          type: boolean
         others:
           items:
             type: string
@@ -3715,6 +3717,11 @@ components:
         finished_at:
           format: date-time
           type: string
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
         log:
           description: What a completed run logged. It may hold untrusted text from the web.
           items:
@@ -3921,6 +3928,11 @@ components:
         finished_at:
           format: date-time
           type: string
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
         log:
           description: What a completed run logged. It may hold untrusted text from the web.
           items:
@@ -4125,6 +4137,11 @@ components:
           description: What the run downloaded or saved, even if it then failed.
           items:
             $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
           type: array
         item:
           description: Its place in the input, from 1.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"spyglass/browser/selector"
 )
@@ -17,11 +18,11 @@ func (t *playwrightTest) locator(value any) string {
 		return t.page + ".locator(" + inPlaywright.value(value) + ")"
 	}
 	chosen := found.ways[max(0, slices.IndexFunc(found.ways, func(w way) bool { return !w.Unportable }))]
-	written := t.page
+	links := []string{t.page}
 	for _, frame := range elementOf(value).Frames {
-		written += way{Locator: frame}.chain() + ".contentFrame()"
+		links = append(links, way{Locator: frame}.chain(), ".contentFrame()")
 	}
-	return written + chosen.chain()
+	return strings.Join(append(links, chosen.chain()), "")
 }
 
 func (w way) chain() (written string) {

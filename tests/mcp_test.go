@@ -109,7 +109,7 @@ func TestToolsetsNarrowTheTools(t *testing.T) {
 		harness.Stdio(t, server.Settings, "--toolsets", "scripts"),
 	} {
 		names := client.ToolNames()
-		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, "script_") }) {
+		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, "script_") && name != "browser_steps" }) {
 			t.Errorf("a client of the scripts got %v", names)
 		}
 		if _, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: "server_health"}); err == nil {

@@ -127,6 +127,7 @@ function rowTexts(row, target, reading) {
   for (const holder of [row, ...searchedIn(row).slice(0, 300)]) {
     const isAside = UNRENDERED.has(holder.localName) || ((reading || drawnEditors.has(target)) && encloses(target, holder)) || holder.closest('select,textarea,[contenteditable]')
     const isButton = row !== target && row.contains(holder.closest('button,[role=button]'))
+    if (row === target && textRuns(holder).some(text => isPartOfWord(holder, text))) return [] // Its other texts only go with that one.
     const runs = isAside || isButton ? [] : textRuns(holder).filter(text => /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_SELECTED_TEXT && !ticks(text) && !text.includes('\0') && !isPartOfWord(holder, text))
     for (const text of runs.length && isVisible(holder) ? runs : []) {
       const isTitle = row.contains(holder.closest('th,h1,h2,h3,h4,h5,[role=rowheader]'))

@@ -11,7 +11,7 @@ import (
 // verbs are the words that say what a control does. Those of one line mean the same, and go by the first.
 var verbs = synonyms(`
 	save apply update store keep
-	submit send place post book file request complete finish finalize finalise
+	submit send place post complete finish finalize finalise
 	confirm ok okay yes done accept agree allow
 	add create new insert plus make
 	continue next proceed forward

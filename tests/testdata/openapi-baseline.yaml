@@ -377,6 +377,8 @@ components:
             - boolean
             - array
             - object
+            - file
+            - files
           type: string
       required:
         - name
@@ -2598,6 +2600,8 @@ components:
             - boolean
             - array
             - object
+            - file
+            - files
           type: string
       required:
         - name
