@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -77,7 +78,7 @@ func (t *tab) heal(ctx context.Context, book *likeness.Book, target Target, reas
 			plausible += count
 		}
 	}
-	was := snapshot.Escape(looks[0].Role) + " " + snapshot.Quote(looks[0].Name)
+	was := snapshot.Escape(cmp.Or(looks[0].Role, looks[0].Tag)) + " " + snapshot.Quote(looks[0].Name)
 	if looks[0].Row != "" {
 		was += " in the row " + snapshot.Quote(looks[0].Row)
 	}

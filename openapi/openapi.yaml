@@ -2346,6 +2346,8 @@ components:
           items:
             type: string
           type: array
+        editor:
+          type: boolean
         form:
           type: string
         guessed:

@@ -31,7 +31,7 @@ func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
 	})
 	t.Run("a successful one stores a version, with its parameters", func(t *testing.T) {
 		heals(t, orders, "reworded").Has("Healed:", "line 3: used", "Version 2 has the better selectors")
-		show(orders).Has("Version: 2.", `${quote(customer)}`, "Approve order").Lacks("Grace")
+		show(orders).Has("Version: 2.", `tr:has(:text-is(${quote(customer)})) >> role=button[name="Approve order"s]`)
 		heals(t, orders, "reworded").Lacks("Healed")
 	})
 	t.Run("a batch heals too", func(t *testing.T) {

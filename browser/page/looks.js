@@ -6,6 +6,7 @@
  * @property {string} name
  * @property {string} tag
  * @property {boolean} [guessed]
+ * @property {boolean} [editor]
  * @property {boolean} [opens]
  * @property {string} [type]
  * @property {Record<string, string>} [attributes]
@@ -26,15 +27,19 @@ const MAX_CANDIDATES = 1500
 /** @param {string} text */
 const lookText = text => shorten(squeeze(veiled(text).replaceAll('\0', '')), MAX_LOOK_TEXT)
 
+/** @param {Element} el */
+const isEditor = el => drawnEditors.has(el) || (el.hasAttribute('contenteditable') && widgetRole(el) !== '')
+
 /** @param {Element} el @param {boolean} read @returns {Look} */
 function lookOf(el, read) {
-  const role = roleOf(el), isNamed = widgetRole(el) !== ''
-  const name = read && !FIELDS.has(role) ? '' : isNamed ? searchedName(el) : nameOf(el, 'clickable')
+  const role = drawnEditors.has(el) ? 'editable' : roleOf(el)
+  const name = read && !FIELDS.has(role) ? '' : widgetRole(el) ? searchedName(el) : nameOf(el, role === 'editable' ? role : 'clickable')
   const form = formOf(el)
   return {
     role, read, name: shorten(veiled(ticks(name) ? withoutTicking(name) : name), MAX_SELECTED_TEXT), tag: el.localName,
     guessed: name !== '' && !textWithin(el).includes(name) && !isStandardName(el, name),
     type: isPassword(el) ? 'password' : el instanceof HTMLInputElement || el instanceof HTMLButtonElement ? el.type : '',
+    editor: isEditor(el),
     opens: el.matches('[aria-haspopup],[aria-expanded],summary'),
     attributes: identifiersOf(el),
     classes: stableClasses(el).slice(0, 6),
@@ -51,6 +56,8 @@ function identifiersOf(el) {
   const found = {
     testid: TEST_IDS.map(name => el.getAttribute(name)).find(Boolean),
     id: el.getAttribute('id'),
+    // An inline editor has no label of its own, and often no id.
+    class: isTextField(el) && !labelsOf(el).length && !el.placeholder ? stableClasses(el).find(name => document.getElementsByClassName(name).length === 1) : '',
     name: el.getAttribute('name'),
     autocomplete: el.getAttribute('autocomplete')?.replace(/^(on|off)$/, ''),
     value: el.matches('[type=radio],[type=checkbox],button') ? el.getAttribute('value')?.replace(/^on$/, '') : '',
@@ -92,7 +99,7 @@ function fullLookOf(el, read) {
   const place = peers.indexOf(el), words = wordsOf(look.name).trim().split(' ').filter(word => word.length > 2)
   const alike = peers.filter(other => other !== el && words.some(word => searchedName(other).toLowerCase().includes(word))).slice(0, 40)
   const others = [...peers.slice(Math.max(0, place - 2), place + 3), ...alike].filter(other => other !== el && faceOf(other))
-  look.twins = new Set(others.filter(other => searchedName(other) === searchedName(el))).size
+  look.twins = look.editor ? searchedIn(document.documentElement).filter(other => other !== el && isEditor(other) && faceOf(other)).length : new Set(others.filter(other => searchedName(other) === searchedName(el))).size
   look.others = [...new Set(others.map(other => lookText(searchedName(other))))].filter(name => name && name !== look.name).slice(0, 12)
   // A row of a form's table has only the label, which may be reworded.
   if (row && !FIELDS.has(look.role) && row.childElementCount > 1 && !row.querySelector('[role=columnheader]') && !row.closest('thead')) {
@@ -127,7 +134,10 @@ function isInRow(el, text) {
 const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look.row) })
 
 /** What a selector found, beside each look that it may have. @param {number} id @param {Look[]} looks */
-const compareWith = (id, looks) => looks.map(look => candidateOf(element(id), look))
+function compareWith(id, looks) {
+  if (looks.some(look => look.editor)) findEditors(document)
+  return looks.map(look => candidateOf(element(id), look))
+}
 
 /** @param {number} id @param {boolean} read */
 const learnLook = (id, read) => fullLookOf(element(id), read)
@@ -137,7 +147,7 @@ function candidatesFor(look) {
   const isPlain = !WIDGETS.has(look.role) && !FIELDS.has(look.role)
   /** @param {Element} el */
   const couldBe = el => {
-    const role = widgetRole(el) || shownAs.get(el)?.role
+    const role = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : shownAs.get(el)?.role)
     if (role) return !/^(scrollable|droppable)$/.test(role) || isPlain
     const isAlike = look.classes?.some(name => el.classList.contains(name)) || Object.entries(identifiersOf(el)).some(([name, value]) => look.attributes?.[name] === value)
     return isPlain && !UNRENDERED.has(el.localName) && (isAlike || (look.read ? textRuns(el).length > 0 : textRuns(el).includes(look.name) && !el.closest(CONTROLS)))

@@ -11,7 +11,7 @@ import (
 const clearLead = 1
 
 // identifiers are the attributes that say which element one is.
-var identifiers = []string{"testid", "id", "name", "href", "value", "autocomplete"}
+var identifiers = []string{"testid", "id", "name", "href", "value", "autocomplete", "class"}
 
 // comparison is a candidate beside a look.
 type comparison struct {
@@ -135,6 +135,8 @@ func (c comparison) isSame() bool {
 		return c.names == identical || (c.names == synonymous && !meaningOf(look.Name).onlyVerbs())
 	case c.names == opposed:
 		return false
+	case look.Editor && c.found.Editor && (look.Name == "" || c.found.Name == "" || (len(look.Classes) > 0 && c.classOverlap() == 0)):
+		return !c.contradicted // A site that changes its editor's library keeps nothing of the old one.
 	case look.Name == "" || (c.found.Name == "" && look.family() == field):
 		return c.identified || (c.context >= 3 && !c.contradicted && look.Role == c.found.Role)
 	case c.names >= synonymous:

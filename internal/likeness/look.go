@@ -14,6 +14,8 @@ type Look struct {
 	// Guessed is set when the name comes from an icon or a class.
 	Guessed bool   `json:"guessed,omitempty"`
 	Tag     string `json:"tag"`
+	// Editor is set for a rich text or code editor.
+	Editor bool `json:"editor,omitempty"`
 	// Opens is set for a control that opens a menu or a list.
 	Opens bool `json:"opens,omitempty"`
 	// Type is an input's or a button's.

@@ -39,7 +39,9 @@ type Job struct {
 	Params Params
 	// SignedOut leaves signing in to Play.
 	SignedOut bool
-	Play      func(p *Player, in Params)
+	// Recent is set when Play needs words that the earlier version lacks.
+	Recent bool
+	Play   func(p *Player, in Params)
 	// Check asks the application whether the job has been done.
 	Check  func(o Outcome, in Params) error
 	Replay Replay

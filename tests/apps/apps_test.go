@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"spyglass/tests/harness"
@@ -16,20 +17,21 @@ var transcript = flag.Bool("transcript", false, "print every call and reply of e
 
 func TestApps(t *testing.T) {
 	for _, app := range All {
-		t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.Start) })
+		t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.Start, (*testing.T).Fatal) })
 	}
 }
 
-// TestUpgrades records on an earlier major version, and replays on today's. Some jobs are expected to fail, but none in silence.
+// TestUpgrades records on an earlier major version, and replays on today's. A script may fail there, but never in silence.
 func TestUpgrades(t *testing.T) {
 	for _, app := range All {
 		if app.StartEarlier != nil {
-			t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.StartEarlier) })
+			app.Jobs = slices.DeleteFunc(slices.Clone(app.Jobs), func(job Job) bool { return job.Recent })
+			t.Run(app.Name, func(t *testing.T) { playAndReplay(t, app, app.StartEarlier, (*testing.T).Log) })
 		}
 	}
 }
 
-func playAndReplay(t *testing.T, app App, start func(harness.T) *Site) {
+func playAndReplay(t *testing.T, app App, start func(harness.T) *Site, onFailure func(*testing.T, ...any)) {
 	site, server := start(t), StartSpyglass(t)
 	for _, job := range app.Jobs {
 		t.Run(job.Name, func(t *testing.T) { play(t, server, site, app, job) })
@@ -37,7 +39,12 @@ func playAndReplay(t *testing.T, app App, start func(harness.T) *Site) {
 	other := app.Start(t)
 	app.SaveLogin(t, server, other)
 	for _, job := range app.Jobs {
-		t.Run(job.Name+"-replayed", func(t *testing.T) { t.Logf("%.1000s", app.Rerun(t, server.For(t), other, job)) })
+		t.Run(job.Name+"-replayed", func(t *testing.T) {
+			text, err := app.Rerun(t, server.For(t), other, job)
+			if t.Logf("%.1000s", text); err != nil {
+				onFailure(t, err)
+			}
+		})
 	}
 }
 

@@ -38,6 +38,7 @@ func deploy(p *Player) {
 var nodeREDJobs = []Job{
 	{
 		Name:   "wire-nodes",
+		Recent: true,
 		Params: Params{"from": "inject", "from label": "timestamp", "to": "debug", "to label": "debug 1"},
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
@@ -67,7 +68,7 @@ var nodeREDJobs = []Job{
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
 			p.doubleClick(named(in["node"]))
-			p.fill(field("Editor"), in["code"])
+			p.fill(editor().holding("return msg"), in["code"])
 			p.click(button("Done"))
 			deploy(p)
 		},

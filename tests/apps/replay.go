@@ -60,8 +60,8 @@ func (a App) Record(server *harness.Server, p *Player, job Job) string {
 	return server.Call("script_record", harness.Args{"session": p.session, "name": job.Name, "parameters": parameters, "login": a.login(job)}).Text
 }
 
-// Rerun runs a job's script as it was recorded, with other values, and asks the application what came of it. It returns the reply's text.
-func (a App) Rerun(t harness.T, server *harness.Server, site *Site, job Job) string {
+// Rerun runs a job's script as it was recorded, with other values, and asks the application what came of it. The error is the run's own.
+func (a App) Rerun(t harness.T, server *harness.Server, site *Site, job Job) (text string, err error) {
 	t.Helper()
 	in, params := Params{}, harness.Args{"site": site.URL}
 	for _, values := range []Params{job.Params, job.Replay.Params, job.Replay.Expected} {
@@ -87,7 +87,10 @@ func (a App) Rerun(t harness.T, server *harness.Server, site *Site, job Job) str
 		Output string
 		Files  []struct{ Path string }
 	}
-	reply := server.Call("script_run", harness.Args{"name": job.Name, "params": params, "login": a.login(job)})
+	reply, err := server.Try("script_run", harness.Args{"name": job.Name, "params": params, "login": a.login(job)})
+	if err != nil {
+		return "", err
+	}
 	if reply.Decode(&result); len(result.Files) > 0 {
 		outcome.Downloads = filepath.Dir(result.Files[0].Path)
 	}
@@ -95,7 +98,7 @@ func (a App) Rerun(t harness.T, server *harness.Server, site *Site, job Job) str
 		outcome.Answer = job.Replay.Answer(result.Output, in)
 	}
 	job.Verify(t, outcome, in)
-	return reply.Text
+	return reply.Text, nil
 }
 
 func fileWithContent(in Params) (name, content string) { return in["file"], in["content"] }
