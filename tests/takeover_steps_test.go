@@ -142,9 +142,12 @@ var clicksByHand = []byHand{
 	{
 		page: "shoelace-form",
 		play: func(h *hand) {
+			h.sees("form:not(:has(:not(:defined)))")
 			h.clicks("input.input__control")
 			h.types("Garden shed")
-			h.clicks(".select__combobox", `"Cedar shingles"`, ".switch__control", "button.button")
+			h.clicks(".select__combobox", `"Cedar shingles"`)
+			h.sees(".form-control:has(.select__listbox[hidden])") // The list fades out over the switch.
+			h.clicks(".switch__control", "button.button")
 		},
 		steps: "fill value=Garden shed; click; click; check checked=true; click", outcome: "Estimate for Garden shed / cedar / on",
 	},
