@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"spyglass/browser/snapshot"
@@ -40,7 +41,7 @@ func (t *tab) resolveKnown(ctx context.Context, book *likeness.Book, target Targ
 		return t.heal(ctx, book, target, reason, fault.New(fault.NotFound, "Nothing was done: the selector is %s, but %s.", snapshot.Quote(target.Selector), reason))
 	case code == fault.NotFound:
 		return t.heal(ctx, book, target, "it finds nothing", err)
-	case code == fault.Ambiguous:
+	case code == fault.Ambiguous && !slices.ContainsFunc(looks, likeness.Look.IsChosenByParameter):
 		return t.heal(ctx, book, target, "it finds several elements", err)
 	}
 	return e, err

@@ -49,9 +49,6 @@ func (b *builder) build(steps []steplog.Step) error {
 		if err := b.reachTab(step); err != nil {
 			return err
 		}
-		if step.Operation == check && step.Arguments["checked"] == nil {
-			step.Arguments = with(step.Arguments, "checked", true)
-		}
 		arguments, err := b.values.substitute(step.Arguments)
 		if err != nil {
 			return fault.New(fault.InvalidArgument, "Step %d (%s) can't be replayed: %w.", step.Number, step.Operation, err)
@@ -99,7 +96,10 @@ func (b *builder) reachTab(step steplog.Step) error {
 		if !strings.HasPrefix(step.Before.URL, "http") {
 			return fault.New(fault.InvalidArgument, "Step %d (%s) can't be replayed: it begins on a page that has no address. Give an earlier from_step.", step.Number, step.Operation)
 		}
-		c.arguments["url"] = b.values.inAddress(step.Before.URL)
+		address, err := b.values.inAddress(step.Before.URL)
+		if c.arguments["url"] = address; err != nil {
+			return fault.New(fault.InvalidArgument, "The page that step %d begins on can't be opened again: %w.", step.Number, err)
+		}
 	}
 	c.opens, b.active = b.open([]string{tab}), tab
 	b.add(c)

@@ -53,6 +53,7 @@ func (r *Recording) describe(t target, values likeness.Values, varies bool) like
 	if row := rowText(t.ways[0].Selector); row != "" || varies {
 		look.Row = row
 	}
+	look.Varies = varies
 	return values.Describe(t.selector().template(), look)
 }
 

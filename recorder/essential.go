@@ -22,6 +22,9 @@ func acts(step steplog.Step) bool {
 func (r *Recording) essential(steps []steplog.Step) (kept []steplog.Step, err error) {
 	lastAction := -1
 	for i, step := range steps {
+		if step.Operation == check && step.Failure == "" && step.Arguments["checked"] == nil {
+			step.Arguments = with(step.Arguments, "checked", true)
+		}
 		if steps[i] = r.withoutMistakes(step, steps[i+1:]); steps[i].Failure == "" && (step.Kind == steplog.Action || step.Kind == steplog.Navigation) {
 			lastAction = i
 		}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"spyglass/browser/snapshot"
 )
 
 // act writes what a call does.
@@ -171,13 +169,12 @@ func (t *playwrightTest) point(method string, args map[string]any) {
 // fill does by an element's kind what browser_fill does.
 func (t *playwrightTest) fill(field, value any) {
 	e, locator := elementOf(field), t.locator(field)
-	isField := (&snapshot.Control{Role: e.Role}).IsField()
 	switch {
 	case e.Look.Tag == "select" || (e.Role == "combobox" && e.Look.Tag != "input"):
 		t.choose(field, []any{value})
 	case e.Role == "checkbox" || e.Role == "radio" || e.Role == "switch" || strings.HasPrefix(e.Role, "menuitem"):
 		t.check(field, value)
-	case isField && e.Role != "slider" && e.Look.Role != "" || e.Look.Tag == "input":
+	case isField(e) && e.Role != "slider" && e.Look.Role != "" || e.Look.Tag == "input":
 		t.add("await %s.fill(%s);", locator, typedValue(value))
 	default:
 		t.add("await %s.click();", locator)

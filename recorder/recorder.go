@@ -7,7 +7,6 @@ import (
 
 	"spyglass/browser/steplog"
 	"spyglass/internal/fault"
-	"spyglass/internal/secret"
 	"spyglass/script/binding"
 )
 
@@ -111,7 +110,9 @@ func (r *Recording) inRange(steps []steplog.Step, options Options) ([]steplog.St
 	case max(from, 1) < first:
 		return nil, fault.New(fault.InvalidArgument, "A session keeps its latest %d steps, so those before step %d are gone. Give that, or a later one, as from_step.", steplog.Size, first)
 	case from == 0 && options.SignedIn && !slices.ContainsFunc(steps, func(step steplog.Step) bool { return step.Kind == steplog.Setup }):
-		from = signInEnd(steps) + 1
+		if from = signInEnd(steps) + 1; from > first {
+			r.warn("Steps %d to %d signed in, and are left out. To keep any, give from_step.", first, from-1)
+		}
 	}
 	for _, number := range options.SkipSteps {
 		if number < 1 || number > last {
@@ -121,30 +122,6 @@ func (r *Recording) inRange(steps []steplog.Step, options Options) ([]steplog.St
 	return slices.DeleteFunc(slices.Clone(steps), func(step steplog.Step) bool {
 		return step.Number < from || slices.Contains(options.SkipSteps, step.Number)
 	}), nil
-}
-
-// signInEnd returns the number of the step that sends the first password, or the code that the next page asks for. It is 0 without one.
-func signInEnd(steps []steplog.Step) (end int) {
-	typedSecret := false
-	for _, step := range steps {
-		typedSecret = typedSecret || hasSecret(step.Arguments)
-		switch sent := step.Failure == "" && (step.Before != step.After || step.Effects.Write != ""); {
-		case sent && typedSecret:
-			end, typedSecret = step.Number, false
-		case sent && end > 0:
-			return end
-		}
-	}
-	return end
-}
-
-func hasSecret(arguments map[string]any) (found bool) {
-	eachValue(arguments, func(_ string, value any) {
-		text, _ := value.(string)
-		_, isPassword := value.(steplog.Password)
-		found = found || isPassword || secret.HasPlaceholder(text)
-	})
-	return found
 }
 
 // eachValue visits what is in a step's arguments, each value with the name that it stands under.

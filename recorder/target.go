@@ -6,6 +6,7 @@ import (
 	"spyglass/browser/selector"
 	"spyglass/browser/snapshot"
 	"spyglass/browser/steplog"
+	"spyglass/internal/likeness"
 )
 
 // target is an element of a call, with each way to find it. The best is first.
@@ -26,8 +27,8 @@ type way struct {
 // inElement prefers the locators that parameters stand in: any other would find the recorded row again, whatever the parameters say.
 func (v *values) inElement(e *steplog.Element) target {
 	found := target{element: e}
-	for _, locator := range e.Locators {
-		found.ways = append(found.ways, v.wayOf(locator, e))
+	for i, locator := range e.Locators {
+		found.ways = append(found.ways, v.wayOf(locator, e, i == 0))
 	}
 	slices.SortStableFunc(found.ways, func(a, b way) int { return b.picks - a.picks })
 	return v.acceptTarget(found)
@@ -42,7 +43,7 @@ func (v *values) inSelector(written string) any {
 		// Only in quotes can any value stand there.
 		parsed[i].Exact = part.Exact || (part.Kind == selector.Text && v.withText(part.Value) != nil)
 	}
-	return v.acceptTarget(target{ways: []way{v.wayOf(steplog.Locator{Selector: parsed}, new(steplog.Element))}})
+	return v.acceptTarget(target{ways: []way{v.wayOf(steplog.Locator{Selector: parsed}, new(steplog.Element), true)}})
 }
 
 func (v *values) acceptTarget(t target) target {
@@ -53,14 +54,14 @@ func (v *values) acceptTarget(t target) target {
 	return t
 }
 
-func (v *values) wayOf(locator steplog.Locator, e *steplog.Element) way {
+func (v *values) wayOf(locator steplog.Locator, e *steplog.Element, isBest bool) way {
 	w := way{Locator: locator, texts: map[selector.Piece]text{}}
 	picking := map[*Parameter]bool{}
 	for _, piece := range locator.Selector.Pieces() {
 		if !piece.IsText {
 			continue
 		}
-		w.texts[piece] = v.inPageText(piece, e)
+		w.texts[piece] = v.inPageText(piece, e, isBest)
 		for _, p := range w.texts[piece].parameters() {
 			if !piece.IsAttribute && !p.Secret {
 				picking[p] = true
@@ -71,18 +72,20 @@ func (v *values) wayOf(locator steplog.Locator, e *steplog.Element) way {
 	return w
 }
 
-func (v *values) inPageText(piece selector.Piece, e *steplog.Element) text {
+func (v *values) inPageText(piece selector.Piece, e *steplog.Element, isBest bool) text {
 	found := literal(piece.Value)
 	// A field's label, or a button's, may have the same word as a value that was typed.
-	isLabel := (piece.IsAttribute || piece.Value == e.Name) && (&snapshot.Control{Role: e.Role}).IsField()
+	isLabel := (piece.IsAttribute || piece.Value == e.Name) && isField(e)
 	for _, p := range v.longestFirst() {
-		isCaption := piece.Value == e.Name && e.Role == "button" && !p.isDistinctive()
-		if v.mayRecur(p) && (p.typedAt == 0 || (!isLabel && !isCaption)) {
+		isCaption := piece.Value == e.Name && e.Role == "button" && (!p.isDistinctive() || likeness.IsVerb(p.text))
+		if v.mayRecur(p, isBest) && (p.typedAt == 0 || (!isLabel && !isCaption)) {
 			found = found.replace(p.text, segment{parameter: p}, anywhere)
 		}
 	}
 	return found
 }
+
+func isField(e *steplog.Element) bool { return (&snapshot.Control{Role: e.Role}).IsField() }
 
 // written is a selector of this way's, with each parameter in quotes.
 func (w way) written(s selector.Selector) (whole text) {

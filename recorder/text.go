@@ -114,25 +114,29 @@ func (v *values) inTyped(value string) text {
 		if p.Type == "boolean" || (p.typedAt > 0 && !p.isDistinctive()) {
 			fits = alone
 		}
-		found = found.replace(p.text, segment{parameter: p}, fits)
+		if v.isFor(p) {
+			found = found.replace(p.text, segment{parameter: p}, fits)
+		}
 	}
 	return v.accept(found)
 }
 
 // mayRecur reports whether a parameter's value, met in an address or on the page, is taken to be that parameter.
-func (v *values) mayRecur(p *Parameter) bool {
-	return p.Type != "boolean" && (p.isDistinctive() || p.typedAt < v.step.Number)
+// With isKey, the place says which thing a step is about, as an id does.
+func (v *values) mayRecur(p *Parameter, isKey bool) bool {
+	return p.Type != "boolean" && (p.isDistinctive() || p.typedAt < v.step.Number || (isKey && len(p.text) >= 3))
 }
 
 // inAddress finds parameters in an address: as its start, its host, or encoded in what follows.
-func (v *values) inAddress(address string) text {
+func (v *values) inAddress(address string) (text, error) {
+	v.hideTokens(address)
 	end := 0
 	if scheme := strings.Index(address, "://"); scheme >= 0 {
 		end = scheme + len("://")
 	}
 	end += strings.IndexAny(address[end:]+"/", "/?#")
 	site, rest := literal(address[:end]), literal(address[end:])
-	for _, p := range slices.DeleteFunc(v.longestFirst(), func(p *Parameter) bool { return !v.mayRecur(p) }) {
+	for _, p := range slices.DeleteFunc(v.longestFirst(), func(p *Parameter) bool { return !v.mayRecur(p, true) }) {
 		if tail, ok := strings.CutPrefix(address, p.text); ok && len(p.text) >= end && len(site.parameters()) == 0 {
 			site, rest = text{{parameter: p}}, literal(tail)
 			continue
@@ -156,7 +160,8 @@ func (v *values) inAddress(address string) text {
 			rest = rest.replace(form, segment{parameter: p, spelling: how}, isValue)
 		}
 	}
-	return v.accept(slices.Concat(site, rest))
+	found := slices.Concat(site, rest)
+	return v.accept(found), v.checkAddress(found)
 }
 
 // inCode finds parameters in an expression, where one can stand only for a whole string.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"spyglass/browser/steplog"
 	"spyglass/internal/fault"
+	"spyglass/internal/secret"
 	"spyglass/internal/words"
 )
 
@@ -29,6 +31,8 @@ type Parameter struct {
 	// typedAt is the first step that typed or chose just this value, if any did.
 	typedAt int
 	used    bool
+	// field is the only one whose value it is, where others got the same.
+	field string
 }
 
 // isDistinctive reports whether a value is unlikely to turn up by chance, as 2 or Go would.
@@ -43,6 +47,8 @@ type values struct {
 	// typed are all the texts that were entered, passwords aside.
 	typed []string
 	step  steplog.Step
+	// field is the name of the element whose value is being read.
+	field string
 	// picked is set when a parameter has chosen the step's element.
 	picked bool
 }
@@ -77,7 +83,7 @@ func newValues(steps []steplog.Step, options Options) (*values, error) {
 			}
 		})
 	}
-	return v, nil
+	return v, v.bindShortValues(steps)
 }
 
 func (v *values) declare(name string, value any) error {
@@ -138,6 +144,27 @@ func (v *values) password(typed steplog.Password) text {
 	return text{{parameter: p}}
 }
 
+// hideTokens makes secret parameters of the credentials in an address.
+func (v *values) hideTokens(address string) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return
+	}
+	query, _ := url.ParseQuery(u.RawQuery + "&" + u.Fragment) // What can be read of it will do.
+	if password, has := u.User.Password(); has {
+		query.Set("password", password)
+	}
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		if token := query.Get(key); secret.IsCredential(key) && len(token) >= secret.MinLength && !secret.IsPlain(token) {
+			p := v.withText(token)
+			if p == nil {
+				p = v.add(key, "token", "string", token)
+			}
+			p.Secret = true
+		}
+	}
+}
+
 // file is always a parameter, since a script can upload only what its caller passes.
 func (v *values) file(path string) text {
 	p := cmp.Or(v.withText(path), v.withText(filepath.Base(path)))
@@ -152,35 +179,53 @@ func (v *values) begin(step steplog.Step) { v.step, v.picked = step, false }
 
 // substitute returns a step's arguments with parameters in the place of their values.
 func (v *values) substitute(arguments map[string]any) (substituted map[string]any, err error) {
+	fields, isForm := arguments["fields"].([]any)
+	if isForm {
+		arguments, fields = with(arguments, "fields", nil), slices.Clone(fields)
+	}
+	v.field = fieldOf(arguments)
 	substituted, _ = mapValues("", arguments, func(name string, value any) any {
-		switch value := value.(type) {
-		case *steplog.Element:
-			return v.inElement(value)
-		case steplog.Password:
-			if name == "key" {
-				err = errors.New("it presses one key of a password. Enter the whole of it with browser_fill")
-			}
-			return v.password(value)
-		case bool:
-			if p := v.withText(fmt.Sprint(value)); p != nil && name == "checked" {
-				return v.use(p, asIs)
-			}
-		case string:
-			found, failure := v.inString(name, value)
-			err = cmp.Or(err, failure)
-			return found
-		}
-		return value
+		found, failure := v.inValue(name, value)
+		err = cmp.Or(err, failure)
+		return found
 	}).(map[string]any)
+	for i := 0; i < len(fields) && err == nil; i++ {
+		entry, _ := fields[i].(map[string]any)
+		fields[i], err = v.substitute(entry)
+		substituted["fields"] = fields
+	}
 	return substituted, err
 }
+
+func (v *values) inValue(argument string, value any) (any, error) {
+	switch value := value.(type) {
+	case *steplog.Element:
+		found := v.inElement(value)
+		return found, v.checkTarget(found)
+	case steplog.Password:
+		if argument == "key" {
+			return nil, errors.New("it presses one key of a password. Enter the whole of it with browser_fill")
+		}
+		return v.password(value), nil
+	case bool:
+		if p := v.withText(fmt.Sprint(value)); p != nil && argument == "checked" && v.isFor(p) {
+			return v.use(p, asIs), nil
+		}
+	case string:
+		return v.inString(argument, value)
+	}
+	return value, nil
+}
+
+// isFor reports whether a parameter may be the value of the field that is being read.
+func (v *values) isFor(p *Parameter) bool { return p.field == "" || p.field == v.field }
 
 func (v *values) inString(argument, value string) (any, error) {
 	switch {
 	case argument == "paths":
 		return v.file(value), nil
 	case argument == "url":
-		return v.inAddress(value), nil
+		return v.inAddress(value)
 	case argument == "expression":
 		return v.inCode(value)
 	case isTyped(argument):

@@ -1,8 +1,11 @@
 package tests
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"spyglass/tests/harness"
@@ -68,5 +71,57 @@ func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
 		s.editScripts(t)
 		heals(t, shop, "reworded").Has("Healed").Lacks("better selectors")
 		show(shop).Has("// Checked.", "Add to basket")
+	})
+}
+
+func TestHealingNeverStandsInForMissingData(t *testing.T) {
+	server := startStudio(t, harness.Settings{})
+	// changing opens a page whose body can be replaced for the next run.
+	changing := func(s *studio, body string) func(string) {
+		var current atomic.Value
+		current.Store(body)
+		s.site.HandleFunc("/changing", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html>", tell, current.Load()) })
+		s.do("navigate", "url", s.site.URL+"/changing")
+		return func(next string) { current.Store(next) }
+	}
+	button := func(name string) string { return `<p><button onclick="tell(textContent)">` + name + `</button></p>` }
+	inStudio(t, server, "a name that is nearly the parameter", func(s *studio) {
+		change := changing(s, button("Delete Ada Byron")+button("Delete John Adam")+button("Delete C#"))
+		s.do("click", "selector", "button >> nth=0")
+		s.record("parameters", harness.Args{"who": "Ada Byron"})
+		s.stops("not_found", "who", "John Adams")
+		s.stops("not_found", "who", "C")
+		change(button("Remove John Adam") + button("Remove C#"))
+		s.replays("Remove John Adam", "who", "John Adam")
+	})
+	inStudio(t, server, "two rows with the parameter", func(s *studio) {
+		row := func(id string) string {
+			return `<tr><td>Acme<td>` + id + `<td><a href="/cancel/` + id + `" onclick="tell('` + id + `'); return false">Cancel</a>`
+		}
+		change := changing(s, "<table>"+row("A17")+"</table>")
+		s.do("click", "selector", "a")
+		s.record("parameters", harness.Args{"customer": "Acme"})
+		change("<table>" + row("A17") + row("B20") + "</table>")
+		s.stops("ambiguous", "customer", "Acme")
+	})
+	inStudio(t, server, "a synonym or a namesake elsewhere", func(s *studio) {
+		change := changing(s, `<div><h2>Cookies</h2><p>We use some.</p>`+button("Accept")+`<p>Thank you.</div>`)
+		s.do("click", "selector", "button")
+		s.record()
+		for _, name := range []string{"Agree", "Accept"} {
+			change(`<div><h2>Pending transfer</h2><p>It is for 5000.</p>` + button(name) + `<p>It can't be undone.</div>`)
+			s.stops("no element is clearly that")
+		}
+	})
+	inStudio(t, server, "a value that is gone, or has moved", func(s *studio) {
+		change := changing(s, `<h1>Rake</h1><span class=price>18.50</span><p class=shipping>4.95 shipping</p>
+			<table><tr><th>Shop<th>Stock<tr><td>Leeds<td>7<tr><td>York<td>9</table>`)
+		s.do("get_text", "selector", ".price")
+		s.do("get_text", "selector", "td >> nth=3")
+		s.record()
+		change(`<h1>Rake</h1><span class=price>19.00</span><table><tr><th>Shop<th>Aisle<th>Stock<tr><td>Leeds<td>1<td>7<tr><td>York<td>2<td>8</table>`)
+		s.replays("").Has(`["19.00","8"]`)
+		change(`<h1>Rake</h1><p class=shipping>4.95 shipping</p>`)
+		s.stops("no element is clearly that")
 	})
 }

@@ -142,6 +142,47 @@ func TestAParameterStandsWhereItsValueWasUsed(t *testing.T) {
 	})
 }
 
+func TestAValueThatMayNotBeAParametersIsNotGuessedAt(t *testing.T) {
+	server := startStudio(t, harness.Settings{})
+	refused := func(s *studio, parameters harness.Args, why string) {
+		s.Fails("script_record", s.in("name", s.session, "parameters", parameters), "invalid_argument", why)
+	}
+	inStudio(t, server, "an id that is typed later", func(s *studio) {
+		s.do("navigate", "url", s.site.Page(tell+`<input aria-label=Order onchange="tell(location.search + value)">`)+"?id=1042&access_token=tok_9f8e7d6c5b4a")
+		s.do("fill", "selector", "input", "value", "1042", "submit", true)
+		s.record("parameters", harness.Args{"order": "1042"}).Lacks("tok_9f")
+		s.replays("?id=1043&access_token=t1043", "order", "1043", "access_token", "t")
+	})
+	inStudio(t, server, "another spelling", func(s *studio) {
+		s.open(`<input aria-label=Search>` + ticketRows("Broken hinge", "Loose tile"))
+		s.do("fill", "selector", "input", "value", "broken hinge")
+		s.do("click", "selector", "button >> nth=0")
+		refused(s, harness.Args{"title": "broken hinge"}, `Step 3 (browser_click) can't be replayed: it has "Broken hinge"`)
+		s.record("parameters", harness.Args{"query": "broken hinge", "title": "Broken hinge"})
+		s.replays("closed Loose tile", "query", "tile", "title", "Loose tile")
+	})
+	inStudio(t, server, "one value in two fields", func(s *studio) {
+		s.open(`<input id=a aria-label=Amount><input id=d aria-label=Days><input type=checkbox id=n aria-label=Newsletter><input type=checkbox id=p aria-label=Private>
+			<select id=s aria-label=Status><option>Archive<option>Open</select><button onclick="tell([a.value, d.value, n.checked, p.checked, s.value])">Open ticket</button>`)
+		s.do("fill_form", "fields", []harness.Args{{"selector": "#a", "value": "30"}, {"selector": "#d", "value": "30"}, {"selector": "#s", "value": "Open"}})
+		s.do("check", "selector", "#n")
+		s.do("check", "selector", "#p")
+		s.do("click", "selector", "button")
+		refused(s, harness.Args{"sum": 30}, "went into several fields")
+		s.record("parameters", harness.Args{"amount": 30, "newsletter": true, "status": "Open"})
+		s.replays("45,30,false,true,Archive", "amount", 45, "newsletter", false, "status", "Archive")
+	})
+	inStudio(t, server, "a password that signs nobody in", func(s *studio) {
+		s.open(`<script>document.cookie = 'sid=1'</script><h1>New user</h1><a href=/out>Sign out</a><input type=password aria-label="First password">
+			<button onclick="tell('made'); history.pushState(0, '', '/users')">Create</button>`)
+		s.Call("login_save", s.in("name", "admin"))
+		s.do("fill", "selector", "input", "value", "s3cr3t-x9y")
+		s.do("click", "selector", "button")
+		s.record("login", "admin")
+		s.replays("made", "first_password", "an0th3r-1")
+	})
+}
+
 func TestARecordingIsTheJobAndNothingElse(t *testing.T) {
 	server := startStudio(t, harness.Settings{})
 	inStudio(t, server, "failures, looks and pauses", func(s *studio) {

@@ -159,7 +159,7 @@ function rowParts(row, holder, text) {
 /** @param {number} id @param {boolean} reading */
 function locatorsOf(id, reading) {
   const el = element(id)
-  return { locators: new LocatorSearch(el, reading).run(), look: fullLookOf(el, reading), unseen: !isVisible(el) || !hasArea(el) }
+  return { locators: new LocatorSearch(el, reading).run(), look: fullLookOf(el, reading), unseen: !isVisible(el) || !hasArea(el), signsIn: holdsCredential(el) && asksToSignIn() }
 }
 
 /** Which of some selectors match something here that can be seen. @param {Selector[]} selectors */

@@ -13,6 +13,7 @@
  * @property {string[]} [classes]
  * @property {string} [form]
  * @property {string} [section]
+ * @property {string} [column]
  * @property {string} [before]
  * @property {string} [after]
  * @property {string} [row]
@@ -45,6 +46,7 @@ function lookOf(el, read) {
     classes: stableClasses(el).slice(0, 6),
     form: form && lookText(authoredName(form) || [form.getAttribute('id'), form.getAttribute('name'), form.getAttribute('action')?.split('?')[0]].find(key => key && !isGenerated(key)) || ''),
     section: sectionOf(el),
+    column: columnOf(el),
     before: neighbourText(el, 'previousNode'),
     after: neighbourText(el, 'nextNode'),
   }
@@ -79,6 +81,13 @@ function sectionOf(el) {
     if (given || heading) return lookText(given || (heading?.textContent ?? ''))
   }
   return ''
+}
+
+/** @param {Element} el */
+function columnOf(el) {
+  const cell = el.closest('td'), heads = cell?.closest('table')?.rows[0]
+  const isPlain = cell && heads?.cells.length === cell.parentElement?.childElementCount && !heads?.contains(cell) && heads?.querySelector('th + th')
+  return isPlain ? lookText(heads?.cells[cell.cellIndex].textContent ?? '') : ''
 }
 
 /** The nearest text on one side, other than the element's own label. @param {Element} el @param {'previousNode' | 'nextNode'} way */
@@ -130,8 +139,11 @@ function isInRow(el, text) {
   return !isWhole && !arePeers && (isRepeated(box) || (at <= 3 && box.localName !== 'main'))
 }
 
+/** @type {(text: string) => boolean} */
+const showsHeading = memoizeBriefly(text => headingsIn(document.documentElement).some(title => lookText(title.textContent) === text && title.checkVisibility()))
+
 /** @param {Element} el @param {Look} look */
-const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look.row) })
+const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look.row), sectionShown: showsHeading(look.section ?? '') })
 
 /** What a selector found, beside each look that it may have. @param {number} id @param {Look[]} looks */
 function compareWith(id, looks) {
@@ -150,7 +162,7 @@ function candidatesFor(look) {
     const role = widgetRole(el) || (drawnEditors.has(el) ? 'editable' : shownAs.get(el)?.role)
     if (role) return !/^(scrollable|droppable)$/.test(role) || isPlain
     const isAlike = look.classes?.some(name => el.classList.contains(name)) || Object.entries(identifiersOf(el)).some(([name, value]) => look.attributes?.[name] === value)
-    return isPlain && !UNRENDERED.has(el.localName) && (isAlike || (look.read ? textRuns(el).length > 0 : textRuns(el).includes(look.name) && !el.closest(CONTROLS)))
+    return isPlain && !UNRENDERED.has(el.localName) && (isAlike || (look.role === 'cell' && el.localName === 'td') || (look.read ? textRuns(el).length > 0 : textRuns(el).includes(look.name) && !el.closest(CONTROLS)))
   }
   const found = searchedIn(document.documentElement).filter(el => couldBe(el) && (faceOf(el) || el.matches('[type=file]') || (look.row && el.closest(ROWS))) && isInRow(el, look.row))
   // A choice among some of them could miss the right one.

@@ -82,6 +82,8 @@ type Effects struct {
 type Element struct {
 	Role, Name string
 	Look       likeness.Look
+	// SignsIn is set for the password field of a sign-in page.
+	SignsIn bool
 	// Unseen is set when a person sees something else in its place, as with a styled checkbox.
 	Unseen bool
 	// Locators each matched just this element. The best is first.

@@ -73,7 +73,11 @@ func (b *Book) SetLine(line int) {
 // Looks are those that a selector's element may have.
 func (b *Book) Looks(selector string) (looks []Look) {
 	for _, e := range b.known[selector] {
-		looks = append(looks, e.Look.WithTexts(b.values.fill))
+		look := e.Look.WithTexts(b.values.fill)
+		for _, name := range parametersIn(e.Look.Name + e.Look.Row) {
+			look.values = append(look.values, b.values[name])
+		}
+		looks = append(looks, look)
 	}
 	return looks
 }
@@ -105,7 +109,7 @@ func (b *Book) Heal(selector string, which int, reason string, look Look, ways [
 	old := b.known[selector][which]
 	healing := Healing{Line: b.line, Selector: selector, Reason: reason, Found: ways[0], Old: old}
 	names, row := parametersIn(old.Selector), b.values.fill(old.Look.Row)
-	look.Row, look.Read, look.Learned = row, old.Look.Read, old.Look.Learned
+	look.Row, look.Read, look.Learned, look.Varies = row, old.Look.Read, old.Look.Learned, old.Look.Varies
 	for _, way := range ways {
 		template := withQuotedTexts(way, func(text string) string { return b.values.templateOf(text, names) })
 		// It must go by the same parameters, and the same row.
@@ -140,16 +144,4 @@ func (b *Book) Learned(source string) (learned []Element) {
 		}
 	}
 	return learned
-}
-
-// WrittenIn returns the expression by which some source has a selector's template, or "".
-func WrittenIn(source, template string) string {
-	forms := []string{Expression(template)}
-	if len(parametersIn(template)) == 0 {
-		forms = append(forms, `"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(template)+`"`, "`"+template+"`")
-	}
-	if at := slices.IndexFunc(forms, func(form string) bool { return strings.Contains(source, form) }); at >= 0 {
-		return forms[at]
-	}
-	return ""
 }

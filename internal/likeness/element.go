@@ -3,6 +3,7 @@ package likeness
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"spyglass/internal/exactjson"
@@ -74,16 +75,18 @@ func (v Values) templateOf(text string, names []string) string {
 // Where a parameter picks the element, all that belongs to just this row or item is left out.
 func (v Values) Describe(template string, look Look) Element {
 	names := parametersIn(template)
+	look.Counted = strings.Contains(template, ">> nth=")
 	if len(names) == 0 {
 		return Element{template, look}
 	}
 	general := look.WithTexts(func(text string) string { return v.templateOf(text, names) })
+	general.Varies = true
 	general.Picked, general.Before, general.After, general.Others = general.Name != look.Name, "", "", nil
 	if general.Row == look.Row {
 		general.Row = ""
 	}
 	for _, name := range []string{"href", "value", "id"} {
-		if general.Picked && general.Attributes[name] == look.Attributes[name] {
+		if general.Attributes[name] == look.Attributes[name] {
 			delete(general.Attributes, name)
 		}
 	}
@@ -116,4 +119,16 @@ func textExpression(template string) string {
 		}
 	}
 	return jstext.Join(parts)
+}
+
+// WrittenIn returns the expression by which some source has a selector's template, or "".
+func WrittenIn(source, template string) string {
+	forms := []string{Expression(template)}
+	if len(parametersIn(template)) == 0 {
+		forms = append(forms, `"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(template)+`"`, "`"+template+"`")
+	}
+	if at := slices.IndexFunc(forms, func(form string) bool { return strings.Contains(source, form) }); at >= 0 {
+		return forms[at]
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package likeness
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,12 +20,14 @@ type comparison struct {
 	names       agreement
 	// identified is set when an identifier is the same, and contradicted when they all differ.
 	identified, contradicted bool
+	sectionShown             bool
 	// context counts what is the same around it, of its section, its form and its neighbours.
 	context int
 }
 
-func compare(look, found Look) comparison {
-	c := comparison{look: look, found: found, names: compareNames(look.Name, found.Name)}
+func compare(look Look, candidate Candidate) comparison {
+	found := candidate.Look
+	c := comparison{look: look, found: found, sectionShown: candidate.SectionShown, names: compareNames(look.Name, found.Name)}
 	if kind := look.family(); kind == field || kind == toggle {
 		c.names = compareLabels(look.Name, found.Name)
 	}
@@ -48,14 +51,19 @@ func compare(look, found Look) comparison {
 
 func agree(was, is string) bool { return was != "" && compareLabels(was, is) >= synonymous }
 
-func differ(was, is string) bool { return was != "" && is != "" && compareLabels(was, is) < narrowed }
+// differ leaves out numbers, which are counts or dates.
+func differ(was, is string) bool {
+	a, b := meaningOf(was).without(hasDigit), meaningOf(is).without(hasDigit)
+	return !a.isEmpty() && !b.isEmpty() && compareWords(a.words(), b.words()) < narrowed
+}
 
 func (c comparison) sameSection() bool { return agree(c.look.Section, c.found.Section) }
 
 // isElsewhere reports whether a namesake belongs to another part of the page. One that has only moved keeps its identifiers, its form or a neighbour.
 func (c comparison) isElsewhere() bool {
 	otherSection, otherForm := differ(c.look.Section, c.found.Section), differ(c.look.Form, c.found.Form)
-	return !c.identified && otherSection && (c.contradicted || otherForm) && !agree(c.look.Before, c.found.Before)
+	isStranger := c.context == 0 && c.look.Row == "" && !c.look.Picked && (c.sectionShown || !c.look.Varies)
+	return !c.identified && otherSection && (c.contradicted || otherForm || isStranger) && !agree(c.look.Before, c.found.Before)
 }
 
 func (c comparison) wasAnother() bool {
@@ -71,10 +79,14 @@ func (c comparison) sameFamily() bool {
 
 // Objection says why the element that a selector found is plainly not the one that was recorded, or returns "".
 func Objection(look Look, found Candidate) string {
-	c := compare(look, found.Look)
+	c := compare(look, found)
 	switch {
 	case !found.InRow:
 		return "is in another row"
+	case differ(look.Column, found.Column) && (look.Read || look.Name == "" || look.Role == "cell"):
+		return "is in another column"
+	case look.Read && look.Counted && !look.Varies && !look.Learned && differ(look.Before, found.Before):
+		return "follows another text"
 	case look.Read:
 		return ""
 	case look.Learned:
@@ -125,14 +137,18 @@ func (c comparison) doesSomethingElse() bool {
 func (c comparison) isSame() bool {
 	look := c.look
 	switch {
+	case look.Column != "" && look.Row != "" && (look.Read || look.Role == "cell"):
+		return agree(look.Column, c.found.Column) && look.Tag == c.found.Tag
 	case look.Read:
-		return !c.contradicted && (c.identified || agree(look.Before, c.found.Before) || (c.classOverlap() > 0.5 && (c.context > 0 || look.Row != "")))
+		// Whatever follows an element that is gone inherits the text before it.
+		between := agree(look.Before, c.found.Before) && agree(look.After, c.found.After) && look.Tag == c.found.Tag
+		return !c.contradicted && (c.identified || between || (c.classOverlap() == 1 && (c.context > 0 || look.Row != "")))
 	case !c.sameFamily() || c.wasAnother() || c.isElsewhere() || (look.Type == "password") != (c.found.Type == "password"):
 		return false
 	case look.Twins > 0 && look.Row == "" && !c.identified && !c.standsOut():
 		return false // Its name never told it from its twins.
 	case look.Picked:
-		return c.names == identical || (c.names == synonymous && !meaningOf(look.Name).onlyVerbs())
+		return c.namesSameValues()
 	case c.names == opposed:
 		return false
 	case look.Editor && c.found.Editor && (look.Name == "" || c.found.Name == "" || (len(look.Classes) > 0 && c.classOverlap() == 0)):
@@ -140,9 +156,22 @@ func (c comparison) isSame() bool {
 	case look.Name == "" || (c.found.Name == "" && look.family() == field):
 		return c.identified || (c.context >= 3 && !c.contradicted && look.Role == c.found.Role)
 	case c.names >= synonymous:
-		return c.names == identical || !c.contradicted || c.context >= 2
+		return c.names == identical || c.identified || look.Row != "" || c.context >= 2
 	}
 	return c.isReworded()
+}
+
+// namesSameValues requires a parameter's value letter for letter. Only the words around it may change.
+func (c comparison) namesSameValues() bool {
+	was, is := c.look.Name, c.found.Name
+	for _, value := range c.look.values {
+		whole := regexp.MustCompile(`(^|[\s"'“‘„«(])` + regexp.QuoteMeta(strings.ToValidUTF8(value, "")) + `($|[\s"'”’“»)])`)
+		if whole.MatchString(was) && !whole.MatchString(is) {
+			return false
+		}
+		was, is = whole.ReplaceAllString(was, " "), whole.ReplaceAllString(is, " ")
+	}
+	return c.look.Name == c.found.Name || (was != c.look.Name && compareNames(was, is) >= synonymous)
 }
 
 // standsOut reports whether what told an element from its twins still does.
@@ -165,9 +194,8 @@ func (c comparison) isReworded() bool {
 		return c.identified && (c.names == narrowed || sameLink || c.look.Attributes["value"] != "")
 	case c.names == unrelated || numbersDiffer:
 		return sameLink && c.identified
-	case !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"}) && (c.look.Row == "" || was.verbs["delete"]):
-		// "Delete" must not become "Delete account", unless the page gives nothing else to delete.
-		return c.identified || (inPlace && c.mentionsOnlyItsPlace())
+	case !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"}) && !c.mentionsOnlyItsPlace():
+		return false // "Delete" must not become "Delete account", nor "Refund" "Full refund".
 	}
 	return c.identified || inPlace || (c.names == narrowed && c.look.Row != "")
 }
@@ -175,7 +203,7 @@ func (c comparison) isReworded() bool {
 // mentionsOnlyItsPlace reports whether the words that a name has gained were those of its row or its section.
 func (c comparison) mentionsOnlyItsPlace() bool {
 	known := meaningOf(strings.Join([]string{c.look.Name, c.look.Row, c.look.Section, c.look.Form, "item row entry record"}, " ")).objects
-	return compareWords(meaningOf(c.found.Name).without(func(word string) bool { return known[word] }).objects, nil) == synonymous
+	return len(meaningOf(c.found.Name).without(func(word string) bool { return known[word] || known[word+"s"] }).objects) == 0
 }
 
 func (c comparison) classOverlap() float64 {
@@ -207,7 +235,7 @@ func Choose(look Look, candidates []Candidate) (index, plausible int) {
 	var indexes []int
 	scores := map[int]float64{}
 	for i, candidate := range candidates {
-		if c := compare(look, candidate.Look); candidate.InRow && c.isSame() {
+		if c := compare(look, candidate); candidate.InRow && c.isSame() {
 			indexes, scores[i] = append(indexes, i), c.score()
 		}
 	}

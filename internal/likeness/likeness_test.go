@@ -19,6 +19,8 @@ func TestAButtonInTheSamePlaceIsTakenOnlyIfItSaysTheSame(t *testing.T) {
 		{"Save", "Discard changes"}: false, {"Save", "Save as copy"}: false, {"Save", "Publish"}: false, {"Save", "Löschen"}: false,
 		{"Delete", "Delete all"}: false, {"Sign in", "Sign up"}: false, {"Subscribe", "Unsubscribe"}: false, {"Approve", "Reject"}: false,
 		{"Add to basket", "Add to wishlist"}: false, {"Remove nails", "Remove hinges"}: false, {"Pay 10", "Pay 100"}: false,
+		{"Pause subscription", "Terminate subscription"}: false, {"Close order", "Cancel order"}: false, {"Refund", "Full refund"}: false,
+		{"Delete John Adams", "Delete John Adam"}: false, {"Delete 10.0.1.2", "Delete 10.0.2.1"}: false, {"Add C++", "Add C#"}: false,
 		{"Speichern", "Nicht speichern"}: false, {"Speichern", "Löschen"}: false, {"Enregistrer", "Ne pas enregistrer"}: false,
 	} {
 		if index, _ := Choose(button(names[0], "go"), []Candidate{{Look: button(names[1], "go"), InRow: true}}); (index == 0) != same {
@@ -40,7 +42,7 @@ func TestASelectorsMatchIsRefusedWhenItDoesSomethingElse(t *testing.T) {
 
 func TestTheChoiceDoesNotDependOnTheOrder(t *testing.T) {
 	twin := Look{Role: "button", Tag: "button", Name: "Save", Section: "Newsletter"}
-	candidates := []Candidate{{button("Save changes", "go"), 1, true}, {twin, 2, true}, {button("Save", "go"), 3, false}, {button("Cancel", "no"), 4, true}}
+	candidates := []Candidate{{Look: button("Save changes", "go"), ID: 1, InRow: true}, {Look: twin, InRow: true}, {Look: button("Save", "go")}, {Look: button("Cancel", "no"), InRow: true}}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20 {
 		random.Shuffle(len(candidates), func(i, j int) { candidates[i], candidates[j] = candidates[j], candidates[i] })
@@ -48,7 +50,7 @@ func TestTheChoiceDoesNotDependOnTheOrder(t *testing.T) {
 			t.Fatalf("chose %d of %+v", index, candidates)
 		}
 	}
-	if index, plausible := Choose(button("Save", "go"), slices.Repeat([]Candidate{{button("Save", "go"), 1, true}}, 2)); index >= 0 || plausible != 2 {
+	if index, plausible := Choose(button("Save", "go"), slices.Repeat([]Candidate{{Look: button("Save", "go"), InRow: true}}, 2)); index >= 0 || plausible != 2 {
 		t.Errorf("of two alike, chose %d, and counted %d", index, plausible)
 	}
 }

@@ -26,6 +26,8 @@ type Look struct {
 	// Form names the form that it belongs to, and Section the heading or the dialog that it stands under.
 	Form    string `json:"form,omitempty"`
 	Section string `json:"section,omitempty"`
+	// Column is the heading of its table's column.
+	Column string `json:"column,omitempty"`
 	// Before and After are the nearest texts.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
@@ -40,6 +42,13 @@ type Look struct {
 	Learned bool `json:"learned,omitempty"`
 	// Picked is set when a parameter stands in its name, which must then be the same.
 	Picked bool `json:"picked,omitempty"`
+	// Varies is set when a parameter was used before it, so that its page may be about something else each time.
+	Varies bool `json:"varies,omitempty"`
+	// Counted is set when its selector goes by its place.
+	Counted bool `json:"counted,omitempty"`
+
+	// values are those of the parameters in its name and its row, for one run.
+	values []string
 }
 
 // Candidate is an element of today's page.
@@ -48,12 +57,14 @@ type Candidate struct {
 	ID int `json:"id"`
 	// InRow is set when it is in the row of the look that is sought, or that has none.
 	InRow bool `json:"inRow"`
+	// SectionShown is set when the page still has the heading of the look that is sought.
+	SectionShown bool `json:"sectionShown"`
 }
 
 // WithTexts returns a copy in which each of the page's texts has been changed.
 func (l Look) WithTexts(change func(string) string) Look {
 	l.Attributes, l.Others, l.Classes = maps.Clone(l.Attributes), slices.Clone(l.Others), slices.Clone(l.Classes)
-	for _, text := range []*string{&l.Name, &l.Form, &l.Section, &l.Before, &l.After, &l.Row} {
+	for _, text := range []*string{&l.Name, &l.Form, &l.Section, &l.Column, &l.Before, &l.After, &l.Row} {
 		*text = change(*text)
 	}
 	for name, value := range l.Attributes {
@@ -89,3 +100,6 @@ func (l Look) family() family {
 	}
 	return pressable
 }
+
+// IsChosenByParameter reports whether a run's parameter says which of several it is. Where that leaves several, nothing else may decide.
+func (l Look) IsChosenByParameter() bool { return len(l.values) > 0 }

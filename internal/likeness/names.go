@@ -10,47 +10,48 @@ import (
 
 // verbs are the words that say what a control does. Those of one line mean the same, and go by the first.
 var verbs = synonyms(`
-	save apply update store keep
-	submit send place post complete finish finalize finalise
-	confirm ok okay yes done accept agree allow
-	add create new insert plus make
-	continue next proceed forward
-	search find lookup go filter
-	open view show see details display expand read
-	edit change modify rename pencil
+	save apply update store
+	submit send place post
+	complete finish finalize finalise
+	confirm ok okay yes
+	done
+	accept agree
+	allow
+	add create new insert plus
+	continue next proceed
+	search find lookup go
+	filter
+	open view show see details
+	edit change modify pencil
+	rename
 	select choose pick
-	upload attach browse import
+	upload attach browse
 	download export
 	signin login logon
-	signup register join
-	pay buy purchase checkout
-	publish release deploy
-	approve
-	reply respond answer comment
-	run start execute play launch
+	signup register
+	pay
+	buy purchase
+	checkout
+	reply respond answer
+	run execute
 	reload refresh
-	print
-	delete remove trash bin erase destroy purge wipe drop löschen entfernen supprimer eliminar borrar elimina excluir verwijderen
-	discard revert undo reset clear empty abandon
-	cancel abort close dismiss skip later exit quit leave
-	back previous prev return
+	delete remove trash bin erase löschen entfernen supprimer eliminar borrar elimina excluir verwijderen
+	discard abandon
+	close dismiss
+	cancel abort
+	back previous prev
 	signout logout
-	archive
-	reject decline deny refuse block ban revoke spam report
-	disable deactivate off stop pause suspend terminate hide collapse mute lock
-	enable activate on
-	duplicate copy clone
-	move transfer merge
-	share invite
-	refund
-	restore
-	preview test
-	not no never without dont doesnt cant wont nicht kein keine pas non sans não niet
-	subscribe follow watch
+	reject decline deny refuse
+	disable deactivate
+	enable activate
+	duplicate clone
 	all every everything everyone
-	permanently forever force anyway
-	draft
-	as`)
+	permanently forever
+	not no never without dont doesnt cant wont nicht kein keine pas non sans não niet`,
+	// Each of these does something of its own.
+	`publish release deploy approve start stop pause suspend terminate destroy purge wipe drop revert undo reset clear empty skip later exit quit leave
+	archive block ban revoke spam report hide expand collapse mute lock on off copy move transfer merge forward share invite refund restore preview test
+	import print subscribe follow watch join force anyway draft as return`)
 
 // nouns are other words that sites swap for one another.
 var nouns = synonyms(`
@@ -71,19 +72,23 @@ var nouns = synonyms(`
 	shipping delivery`)
 
 // fillers add nothing to a name.
-var fillers = synonyms(`the a an your my our this these it me to for of in into now here please changes button field required optional enter type full number code address`)
+var fillers = synonyms(`the a an your my our this these it me to for of in into now here please changes button field required optional enter type number code address`)
 
 // committing are the verbs of a form's main button, which a site may swap without changing what it does.
-var committing = []string{"save", "submit", "confirm", "add", "continue"}
+var committing = []string{"save", "submit", "complete", "confirm", "done", "add", "continue"}
 
 // refusing are the verbs that undo a job, or do its opposite.
-var refusing = []string{"delete", "discard", "cancel", "reject", "not"}
+var refusing = []string{"delete", "destroy", "purge", "wipe", "discard", "reset", "clear", "cancel", "reject", "not"}
 
 // harmless are the verbs after which nothing is lost if they are pressed by mistake.
-var harmless = []string{"open", "edit", "select", "search"}
+var harmless = []string{"open", "edit", "select", "search", "filter"}
 
-func synonyms(lines string) map[string]string {
+// synonyms maps each word of a line to the line's first, and each of the others to itself.
+func synonyms(lines string, others ...string) map[string]string {
 	table := map[string]string{}
+	for word := range strings.FieldsSeq(strings.Join(others, " ")) {
+		table[word] = word
+	}
 	for line := range strings.Lines(lines) {
 		words := strings.Fields(line)
 		for _, word := range words {
@@ -96,8 +101,8 @@ func synonyms(lines string) map[string]string {
 var (
 	compounds = regexp.MustCompile(`\b(sign|log|look|check|e|user|last|first|family|given|post)[ -](in|on|out|up|mail|name|id|code)\b`)
 	humps     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	wordForm  = regexp.MustCompile(`[\pL\pN]+`)
-	undoing   = regexp.MustCompile(`^(?:un|dis|de)(?:subscribe|follow|publish|approve|assign|check|select|install|link|lock|pin|star|watch|archive|block|connect|agree|like|share|mark|save|tick|set)`)
+	wordForm  = regexp.MustCompile(`[\pL\pN]+(?:[-.,:/]\pN+)*[+#]*`)
+	undoing   = regexp.MustCompile(`^(?:un|dis|de)(?:subscribe|follow|publish|approve|assign|check|select|install|link|lock|pin|star|watch|archive|block|connect|agree|like|share|mark|save|tick|set|mute|hide|ban)`)
 )
 
 // meaning is a name without its wording.
@@ -116,13 +121,20 @@ func meaningOf(name string) meaning {
 			m.verbs["not"], m.objects[word] = true, true
 		case nouns[word] != "":
 			m.objects[nouns[word]] = true
-		case len(word) > 3:
-			m.objects[strings.TrimSuffix(word, "s")] = true
 		default:
 			m.objects[word] = true
 		}
 	}
 	return m
+}
+
+// IsVerb reports whether a text is one word that says what a control does.
+func IsVerb(text string) bool { return verbs[strings.ToLower(text)] != "" }
+
+// sameWords reports whether two names differ only in case, punctuation and symbols.
+func sameWords(a, b string) bool {
+	words := wordForm.FindAllString(strings.ToLower(a), -1)
+	return strings.EqualFold(a, b) || (len(words) > 0 && slices.Equal(words, wordForm.FindAllString(strings.ToLower(b), -1)))
 }
 
 func (m meaning) isEmpty() bool { return len(m.verbs)+len(m.objects) == 0 }
@@ -163,7 +175,7 @@ const (
 )
 
 func compareNames(recorded, found string) agreement {
-	if strings.EqualFold(recorded, found) {
+	if sameWords(recorded, found) {
 		return identical
 	}
 	return compareMeanings(meaningOf(recorded), meaningOf(found))
@@ -208,7 +220,7 @@ func compareWords(a, b map[string]bool) agreement {
 func compareLabels(recorded, found string) agreement {
 	a, b := meaningOf(recorded), meaningOf(found)
 	switch {
-	case strings.EqualFold(recorded, found):
+	case sameWords(recorded, found):
 		return identical
 	case a.verbs["not"] != b.verbs["not"]:
 		return opposed
