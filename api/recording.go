@@ -49,6 +49,7 @@ type loggedStep struct {
 	Arguments map[string]any `json:"arguments,omitempty" doc:"With selectors for refs, and passwords hidden. Untrusted text from the web."`
 	URL       string         `json:"url,omitempty" doc:"Where the tab was afterwards. Untrusted text from the web."`
 	ByPerson  bool           `json:"by_person,omitempty" doc:"Someone who had taken over did it."`
+	Obstacle  string         `json:"obstacle,omitempty" doc:"Why it can't be replayed, where its operation doesn't say."`
 	Failure   string         `json:"failure,omitempty" doc:"The error's code, if it failed."`
 }
 
@@ -123,7 +124,7 @@ func (s *Server) listSteps(ctx context.Context, session browser.Handle, in steps
 }
 
 func newLoggedStep(step steplog.Step) loggedStep {
-	shown := loggedStep{Number: step.Number, Operation: step.Operation, URL: snapshot.Shorten(step.After.URL, 2000), ByPerson: step.ByPerson, Failure: step.Failure}
+	shown := loggedStep{Number: step.Number, Operation: step.Operation, URL: snapshot.Shorten(step.After.URL, 2000), ByPerson: step.ByPerson, Failure: step.Failure, Obstacle: step.Obstacle}
 	// This makes texts of elements and passwords, and a copy that masking may change.
 	if encoded, err := json.Marshal(step.Arguments); err == nil {
 		_ = exactjson.Unmarshal(encoded, &shown.Arguments)
@@ -147,6 +148,9 @@ func stepLine(step loggedStep) string {
 	}
 	if step.ByPerson {
 		line += " (by a person)"
+	}
+	if step.Obstacle != "" {
+		line += " (can't be replayed: " + step.Obstacle + ")"
 	}
 	if step.Failure != "" {
 		line += " (failed: " + step.Failure + ")"

@@ -22,7 +22,8 @@ type action struct {
 	// began is when the first input was sent, and lastInput the latest. They are zero while nothing has been done.
 	began, lastInput time.Time
 	// startURL is the tab's address before it.
-	startURL string
+	startURL        string
+	earlierStatuses []string
 	// sentInput is set once the pointer or the keyboard has been used.
 	sentInput bool
 	// settled is when the page last came to rest.
@@ -73,6 +74,9 @@ func (h Handle) actOn(ctx context.Context, t *tab, do func(context.Context, *act
 	a.startURL = t.address()
 	err := t.runInterruptible(ctx, func(ctx context.Context) error {
 		if err := a.prepareForSlowPage(ctx); err != nil {
+			return err
+		}
+		if err := a.noteStatuses(ctx); err != nil {
 			return err
 		}
 		return do(ctx, a)
@@ -184,6 +188,6 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 	step.Operation, step.Arguments, step.Summary, step.Elements = a.call.Operation, a.call.Arguments, a.summary, a.touched
 	outcome.Selector = a.selector
 	s.addSessionState(&outcome)
-	s.call.noteOutcome(outcome, a.lastInput)
+	s.call.noteOutcome(outcome, a)
 	return outcome, nil
 }

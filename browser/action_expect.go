@@ -14,12 +14,14 @@ import (
 	"spyglass/browser/selector"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
+	"spyglass/internal/likeness"
 )
 
 // Expectation is what must come to hold. Every part that is given counts.
 type Expectation struct {
-	URL      string `json:"url,omitempty" maxLength:"2000" doc:"A part of the address, in which * stands for anything."`
+	URL      string `json:"url,omitempty" maxLength:"2000" doc:"The end of the address, but for a query or a fragment. * stands for anything."`
 	Text     string `json:"text,omitempty" maxLength:"5000" doc:"Is shown on the page or, with selector, in that element."`
+	Status   string `json:"status,omitempty" maxLength:"5000" doc:"Is shown, or else a new message that tells of success in other words."`
 	Selector string `json:"selector,omitempty" doc:"Matches something visible."`
 	Count    *int   `json:"count,omitempty" minimum:"0" doc:"How many visible matches selector has."`
 	Gone     bool   `json:"gone,omitempty" doc:"The text, or else the selector, is not there."`
@@ -30,8 +32,8 @@ func (x *Expectation) check() error {
 	switch {
 	case x == nil:
 		return nil
-	case x.URL+folded(x.Text)+x.Selector+x.Request == "":
-		return fault.New(fault.InvalidArgument, "Say what to expect: url, text, selector or request.")
+	case x.URL+folded(x.Text+x.Status)+x.Selector+x.Request == "":
+		return fault.New(fault.InvalidArgument, "Say what to expect: url, text, status, selector or request.")
 	case x.Count != nil && (x.Selector == "" || x.Gone):
 		return fault.New(fault.InvalidArgument, "count goes with a selector, and without gone.")
 	case x.Gone && x.Text+x.Selector == "":
@@ -79,11 +81,14 @@ func (a *action) unmet(ctx context.Context, x Expectation) (string, error) {
 	address := s.secrets.Text(t.address())
 	// A pattern such as /issues/* would otherwise be met by the form at /issues/new, where the action began.
 	stayed := strings.Contains(x.URL, "*") && t.address() == a.startURL
-	if x.URL != "" && (stayed || !addressPattern(x.URL).MatchString(address)) {
-		return fmt.Sprintf("the address is %s, and not a new one with %s", netlog.ShownURL(address), snapshot.Quote(x.URL)), nil
+	if x.URL != "" && (stayed || !addressPattern(x.URL, `([?#;]|$)`).MatchString(address)) {
+		return fmt.Sprintf("the address is %s, and not a new one that ends in %s", netlog.ShownURL(address), snapshot.Quote(x.URL)), nil
 	}
 	if x.Request != "" && !locked(s, func() bool { return s.hasWrittenLocked(x.Request) }) {
 		return "the page has sent its site no " + x.Request + " request that succeeded", nil
+	}
+	if unmet, err := a.unmetStatus(ctx, x.Status); unmet != "" || err != nil {
+		return unmet, err
 	}
 	if x.Selector == "" && x.Text == "" {
 		return "", nil
@@ -103,6 +108,33 @@ func (a *action) unmet(ctx context.Context, x Expectation) (string, error) {
 	return t.unmetText(ctx, x, &found)
 }
 
+// noteStatuses keeps the messages that the page shows before an action, none of which can be its answer.
+func (a *action) noteStatuses(ctx context.Context) (err error) {
+	if a.call.Expect != nil && a.call.Expect.Status != "" {
+		a.earlierStatuses, err = a.tab.statuses(ctx)
+	}
+	return ignoreElementOrPageGone(err)
+}
+
+// unmetStatus takes a reworded message for the expected one: the job has been done by then, and a failure would have it done twice.
+func (a *action) unmetStatus(ctx context.Context, expected string) (string, error) {
+	if expected == "" {
+		return "", nil
+	}
+	unmet, err := a.tab.unmetText(ctx, Expectation{Text: expected}, nil)
+	if unmet == "" || err != nil {
+		return unmet, err
+	}
+	shown, err := a.tab.statuses(ctx)
+	for _, status := range shown {
+		if !slices.Contains(a.earlierStatuses, status) && likeness.IsRewordedStatus(expected, status) {
+			a.tab.session.notify(NoticeStatusReworded, "The page said %s, where %s was expected.", snapshot.Quote(status), snapshot.Quote(expected))
+			return "", nil
+		}
+	}
+	return unmet, err
+}
+
 // unmetText looks for a text on the page, or in some matches.
 func (t *tab) unmetText(ctx context.Context, x Expectation, in *matches) (string, error) {
 	page, err := t.within(ctx, Target{})
@@ -114,7 +146,7 @@ func (t *tab) unmetText(ctx context.Context, x Expectation, in *matches) (string
 	for i := 0; i < len(elements) && err == nil && !shown; i++ {
 		var walked *walkResult
 		if walked, err = elements[i].document.walkWithFrames(ctx, scope{element: elements[i].ID}); err == nil {
-			shown = strings.Contains(folded(snapshot.PlainText(walked.Tokens)), folded(x.Text))
+			shown = strings.Contains(strings.Join(strings.Fields(snapshot.PlainText(walked.Tokens)), " "), strings.Join(strings.Fields(x.Text), " "))
 		}
 	}
 	switch quoted := snapshot.Quote(snapshot.Shorten(x.Text, 200)); {
@@ -132,7 +164,7 @@ func (s *session) hasWrittenLocked(method string) bool {
 	})
 }
 
-// addressPattern matches an address that contains a text, in which * stands for anything.
-func addressPattern(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*"))
+// addressPattern matches an address that contains a text, in which * stands for anything, and then an expression.
+func addressPattern(pattern, then string) *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*") + then)
 }

@@ -69,7 +69,7 @@ func (h Handle) WaitFor(ctx context.Context, target Target, visible bool) (Outco
 
 // WaitForURL waits until the tab's address contains a text, in which * stands for anything.
 func (h Handle) WaitForURL(ctx context.Context, pattern string) (Outcome, error) {
-	matcher := addressPattern(pattern)
+	matcher := addressPattern(pattern, "")
 	return h.wait(ctx, "the address has "+snapshot.Quote(snapshot.Shorten(pattern, 200)), func(_ context.Context, a *action) (bool, error) {
 		return matcher.MatchString(a.tab.session.secrets.Text(a.tab.address())), nil
 	})

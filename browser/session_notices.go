@@ -49,6 +49,7 @@ const (
 	NoticeRequestFailed    NoticeCode = "request_failed"
 	NoticeSeveralMatches   NoticeCode = "several_matches"
 	NoticeStillDownloading NoticeCode = "still_downloading"
+	NoticeStatusReworded   NoticeCode = "status_reworded"
 	NoticeStillLoading     NoticeCode = "still_loading"
 	NoticeTabClosed        NoticeCode = "tab_closed"
 	NoticeTabOpened        NoticeCode = "tab_opened"

@@ -79,7 +79,7 @@ func (s *session) closeStepLocked() steplog.Place {
 // writeBetweenLocked returns the method of the first request that sent the site something, and was not refused.
 func (s *session) writeBetweenLocked(from, to time.Time) string {
 	for _, r := range s.requests.Entries {
-		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && !r.Repeated && r.Status < http.StatusBadRequest && r.Failure == "" {
+		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && !r.Repeated && r.Status < http.StatusBadRequest && (r.Failure == "" || r.Status > 0) {
 			return r.Method
 		}
 	}
@@ -97,16 +97,21 @@ func (s *session) newStatus(ctx context.Context) (status string) {
 		return ""
 	}
 	var shown []string
-	if t.runInterruptible(ctx, func(ctx context.Context) error {
-		top, err := t.top(ctx)
-		if err == nil {
-			err = top.call(ctx, &shown, "statusTexts")
-		}
+	if t.runInterruptible(ctx, func(ctx context.Context) (err error) {
+		shown, err = t.statuses(ctx)
 		return err
 	}) != nil {
 		return "" // The step then has one check less.
 	}
 	return locked(s, func() string { return s.steps.newStatus(shown) })
+}
+
+func (t *tab) statuses(ctx context.Context) (shown []string, err error) {
+	top, err := t.top(ctx)
+	if err == nil {
+		err = top.call(ctx, &shown, "statusTexts")
+	}
+	return shown, err
 }
 
 func (h *stepHistory) newStatus(shown []string) (status string) {

@@ -142,11 +142,18 @@ func (c *runningCall) noteElement(ctx context.Context, target Target, e element)
 	}
 }
 
-func (c *runningCall) noteOutcome(o Outcome, lastInput time.Time) {
+func (c *runningCall) noteOutcome(o Outcome, a *action) {
 	if c.step == nil {
 		return
 	}
-	c.step.Summary, c.step.Effects.Changed, c.lastInput = o.Step.Summary, o.Changed, lastInput
+	c.step.Summary, c.step.Effects.Changed, c.lastInput = o.Step.Summary, o.Changed, a.lastInput
+	for _, change := range o.Step.Effects.Changes {
+		for _, now := range change.Controls() {
+			if was := a.subject.Control; was != nil && now.Ref == was.Ref && slices.Contains(now.States, "checked") != slices.Contains(was.States, "checked") {
+				c.step.Effects.Checked = new(slices.Contains(now.States, "checked"))
+			}
+		}
+	}
 	for _, notice := range o.Step.Notices {
 		if problemCodes[notice.Code] != "" {
 			c.step.Problems = append(c.step.Problems, string(notice.Code))

@@ -83,7 +83,9 @@ func (t *tab) heal(ctx context.Context, book *likeness.Book, target Target, reas
 	if looks[0].Row != "" {
 		was += " in the row " + snapshot.Quote(looks[0].Row)
 	}
-	if plausible > 1 {
+	if looks[0].IsChosenByParameter() && plausible == 0 {
+		return element{}, fault.New(fault.CodeOf(failure), "%w\nThe parameters ask for %s, and no element is clearly that. Check them too.", failure, was)
+	} else if plausible > 1 {
 		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and %d elements could be that, so none was used.", failure, was, plausible)
 	} else if which < 0 {
 		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and no element is clearly that.", failure, was)

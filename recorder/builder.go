@@ -64,6 +64,7 @@ func (b *builder) build(steps []steplog.Step) error {
 			c.operation = savePDF
 			delete(arguments, "path") // A run's files have a folder of their own.
 		}
+		b.warnOfNumbers(c)
 		b.addWaits(&c, steps[:i], steps[i+1:])
 		b.addWithDownloads(c)
 		b.Steps = append(b.Steps, step.Number)
@@ -134,7 +135,8 @@ func (b *builder) addWaits(c *call, earlier, later []steplog.Step) {
 		c.arguments["slow"] = true
 	}
 	if step.Operation == waitFor && step.Arguments["url"] != nil {
-		c.operation = expect
+		address, _ := c.arguments["url"].(text)
+		c.operation, c.arguments["url"] = expect, append(address, segment{literal: "*"})
 	}
 	if step.Operation == extract && len(earlier) > 0 && earlier[len(earlier)-1].Effects.Drifted && c.arguments["each"] != nil {
 		b.add(call{step: step, operation: waitFor, arguments: map[string]any{"selector": c.arguments["each"]}})

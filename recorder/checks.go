@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 
 	"spyglass/browser/steplog"
+	"spyglass/internal/likeness"
 )
 
 // checks works out what a step should be seen to do again, whatever its data.
@@ -58,8 +60,8 @@ func (c *checks) of(step steplog.Step, isLast bool) map[string]any {
 			check["url"] = pattern
 		}
 		// A page that has just arrived may have notices of its own.
-		if status := c.status(effects.Status); status != "" && (pattern == "" || (effects.Write != "" && slices.ContainsFunc(strings.Fields(status), outcomeWord.MatchString))) {
-			check["text"] = status
+		if status := c.status(effects.Status); status != "" && (pattern == "" || (effects.Write != "" && likeness.TellsOfSuccess(status))) {
+			check["status"] = status
 		}
 		if pattern == "" && effects.Write != "" {
 			check["request"] = effects.Write
@@ -105,7 +107,7 @@ func (c *checks) address(before, after steplog.Place) string {
 	query := to.Query()
 	for _, key := range slices.Sorted(maps.Keys(query)) {
 		if query.Get(key) != from.Query().Get(key) && word.FindString(key) == key && !c.isData(key) {
-			return pattern + "?*" + key + "="
+			return pattern + "?*" + key + "=*"
 		}
 	}
 	if route, _, _ := strings.Cut(to.EscapedFragment(), "?"); to.Fragment != from.Fragment && route != "" {
@@ -133,25 +135,27 @@ func (c *checks) path(path, before string) string {
 	return "/*"
 }
 
-var (
-	passing     = regexp.MustCompile(`(?i)^(loading|saving|sending|please wait)|(…|\.\.\.)$`)
-	outcomeWord = regexp.MustCompile(`(?i)^(\pL+ed|sent|done|paid|chosen|success\pL*|thanks?)\pP*$`)
-)
+var passing = regexp.MustCompile(`(?i)^(loading|saving|sending|please wait)|(…|\.\.\.)$`)
 
-// status returns the first stretch of a message that has no data in it, and that says something.
+// status returns a stretch of a message that has no data in it: the one that tells of success, or else the first.
 func (c *checks) status(message string) string {
 	const maxWords, minLetters = 5, 4
 	if passing.MatchString(message) {
 		return ""
 	}
 	message, _, _ = strings.Cut(message, ": ") // What follows is a value.
+	first := ""
 	for _, stretch := range c.stretches(message) {
+		text := strings.TrimRight(strings.Join(stretch[:min(len(stretch), maxWords)], " "), ".!,;:")
+		if likeness.TellsOfSuccess(text) {
+			return text
+		}
 		// A lone word may be the name of whatever the parameters led to.
-		if len(strings.Join(stretch, "")) >= minLetters && (len(stretch) > 1 || len(c.values.parameters) == 0 || outcomeWord.MatchString(stretch[0])) {
-			return strings.TrimRight(strings.Join(stretch[:min(len(stretch), maxWords)], " "), ".!,;:")
+		if len(text) >= minLetters && (len(stretch) > 1 || len(c.values.parameters) == 0) {
+			first = cmp.Or(first, text)
 		}
 	}
-	return ""
+	return first
 }
 
 // stretches cuts a message's words at its punctuation, and at whatever may be data.

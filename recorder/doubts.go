@@ -110,3 +110,18 @@ func (v *values) checkLeftover(literal string, isKey bool) error {
 	}
 	return nil
 }
+
+// warnOfNumbers tells of a text such as "6. Ada", whose number would have to change with its parameter.
+func (r *Recording) warnOfNumbers(c call) {
+	eachValue(c.arguments, func(_ string, value any) {
+		found, _ := value.(target)
+		if found.element == nil {
+			return
+		}
+		for _, s := range found.selector() {
+			if slices.ContainsFunc(s.quoted, func(part segment) bool { return strings.ContainsAny(part.literal, "0123456789") }) {
+				r.warn("Step %d finds its element by %q. If the number belongs to just that one, no other value will work: make the whole text the parameter.", c.step.Number, s.quoted.template())
+			}
+		}
+	})
+}

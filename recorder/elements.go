@@ -51,7 +51,7 @@ func (r *Recording) describe(t target, values likeness.Values, varies bool) like
 		return text
 	})
 	if row := rowText(t.ways[0].Selector); row != "" || varies {
-		look.Row = row
+		look.Row, look.Slot = row, t.ways[0].Slot
 	}
 	look.Varies = varies
 	return values.Describe(t.selector().template(), look)

@@ -22,10 +22,7 @@ func acts(step steplog.Step) bool {
 func (r *Recording) essential(steps []steplog.Step) (kept []steplog.Step, err error) {
 	lastAction := -1
 	for i, step := range steps {
-		if step.Operation == check && step.Failure == "" && step.Arguments["checked"] == nil {
-			step.Arguments = with(step.Arguments, "checked", true)
-		}
-		if steps[i] = r.withoutMistakes(step, steps[i+1:]); steps[i].Failure == "" && (step.Kind == steplog.Action || step.Kind == steplog.Navigation) {
+		if steps[i] = r.withoutMistakes(withState(step), steps[i+1:]); steps[i].Failure == "" && (step.Kind == steplog.Action || step.Kind == steplog.Navigation) {
 			lastAction = i
 		}
 	}
@@ -54,6 +51,18 @@ func (r *Recording) essential(steps []steplog.Step) (kept []steplog.Step, err er
 		return nil, fault.New(fault.InvalidArgument, "The range of steps is empty: from_step and skip_steps leave none that succeeded. browser_steps lists them.")
 	}
 	return kept, nil
+}
+
+// withState says what a box is to become. A click would only toggle it, and the next record's may be ticked already.
+func withState(step steplog.Step) steplog.Step {
+	e, _ := step.Arguments["selector"].(*steplog.Element)
+	switch {
+	case step.Operation == check && e != nil && step.Arguments["checked"] == nil:
+		step.Arguments = with(step.Arguments, "checked", true)
+	case step.Operation == click && e != nil && len(step.Arguments) == 1 && step.Effects.Checked != nil && (e.Role == "checkbox" || e.Role == "switch"):
+		step.Operation, step.Arguments = check, with(step.Arguments, "checked", *step.Effects.Checked)
+	}
+	return step
 }
 
 // withoutMistakes turns a step that a script would fail on into a failed one, where the job went on without it.
@@ -120,5 +129,5 @@ func credit(step *steplog.Step, later steplog.Step) {
 	to.Tabs, to.Downloads = slices.Concat(to.Tabs, late.Tabs), to.Downloads+late.Downloads
 	to.Status = cmp.Or(late.Status, to.Status)
 	to.Drifted = to.Drifted || late.Drifted || late.Changed
-	to.Slow = to.Slow || late.Changed
+	to.Slow = to.Slow || late.Changed || later.Kind == steplog.Pause // A page may take a value in after a delay, and show nothing of that.
 }

@@ -138,7 +138,10 @@ func (t *playwrightTest) awaitEvents(c call) (after []string) {
 func (t *playwrightTest) expect(check map[string]any) {
 	if pattern, ok := check["url"]; ok {
 		written := regexp.QuoteMeta(plainText(pattern))
-		t.add("await expect(%s).toHaveURL(new RegExp(%s));", t.page, inPlaywright.value(strings.ReplaceAll(written, `\*`, ".*")))
+		t.add("await expect(%s).toHaveURL(new RegExp(%s));", t.page, inPlaywright.value(strings.ReplaceAll(written, `\*`, ".*")+"([?#;]|$)"))
+	}
+	if check["status"] != nil {
+		t.expect(map[string]any{"text": check["status"]})
 	}
 	scope := t.page
 	if check["selector"] != nil {

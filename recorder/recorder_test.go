@@ -34,7 +34,7 @@ func lastLine(t *testing.T, from, to, status string) string {
 func TestAnAddressIsCheckedWithoutItsData(t *testing.T) {
 	for path, want := range map[string]string{
 		"/issues/42": "/issues/*", "/wiki/Broken_hinge/edit": "/wiki/*/edit", "/t/xkqzvbtr": "/t/*", "/2026/12/done": "/*/done",
-		"/new?q=broken+hinge": "/new?*q=", "/new#/sent/7": "#/sent/*", "/": "/*",
+		"/new?q=broken+hinge": "/new?*q=*", "/new#/sent/7": "#/sent/*", "/": "/*",
 	} {
 		if got := lastLine(t, "https://a.test/new", "https://a.test"+path, ""); !strings.Contains(got, fmt.Sprintf("url: '%s'", want)) {
 			t.Errorf("%s: %s", path, got)
@@ -48,7 +48,7 @@ func TestAStatusIsCheckedWithoutItsData(t *testing.T) {
 		"Sent to ada@example.test": "Sent to", "Saving…": "", "Kettle": "",
 	} {
 		got := lastLine(t, "https://a.test/", "https://a.test/", status)
-		if (want == "" && strings.Contains(got, "expect")) || (want != "" && !strings.Contains(got, "text: '"+want+"'")) {
+		if (want == "" && strings.Contains(got, "expect")) || (want != "" && !strings.Contains(got, "status: '"+want+"'")) {
 			t.Errorf("%s: %s", status, got)
 		}
 	}

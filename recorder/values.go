@@ -67,9 +67,9 @@ func newValues(steps []steplog.Step, options Options) (*values, error) {
 	}
 	for _, step := range steps {
 		eachValue(step.Arguments, func(name string, value any) {
-			if text, ok := value.(string); ok && isTyped(name) {
+			if text, ok := value.(string); ok && isTyped(name) && step.Kind == steplog.Action {
 				v.typed = append(v.typed, text)
-				if p := v.withText(text); p != nil && step.Kind == steplog.Action {
+				if p := v.withText(text); p != nil {
 					p.typedAt = cmp.Or(p.typedAt, step.Number)
 				}
 			}

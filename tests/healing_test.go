@@ -104,6 +104,18 @@ func TestHealingNeverStandsInForMissingData(t *testing.T) {
 		change("<table>" + row("A17") + row("B20") + "</table>")
 		s.stops("ambiguous", "customer", "Acme")
 	})
+	inStudio(t, server, "the parameter in another column, or inside a longer name", func(s *studio) {
+		table := func(customer, agent string) string {
+			return `<table><tr><th>Customer<th>Agent<th><tr><td>Ash Co<td>Sam<td>` + button("Remind") + `<tr><td>` + customer + `<td>` + agent + `<td>` + button("Remind") + `</table>`
+		}
+		change := changing(s, table("Birch Ltd", "Kim"))
+		s.do("click", "selector", "button >> nth=1")
+		s.record("parameters", harness.Args{"customer": "Birch Ltd"})
+		for _, changed := range []string{table("Cedar Co", "Birch Ltd"), table("<mark>Birch Ltd</mark> East", "Kim")} {
+			change(changed)
+			s.stops("another row", "customer", "Birch Ltd")
+		}
+	})
 	inStudio(t, server, "a synonym or a namesake elsewhere", func(s *studio) {
 		change := changing(s, `<div><h2>Cookies</h2><p>We use some.</p>`+button("Accept")+`<p>Thank you.</div>`)
 		s.do("click", "selector", "button")

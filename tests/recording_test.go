@@ -212,6 +212,28 @@ func TestARecordingIsTheJobAndNothingElse(t *testing.T) {
 		s.replays("", "name", "Tile")
 		s.stops("does not show", "name", "refused")
 	})
+	inStudio(t, server, "a form that stays where it was refused", func(s *studio) {
+		s.site.HandleFunc("/items/", func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && r.FormValue("name") != "taken" {
+				http.Redirect(w, r, "/items/", http.StatusSeeOther)
+			}
+			fmt.Fprint(w, `<!doctype html><form method=post><input name=name aria-label=Name><button>Add</button></form>`)
+		})
+		s.do("navigate", "url", s.site.URL+"/items/add/")
+		s.do("fill", "selector", "input", "value", "Hinge", "submit", true, "timeout_ms", 3000)
+		s.record("parameters", harness.Args{"name": "Hinge"})
+		s.replays("", "name", "Tile")
+		s.stops("What was expected did not come", "name", "taken")
+	})
+	inStudio(t, server, "a box that is ticked already, and a reworded message", func(s *studio) {
+		page := s.site.Page(tell + `<input type=checkbox id=b aria-label=Staff><button onclick="tell(b.checked); out.textContent = again ? 'Your changes were stored.' : 'User saved'">Save</button>
+			<p id=out role=status></p><script>const again = b.checked = location.search == '?user=cyd'</script>`)
+		s.do("navigate", "url", page+"?user=ann")
+		s.do("click", "selector", "#b")
+		s.do("click", "selector", "button")
+		s.record("parameters", harness.Args{"user": "ann"})
+		s.replays("true", "user", "cyd").Has(`where "User saved" was expected`)
+	})
 	inStudio(t, server, "a list that narrows after a pause", func(s *studio) {
 		s.open(`<input type=search aria-label=Filter oninput="clearTimeout(window.t); t = setTimeout(() => [...stock.children].forEach(li => li.hidden = !li.textContent.includes(value)), 400)">
 			<ul id=stock><li>oak shelf<li>oak desk<li>pine bed</ul>`)
@@ -322,7 +344,7 @@ func TestExpectWaitsAndSaysWhatIsUntrue(t *testing.T) {
 		try := func(statements string) harness.Args {
 			return harness.Args{"source": "async function run() { await browser.goto('" + page + "'); " + statements + " }"}
 		}
-		s.Call("script_trial", try(`await browser.click('button'); await browser.expect('two'); await browser.expect({selector: 'li', count: 2}); return browser.text('ul')`)).Has("One")
+		s.Call("script_trial", try(`await browser.click('button'); await browser.expect('Two'); await browser.expect({selector: 'li', count: 2}); return browser.text('ul')`)).Has("One")
 		s.Call("script_trial", try(`return browser.click('button', {expect: {url: '/done/*', selector: 'ul', text: 'One'}})`)).Has("/done/7")
 		for statements, want := range map[string]string{
 			`browser.expect({text: 'Go', gone: true}, {timeout_ms: 1})`:                `still shows "Go"`,

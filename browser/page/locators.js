@@ -1,6 +1,6 @@
 // Selectors that should find an element again on another day. Each is scored, and then checked to match just that element.
 
-/** @typedef {{selector: Selector, cost: number, unportable?: boolean, hiddenTwins?: boolean}} Locator */
+/** @typedef {{selector: Selector, cost: number, unportable?: boolean, hiddenTwins?: boolean, slot?: string}} Locator */
 
 const ROWS = 'tr,li,article,[role=row],[role=listitem],[role=treeitem]'
 /** How far up a row or a container is looked for. */
@@ -42,11 +42,11 @@ class LocatorSearch {
     return !this.found.some(locator => locator.cost <= cost && !locator.unportable)
   }
 
-  /** Keeps a selector if it finds just the element, as an action would. @param {Selector} selector @param {number} cost @param {boolean} [unportable] */
-  offer(selector, cost, unportable) {
+  /** Keeps a selector if it finds just the element, as an action would. @param {Selector} selector @param {number} cost @param {boolean} [unportable] @param {string} [slot] */
+  offer(selector, cost, unportable, slot) {
     const all = select(selector, document.documentElement, [])
     const isOnly = all.includes(this.el) && (all.length === 1 || (faceOf(this.el) !== undefined && !all.some(other => other !== this.el && faceOf(other))))
-    if (isOnly) this.found.push({ selector, cost, unportable, hiddenTwins: all.length > 1 })
+    if (isOnly) this.found.push({ selector, cost, unportable, slot, hiddenTwins: all.length > 1 })
     return isOnly
   }
 
@@ -60,7 +60,7 @@ class LocatorSearch {
       if (isWholePage(row) || !(row.matches(ROWS) || (isRepeated(row) && mayBePicked))) continue
       const inner = row === this.el ? { parts: [], cost: 14 } : this.within(row), isSplit = piecesOf(row).length > 1
       const kept = inner && rowTexts(row, this.el, this.reading).filter(({ holder, text }, i) =>
-        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable || isSplit)))
+        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable || isSplit, slotOf(holder, text))))
       if ((kept?.length && (row !== this.el || !parentOf(row)?.closest('tr,[role=row]'))) || ++tried === 4) return
     }
   }

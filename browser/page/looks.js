@@ -17,6 +17,7 @@
  * @property {string} [before]
  * @property {string} [after]
  * @property {string} [row]
+ * @property {string} [slot]
  * @property {number} [twins]
  * @property {string[]} [others]
  * @property {boolean} [read]
@@ -112,7 +113,8 @@ function fullLookOf(el, read) {
   look.others = [...new Set(others.map(other => lookText(searchedName(other))))].filter(name => name && name !== look.name).slice(0, 12)
   // A row of a form's table has only the label, which may be reworded.
   if (row && !FIELDS.has(look.role) && row.childElementCount > 1 && !row.querySelector('[role=columnheader]') && !row.closest('thead')) {
-    look.row = rowTexts(row, el, true).find(({ holder, text }) => text !== look.name && !holder.closest('label'))?.text
+    const key = rowTexts(row, el, true).find(({ holder, text }) => text !== look.name && !holder.closest('label'))
+    if (key) [look.row, look.slot] = [key.text, slotOf(key.holder, key.text)]
   }
   return look
 }
@@ -123,12 +125,30 @@ const holdersOf = memoizeBriefly(text => searchedIn(document.documentElement).fi
 /** @param {Element} el */
 const isClickable = el => shownAs.get(el)?.role === 'clickable'
 
-/** Whether an element shares a row with a text. It must not if it has a row of its own, however near. @param {Element} el @param {string} [text] */
-function isInRow(el, text) {
+/** Where a row has a text: under a column's heading, as a title, or elsewhere; and "…" if it is only a part of its line. @param {Element} holder @param {string} text */
+function slotOf(holder, text) {
+  const line = [...upFrom(holder)].find(el => getComputedStyle(el).display !== 'inline') ?? holder
+  const isPart = textRuns(line).some(run => run !== text && /\p{L}/u.test(run))
+  return (columnOf(holder) || (holder.closest('h1,h2,h3,h4,h5,h6,[role=heading]') ? 'title' : '')) + (isPart ? '…' : '')
+}
+
+/** Another column's text, or a mention in a sentence, doesn't make a row that text's. @param {Element} holder @param {string} text @param {string} slot */
+function fitsSlot(holder, text, slot) {
+  const now = slotOf(holder, text), [was, is] = [slot, now].map(place => place.replace(/…$/, ''))
+  if (now.endsWith('…') && !slot.endsWith('…')) return false
+  if (was === is || !was) return true
+  // Its column may have been renamed, or its title be one no more.
+  const row = holder.closest('table')?.rows[0] ?? holder.closest(ROWS) ?? [...upFrom(parentOf(holder))].find(isRepeated)
+  return was === 'title' ? !row || !headingsIn(row).length : !is || !row || ![...row.children].some(head => lookText(head.textContent) === was)
+}
+
+/** Whether an element shares a row with a look's text. It must not if it has a row of its own, however near. @param {Element} el @param {Look} look */
+function isInRow(el, { row: text, slot = '' }) {
   if (!text) return true
-  const path = [...upFrom(el)].slice(0, MAX_CLIMB), at = path.findIndex(box => holdersOf(text).some(holder => piecesOf(box).some(piece => encloses(piece, holder))))
+  const holders = holdersOf(text).filter(holder => fitsSlot(holder, text, slot))
+  const path = [...upFrom(el)].slice(0, MAX_CLIMB), at = path.findIndex(box => holders.some(holder => piecesOf(box).some(piece => encloses(piece, holder))))
   if (at < 0 || isWholePage(path[at])) return false
-  const box = path[at], below = path.slice(0, at), holder = holdersOf(text).find(inner => encloses(box, inner))
+  const box = path[at], below = path.slice(0, at), holder = holders.find(inner => encloses(box, inner))
   const isOwnRow = (/** @type {Element} */ part) => part.matches(ROWS) && (!part.matches('li') || rowTexts(part, el, true).some(other => !other.holder.closest('a')))
   if (below.some(isOwnRow)) return false
   if (at === 0 || box.matches(ROWS)) return true
@@ -143,7 +163,7 @@ function isInRow(el, text) {
 const showsHeading = memoizeBriefly(text => headingsIn(document.documentElement).some(title => lookText(title.textContent) === text && title.checkVisibility()))
 
 /** @param {Element} el @param {Look} look */
-const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look.row), sectionShown: showsHeading(look.section ?? '') })
+const candidateOf = (el, look) => ({ ...lookOf(el, look.read ?? false), id: idOf(el), inRow: isInRow(el, look), sectionShown: showsHeading(look.section ?? '') })
 
 /** What a selector found, beside each look that it may have. @param {number} id @param {Look[]} looks */
 function compareWith(id, looks) {
@@ -164,7 +184,7 @@ function candidatesFor(look) {
     const isAlike = look.classes?.some(name => el.classList.contains(name)) || Object.entries(identifiersOf(el)).some(([name, value]) => look.attributes?.[name] === value)
     return isPlain && !UNRENDERED.has(el.localName) && (isAlike || (look.role === 'cell' && el.localName === 'td') || (look.read ? textRuns(el).length > 0 : textRuns(el).includes(look.name) && !el.closest(CONTROLS)))
   }
-  const found = searchedIn(document.documentElement).filter(el => couldBe(el) && (faceOf(el) || el.matches('[type=file]') || (look.row && el.closest(ROWS))) && isInRow(el, look.row))
+  const found = searchedIn(document.documentElement).filter(el => couldBe(el) && (faceOf(el) || el.matches('[type=file]') || (look.row && el.closest(ROWS))) && isInRow(el, look))
   // A choice among some of them could miss the right one.
   return found.length > MAX_CANDIDATES ? [] : found.map(el => candidateOf(el, look))
 }

@@ -69,6 +69,8 @@ type Effects struct {
 	Status string
 	// Write is the method of a request that it had the page send to its site. LateWrite is one that came only after the reply.
 	Write, LateWrite string
+	// Checked is the state in which it left a box that it toggled.
+	Checked *bool
 	// Tabs are those that opened.
 	Tabs      []string
 	Downloads int
@@ -97,6 +99,8 @@ type Locator struct {
 	Selector selector.Selector
 	// Unportable is set when Playwright would read it otherwise, and HiddenTwins when it also matches what can't be seen.
 	Unportable, HiddenTwins bool
+	// Slot says where in its row the text stands that it picks a row by.
+	Slot string
 	// Framed is set when it also matches in another document, and so needs the element's frames before it.
 	Framed bool
 }

@@ -110,6 +110,7 @@ func (b *Book) Heal(selector string, which int, reason string, look Look, ways [
 	healing := Healing{Line: b.line, Selector: selector, Reason: reason, Found: ways[0], Old: old}
 	names, row := parametersIn(old.Selector), b.values.fill(old.Look.Row)
 	look.Row, look.Read, look.Learned, look.Varies = row, old.Look.Read, old.Look.Learned, old.Look.Varies
+	look.Slot = old.Look.Slot
 	for _, way := range ways {
 		template := withQuotedTexts(way, func(text string) string { return b.values.templateOf(text, names) })
 		// It must go by the same parameters, and the same row.

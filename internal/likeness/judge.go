@@ -194,8 +194,8 @@ func (c comparison) isReworded() bool {
 		return c.identified && (c.names == narrowed || sameLink || c.look.Attributes["value"] != "")
 	case c.names == unrelated || numbersDiffer:
 		return sameLink && c.identified
-	case !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"}) && !c.mentionsOnlyItsPlace():
-		return false // "Delete" must not become "Delete account", nor "Refund" "Full refund".
+	case (len(was.objects) > 0 || !was.onlyVerbs(committing, harmless, []string{"signin", "download", "upload"})) && !c.mentionsOnlyItsPlace():
+		return false // "Delete" must not become "Delete account", nor "Send reminder" "Send final reminder".
 	}
 	return c.identified || inPlace || (c.names == narrowed && c.look.Row != "")
 }

@@ -14,12 +14,14 @@ func TestAButtonInTheSamePlaceIsTakenOnlyIfItSaysTheSame(t *testing.T) {
 	for names, same := range map[[2]string]bool{
 		{"Save", "Save changes"}: true, {"Save", "Update"}: true, {"Sign in", "Log in"}: true, {"Create ticket", "Submit ticket"}: true,
 		{"Add to basket", "Add to cart"}: true, {"Search", "Find"}: true, {"Delete", "Remove"}: true, {"Next", "Continue →"}: true,
+		{"Restart now", "Yes, restart"}: true, {"Save", "Save and continue"}: true,
 
 		{"Save", "Delete"}: false, {"Save", "Don’t save"}: false, {"Save", "Do not save"}: false, {"Save", "Save and delete"}: false,
 		{"Save", "Discard changes"}: false, {"Save", "Save as copy"}: false, {"Save", "Publish"}: false, {"Save", "Löschen"}: false,
 		{"Delete", "Delete all"}: false, {"Sign in", "Sign up"}: false, {"Subscribe", "Unsubscribe"}: false, {"Approve", "Reject"}: false,
 		{"Add to basket", "Add to wishlist"}: false, {"Remove nails", "Remove hinges"}: false, {"Pay 10", "Pay 100"}: false,
 		{"Pause subscription", "Terminate subscription"}: false, {"Close order", "Cancel order"}: false, {"Refund", "Full refund"}: false,
+		{"Save address", "Save card"}: false, {"Save address", "Send address"}: false, {"Send reminder", "Send final reminder"}: false,
 		{"Delete John Adams", "Delete John Adam"}: false, {"Delete 10.0.1.2", "Delete 10.0.2.1"}: false, {"Add C++", "Add C#"}: false,
 		{"Speichern", "Nicht speichern"}: false, {"Speichern", "Löschen"}: false, {"Enregistrer", "Ne pas enregistrer"}: false,
 	} {

@@ -33,6 +33,8 @@ type Look struct {
 	After  string `json:"after,omitempty"`
 	// Row is the text that its row must have.
 	Row string `json:"row,omitempty"`
+	// Slot is where in the row that text stands.
+	Slot string `json:"slot,omitempty"`
 	// Twins counts the elements that had its role and name. Others are the names of some that had just its role, and so are not it.
 	Twins  int      `json:"twins,omitempty"`
 	Others []string `json:"others,omitempty"`

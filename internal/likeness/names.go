@@ -11,7 +11,9 @@ import (
 // verbs are the words that say what a control does. Those of one line mean the same, and go by the first.
 var verbs = synonyms(`
 	save apply update store
-	submit send place post
+	submit place
+	send post
+	restart reboot
 	complete finish finalize finalise
 	confirm ok okay yes
 	done
@@ -72,13 +74,19 @@ var nouns = synonyms(`
 	shipping delivery`)
 
 // fillers add nothing to a name.
-var fillers = synonyms(`the a an your my our this these it me to for of in into now here please changes button field required optional enter type number code address`)
+var fillers = synonyms(`the a an and then your my our this these it me to for of in into now here please changes button field required optional`)
+
+// labelFillers add nothing to a field's label.
+var labelFillers = synonyms(`enter type full number code address`)
 
 // committing are the verbs of a form's main button, which a site may swap without changing what it does.
-var committing = []string{"save", "submit", "complete", "confirm", "done", "add", "continue"}
+var committing = []string{"save", "submit", "send", "complete", "confirm", "done", "add", "continue"}
 
 // refusing are the verbs that undo a job, or do its opposite.
 var refusing = []string{"delete", "destroy", "purge", "wipe", "discard", "reset", "clear", "cancel", "reject", "not"}
+
+// switchingOff are the verbs that turn a box's meaning round.
+var switchingOff = []string{"not", "stop", "disable", "off", "hide", "mute", "block", "pause", "skip", "delete", "cancel"}
 
 // harmless are the verbs after which nothing is lost if they are pressed by mistake.
 var harmless = []string{"open", "edit", "select", "search", "filter"}
@@ -123,6 +131,12 @@ func meaningOf(name string) meaning {
 			m.objects[nouns[word]] = true
 		default:
 			m.objects[word] = true
+		}
+	}
+	// "Yes, restart" restarts, and "Save and continue" saves.
+	for _, lesser := range []string{"confirm", "continue"} {
+		if len(m.verbs) > 1 && !m.verbs["not"] {
+			delete(m.verbs, lesser)
 		}
 	}
 	return m
@@ -191,6 +205,8 @@ func compareMeanings(a, b meaning) agreement {
 			return objects
 		}
 		return opposed // "Add to basket" and "Add to wishlist".
+	case (a.verbs["save"] && b.verbs["send"]) || (a.verbs["send"] && b.verbs["save"]):
+		return opposed
 	case a.onlyVerbs(harmless) && b.onlyVerbs(harmless), a.onlyVerbs(committing) && b.onlyVerbs(committing) && len(a.verbs) == 1 && len(b.verbs) == 1:
 		if len(a.verbs) == 0 || len(b.verbs) == 0 {
 			return min(objects, narrowed, compareWords(a.words(), b.words()))
@@ -218,11 +234,15 @@ func compareWords(a, b map[string]bool) agreement {
 
 // compareLabels is compareNames for fields, whose words are all about what they hold.
 func compareLabels(recorded, found string) agreement {
+	isFiller := func(word string) bool { return labelFillers[word] != "" }
 	a, b := meaningOf(recorded), meaningOf(found)
+	if shortA, shortB := a.without(isFiller), b.without(isFiller); !shortA.isEmpty() && !shortB.isEmpty() {
+		a, b = shortA, shortB
+	}
 	switch {
 	case sameWords(recorded, found):
 		return identical
-	case a.verbs["not"] != b.verbs["not"]:
+	case slices.ContainsFunc(switchingOff, func(verb string) bool { return a.verbs[verb] != b.verbs[verb] }):
 		return opposed
 	case a.isEmpty() || b.isEmpty():
 		return unrelated
