@@ -14,59 +14,59 @@ import (
 )
 
 // resolveKnown is resolve for a script that knows what its elements look like. Where a selector fails, it goes on only with what is clearly the same.
-func (t *tab) resolveKnown(ctx context.Context, book *likeness.Book, target Target, deadline time.Time) (e element, err error) {
-	looks := book.Looks(target.Selector)
+func (t *tab) resolveKnown(ctx context.Context, tracker *likeness.Tracker, target Target, deadline time.Time) (e element, err error) {
+	looks := tracker.Looks(target.Selector)
 	if len(looks) == 0 {
-		if e, err = t.resolve(ctx, target, deadline); err == nil && book.Learns() {
+		if e, err = t.resolve(ctx, target, deadline); err == nil && tracker.Learns() {
 			var look likeness.Look
 			if e.call(ctx, &look, "learnLook", t.session.call.reads()) == nil {
-				book.Saw(target.Selector, look.WithTexts(t.session.secrets.Text))
+				tracker.Observe(target.Selector, look.WithTexts(t.session.secrets.Text))
 			}
 		}
 		return e, err
 	}
 	// What stands in its place may yet turn into it, as "Saving…" does.
-	var objection string
+	var mismatch string
 	err = t.poll(ctx, deadline, func() (_ bool, err error) {
 		if e, err = t.resolve(ctx, target, deadline); err == nil {
-			objection, err = e.objection(ctx, looks)
+			mismatch, err = e.mismatch(ctx, looks)
 		}
-		return objection == "" && err == nil, ignoreElementGone(err)
+		return mismatch == "" && err == nil, ignoreElementGone(err)
 	})
 	switch code := fault.CodeOf(err); {
-	case err == nil && objection == "":
+	case err == nil && mismatch == "":
 		return e, nil
 	case err == nil:
-		reason := fmt.Sprintf("it finds %s %s, which %s", snapshot.Escape(e.Role), snapshot.Quote(e.Name), objection)
-		return t.heal(ctx, book, target, reason, fault.New(fault.NotFound, "Nothing was done: the selector is %s, but %s.", snapshot.Quote(target.Selector), reason))
+		reason := fmt.Sprintf("it finds %s %s, which %s", snapshot.Escape(e.Role), snapshot.Quote(e.Name), mismatch)
+		return t.heal(ctx, tracker, target, reason, fault.New(fault.NotFound, "Nothing was done: the selector is %s, but %s.", snapshot.Quote(target.Selector), reason))
 	case code == fault.NotFound:
-		return t.heal(ctx, book, target, "it finds nothing", err)
+		return t.heal(ctx, tracker, target, "it finds nothing", err)
 	case code == fault.Ambiguous && !slices.ContainsFunc(looks, likeness.Look.IsChosenByParameter):
-		return t.heal(ctx, book, target, "it finds several elements", err)
+		return t.heal(ctx, tracker, target, "it finds several elements", err)
 	}
 	return e, err
 }
 
-// objection is "" if the element may have any of some looks.
-func (e element) objection(ctx context.Context, looks []likeness.Look) (objection string, err error) {
+// mismatch is "" if the element may have any of some looks.
+func (e element) mismatch(ctx context.Context, looks []likeness.Look) (mismatch string, err error) {
 	var found []likeness.Candidate
 	err = e.call(ctx, &found, "compareWith", looks)
 	for i := range found {
-		if objection = likeness.Objection(looks[i], found[i]); objection == "" {
+		if mismatch = likeness.Mismatch(looks[i], found[i]); mismatch == "" {
 			break
 		}
 	}
-	return objection, err
+	return mismatch, err
 }
 
 // heal finds the element by its look, or else adds to the selector's error why it couldn't.
-func (t *tab) heal(ctx context.Context, book *likeness.Book, target Target, reason string, failure error) (element, error) {
+func (t *tab) heal(ctx context.Context, tracker *likeness.Tracker, target Target, reason string, failure error) (element, error) {
 	// Only a walk finds what is clickable without a role.
 	if _, err := t.readView(ctx); err != nil {
 		return element{}, err
 	}
 	var chosen element
-	which, plausible, looks := -1, 0, book.Looks(target.Selector)
+	which, plausible, looks := -1, 0, tracker.Looks(target.Selector)
 	for i, look := range looks {
 		e, count, err := t.choose(ctx, look)
 		if err != nil {
@@ -94,7 +94,7 @@ func (t *tab) heal(ctx context.Context, book *likeness.Book, target Target, reas
 	if err != nil {
 		return element{}, err
 	}
-	book.Heal(target.Selector, which, t.session.secrets.Text(reason), found.Look, found.Selectors())
+	tracker.Heal(target.Selector, which, t.session.secrets.Text(reason), found.Look, found.Selectors())
 	return chosen, nil
 }
 

@@ -48,8 +48,8 @@ func (e element) call(ctx context.Context, result any, function string, args ...
 
 // locate finds a target. A selector gets until the deadline to match something visible.
 func (t *tab) locate(ctx context.Context, target Target, deadline time.Time) (element, error) {
-	if book := likeness.BookFrom(ctx); book != nil && target.Ref == "" {
-		return t.resolveKnown(ctx, book, target, deadline)
+	if tracker := likeness.TrackerFrom(ctx); tracker != nil && target.Ref == "" {
+		return t.resolveKnown(ctx, tracker, target, deadline)
 	}
 	e, err := t.resolve(ctx, target, deadline)
 	if err == nil {

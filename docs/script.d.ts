@@ -83,10 +83,12 @@ interface ActionOptions extends Patience {
 
 /** Every part that is given must hold. */
 interface Expectation {
-  /** A part of the address, in which `*` stands for anything. With a `*`, an action must also have changed the address. */
+  /** The end of the address, but for a query or a fragment. `*` stands for anything. With a `*`, an action must also have changed the address. */
   url?: string;
-  /** Is shown on the page or, with `selector`, in that element. Case and spacing don't count. */
+  /** Is shown on the page or, with `selector`, in that element. Spacing doesn't count. */
   text?: string;
+  /** Is shown, or else a new message that tells of success in other words, which is then a warning. */
+  status?: string;
   /** Matches something visible. */
   selector?: Selector;
   /** How many visible matches `selector` has. */

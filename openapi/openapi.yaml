@@ -919,12 +919,16 @@ components:
         selector:
           description: Matches something visible.
           type: string
+        status:
+          description: Is shown, or else a new message that tells of success in other words.
+          maxLength: 5000
+          type: string
         text:
           description: Is shown on the page or, with selector, in that element.
           maxLength: 5000
           type: string
         url:
-          description: A part of the address, in which * stands for anything.
+          description: The end of the address, but for a query or a fragment. * stands for anything.
           maxLength: 2000
           type: string
       type: object
@@ -1865,6 +1869,10 @@ components:
         selector:
           description: Matches something visible.
           type: string
+        status:
+          description: Is shown, or else a new message that tells of success in other words.
+          maxLength: 5000
+          type: string
         text:
           description: Is shown on the page or, with selector, in that element.
           maxLength: 5000
@@ -1875,7 +1883,7 @@ components:
           minimum: 1
           type: integer
         url:
-          description: A part of the address, in which * stands for anything.
+          description: The end of the address, but for a query or a fragment. * stands for anything.
           maxLength: 2000
           type: string
       type: object
@@ -2346,6 +2354,10 @@ components:
           items:
             type: string
           type: array
+        column:
+          type: string
+        counted:
+          type: boolean
         editor:
           type: boolean
         form:
@@ -2372,6 +2384,8 @@ components:
           type: string
         section:
           type: string
+        slot:
+          type: string
         tag:
           type: string
         twins:
@@ -2379,6 +2393,8 @@ components:
           type: integer
         type:
           type: string
+        varies:
+          type: boolean
       required:
         - tag
       type: object
@@ -2459,6 +2475,9 @@ components:
         number:
           format: int64
           type: integer
+        obstacle:
+          description: Why it can't be replayed, where its operation doesn't say.
+          type: string
         operation:
           type: string
         url:

@@ -25,7 +25,7 @@ func ListHealed(healed []Healing) string {
 	return "\nHealed:\n" + Indent(lines)
 }
 
-func (r *run) newBook() *likeness.Book {
+func (r *run) newTracker() *likeness.Tracker {
 	values := likeness.Values{}
 	for name, value := range r.params {
 		switch value := value.(type) {
@@ -37,14 +37,14 @@ func (r *run) newBook() *likeness.Book {
 			values[name] = string(written)
 		}
 	}
-	return likeness.NewBook(r.script.Elements, values, !r.isStored || (r.script.Elements != nil && !r.script.Edited))
+	return likeness.NewTracker(r.script.Elements, values, !r.isStored || (r.script.Elements != nil && !r.script.Edited))
 }
 
 // keepElements stores what a successful run has found out: better selectors as a new version, and the looks that were missing.
 // It returns all the looks, and that version or 0. A folder that can't be written only means that the next run heals again.
 func (r *run) keepElements(ctx context.Context) (elements []likeness.Element, version int) {
-	improved := withHealings(r.script, r.book.Healed())
-	improved.Elements = append(improved.Elements, r.book.Learned(improved.Source)...)
+	improved := withHealings(r.script, r.tracker.Healed())
+	improved.Elements = append(improved.Elements, r.tracker.Learned(improved.Source)...)
 	if !r.isStored || (improved.Source == r.script.Source && len(improved.Elements) == len(r.script.Elements)) {
 		return improved.Elements, 0
 	}

@@ -212,10 +212,10 @@ func (l *Library) runNow(ctx context.Context, script Script, options RunOptions)
 
 func (r *run) start(ctx context.Context) (Result, error) {
 	started := time.Now()
-	r.book = r.newBook()
+	r.tracker = r.newTracker()
 	output, err := r.execute(ctx, sandbox.Job{Source: r.script.Source, Params: r.params})
 	result := Result{Output: output, Log: r.log.last(keptLogLines), Warnings: r.warnings, Files: r.files, Duration: time.Since(started)}
-	if result.Healed = r.book.Healed(); err == nil {
+	if result.Healed = r.tracker.Healed(); err == nil {
 		result.Elements, result.Version = r.keepElements(ctx)
 	}
 	r.keepOutcome(result, err)

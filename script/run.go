@@ -39,7 +39,7 @@ type run struct {
 	log      runLog
 	warnings warnings
 	calls    int
-	book     *likeness.Book
+	tracker  *likeness.Tracker
 	// isStored is set when the script is the folder's, which a successful run may improve.
 	isStored bool
 	// isGuest is set when its session is its caller's.
@@ -54,7 +54,7 @@ type run struct {
 }
 
 func (l *Library) newRun(script Script) *run {
-	return &run{Library: l, script: script, book: likeness.NewBook(nil, nil, false), caller: openapi.Caller{
+	return &run{Library: l, script: script, tracker: likeness.NewTracker(nil, nil, false), caller: openapi.Caller{
 		Kind:    openapi.ByScript,
 		Name:    cmp.Or(script.Name, "(trial)"),
 		Session: "script-" + strings.ToLower(rand.Text()[:12]),
@@ -139,8 +139,8 @@ func (r *run) relay(ctx context.Context, process *child.Process, call *sandbox.C
 		return r.pastLimit(fault.ScriptFailed,
 			"it made more than %d browser calls. Look for an endless loop, or raise SPYGLASS_SCRIPT_MAX_CALLS.", r.options.MaxCalls)
 	}
-	r.book.SetLine(lineIn(call.Stack))
-	result, err := r.api.Call(likeness.WithBook(ctx, r.book), call.Operation, call.Arguments)
+	r.tracker.SetLine(lineIn(call.Stack))
+	result, err := r.api.Call(likeness.WithTracker(ctx, r.tracker), call.Operation, call.Arguments)
 	if ctx.Err() != nil {
 		return ctx.Err() // A script must not catch this and carry on.
 	}

@@ -117,7 +117,7 @@ func (r *run) report(ctx context.Context, f *failure) *RunError {
 	if found.Snapshot != nil {
 		text.WriteString("\nSnapshot: " + found.Snapshot.Path)
 	}
-	text.WriteString(ListFiles(found.Files) + ListHealed(r.book.Healed()))
+	text.WriteString(ListFiles(found.Files) + ListHealed(r.tracker.Healed()))
 	if log := r.log.last(reportedLogLines); len(log) > 0 {
 		text.WriteString("\nLog:\n" + Indent(log))
 	}

@@ -77,8 +77,8 @@ func (c comparison) sameFamily() bool {
 	return was == is || (was == pressable && isLoose(c.found)) || (is == pressable && isLoose(c.look))
 }
 
-// Objection says why the element that a selector found is plainly not the one that was recorded, or returns "".
-func Objection(look Look, found Candidate) string {
+// Mismatch says why the element that a selector found is plainly not the one that was recorded, or returns "".
+func Mismatch(look Look, found Candidate) string {
 	c := compare(look, found)
 	switch {
 	case !found.InRow:
@@ -90,7 +90,7 @@ func Objection(look Look, found Candidate) string {
 	case look.Read:
 		return ""
 	case look.Learned:
-		if c.hasComeToRefuse() {
+		if c.gainedNegativeVerb() {
 			return "does something else"
 		}
 		return ""
@@ -108,11 +108,11 @@ func Objection(look Look, found Candidate) string {
 	return ""
 }
 
-// hasComeToRefuse reports whether a short name has gained a word such as "delete" or "not".
-func (c comparison) hasComeToRefuse() bool {
+// gainedNegativeVerb reports whether a short name has gained a word such as "delete" or "not".
+func (c comparison) gainedNegativeVerb() bool {
 	was, is := meaningOf(c.look.Name), meaningOf(c.found.Name)
 	gained := func(verb string) bool { return is.verbs[verb] && !was.verbs[verb] }
-	return c.look.family() == pressable && len(is.words()) <= 4 && slices.ContainsFunc(refusing, gained)
+	return c.look.family() == pressable && len(is.words()) <= 4 && slices.ContainsFunc(negativeVerbs, gained)
 }
 
 // doesSomethingElse judges the match of a selector that didn't go by the name. Such a name may hold data, and its numbers are counts.
@@ -125,12 +125,12 @@ func (c comparison) doesSomethingElse() bool {
 		return false
 	case c.look.Guessed || c.found.Guessed:
 		was.objects, is.objects = nil, nil
-		return c.hasComeToRefuse() || (len(was.verbs) > 0 && len(is.verbs) > 0 && compareMeanings(was, is) == opposed)
+		return c.gainedNegativeVerb() || (len(was.verbs) > 0 && len(is.verbs) > 0 && compareMeanings(was, is) == opposed)
 	case len(was.verbs) > 0:
 		return compareMeanings(was, is) == opposed
 	}
 	// In a language whose verbs we don't know, a button must keep its words. One that opens a list shows the choice.
-	return c.hasComeToRefuse() || (c.look.Role == "button" && !c.look.Opens && !was.isEmpty() && compareMeanings(was, is) < synonymous)
+	return c.gainedNegativeVerb() || (c.look.Role == "button" && !c.look.Opens && !was.isEmpty() && compareMeanings(was, is) < synonymous)
 }
 
 // isSame reports whether there is enough to say that a candidate is the element, were there no others.

@@ -36,7 +36,7 @@ func TestASelectorsMatchIsRefusedWhenItDoesSomethingElse(t *testing.T) {
 		{"Save", "Delete"}: true, {"Save", "Don't save"}: true, {"Speichern", "Löschen"}: true, {"Speichern", "Nicht speichern"}: true, {"Subscribe", "Unsubscribe"}: true,
 		{"Save", "Save changes"}: false, {"Inbox (3)", "Inbox (4)"}: false, {"Delete 2 items", "Delete 5 items"}: false,
 	} {
-		if objection := Objection(button(names[0], "go"), Candidate{Look: button(names[1], "go"), InRow: true}); (objection != "") != refused {
+		if objection := Mismatch(button(names[0], "go"), Candidate{Look: button(names[1], "go"), InRow: true}); (objection != "") != refused {
 			t.Errorf("%q for %q: %q", names[1], names[0], objection)
 		}
 	}

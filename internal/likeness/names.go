@@ -82,8 +82,8 @@ var labelFillers = synonyms(`enter type full number code address`)
 // committing are the verbs of a form's main button, which a site may swap without changing what it does.
 var committing = []string{"save", "submit", "send", "complete", "confirm", "done", "add", "continue"}
 
-// refusing are the verbs that undo a job, or do its opposite.
-var refusing = []string{"delete", "destroy", "purge", "wipe", "discard", "reset", "clear", "cancel", "reject", "not"}
+// negativeVerbs are the verbs that undo a job, or do its opposite.
+var negativeVerbs = []string{"delete", "destroy", "purge", "wipe", "discard", "reset", "clear", "cancel", "reject", "not"}
 
 // switchingOff are the verbs that turn a box's meaning round.
 var switchingOff = []string{"not", "stop", "disable", "off", "hide", "mute", "block", "pause", "skip", "delete", "cancel"}
