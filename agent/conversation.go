@@ -28,6 +28,7 @@ type conversation struct {
 // turn is a reply of the model with its results. A trim keeps or drops them together.
 type turn struct {
 	said    string
+	echo    llm.Echo
 	results []*result
 	// remark is a message from the loop to the model, after the results.
 	remark string
@@ -62,7 +63,7 @@ func (r *result) content() string {
 
 func (t *turn) messages() []llm.Message {
 	if len(t.results) == 0 {
-		return []llm.Message{llm.Assistant(t.said, nil), llm.User(t.remark)}
+		return []llm.Message{llm.Assistant(t.said, nil, t.echo), llm.User(t.remark)}
 	}
 	var calls []llm.Call
 	var answers []llm.Message
@@ -72,11 +73,21 @@ func (t *turn) messages() []llm.Message {
 	// Some chat templates refuse a user's message straight after a tool's.
 	last := &answers[len(answers)-1]
 	last.Content = paragraphs(last.Content, t.remark)
-	return append([]llm.Message{llm.Assistant(t.said, calls)}, answers...)
+	return append([]llm.Message{llm.Assistant(t.said, calls, t.echo)}, answers...)
+}
+
+// empty turns are not replayed, as Kimi and Mistral refuse a message with nothing in it.
+func (t *turn) empty() bool { return t.said == "" && len(t.results) == 0 }
+
+func (t *turn) echoed() int {
+	if t.empty() {
+		return 0
+	}
+	return t.echo.Size()
 }
 
 func (t *turn) size() int {
-	size := len(t.said) + len(t.remark) + 2*framing
+	size := t.echoed() + len(t.said) + len(t.remark) + 2*framing
 	for _, r := range t.results {
 		size += len(r.call.Name) + len(r.call.Arguments) + len(r.text) + len(r.advice) + 2*framing
 	}
@@ -86,6 +97,11 @@ func (t *turn) size() int {
 func (c *conversation) messages() []llm.Message {
 	messages := []llm.Message{llm.System(c.system), llm.User(paragraphs(c.brief, c.recalled))}
 	for _, t := range c.turns {
+		if t.empty() {
+			last := &messages[len(messages)-1]
+			last.Content = paragraphs(last.Content, t.remark)
+			continue
+		}
 		messages = append(messages, t.messages()...)
 	}
 	return messages
@@ -107,6 +123,14 @@ func (c *conversation) fixedSize() int {
 
 func (c *conversation) size() int { return c.fixedSize() + sizeOf(c.turns) }
 
+// echoed is the part of the size that is past reasoning.
+func (c *conversation) echoed() (size int) {
+	for _, t := range c.turns {
+		size += t.echoed()
+	}
+	return size
+}
+
 func sizeOf(turns []*turn) (size int) {
 	for _, t := range turns {
 		size += t.size()
@@ -125,6 +149,10 @@ func (c *conversation) trim(room func() int, recall func() string) (fits bool) {
 	}
 	page, kept := c.latest()
 	for i, t := range c.turns {
+		// The latest reasoning goes only if the page would otherwise be cut.
+		if i < len(c.turns)-1 || c.fixedSize()+sizeOf(kept) > room() {
+			t.echo = t.echo.Shortened()
+		}
 		for _, r := range t.results {
 			if r != page && i < len(c.turns)-1 && len(r.text) > shortResult {
 				first, _, _ := strings.Cut(r.text, "\n")

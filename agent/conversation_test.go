@@ -44,19 +44,21 @@ func TestTrimmingKeepsWhatMustStay(t *testing.T) {
 
 func TestAWindowTellsACutPromptFromAnHonestCount(t *testing.T) {
 	for name, c := range map[string]struct {
-		counts [][2]int // bytes, tokens
+		counts [][3]int // bytes, tokens, bytes of past reasoning
 		want   int
 	}{
-		"honest":                        {[][2]int{{20_000, 4500}, {32_000, 7400}, {17_500, 4096}}, 65536},
-		"no usage":                      {[][2]int{{20_000, 0}, {90_000, 0}}, 65536},
-		"only what was not cached":      {[][2]int{{20_000, 4500}, {21_000, 240}}, 65536},
-		"cut to the window":             {[][2]int{{20_000, 4096}}, 4096},
-		"cut to half of it":             {[][2]int{{24_000, 2050}}, 4096},
-		"the oldest messages were shed": {[][2]int{{30_000, 7600}, {38_000, 7100}}, 8192},
+		"honest":                        {[][3]int{{20_000, 4500}, {32_000, 7400}, {17_500, 4096}}, 65536},
+		"no usage":                      {[][3]int{{20_000, 0}, {90_000, 0}}, 65536},
+		"only what was not cached":      {[][3]int{{20_000, 4500}, {21_000, 240}}, 65536},
+		"reasoning that was skipped":    {[][3]int{{20_000, 4500}, {50_000, 4560, 29_800}}, 65536},
+		"reasoning that was shortened":  {[][3]int{{50_000, 12_000, 30_000}, {24_000, 5500, 400}}, 65536},
+		"cut to the window":             {[][3]int{{20_000, 4096}}, 4096},
+		"cut to half of it":             {[][3]int{{24_000, 2050}}, 4096},
+		"the oldest messages were shed": {[][3]int{{30_000, 7600}, {38_000, 7100}}, 8192},
 	} {
 		w := newWindow(llm.Model{ContextTokens: 65536, MaxOutputTokens: 8192})
 		for _, count := range c.counts {
-			w.learn(count[0], count[1])
+			w.learn(count[0], count[2], count[1])
 		}
 		if w.tokens != c.want {
 			t.Errorf("%s: the window is %d, want %d", name, w.tokens, c.want)

@@ -129,7 +129,7 @@ func (l *loop) step(ctx context.Context) error {
 	step.Reasoning, step.Said, l.latestText = reply.Reasoning, reply.Text, reply.Text
 	step.Usage.add(reply.Usage.PromptTokens, reply.Usage.CompletionTokens)
 
-	latest := &turn{said: fmt.Sprintf("%.1000s", reply.Text), results: l.callAll(ctx, reply)}
+	latest := &turn{said: fmt.Sprintf("%.1000s", reply.Text), echo: reply.Echo, results: l.callAll(ctx, reply)}
 	l.conversation.turns = append(l.conversation.turns, latest)
 	for _, r := range latest.results {
 		step.Calls = append(step.Calls, Call{Tool: r.call.Name, Arguments: []byte(r.call.Arguments), Result: r.text, Failed: r.failed})
@@ -172,7 +172,7 @@ func (l *loop) ask(ctx context.Context, step int) (llm.Reply, error) {
 		case overflowed:
 			l.window.overflowed(size, overflow.Window)
 			l.warn(fmt.Sprintf("The run went on in a window of %d tokens, as %v. %s", l.window.tokens, err, remedy))
-		case err == nil && l.window.learn(size, reply.Usage.PromptTokens):
+		case err == nil && l.window.learn(size, l.conversation.echoed(), reply.Usage.PromptTokens):
 			// That reply is dropped: the model may have written it without seeing its job.
 			l.warn(fmt.Sprintf("The model's server cut the prompt to %d tokens, so the run went on in a context window of %d. %s",
 				reply.Usage.PromptTokens, l.window.tokens, remedy))

@@ -23,7 +23,7 @@ type window struct {
 	tokens, maxOutput int
 	rate              float64
 	// The latest request that the endpoint counted.
-	countedBytes, countedTokens int
+	countedBytes, countedEchoed, countedTokens int
 }
 
 func newWindow(model llm.Model) *window {
@@ -54,23 +54,24 @@ func (w *window) pageBytes(fixed int) int {
 }
 
 // learn takes the endpoint's count of a request. If the count shows that the
-// server cut the prompt, the window shrinks to the server's own.
-func (w *window) learn(bytes, tokens int) (cut bool) {
+// server cut the prompt, the window shrinks to the server's own. Echoed bytes are past reasoning, which a server may skip.
+func (w *window) learn(bytes, echoed, tokens int) (cut bool) {
 	// A window is a power of two, and a cut prompt fills half of it or more.
 	theirs := max(llm.MinWindow, 1<<bits.Len(uint(max(tokens, 1)-1)))
-	if tokens >= llm.MinWindow/2 && theirs < w.tokens && w.undercounts(bytes, tokens, theirs) {
+	if tokens >= llm.MinWindow/2 && theirs < w.tokens && w.undercounts(bytes, echoed, tokens, theirs) {
 		w.tokens, w.countedBytes, w.countedTokens = theirs, 0, 0
 		return true
 	}
 	if rate := float64(tokens) / float64(bytes); rate >= implausibleRate {
-		w.rate, w.countedBytes, w.countedTokens = max(minRate, rate*margin), bytes, tokens
+		w.rate, w.countedBytes, w.countedEchoed, w.countedTokens = max(minRate, rate*margin), bytes, echoed, tokens
 	}
 	return false
 }
 
-func (w *window) undercounts(bytes, tokens, theirs int) bool {
+func (w *window) undercounts(bytes, echoed, tokens, theirs int) bool {
 	const noticeableBytes = 2000
-	grown := bytes - w.countedBytes
+	grown := bytes - w.countedBytes - max(0, echoed-w.countedEchoed)
+	bytes -= echoed
 	switch {
 	case float64(tokens) < float64(bytes)*implausibleRate:
 		return true

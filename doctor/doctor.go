@@ -37,7 +37,7 @@ type Options struct {
 
 	// Model is nil if none is configured.
 	Model *llm.Client
-	// Ping also asks the model to call a tool.
+	// Ping also asks the model to call a tool, and sends it the result.
 	Ping bool
 
 	Port int
@@ -102,15 +102,14 @@ func (o Options) checkModel(ctx context.Context) (string, error) {
 	case model == nil:
 		return "none, so the agent tools are off. Set SPYGLASS_AGENT_LLM_URL to have them", nil
 	}
-	finding, err := model.Describe(ctx)
-	if err != nil || !o.Ping {
-		return finding, err
+	if !o.Ping {
+		return model.Describe(ctx)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, pingTimeout, fmt.Errorf("the model gave no reply in %v. Look in its server's log", pingTimeout))
 	defer cancel()
 	started := time.Now()
-	err = model.Ping(ctx)
-	return fmt.Sprintf("%s\nit called a tool in %.1f s", finding, time.Since(started).Seconds()), err
+	finding, err := model.Ping(ctx)
+	return fmt.Sprintf("%s\nit called a tool and took its result in %.1f s", finding, time.Since(started).Seconds()), err
 }
 
 func (o Options) checkServer(ctx context.Context) (string, error) {

@@ -54,7 +54,7 @@ func TestTheAgentCommandPrintsStepsAsTheyHappenAndCancels(t *testing.T) {
 
 func TestDoctorChecksTheModel(t *testing.T) {
 	model := startModel(t, scripted.Options{Key: "the-right-key"})
-	model.Play("ping", scripted.Call("ping", "word", "pong"), scripted.Turn{Text: "pong"})
+	model.Play("ping", scripted.Call("ping", "word", "pong"), scripted.Turn{Text: "Received."}, scripted.Turn{Text: "pong"})
 	settings := harness.Settings{"AGENT_LLM_URL": model.URL, "AGENT_LLM_API_KEY": "the-right-key", "BROWSER_MODE": "disabled"}
 	harness.Contains(t, harness.Run(t, settings, "doctor").Stdout, "ok    model", scripted.ModelID, model.URL+" answers")
 	harness.Contains(t, harness.Run(t, settings, "doctor", "--ping").Stdout, "it called a tool")

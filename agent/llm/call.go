@@ -20,6 +20,9 @@ type Call struct {
 	Name string
 	// Arguments is what the model wrote, which may not be JSON.
 	Arguments string
+
+	// signature is the JSON of the call's extra_content, which Gemini demands back.
+	signature string
 }
 
 // Object parses the arguments. Numbers keep their digits, as [json.Number].

@@ -2,45 +2,7 @@
 // [Reply] of the many things that local servers send.
 package llm
 
-import (
-	"encoding/json"
-
-	"github.com/sashabaranov/go-openai"
-)
-
-// Message is one message of a conversation.
-type Message = openai.ChatCompletionMessage
-
-// System returns the message that instructs the model.
-func System(text string) Message {
-	return Message{Role: openai.ChatMessageRoleSystem, Content: text}
-}
-
-// User returns a message to the model.
-func User(text string) Message {
-	return Message{Role: openai.ChatMessageRoleUser, Content: text}
-}
-
-// Assistant returns a reply as later requests repeat it.
-func Assistant(text string, calls []Call) Message {
-	message := Message{Role: openai.ChatMessageRoleAssistant, Content: text}
-	for _, call := range calls {
-		// Servers parse past arguments for their chat template, and refuse broken ones.
-		if _, err := call.Object(); err != nil {
-			call.Arguments = noArguments
-		}
-		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
-			ID: call.ID, Type: openai.ToolTypeFunction,
-			Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
-		})
-	}
-	return message
-}
-
-// Result returns the message that answers a call.
-func Result(call Call, text string) Message {
-	return Message{Role: openai.ChatMessageRoleTool, ToolCallID: call.ID, Content: text}
-}
+import "encoding/json"
 
 // Tool is a function that the model may call.
 type Tool struct {
@@ -65,6 +27,8 @@ type Reply struct {
 	Text      string
 	Reasoning string
 	Calls     []Call
+	// Echo goes back to the server with this turn.
+	Echo Echo
 	// Truncated is set when the model ran into its limit of output tokens.
 	Truncated bool
 	Usage     Usage

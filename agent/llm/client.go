@@ -2,10 +2,12 @@ package llm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -13,10 +15,10 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"spyglass/internal/activity"
-	"spyglass/internal/fault"
 )
 
-const attempts = 4
+// garbledAdvice follows the last message once the server has failed to parse a call: asked the same, a model writes the same.
+const garbledAdvice = "\n\nYour tool call could not be parsed. Make it again, with the required arguments first, in the order that the tool lists them."
 
 // Client asks one model for its turns. It is safe for concurrent use.
 type Client struct {
@@ -25,6 +27,8 @@ type Client struct {
 	// listed is the endpoint's first model, for settings that name none.
 	listed       atomic.Pointer[string]
 	firstBackoff time.Duration
+	// learned are the amendments with which the server last took a request.
+	learned atomic.Pointer[[]*amendment]
 }
 
 // New returns a client that publishes its requests and replies on stream.
@@ -41,28 +45,44 @@ func (c *Client) Model() Model {
 	return model
 }
 
-// Complete returns the model's next turn. It retries temporary failures: 429, 5xx and
-// a broken connection. A prompt that is too long gives an [*OverflowError].
+// Complete returns the model's next turn. It changes a field that the server refuses, waits for a busy server
+// until ctx's deadline, and retries other temporary failures. A prompt that is too long gives an [*OverflowError].
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
-	if c.Model().ID == "" {
-		if err := c.Check(ctx); err != nil {
-			return Reply{}, err
-		}
+	var amended []*amendment
+	if learned := c.learned.Load(); learned != nil {
+		amended = slices.Clone(*learned)
 	}
-	for attempt := 1; ; attempt++ {
-		reply, err := c.attempt(ctx, request)
+	known, retries := len(amended), c.newRetries(ctx)
+	for {
+		reply, err := c.attempt(ctx, request, amended)
 		if err == nil {
+			if len(amended) > known {
+				c.learned.Store(&amended)
+			}
 			return reply, nil
 		}
 		if ctx.Err() != nil {
 			return Reply{}, context.Cause(ctx)
 		}
-		wait, retry := pause(err, c.firstBackoff<<(attempt-1))
-		err = c.model.explain(err)
-		if !retry || attempt == attempts {
-			return Reply{}, err
+		if errors.Is(err, errNoChatModel) {
+			return Reply{}, c.model.explain(err)
 		}
-		c.publish(request, activity.Event{Level: slog.LevelWarn, Message: fmt.Sprintf("%v Trying again in %v.", err, wait)})
+		if r, refused := errors.AsType[*refusal](err); refused {
+			if a := c.model.amend(c.body(request, amended), r, amended); a != nil {
+				amended = append(amended, a)
+				c.publish(request, activity.Event{Level: slog.LevelInfo, Message: "The model's endpoint refused a request, so Spyglass " + a.does + "."})
+				continue
+			}
+			if last := len(request.Messages) - 1; r.garbled() && !strings.HasSuffix(request.Messages[last].Content, garbledAdvice) {
+				request.Messages = slices.Clone(request.Messages)
+				request.Messages[last].Content += garbledAdvice
+			}
+		}
+		wait, final := retries.next(err)
+		if final != nil {
+			return Reply{}, final
+		}
+		c.publish(request, activity.Event{Level: slog.LevelWarn, Message: fmt.Sprintf("%v Trying again in %v.", c.model.explain(err), wait)})
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -71,23 +91,20 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, request Request) (Reply, error) {
-	exchange := &exchange{model: c.model, fields: c.fields(request)}
-	// The model's name goes in with the other fields: given it, go-openai refuses some requests unsent.
-	chat := openai.ChatCompletionRequest{Messages: request.Messages}
-	for _, tool := range request.Tools {
-		chat.Tools = append(chat.Tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters},
-		})
+func (c *Client) attempt(ctx context.Context, request Request, amended []*amendment) (Reply, error) {
+	if c.Model().ID == "" {
+		if err := c.list(ctx); err != nil {
+			return Reply{}, err
+		}
 	}
+	exchange := &exchange{model: c.model, body: c.body(request, amended)}
 	// The messages stay out of the log: only after a call is it known what in them is a password.
 	c.publish(request, activity.Event{Level: slog.LevelDebug, Message: "model request", Fields: map[string]any{
 		"model": c.Model().ID, "endpoint": c.model.Endpoint(), "messages": len(request.Messages), "tools": len(request.Tools), "max_tokens": request.MaxTokens,
 	}})
 
 	started := time.Now()
-	events, err := c.openAI(exchange).CreateChatCompletionStream(ctx, chat)
+	events, err := c.openAI(exchange).CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
 	if err != nil {
 		return Reply{}, err
 	}
@@ -122,6 +139,27 @@ func (c *Client) attempt(ctx context.Context, request Request) (Reply, error) {
 	return reply, nil
 }
 
+func (c *Client) body(request Request, amended []*amendment) object {
+	body := c.fields(request)
+	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
+	messages := []object{}
+	for _, message := range request.Messages {
+		messages = append(messages, message.wire())
+	}
+	body["messages"] = messages
+	var tools []object
+	for _, tool := range request.Tools {
+		tools = append(tools, object{"type": openai.ToolTypeFunction, "function": tool})
+	}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	for _, a := range amended {
+		a.apply(c.model, body)
+	}
+	return body
+}
+
 func (c *Client) fields(request Request) map[string]any {
 	fields := map[string]any{"model": c.Model().ID, "stream": c.model.streaming}
 	if c.model.streaming {
@@ -148,40 +186,4 @@ func (c *Client) openAI(exchange *exchange) *openai.Client {
 func (c *Client) publish(request Request, event activity.Event) {
 	event.Component, event.Run = activity.AgentLLM, request.Run
 	c.stream.Publish(event)
-}
-
-// Check asks the endpoint for its models, which shows that it answers and takes
-// the key. When the settings name no model, the first one listed becomes it.
-func (c *Client) Check(ctx context.Context) error {
-	list, err := c.openAI(&exchange{model: c.model}).ListModels(ctx)
-	if err != nil {
-		return c.model.explain(err)
-	}
-	if c.model.ID != "" {
-		return nil
-	}
-	for _, model := range list.Models {
-		// LM Studio and Ollama list their embedding models among the others.
-		if !strings.Contains(strings.ToLower(model.ID), "embed") {
-			c.listed.Store(&model.ID)
-			return nil
-		}
-	}
-	return fault.New(fault.Unavailable, "The endpoint %s lists no chat model. Load one there, or name one in SPYGLASS_AGENT_LLM_MODEL.", c.model.Endpoint())
-}
-
-// Ping asks the model to call a tool, and fails unless it does.
-func (c *Client) Ping(ctx context.Context) error {
-	reply, err := c.Complete(ctx, Request{
-		Messages:  []Message{User(`Call the tool ping, with the word "pong".`)},
-		Tools:     []Tool{{Name: "ping", Description: "Sends a word.", Parameters: []byte(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`)}},
-		MaxTokens: min(c.model.MaxOutputTokens, c.model.ContextTokens/4),
-	})
-	if err != nil {
-		return err
-	}
-	if len(reply.Calls) == 0 || reply.Calls[0].Name != "ping" {
-		return fault.New(fault.Unavailable, "The model %s answered, but did not call the tool that it was asked to. Choose a model that can call tools, or turn on tool calling in its server.", c.Model().ID)
-	}
-	return nil
 }

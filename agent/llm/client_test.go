@@ -30,7 +30,7 @@ func connect(t *testing.T, options scripted.Options, settings Settings) (*Client
 
 func ask(t *testing.T, client *Client) (Reply, error) {
 	t.Helper()
-	return client.Complete(t.Context(), Request{Messages: []Message{User("hello"), Assistant("", nil), User("again")}, Tools: testTools, MaxTokens: 100})
+	return client.Complete(t.Context(), Request{Messages: []Message{User("hello"), Assistant("Hello.", nil, Echo{}), User("again")}, Tools: testTools, MaxTokens: 100})
 }
 
 func TestStreamedOrNotTheReplyIsTheSame(t *testing.T) {
@@ -127,11 +127,8 @@ func TestAnEndpointThatIsDown(t *testing.T) {
 
 func TestPingNeedsACall(t *testing.T) {
 	client, endpoint := connect(t, scripted.Options{}, Settings{})
-	endpoint.Play("ping", scripted.Call("ping", "word", "pong"), scripted.Turn{Text: "pong"})
-	if err := client.Ping(t.Context()); err != nil {
-		t.Error(err)
-	}
-	if err := client.Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "did not call the tool") {
+	endpoint.Play("ping", scripted.Turn{Text: "pong"})
+	if _, err := client.Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "did not call the tool") {
 		t.Errorf("got %v", err)
 	}
 }

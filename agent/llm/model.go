@@ -48,6 +48,13 @@ type Model struct {
 	maxTokensField string
 	// options go into each request. A nil value takes its field out.
 	options map[string]any
+	// guessed are the fields that Spyglass chose for the user, and changes if the server refuses them.
+	guessed map[string]bool
+}
+
+// insistsOn reports whether the user set a field of the request.
+func (m *Model) insistsOn(field string) bool {
+	return !m.guessed[field] && (m.options[field] != nil || field == m.maxTokensField)
 }
 
 // Endpoint is the base address, without the parts that can hold a key.
@@ -62,7 +69,7 @@ var ErrNoModel = errors.New("no model is configured. Set SPYGLASS_AGENT_LLM_URL 
 func Resolve(settings Settings) (*Model, error) {
 	model := &Model{
 		ID: settings.Model, ContextTokens: settings.ContextTokens, MaxOutputTokens: settings.MaxOutputTokens,
-		streaming: true, options: map[string]any{},
+		streaming: true, options: map[string]any{}, guessed: map[string]bool{},
 	}
 	if err := model.readFile(settings); err != nil {
 		return nil, err
@@ -86,6 +93,7 @@ func Resolve(settings Settings) (*Model, error) {
 	}
 	model.key = strings.TrimSpace(cmp.Or(settings.APIKey, model.key))
 	model.maxTokensField = cmp.Or(settings.MaxTokensField, usualMaxTokensField(model.base))
+	model.guessed[model.maxTokensField] = settings.MaxTokensField == "" && model.options[model.maxTokensField] == nil
 	if err := model.override(settings); err != nil {
 		return nil, err
 	}
@@ -103,7 +111,7 @@ func parseBase(address string) (*url.URL, error) {
 	return base, nil
 }
 
-// OpenAI's reasoning models refuse max_tokens, and some local servers know nothing else.
+// usualMaxTokensField is the first guess. OpenAI's reasoning models refuse max_tokens, and some local servers know nothing else.
 func usualMaxTokensField(base *url.URL) string {
 	if host := base.Hostname(); host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com") {
 		return "max_completion_tokens"
@@ -121,9 +129,9 @@ func (m *Model) override(settings Settings) error {
 	switch settings.ReasoningEffort {
 	case "":
 	case leaveOut:
-		m.options["reasoning_effort"] = nil
+		m.options[effortField] = nil
 	default:
-		m.options["reasoning_effort"] = settings.ReasoningEffort
+		m.options[effortField], m.guessed[effortField] = settings.ReasoningEffort, false
 	}
 	return errors.Join(err, m.setExtraBody(settings.ExtraBody))
 }
@@ -142,7 +150,7 @@ func (m *Model) setNumber(field, setting, value string) error {
 }
 
 func (m *Model) setThinking(value string) error {
-	const field, flag = "chat_template_kwargs", "enable_thinking"
+	const field, flag = templateField, "enable_thinking"
 	given, _ := m.options[field].(map[string]any)
 	arguments := map[string]any{}
 	maps.Copy(arguments, given)
@@ -154,7 +162,11 @@ func (m *Model) setThinking(value string) error {
 	case err != nil:
 		return fmt.Errorf("SPYGLASS_AGENT_LLM_THINKING must be true, false or none, not %q", value)
 	default:
-		arguments[flag] = enabled
+		arguments[flag], m.guessed[field] = enabled, len(given) == 0
+		// Ollama ignores that field, and goes by this one.
+		if !enabled {
+			m.options[effortField], m.guessed[effortField] = "none", true
+		}
 	}
 	if m.options[field] = arguments; len(arguments) == 0 {
 		delete(m.options, field)
@@ -192,6 +204,8 @@ func (m *Model) addOptions(options map[string]any) error {
 			return fmt.Errorf("can't set %q, which a run fills in. Remove it", field)
 		}
 	}
-	maps.Copy(m.options, options)
+	for field, value := range options {
+		m.options[field], m.guessed[field] = value, false
+	}
 	return nil
 }

@@ -24,10 +24,24 @@ type chunk struct {
 }
 
 type delta struct {
-	Content          string      `json:"content"`
+	Content          content     `json:"content"`
 	Reasoning        string      `json:"reasoning"`
 	ReasoningContent string      `json:"reasoning_content"`
+	ReasoningDetails []object    `json:"reasoning_details"`
 	ToolCalls        []callPiece `json:"tool_calls"`
+}
+
+// reasoning returns the piece of reasoning and its place. Some servers fill two places with the same text.
+func (d *delta) reasoning() (piece, place string) {
+	switch {
+	case d.ReasoningContent != "":
+		return d.ReasoningContent, inReasoningContent
+	case d.Reasoning != "":
+		return d.Reasoning, inReasoning
+	case d.Content.thinking != "":
+		return d.Content.thinking, inContentParts
+	}
+	return "", ""
 }
 
 type callPiece struct {
@@ -37,12 +51,14 @@ type callPiece struct {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
 	} `json:"function"`
+	ExtraContent *json.RawMessage `json:"extra_content"`
 }
 
 type partialCall struct {
 	id, name  string
 	index     *int
 	arguments []byte
+	signature string
 }
 
 // assembly puts a reply together from its chunks.
@@ -50,6 +66,8 @@ type assembly struct {
 	thinking func(piece string)
 
 	content, reasoning strings.Builder
+	reasoningPlace     string
+	details            []object
 	inline             inlineThinking
 	calls              []*partialCall
 	finishReason       string
@@ -71,10 +89,11 @@ func (a *assembly) add(event []byte) error {
 	a.finishReason = cmp.Or(choice.FinishReason, a.finishReason)
 	d := cmp.Or(choice.Delta, choice.Message, &delta{})
 
-	// Some servers fill both fields with the same text.
-	reasoning := cmp.Or(d.Reasoning, d.ReasoningContent)
+	reasoning, place := d.reasoning()
+	a.reasoningPlace = cmp.Or(a.reasoningPlace, place)
 	a.reasoning.WriteString(reasoning)
-	a.content.WriteString(d.Content)
+	a.details = append(a.details, d.ReasoningDetails...)
+	a.content.WriteString(d.Content.text)
 	if piece := reasoning + a.inline.next(a.content.String()); piece != "" && a.thinking != nil {
 		a.thinking(piece)
 	}
@@ -95,6 +114,9 @@ func (a *assembly) addPiece(piece callPiece) {
 	}
 	call.name = cmp.Or(call.name, piece.Function.Name)
 	call.arguments = append(call.arguments, arguments...)
+	if piece.ExtraContent != nil {
+		call.signature = string(*piece.ExtraContent)
+	}
 }
 
 // match finds the call that a piece continues: by id, then by index, then the last one.
@@ -128,7 +150,7 @@ func (a *assembly) reply(tools []Tool) Reply {
 	inline, text := splitThinking(a.content.String())
 	var calls []Call
 	for _, call := range a.calls {
-		calls = append(calls, Call{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
+		calls = append(calls, Call{ID: call.id, Name: call.name, Arguments: string(call.arguments), signature: call.signature})
 	}
 	if len(calls) == 0 {
 		text, calls = callsInText(text, tools)
@@ -137,6 +159,7 @@ func (a *assembly) reply(tools []Tool) Reply {
 		Text:      strings.TrimSpace(text),
 		Reasoning: strings.TrimSpace(a.reasoning.String() + inline),
 		Calls:     fillGaps(calls),
+		Echo:      Echo{place: a.reasoningPlace, text: a.reasoning.String(), details: joinDetails(a.details)},
 		Truncated: a.finishReason == "length",
 		Usage:     a.usage,
 	}

@@ -100,8 +100,8 @@ func TestContentIsSortedIntoReasoningTextAndCalls(t *testing.T) {
 func checkSendable(t *testing.T, calls []Call) {
 	t.Helper()
 	taken := map[string]bool{"": true}
-	for _, call := range Assistant("", calls).ToolCalls {
-		if taken[call.ID] || toolName.FindString(call.Function.Name) != call.Function.Name || !json.Valid([]byte(call.Function.Arguments)) {
+	for _, call := range Assistant("", calls, Echo{}).calls {
+		if taken[call.ID] || toolName.FindString(call.Name) != call.Name || !json.Valid([]byte(call.Arguments)) {
 			t.Errorf("can't be sent back: %+v", call)
 		}
 		taken[call.ID] = true

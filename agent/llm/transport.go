@@ -19,8 +19,8 @@ const (
 // values, has no room for other fields, and loses most servers' error bodies.
 type exchange struct {
 	model *Model
-	// fields go into the body. A nil value takes its field out.
-	fields map[string]any
+	// body takes the place of the library's own.
+	body object
 	// tail is the end of the reply, where an error that came mid-stream is.
 	tail []byte
 }
@@ -28,7 +28,7 @@ type exchange struct {
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	request.URL.RawQuery = e.model.base.RawQuery
 	if request.Body != nil {
-		body, err := e.finish(request.Body)
+		body, err := exactjson.MarshalLine(e.body)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +43,7 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	if response.StatusCode >= http.StatusBadRequest {
 		defer response.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: response.Header.Get("Retry-After")}
+		return nil, &refusal{status: response.StatusCode, body: string(body), retryAfter: retryAfter(response.Header)}
 	}
 
 	body := io.LimitReader(response.Body, maxReplyBytes)
@@ -66,28 +66,6 @@ func (e *exchange) Write(received []byte) (int, error) {
 	e.tail = append(e.tail, received...)
 	e.tail = e.tail[max(0, len(e.tail)-maxErrorBytes):]
 	return len(received), nil
-}
-
-func (e *exchange) finish(draft io.Reader) ([]byte, error) {
-	var body struct {
-		Messages []map[string]json.RawMessage `json:"messages"`
-		Tools    json.RawMessage              `json:"tools"`
-	}
-	if err := json.NewDecoder(draft).Decode(&body); err != nil {
-		return nil, err
-	}
-	for _, message := range body.Messages {
-		if message["content"] == nil {
-			message["content"] = json.RawMessage(`""`)
-		}
-	}
-	finished := map[string]any{"messages": body.Messages, "tools": body.Tools}
-	for name, value := range e.fields {
-		if value != nil {
-			finished[name] = value
-		}
-	}
-	return exactjson.MarshalLine(finished)
 }
 
 // asEvent turns a reply that was not streamed into a stream of one event, so that one reader serves both.

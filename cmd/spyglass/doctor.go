@@ -14,7 +14,7 @@ import (
 )
 
 type doctorCommand struct {
-	Ping bool `help:"Also ask the model to call a tool."`
+	Ping bool `help:"Also ask the model to call a tool, and send it the result."`
 }
 
 func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
