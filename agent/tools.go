@@ -49,26 +49,27 @@ type toolbox struct {
 }
 
 func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbox, error) {
-	box := toolbox{own: own}
+	var box toolbox
+	for _, tool := range own {
+		schema, err := openapi.OfferedSchema(json.RawMessage(tool.schema))
+		if err != nil {
+			return toolbox{}, err
+		}
+		tool.schema = string(schema)
+		box.own = append(box.own, tool)
+	}
 	for _, tool := range tools {
 		// The conversation is text, so an image would never reach the model.
 		if !tool.Delegable || tool.Binary {
 			continue
 		}
-		var schema struct {
-			Type       string                     `json:"type"`
-			Properties map[string]json.RawMessage `json:"properties"`
-			Required   []string                   `json:"required,omitempty"`
-		}
-		if err := json.Unmarshal(tool.InputSchema, &schema); err != nil {
+		// The run fills these in.
+		schema, err := openapi.OfferedSchema(tool.InputSchema, "session", "max_chars")
+		if err != nil {
 			return toolbox{}, err
 		}
-		takes := func(name string) bool { return schema.Properties[name] != nil || slices.Contains(tool.Unoffered, name) }
-		op := operation{Tool: tool, inSession: takes("session"), paged: takes("max_chars")}
-		// The run fills these in.
-		delete(schema.Properties, "session")
-		delete(schema.Properties, "max_chars")
-		op.definition = llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: encode(schema)}
+		op := operation{Tool: tool, inSession: tool.Takes("session"), paged: tool.Takes("max_chars")}
+		op.definition = llm.Tool{Name: tool.Name, Description: tool.Description, Parameters: schema}
 		box.operations = append(box.operations, op)
 	}
 	rank := func(op operation) int { return cmp.Or(slices.Index(essential, op.Name)+1, len(essential)+1) }

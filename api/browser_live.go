@@ -41,7 +41,7 @@ func (s *Server) registerLive() {
 
 	action(s, operation{
 		id: "browser_wait_for_human", path: "/handoff", group: "tabs", endless: true, unoffered: []string{"max_chars"}, redact: activity.Plain, step: steplog.Unlisted,
-		description: "Wait while a person signs in or passes a challenge, in Spyglass's dashboard.",
+		description: "Wait while a person signs in or passes a challenge, in Spyglass's dashboard.", slow: openapi.SlowHandoff,
 	}, func(ctx context.Context, session browser.Handle, in handoffBody) (browser.Outcome, error) {
 		return session.WaitForHuman(ctx, in.Reason, func(message string) { openapi.ReportProgress(ctx, message) })
 	})

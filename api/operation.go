@@ -34,6 +34,8 @@ type operation struct {
 	cleansUp bool
 	// structured gives MCP clients the JSON too.
 	structured bool
+	// slow lets an MCP client wait for it in several calls.
+	slow openapi.Slowness
 	// unoffered arguments are for programs. They work, but the tool's schema leaves them out.
 	unoffered []string
 
@@ -152,7 +154,7 @@ func (s *Server) describe(op operation, in, out reflect.Type) huma.Operation {
 		Responses:   map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: content}},
 		Extensions: map[string]any{openapi.TraitsKey: openapi.Traits{
 			Group: op.group, ReadOnly: op.readOnly, Destructive: op.destructive, Delegable: op.delegable, Structured: op.structured,
-			Unoffered: op.unoffered,
+			Unoffered: op.unoffered, Slow: op.slow,
 		}},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) { s.serve(&op, ctx, next) }},
 		// The body is read, within its limits, before huma sees it.

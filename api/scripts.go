@@ -11,6 +11,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/likeness"
+	"spyglass/openapi"
 	"spyglass/script"
 )
 
@@ -115,7 +116,7 @@ func (s *Server) registerScripts() {
 	}, s.saveScript)
 	register(s, operation{
 		id: "script_run", method: http.MethodPost, path: path + "/run", group: "scripts", structured: true, redact: activity.Plain,
-		description: "Run a saved script in a fresh session.",
+		description: "Run a saved script in a fresh session.", slow: openapi.SlowJob,
 	}, s.runScript)
 	register(s, operation{
 		id: "script_delete", method: http.MethodDelete, path: path, group: "scripts", destructive: true, structured: true, redact: activity.Plain,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -40,6 +41,11 @@ func (a *adapter) addResources(server *sdk.Server, tools []openapi.Tool) {
 		if offers(tools, resource.tool) {
 			add(resource.uri, resource.name, resource.description, resource.tool)
 		}
+	}
+	if slices.ContainsFunc(tools, func(tool openapi.Tool) bool { return tool.Structured }) {
+		server.AddResourceTemplate(&sdk.ResourceTemplate{
+			URITemplate: resultsURI + "{id}", Name: "result", Description: "The whole JSON of a reply that was too large.", MIMEType: "application/json",
+		}, a.results.read)
 	}
 	if offers(tools, snapshotTool) {
 		server.AddResourceTemplate(&sdk.ResourceTemplate{

@@ -27,7 +27,9 @@ type Options struct {
 	Version string
 	// Toolsets are the groups of tools.
 	Toolsets []string
-	Stream   *activity.Stream
+	// Wait is how long a slow call goes without a reply. Zero is until its end.
+	Wait   time.Duration
+	Stream *activity.Stream
 }
 
 // connection is how a client reached us. It travels in the context of the client's requests.
@@ -46,6 +48,8 @@ type adapter struct {
 	api      Operations
 	options  Options
 	presence presence
+	slow     slowCalls
+	results  fullResults
 }
 
 func (a *adapter) newServer(ctx context.Context, toolsets []string) (*sdk.Server, error) {
@@ -58,13 +62,17 @@ func (a *adapter) newServer(ctx context.Context, toolsets []string) (*sdk.Server
 	server := sdk.NewServer(&sdk.Implementation{Name: "spyglass", Title: "Spyglass", Version: a.options.Version}, &sdk.ServerOptions{
 		Instructions:      instructions(tools),
 		CompletionHandler: a.complete,
+		// Pages and tabs are the user's, and even the lists depend on this server's settings.
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 		// No list ever changes, so clients need keep no stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{
 			Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
 		},
 	})
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler { return a.receive(next, toolsets) })
-	a.addTools(server, tools)
+	if err := a.addTools(server, tools); err != nil {
+		return nil, err
+	}
 	a.addResources(server, tools)
 	addPrompts(server, tools)
 	return server, nil

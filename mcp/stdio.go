@@ -23,6 +23,7 @@ const (
 // ServeStdio speaks MCP on a pair of pipes, until the client leaves or ctx ends.
 func ServeStdio(ctx context.Context, api Operations, options Options, in io.Reader, out io.Writer) error {
 	a := &adapter{api: api, options: options}
+	defer a.slow.stopAll()
 	server, err := a.newServer(ctx, options.Toolsets)
 	if err != nil {
 		return err
@@ -138,10 +139,11 @@ func (s *stdio) accept(line []byte) {
 	}
 }
 
+// refuse leaves the id out: unlike JSON-RPC, MCP allows no null there.
 func (s *stdio) refuse(code int, message string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, message)
+	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","error":{"code":%d,"message":%q}}`+"\n", code, message)
 }
 
 func (s *stdio) awaitAnswers() {

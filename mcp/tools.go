@@ -15,16 +15,23 @@ import (
 	"spyglass/openapi"
 )
 
-func (a *adapter) addTools(server *sdk.Server, tools []openapi.Tool) {
+func (a *adapter) addTools(server *sdk.Server, tools []openapi.Tool) error {
 	rank := map[string]int{}
 	for i, tool := range tools {
 		rank[tool.Name] = i
 		hints := &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly}
 		if !tool.ReadOnly {
-			// Left out, it would mean true.
-			hints.DestructiveHint = &tool.Destructive
+			// False would promise that the tool only adds, and a click can delete anything.
+			hints.DestructiveHint = new(true)
 		}
-		server.AddTool(&sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: hints},
+		schema := tool.InputSchema
+		if tool.Slow != "" {
+			var err error
+			if schema, err = tool.SchemaWith(resumeArgument); err != nil {
+				return err
+			}
+		}
+		server.AddTool(&sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: schema, Annotations: hints},
 			func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 				return a.callTool(ctx, tool, req), nil
 			})
@@ -39,6 +46,7 @@ func (a *adapter) addTools(server *sdk.Server, tools []openapi.Tool) {
 			return result, err
 		}
 	})
+	return nil
 }
 
 func (a *adapter) callTool(ctx context.Context, tool openapi.Tool, req *sdk.CallToolRequest) *sdk.CallToolResult {
@@ -49,6 +57,11 @@ func (a *adapter) callTool(ctx context.Context, tool openapi.Tool, req *sdk.Call
 	if token := req.Params.GetProgressToken(); token != nil {
 		ctx = openapi.WithProgress(ctx, progressTo(ctx, req.Session, token))
 	}
+	run := func(ctx context.Context) *sdk.CallToolResult { return a.run(ctx, tool, arguments) }
+	return a.slow.call(ctx, tool, arguments, a.options.Wait, run)
+}
+
+func (a *adapter) run(ctx context.Context, tool openapi.Tool, arguments map[string]any) *sdk.CallToolResult {
 	result, err := a.api.Call(ctx, tool.Name, arguments)
 	if err != nil {
 		return failure(err)
@@ -59,11 +72,12 @@ func (a *adapter) callTool(ctx context.Context, tool openapi.Tool, req *sdk.Call
 	if isImage {
 		out.Content = append(out.Content, &sdk.ImageContent{MIMEType: result.MediaType, Data: result.Data})
 	}
-	if !isImage || result.Text != "" {
-		out.Content = append(out.Content, &sdk.TextContent{Text: result.Text})
-	}
+	text := result.Text
 	if tool.Structured {
-		out.StructuredContent = result.JSON
+		out.StructuredContent, text = a.results.bound(result)
+	}
+	if !isImage || text != "" {
+		out.Content = append(out.Content, &sdk.TextContent{Text: text})
 	}
 	return out
 }

@@ -14,14 +14,26 @@ const TraitsKey = "x-spyglass"
 
 // Traits is what the specification says of an operation beyond OpenAPI.
 type Traits struct {
-	Group       string `json:"toolset,omitempty"`
-	ReadOnly    bool   `json:"readOnly,omitempty"`
-	Destructive bool   `json:"destructive,omitempty"`
-	Delegable   bool   `json:"delegable,omitempty"`
-	Structured  bool   `json:"structured,omitempty"`
+	Group       string   `json:"toolset,omitempty"`
+	ReadOnly    bool     `json:"readOnly,omitempty"`
+	Destructive bool     `json:"destructive,omitempty"`
+	Delegable   bool     `json:"delegable,omitempty"`
+	Structured  bool     `json:"structured,omitempty"`
+	Slow        Slowness `json:"slow,omitempty"`
 	// Unoffered arguments are left out of the schema that models see.
 	Unoffered []string `json:"unoffered,omitempty"`
 }
+
+// Slowness says why a tool's call can outlast an MCP client's timeout. It then goes on between the client's calls.
+type Slowness string
+
+// The kinds of slow call.
+const (
+	// SlowJob goes on until it ends.
+	SlowJob Slowness = "job"
+	// SlowHandoff waits for a person and holds its session, so it gives way to the client's next call there.
+	SlowHandoff Slowness = "handoff"
+)
 
 type document struct {
 	Tags       []struct{ Name string }
@@ -79,7 +91,7 @@ func newCatalog(specification []byte) (*catalog, error) {
 			c.byName[op.name] = op
 			c.tools = append(c.tools, Tool{
 				Name: op.name, Description: d.Description, Group: d.Traits.Group, InputSchema: inputSchema,
-				ReadOnly: d.Traits.ReadOnly, Destructive: d.Traits.Destructive,
+				ReadOnly: d.Traits.ReadOnly, Slow: d.Traits.Slow,
 				Delegable: d.Traits.Delegable, Structured: d.Traits.Structured, Unoffered: d.Traits.Unoffered,
 				LocalTraits: doc.Local[op.name],
 			})

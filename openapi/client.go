@@ -32,9 +32,9 @@ type Tool struct {
 	// InputSchema has the path, query and body fields in one flat object.
 	InputSchema json.RawMessage
 	// Unoffered names the arguments that programs may pass, and models are not shown.
-	Unoffered   []string
-	ReadOnly    bool
-	Destructive bool
+	Unoffered []string
+	ReadOnly  bool
+	Slow      Slowness
 	// Delegable tools may be called by runs and scripts.
 	Delegable bool
 	// Structured tools give their JSON to MCP clients, beside the text.

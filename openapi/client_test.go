@@ -94,8 +94,8 @@ func TestSchemasArePlainAndFlat(t *testing.T) {
 	if err != nil || len(tools) != 2 {
 		t.Fatalf("got %+v, %v", tools, err)
 	}
-	const want = `{"type":"object","properties":{"max_chars":{"type":"integer"},"session":{"type":"string"},` +
-		`"styles":{"type":"array","items":{"type":"string"}},"tab":{"type":"string"}},"required":["tab"]}`
+	const want = `{"type":"object","properties":{"tab":{"type":"string"},"max_chars":{"type":"integer"},"session":{"type":"string"},` +
+		`"styles":{"type":"array","items":{"type":"string"}}},"required":["tab"]}`
 	if read := tools[0]; read.Name != "read" || !read.ReadOnly || string(read.InputSchema) != want {
 		t.Errorf("got %s: %s", read.Name, read.InputSchema)
 	}

@@ -1,6 +1,8 @@
 package openapi
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -18,6 +20,57 @@ type schema struct {
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
+}
+
+// MarshalJSON writes the schema for a model. Kimi refuses a whole request for one property without a type, so
+// what may be anything is offered as text. llama.cpp parses a call only if its required arguments come first.
+func (s *schema) MarshalJSON() ([]byte, error) {
+	type keywords schema
+	offered := struct {
+		keywords
+		Properties json.RawMessage `json:"properties,omitempty"`
+		Required   []string        `json:"required,omitempty"`
+	}{keywords: keywords(*s), Required: s.Required}
+	offered.Type = cmp.Or(s.Type, "string")
+	if s.Properties == nil {
+		return json.Marshal(offered)
+	}
+	rank := func(name string) int { return cmp.Or(slices.Index(s.Required, name)+1, len(s.Required)+1) }
+	names := slices.SortedFunc(maps.Keys(s.Properties), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
+	var properties [][]byte
+	for _, name := range names {
+		property, err := json.Marshal(map[string]*schema{name: s.Properties[name]})
+		if err != nil {
+			return nil, err
+		}
+		properties = append(properties, property[1:len(property)-1])
+	}
+	offered.Properties = slices.Concat([]byte("{"), bytes.Join(properties, []byte(",")), []byte("}"))
+	return json.Marshal(offered)
+}
+
+// OfferedSchema rewrites a tool's schema in the form that models are offered, without some optional arguments.
+func OfferedSchema(input json.RawMessage, without ...string) (json.RawMessage, error) {
+	var s schema
+	if err := json.Unmarshal(input, &s); err != nil {
+		return nil, err
+	}
+	return json.Marshal(s.without(without))
+}
+
+// SchemaWith returns the tool's schema with one more optional argument, which is text.
+func (t Tool) SchemaWith(argument string) (json.RawMessage, error) {
+	s := schema{Properties: map[string]*schema{argument: {Type: "string"}}}
+	if err := json.Unmarshal(t.InputSchema, &s); err != nil {
+		return nil, err
+	}
+	return json.Marshal(&s)
+}
+
+// Takes reports whether the tool has an argument, offered or not.
+func (t Tool) Takes(argument string) bool {
+	var s schema
+	return json.Unmarshal(t.InputSchema, &s) == nil && s.Properties[argument] != nil || slices.Contains(t.Unoffered, argument)
 }
 
 // typeName is one JSON type. Of a list of types it keeps the first that isn't null.

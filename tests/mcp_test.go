@@ -89,7 +89,7 @@ func TestMCPSchemasArePlain(t *testing.T) {
 		if hints := tool.Annotations; tool.Description == "" || !hints.ReadOnlyHint && hints.DestructiveHint == nil {
 			t.Errorf("%s has no description, or no hints", tool.Name)
 		}
-		for _, verb := range []string{"_close", "_clear", "_delete"} {
+		for _, verb := range []string{"_close", "_clear", "_delete", "_click"} {
 			if strings.Contains(tool.Name, verb) && !*tool.Annotations.DestructiveHint {
 				t.Errorf("%s is not marked destructive", tool.Name)
 			}

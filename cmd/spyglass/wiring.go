@@ -107,7 +107,7 @@ func (p *parts) close() {
 }
 
 func mcpOptions(settings *config.Config, stream *activity.Stream) mcp.Options {
-	return mcp.Options{Version: currentVersion(), Toolsets: settings.Toolsets, Stream: stream}
+	return mcp.Options{Version: currentVersion(), Toolsets: settings.Toolsets, Wait: settings.MCPWait, Stream: stream}
 }
 
 func chooseToolsets(wanted []string) ([]string, error) {

@@ -23,9 +23,11 @@ type Config struct {
 
 // General is what belongs to no one part.
 type General struct {
-	DataDir     string   `name:"DATA_DIR" default:"~/.spyglass" is:"path" help:"The folder for the profile, downloads, files, scripts, logs and database. Only its owner can read it."`
-	Toolsets    []string `name:"TOOLSETS" default:"all" help:"The groups of tools that MCP offers."`
-	DatabaseURL string   `name:"DATABASE_URL" is:"secret" shown:"SQLite in DATA_DIR" help:"A postgres:// address shares the queue and the runs between machines."`
+	DataDir  string   `name:"DATA_DIR" default:"~/.spyglass" is:"path" help:"The folder for the profile, downloads, files, scripts, logs and database. Only its owner can read it."`
+	Toolsets []string `name:"TOOLSETS" default:"all" help:"The groups of tools that MCP offers."`
+
+	MCPWait     time.Duration `name:"MCP_WAIT_SECONDS" default:"50" min:"0" help:"After this, a script or a handoff tells an MCP client that it is still running, and goes on. 0 replies only at its end."`
+	DatabaseURL string        `name:"DATABASE_URL" is:"secret" shown:"SQLite in DATA_DIR" help:"A postgres:// address shares the queue and the runs between machines."`
 }
 
 // HTTP is where the server listens, and how much it takes.

@@ -1,6 +1,6 @@
 // Package scripted stands in for a language model: an OpenAI-compatible endpoint
 // on loopback that plays the turns it was given. It streams as vLLM does, and
-// refuses the requests that OpenAI would refuse.
+// refuses the requests that OpenAI, Kimi or llama.cpp would refuse.
 package scripted
 
 import (

@@ -108,6 +108,14 @@ func parseRequest(body []byte) (*Request, error) {
 		if json.Unmarshal(tool.Function.Parameters, &schema) != nil || schema.Type != "object" || schema.Properties == nil {
 			return nil, fmt.Errorf("invalid schema for function %q", tool.Function.Name)
 		}
+		if err := CheckSchema(tool.Function.Parameters); err != nil {
+			return nil, fmt.Errorf("invalid schema for function %q: %w", tool.Function.Name, err)
+		}
+	}
+	for i, message := range r.Messages {
+		if message.Role == "assistant" && message.Content == "" && len(message.ToolCalls) == 0 {
+			return nil, fmt.Errorf("messages[%d] with role 'assistant' must not be empty", i)
+		}
 	}
 	messages, _ := r.Body["messages"].([]any)
 	for i, message := range messages {
