@@ -96,6 +96,8 @@ func (l *loop) freeTurns(ctx context.Context, runtime time.Duration) (spent stri
 		}
 		if err := l.step(ctx); !l.finished && errors.Is(context.Cause(ctx), errOutOfTime) {
 			return "ran out of time", nil
+		} else if errors.As(err, new(*llm.BusyError)) && l.run.Steps > 0 {
+			return "ran out of time", nil // The last turn has time of its own, in which the work so far may be saved.
 		} else if err != nil {
 			return "", err
 		}

@@ -14,7 +14,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"spyglass/internal/exactjson"
 	"spyglass/openapi"
 )
 
@@ -63,7 +62,7 @@ func (f *fullResults) bound(result *openapi.Result) (structured json.RawMessage,
 	uri := f.keep(result.JSON)
 	text = fmt.Sprintf("%s\nThe JSON reply is %d bytes, so it comes without %s. All of it is in the resource %s.", result.Text, len(result.JSON), strings.Join(omitted, ", "), uri)
 	bounded["text"], bounded["omitted"], bounded["full_result"] = text, omitted, uri
-	structured, _ = exactjson.MarshalLine(bounded) // It came from JSON.
+	structured, _ = json.Marshal(bounded) // It came from JSON.
 	return structured, text
 }
 

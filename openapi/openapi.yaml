@@ -6958,6 +6958,7 @@ paths:
       x-spyglass:
         toolset: scripts
         structured: true
+        slow: job
   /v1/sessions:
     delete:
       description: Close every session, other callers' too.
@@ -8115,6 +8116,7 @@ paths:
         - tabs
       x-spyglass:
         toolset: tabs
+        slow: handoff
         unoffered:
           - max_chars
           - allow

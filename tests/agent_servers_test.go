@@ -89,6 +89,10 @@ func TestRunsFinishUnderEachServersRule(t *testing.T) {
 			c.w.Header().Set("Retry-After-Ms", "600")
 			c.answerIf(c.n > 1, 429, "Rate limit reached.", c.step(""))
 		},
+		"is busy past the run's time": func(c chat) {
+			c.w.Header().Set("Retry-After", "86400")
+			c.answerIf(c.n == 1 || strings.Contains(c.body, "Call finish now"), 429, "Rate limit reached.", c.step(""))
+		},
 		"drops the task when full": func(c chat) {
 			next := c.step("")
 			if len(c.past) == 0 {

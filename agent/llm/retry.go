@@ -25,6 +25,11 @@ var (
 	saysNoCredit = regexp.MustCompile(`(?i)insufficient.(quota|balance)|exceeded_current_quota|request too large`)
 )
 
+// BusyError says that the server stays busy past the caller's deadline.
+type BusyError struct{ error }
+
+func (e *BusyError) Unwrap() error { return e.error }
+
 // retryAfter reads how long a server asks its client to wait.
 func retryAfter(header http.Header) time.Duration {
 	if wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
@@ -78,8 +83,8 @@ func (t *retries) next(err error) (time.Duration, error) {
 	}
 	if refused && r.busy() {
 		if wait >= time.Until(t.deadline) {
-			return 0, fault.New(fault.Unavailable, "%v The next try would be in %v, which is past the time allowed. Try later, or raise SPYGLASS_AGENT_MAX_RUNTIME_MS.",
-				t.model.explain(err), wait.Round(time.Millisecond))
+			return 0, &BusyError{fault.New(fault.Unavailable, "%v The next try would be in %v, which is past the time allowed. Try later, or raise SPYGLASS_AGENT_MAX_RUNTIME_MS.",
+				t.model.explain(err), wait.Round(time.Millisecond))}
 		}
 		return wait, nil
 	}
