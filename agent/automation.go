@@ -38,6 +38,17 @@ type draft struct {
 	test *ScriptTest
 }
 
+func newAutomation(request Request, run *Run, api Operations, stream *activity.Stream) *automation {
+	values := map[string]any{}
+	for _, p := range request.Parameters {
+		if p.Secret {
+			values[p.Name] = []any{p.Example, p.Default}
+		}
+	}
+	secret.InParams(values, secretNames(request.Parameters), nil).HideIn(&stream.Secrets) // The log has the model's brief.
+	return &automation{request: request, run: run, api: api, stream: stream}
+}
+
 func (a *automation) brief() string {
 	var parameters string
 	if len(a.request.Parameters) > 0 {
@@ -104,6 +115,9 @@ func (a *automation) save(ctx context.Context, args arguments) (string, error) {
 		})
 	}
 	next.parameters = declare(a.request.Parameters, next.parameters)
+	for i, p := range next.parameters {
+		next.parameters[i].Secret = p.Secret || slices.Contains(next.passwords, p.Name)
+	}
 	if a.run.holdsPassword(a.stream, next.source) {
 		return "", errors.New("the source holds a password. Make it a parameter")
 	}
@@ -115,20 +129,32 @@ func (a *automation) save(ctx context.Context, args arguments) (string, error) {
 	return "Saved. Now call script_test.", nil
 }
 
-// declare merges the model's parameters into the caller's. Where both name one, the model can only supply a missing example.
+// declare merges the model's parameters into the caller's. Where both name one, the model can only supply a missing example, or make it secret.
 func declare(callers, models []ScriptParameter) []ScriptParameter {
 	declared := append([]ScriptParameter{}, callers...)
 	for _, parameter := range models {
 		if at := slices.IndexFunc(declared, func(p ScriptParameter) bool { return p.Name == parameter.Name }); at < 0 {
 			declared = append(declared, parameter)
-		} else if declared[at].Example == nil {
-			declared[at].Example = parameter.Example
+		} else {
+			declared[at].Secret = declared[at].Secret || parameter.Secret
+			if declared[at].Example == nil {
+				declared[at].Example = parameter.Example
+			}
 		}
 	}
 	for i, p := range declared {
 		declared[i].Type = cmp.Or(p.Type, typeOf(p.Example), typeOf(p.Default), "string")
 	}
 	return declared
+}
+
+func secretNames(parameters []ScriptParameter) (names []string) {
+	for _, p := range parameters {
+		if p.isSecret() {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }
 
 // typeOf names the type of a decoded JSON value, or returns "" for a string or null.
@@ -184,11 +210,7 @@ func (a *automation) test(ctx context.Context, args arguments) (string, error) {
 	})
 
 	defer a.report()
-	for _, name := range a.draft.passwords {
-		if text, _ := params[name].(string); params[name] != nil && !secret.HasPlaceholder(text) {
-			params[name] = secret.Hidden
-		}
-	}
+	params = secret.InParams(params, secretNames(a.draft.parameters), nil).Shown
 	a.draft.test = &ScriptTest{Passed: err == nil, Params: a.stream.Arguments("script_trial", encode(params), true)}
 	if err != nil {
 		a.draft.test.Error = line(err.Error(), 2000)

@@ -26,7 +26,7 @@ func (a *automation) record(ctx context.Context, args arguments) (string, error)
 	next.parameters, next.elements, next.used, next.recorded = declare(a.request.Parameters, recorded.Parameters), recorded.Elements, used, true
 	next.passwords = nil
 	for _, p := range recorded.Parameters {
-		if p.Example == nil {
+		if p.Secret {
 			next.passwords = append(next.passwords, p.Name)
 		}
 	}

@@ -20,7 +20,8 @@ func (a *automation) report() {
 	parameters := slices.Clone(a.draft.parameters)
 	for i, p := range parameters {
 		values := string(encode([]any{p.Example, p.Default}))
-		if !strings.Contains(values, "{{secret:") && (secret.IsCredential(p.Name) || slices.Contains(a.draft.passwords, p.Name) || a.run.ownMask(a.stream, true).Text(values) != values) {
+		parameters[i].Secret = p.Secret || a.run.ownMask(a.stream, true).Text(values) != values
+		if parameters[i].isSecret() && !secret.HasPlaceholder(values) {
 			parameters[i].Example, parameters[i].Default, parameters[i].Required = nil, nil, true
 		}
 	}

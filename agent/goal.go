@@ -41,10 +41,10 @@ func newGoal(request Request, run *Run, api Operations, stream *activity.Stream)
 	case Task:
 		return newTask(request, run)
 	case Automation:
-		if request.Broken != nil {
-			return newMending(request.Broken, run, api, stream)
+		if request.Repair != nil {
+			return newRepairer(request.Repair, run, api, stream)
 		}
-		return &automation{request: request, run: run, api: api, stream: stream}, nil
+		return newAutomation(request, run, api, stream), nil
 	case Research:
 		return newResearch(request, run, api), nil
 	}

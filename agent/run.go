@@ -44,8 +44,8 @@ type Request struct {
 
 	MinSources int `json:"min_sources,omitempty"`
 
-	// Broken makes an automation a repair.
-	Broken *repair.Breakage `json:"broken,omitempty"`
+	// Repair makes an automation a repair.
+	Repair *repair.Input `json:"repair,omitempty"`
 }
 
 // Run is a run as its callers see it, and as it is stored.
@@ -123,6 +123,8 @@ type BuiltScript struct {
 
 // ScriptParameter is one input of a script. Its type may be left out, to be inferred from its example.
 type ScriptParameter parameter.Declaration[any]
+
+func (p ScriptParameter) isSecret() bool { return parameter.Declaration[any](p).IsSecret() }
 
 // UnmarshalJSON keeps the digits of the default and the example, for the script's own check to judge.
 func (p *ScriptParameter) UnmarshalJSON(data []byte) error {

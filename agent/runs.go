@@ -73,8 +73,8 @@ func (r *Runs) Start(ctx context.Context, request Request) (Run, error) {
 		ID: id, Session: id, Kind: request.Kind, Status: jobs.Queued, Task: request.Task, Login: request.Login, CreatedAt: time.Now(), Notes: []string{},
 		MaxSteps: cmp.Or(request.MaxSteps, r.options.MaxSteps, map[Kind]int{Automation: defaultAutomationSteps}[request.Kind], defaultSteps),
 	}.masked(r.stream)
-	if request.Broken != nil {
-		run.Repairs = request.Broken.Name
+	if request.Repair != nil {
+		run.Repairs = request.Repair.Name
 	}
 	return run, r.db.Write(ctx, func(tx *jobs.Tx) error {
 		if err := r.store.insert(tx, run, request); err != nil {

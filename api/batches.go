@@ -84,7 +84,7 @@ type BatchResultsReply struct {
 
 func (s *Server) registerBatches() {
 	register(s, operation{
-		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches", redact: activity.Plain,
+		id: "script_batch_start", method: http.MethodPost, path: "/v1/scripts/{name}/batches", redact: activity.Standing,
 		description: "Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.",
 		upload:      sheetUpload,
 	}, s.startBatch)

@@ -135,7 +135,7 @@ func (s *Server) registerActions() {
 	}, click)
 
 	action(s, operation{
-		id: "browser_fill", path: "/fill", delegable: true, redact: activity.Typing,
+		id: "browser_fill", path: "/fill", delegable: true, setsField: true, redact: activity.Typing,
 		description: "Replace a field's value: text, date, colour, slider or editor.",
 		script: binding.Method{
 			Name: "fill", Params: "selector, value", AsText: "value",
@@ -145,7 +145,7 @@ func (s *Server) registerActions() {
 		return session.Fill(ctx, in.target(), in.Value, in.Submit)
 	})
 	action(s, operation{
-		id: "browser_type", path: "/type", delegable: true, redact: activity.Typing,
+		id: "browser_type", path: "/type", delegable: true, setsField: true, redact: activity.Typing,
 		description: "Type key by key at the caret, as autocomplete fields need.",
 		script: binding.Method{
 			Name: "type", Params: "selector, text", AsText: "text", Types: anywhere,
@@ -165,7 +165,7 @@ func (s *Server) registerActions() {
 		return session.PressKey(ctx, in.target(), in.Key)
 	})
 	action(s, operation{
-		id: "browser_select_option", path: "/select-option", delegable: true, redact: activity.Plain,
+		id: "browser_select_option", path: "/select-option", delegable: true, setsField: true, redact: activity.Plain,
 		description: "Choose options of a combobox, by label or value.",
 		script: binding.Method{
 			Name: "select", Params: "selector, values", AsText: "values",
@@ -175,7 +175,7 @@ func (s *Server) registerActions() {
 		return session.SelectOption(ctx, in.target(), in.Values)
 	})
 	action(s, operation{
-		id: "browser_check", path: "/check", delegable: true, redact: activity.Plain,
+		id: "browser_check", path: "/check", delegable: true, setsField: true, redact: activity.Plain,
 		description: "Tick a checkbox, radio or switch; checked=false unticks.",
 		script:      binding.Method{Name: "check", Params: "selector, checked?"},
 	}, func(ctx context.Context, session browser.Handle, in checkBody) (browser.Outcome, error) {

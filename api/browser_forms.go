@@ -46,7 +46,7 @@ func (s *Server) registerForms() {
 		return out, err
 	})
 	action(s, operation{
-		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true, redact: activity.Typing, quotes: openapi.QuotesNothing,
+		id: "browser_fill_form", path: "/fill-form", group: "forms", delegable: true, setsField: true, redact: activity.Typing, quotes: openapi.QuotesNothing,
 		description: `Fill several fields of any kind in one call. A checkbox takes "true" or "false".`,
 		script: binding.Method{
 			Name: "fillForm", Params: "fields", Types: map[string]string{"fields": "FormField[]"},

@@ -50,6 +50,8 @@ type operation struct {
 	script binding.Method
 	// step says what a call is to a recording, where [operation.stepKind] would guess wrong.
 	step steplog.Kind
+	// setsField marks an action that gives a field a value. A repair may not put one in the place of a job's final click.
+	setsField bool
 
 	// upload lets its body be a file.
 	upload *fileBody
@@ -90,6 +92,7 @@ func (s *Server) declare(op operation) {
 		op.redact = activity.Plain
 	}
 	s.options.Stream.Declare(op.id, op.redact)
+	s.declareEffect(op)
 	if local := (openapi.LocalTraits{Binary: op.produces != nil, Quotes: op.quotes}); local != (openapi.LocalTraits{}) {
 		s.localTraits[op.id] = local
 	}

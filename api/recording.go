@@ -205,7 +205,7 @@ func recordedScript(body recordBody, recording *recorder.Recording) script.Scrip
 	for _, p := range recording.Parameters {
 		declared := script.Parameter{Name: p.Name, Type: p.Type, Required: true}
 		if p.Secret {
-			declared.Description = script.PasswordDescription
+			declared.Secret, declared.Description = true, "A password or a code, or {{secret:NAME}}."
 		} else {
 			declared.Example, _ = json.Marshal(p.Value) // It came from JSON.
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"spyglass/internal/activity"
+	"spyglass/internal/egress"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/likeness"
 	"spyglass/openapi"
@@ -156,12 +157,18 @@ func (s *Server) getScript(ctx context.Context, in *scriptGetInput) (scriptReply
 	line("Does", found.Description)
 	for _, parameter := range found.Parameters {
 		about := parameter.Description
+		if parameter.Secret {
+			about = "(secret) " + about
+		}
 		if example, _ := json.Marshal(parameter.Example); string(example) != "null" {
 			about += fmt.Sprintf(" (such as %s)", example)
 		}
 		line("- "+parameter.Name, strings.TrimSpace(about))
 	}
 	line("Returns", found.Returns)
+	if len(found.Domains) > 0 {
+		line("Stays on", strings.Join(found.Domains, ", ")+", as a sub-agent wrote it. Saving it lifts that.")
+	}
 	if test := found.Verification; test != nil && test.Passed {
 		line("Test", "passed")
 	} else if test != nil {
@@ -179,6 +186,7 @@ func (s *Server) saveScript(ctx context.Context, in *scriptSaveInput) (scriptSav
 	body := in.Body
 	saved, err := s.options.Scripts.Save(ctx, script.Script{Name: in.Name, Source: body.Source, Elements: body.Elements, Reason: body.Reason, Replaces: body.Replaces, Details: script.Details{
 		Description: body.Description, Parameters: body.Parameters, Returns: body.Returns, Verification: body.Verification,
+		Domains: egress.FenceFrom(ctx).Rules(), // Only a sub-agent's call has a fence.
 	}}, body.Overwrite == nil || *body.Overwrite)
 	text := fmt.Sprintf("Saved %s(%s) as version %d. Run it with script_run.", saved.Name, saved.Signature(), saved.Version)
 	return scriptSavedReply{saved.Name, saved.Version, reply{text}}, err

@@ -20,6 +20,7 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/files"
 	"spyglass/internal/readable"
+	"spyglass/internal/repair"
 	"spyglass/internal/secret"
 	"spyglass/internal/web"
 	"spyglass/login"
@@ -88,6 +89,8 @@ type Server struct {
 	steps map[string]operation
 	// bindings are the operations that are methods in a script, in the order of their registration.
 	bindings []binding.Binding
+	// effects say what each call that a script can make does.
+	effects repair.Effects
 	// localTraits are those of the operations that have any.
 	localTraits map[string]openapi.LocalTraits
 	// off has the reason for each operation that a setting has turned off.

@@ -399,6 +399,8 @@ components:
           type: string
         required:
           type: boolean
+        secret:
+          type: boolean
         type:
           enum:
             - string
@@ -3021,6 +3023,11 @@ components:
       properties:
         description:
           type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
         draft:
           description: "With preview: the source, parameters and elements to give to script_save, and the steps as a fragment of another script."
         name:
@@ -4177,6 +4184,7 @@ components:
           description: What the script returned. It may hold untrusted text from the web.
         params:
           additionalProperties: {}
+          description: A secret one is (hidden).
           type: object
         status:
           enum:
@@ -4249,6 +4257,8 @@ components:
           type: string
         required:
           type: boolean
+        secret:
+          type: boolean
         type:
           enum:
             - string
@@ -4293,6 +4303,11 @@ components:
       properties:
         description:
           type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
         edited:
           description: A person has changed the source since this version was saved.
           type: boolean
@@ -4511,6 +4526,11 @@ components:
       properties:
         description:
           type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
         name:
           type: string
         parameters:

@@ -132,7 +132,8 @@ func (f *fixture) start(concurrency int) *process {
 	db, stream := jobstest.New(f.t, f.options), new(activity.Stream)
 	schedules := New(Options{
 		Concurrency: concurrency, Guard: egress.New(egress.Policy{AllowPrivate: true}, stream),
-		CheckRun: func(context.Context, Definition) error { return nil },
+		CheckRun:    func(context.Context, Definition) error { return nil },
+		SecretNames: func(context.Context, string) []string { return nil },
 	}, db, f.api, stream)
 	db.Start()
 	return &process{schedules, func() {

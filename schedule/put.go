@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/internal/secret"
 )
 
 const (
@@ -44,9 +46,13 @@ func (s *Schedules) Put(ctx context.Context, name string, definition Definition,
 			return Schedule{}, "", err
 		}
 	}
+	if old.Script != "" {
+		old.addPrivate(s.options.SecretNames(ctx, old.Script))
+	}
 	if definition, err = s.check(ctx, old, definition, signingSecret); err != nil {
 		return Schedule{}, "", err
 	}
+	private := slices.Concat(old.Private, s.options.SecretNames(ctx, definition.Script))
 	err = s.db.Write(ctx, func(tx *jobs.Tx) error {
 		row, err := lockOrAddSchedule(tx, name)
 		if err != nil {
@@ -59,6 +65,7 @@ func (s *Schedules) Put(ctx context.Context, name string, definition Definition,
 			row.Secret = madeSecret
 			s.stream.Secrets.Add(madeSecret) // The reply's text has it.
 		}
+		row.addPrivate(private)
 		schedule, err = s.redefine(tx, row, definition)
 		return err
 	})
@@ -77,7 +84,7 @@ func (s *Schedules) check(ctx context.Context, old *scheduleRow, d Definition, s
 	if encoded, _ := json.Marshal(d.Params); len(encoded) > maxParamsBytes {
 		return d, fault.New(fault.TooLarge, "params is larger than %d KB. Pass less.", maxParamsBytes>>10)
 	}
-	s.hideInLog(passwordsIn(d.Params, old.Private))
+	secret.InParams(d.Params, old.Private, nil).HideIn(&s.stream.Secrets)
 	if err := s.options.CheckRun(ctx, d); err != nil {
 		return d, err
 	}

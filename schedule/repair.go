@@ -27,7 +27,7 @@ var (
 	errRepairTooLong  = errors.New("it had not ended after an hour")
 )
 
-// repairable is true of the script's own failures. No edit mends a missing browser or an
+// repairable is true of the script's own failures. No edit fixes a missing browser or an
 // expired login, and an interrupted run may have done its job.
 func repairable(run ScheduledRun) bool {
 	if run.Failure != nil && run.Failure.LoginExpired {
@@ -183,7 +183,7 @@ func (s *Schedules) endRepair(tx *jobs.Tx, row *scheduleRow, run *runRow, attemp
 	attempt.RunID = run.Repair.RunID
 	run.Repair = &attempt
 	if row != nil {
-		attempt.Error = maskFor(row.Params, row.Private).Text(attempt.Error)
+		attempt.Error = row.secrets().Hide(attempt.Error)
 	}
 	s.announce(tx, activity.RepairEnded, run, "repair", string(attempt.Status), attempt.Error)
 	// The outcome is news, also when the streak's first failure has been told.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"spyglass/internal/activity"
@@ -103,16 +102,18 @@ func (s *Schedules) run(ctx context.Context, job *jobs.Job) error {
 		}))
 	}
 
-	s.hideInLog(passwordsIn(started.Params, started.Private))
+	started.addPrivate(s.options.SecretNames(ctx, started.Script))
+	started.secrets().HideIn(&s.stream.Secrets)
 	result, failure := call[Result](asSchedule(ctx, started.name), s.api, "script_run", started.arguments(map[string]any{"params": map[string]any(started.Params)}))
 	if failure != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	private := slices.Concat(started.Private, s.typedAsPasswords(started.Params))
-	outcome := newOutcome(result, failure, maskFor(started.Params, private))
+	// The browser may have seen one in a password field, whatever it is called.
+	secrets := secret.InParams(started.Params, started.Private, &s.stream.Secrets)
+	outcome := newOutcome(result, failure, secrets)
 	return job.Finish(ctx, withRun(job.ID, func(tx *jobs.Tx, row *scheduleRow, run *runRow) error {
 		if row != nil {
-			row.Private = slices.Compact(slices.Sorted(slices.Values(private)))
+			row.addPrivate(secrets.Whole)
 		}
 		return s.end(tx, row, run, outcome)
 	}))
@@ -152,10 +153,10 @@ type outcome struct {
 	detail string
 }
 
-func newOutcome(result Result, failure error, mask *secret.Mask) outcome {
+func newOutcome(result Result, failure error, secrets *secret.Params) outcome {
 	ended := outcome{Result: result}
 	if failure != nil {
-		ended.code, ended.detail = fault.Internal, secret.Scrub(mask.Text(failure.Error()))
+		ended.code, ended.detail = fault.Internal, secret.Scrub(secrets.Hide(failure.Error()))
 	}
 	if problem, ok := errors.AsType[*openapi.Problem](failure); ok {
 		ended.code = fault.Code(problem.Code)
@@ -166,8 +167,8 @@ func newOutcome(result Result, failure error, mask *secret.Mask) outcome {
 			ended.Failure = &where
 		}
 	}
-	mask.Apply(&ended.Result)
-	ended.Output = mask.JSON(ended.Output)
+	secrets.Apply(&ended.Result)
+	ended.Output = secrets.HideInJSON(ended.Output)
 	return ended
 }
 

@@ -86,7 +86,7 @@ type Result struct {
 	Failure  *openapi.ScriptFailure `json:"failure,omitempty" doc:"Where the script failed, with a picture and a snapshot of its page."`
 }
 
-// RepairAttempt is a sub-agent's try at mending the script after a failed run.
+// RepairAttempt is a sub-agent's try at fixing the script after a failed run.
 type RepairAttempt struct {
 	Status  jobs.Status `json:"status" enum:"queued,running,completed,failed,cancelled" doc:"completed means that a new version passed its test, and was stored."`
 	RunID   string      `json:"run_id,omitempty" doc:"The sub-agent's run."`

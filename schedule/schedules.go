@@ -26,7 +26,9 @@ type Options struct {
 	Concurrency int
 	// CheckRun refuses a script, parameters or a login with which a run could not start.
 	CheckRun func(context.Context, Definition) error
-	Guard    *egress.Guard
+	// SecretNames lists a script's secret parameters, and none if it can't be read.
+	SecretNames func(ctx context.Context, script string) []string
+	Guard       *egress.Guard
 	// Proxied is set when an upstream proxy may know names that this machine doesn't.
 	Proxied bool
 }
@@ -71,6 +73,7 @@ func (s *Schedules) Get(ctx context.Context, name string) (schedule Schedule, er
 		}
 		return err
 	})
+	s.hideDeclared(ctx, &schedule)
 	return schedule, err
 }
 
@@ -98,6 +101,9 @@ func (s *Schedules) List(ctx context.Context, after string, limit int) (schedule
 		}
 		return nil
 	})
+	for i := range schedules {
+		s.hideDeclared(ctx, &schedules[i])
+	}
 	return schedules, more, err
 }
 
@@ -109,6 +115,7 @@ func (s *Schedules) SetPaused(ctx context.Context, name string, paused bool) (sc
 		schedule, err = s.redefine(tx, row, definition)
 		return err
 	})
+	s.hideDeclared(ctx, &schedule)
 	return schedule, err
 }
 
@@ -226,7 +233,7 @@ func (s *Schedules) show(tx *jobs.Tx, row *scheduleRow) (Schedule, error) {
 		Name: row.name, Definition: row.Definition, NextRunAt: fromMillis(row.nextAt),
 		Failures: row.Failures, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 	}
-	schedule.Params, schedule.Webhook = row.shownParams(), shownAddress(row.Webhook)
+	schedule.Params, schedule.Webhook = row.secrets().Shown, shownAddress(row.Webhook)
 	latest, err := queryRuns(tx, withoutResult, `WHERE schedule = $1 AND number = $2 AND NOT orphan`, row.name, row.Runs)
 	if len(latest) > 0 {
 		schedule.LastRun = new(latest[0].shown())

@@ -53,7 +53,7 @@ type scheduleRow struct {
 	Secret    string    `json:"secret,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
-	// Private names the parameters that a run has shown to be passwords.
+	// Private names the parameters that its script declared secret, or that a run has shown to be passwords.
 	Private []string `json:"private,omitempty"`
 	// Runs is the number of the latest.
 	Runs         int    `json:"runs"`

@@ -10,6 +10,7 @@ import (
 
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/internal/secret"
 	"spyglass/openapi"
 )
 
@@ -189,7 +190,8 @@ func (b *Batches) Declared(ctx context.Context, id string) (batch Batch, declare
 		if batch, err = readBatch(tx, id); err != nil {
 			return err
 		}
-		return tx.QueryRow(`SELECT script FROM batches WHERE id = $1`, id).Scan(jobs.JSON(&script))
+		script, err = readBatchScript(tx, id)
+		return err
 	})
 	return batch, script.Parameters, err
 }
@@ -218,13 +220,21 @@ func (b *Batches) Unfinished(ctx context.Context) (count int, err error) {
 }
 
 // Results returns up to limit items in input order, from the one past after, and
-// fewer when they are large. An empty status takes them all.
+// fewer when they are large. An empty status takes them all. Their secret parameters are hidden.
 func (b *Batches) Results(ctx context.Context, id string, status jobs.Status, after, limit int) (items []Item, more bool, err error) {
 	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
 		if _, err := readBatch(tx, id); err != nil {
 			return err
 		}
+		script, err := readBatchScript(tx, id)
+		if err != nil {
+			return err
+		}
 		items, more, err = readItems(tx, id, status, after, limit)
+		names := script.SecretNames()
+		for i, item := range items {
+			items[i].Params = secret.InParams(item.Params, names, nil).Shown
+		}
 		return err
 	})
 	return items, more, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/jobs"
+	"spyglass/internal/secret"
 	"spyglass/openapi"
 )
 
@@ -21,7 +23,7 @@ const retryPause = time.Second
 // Item is one run of a batch.
 type Item struct {
 	Number   int              `json:"item" doc:"Its place in the input, from 1."`
-	Params   exactjson.Object `json:"params"`
+	Params   exactjson.Object `json:"params" doc:"A secret one is (hidden)."`
 	Status   jobs.Status      `json:"status" enum:"queued,running,completed,failed,cancelled"`
 	Attempts int              `json:"attempts" doc:"How many runs of it have ended."`
 	Outcome
@@ -53,6 +55,15 @@ func newOutcome(result Result, err error) Outcome {
 		outcome.Failure = &failure
 	}
 	return outcome
+}
+
+// hide covers what a run leaves to its caller, since a batch's results are stored and passed on.
+func (o *Outcome) hide(secrets *secret.Params) {
+	o.Output, o.Healed = secrets.HideInJSON(o.Output), slices.Clone(o.Healed)
+	for i := range o.Healed {
+		h := &o.Healed[i]
+		h.Selector, h.Reason, h.Found = secrets.Hide(h.Selector), secrets.Hide(h.Reason), secrets.Hide(h.Found)
+	}
 }
 
 // itemKey names an item's job.
@@ -99,6 +110,7 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 		b.healed.put(key.batch, pinned.Script, withHealings(script, result.Healed))
 	}
 	outcome := newOutcome(result, err)
+	outcome.hide(secret.InParams(item.Params, script.SecretNames(), nil))
 	return job.Finish(ctx, func(tx *jobs.Tx) error {
 		state, err := lockBatch(tx, key.batch)
 		if err != nil {

@@ -15,7 +15,7 @@ const toRetry = `batch_id = $1 AND status IN ('failed', $2)`
 
 // RetryFailed queues a finished batch's failed items again, and if asked its cancelled ones. They stay in
 // their batch, so that its results are whole and no second retry repeats an item that has since completed.
-// They run the script as it is saved now, since mending it is the usual reason to retry.
+// They run the script as it is saved now, since fixing it is the usual reason to retry.
 func (b *Batches) RetryFailed(ctx context.Context, id string, cancelledToo bool) (batch Batch, err error) {
 	also := string(jobs.Failed)
 	if cancelledToo {

@@ -111,6 +111,11 @@ func readBatch(tx *jobs.Tx, id string) (Batch, error) {
 	return found[0], nil
 }
 
+func readBatchScript(tx *jobs.Tx, id string) (script Script, err error) {
+	err = tx.QueryRow(`SELECT script FROM batches WHERE id = $1`, id).Scan(jobs.JSON(&script))
+	return script, err
+}
+
 type batchRow struct {
 	Batch
 	cancelling           bool

@@ -35,13 +35,16 @@ func (r *run) capturePage(ctx context.Context) (snapshot, screenshot *File) {
 		return nil, nil
 	}
 	name := time.Now().UTC().Format("20060102-150405.000.") + cmp.Or(r.script.Name, "_trial") + "." + r.caller.Session
+	if r.isStored {
+		r.failedPage.Hosts, r.failedPage.OnlyRead = r.reviewRequests(ctx)
+	}
 	read, err := r.api.Call(ctx, "browser_snapshot", map[string]any{"max_chars": maxSnapshotChars})
 	if err == nil {
-		snapshot = r.keepCapture(name+".txt", []byte(read.Text+"\n"))
-		r.failedPage = failedPage{read.Text, r.isStored && r.onlyRead(ctx)}
+		r.failedPage.Page = r.secrets.Hide(read.Text)
+		snapshot = r.keepCapture(name+".txt", []byte(r.failedPage.Page+"\n"))
 	} else if problem, ok := errors.AsType[*openapi.Problem](err); ok && ctx.Err() == nil {
 		// A dialog blocks the page, and is then all that there is to see.
-		snapshot = r.keepCapture(name+".txt", []byte("The page could not be read. "+problem.Detail+"\n"))
+		snapshot = r.keepCapture(name+".txt", []byte("The page could not be read. "+r.secrets.Hide(problem.Detail)+"\n"))
 	}
 	if picture, err := r.api.Call(ctx, "browser_screenshot", map[string]any{"format": "jpeg"}); err == nil {
 		screenshot = r.keepCapture(name+".jpg", picture.Data)

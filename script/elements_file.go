@@ -26,6 +26,9 @@ type elementsRecord struct {
 	Elements []likeness.Element `json:"elements"`
 }
 
+// damagedElementsError stops a script, which would otherwise lose the checks of its elements unnoticed.
+type damagedElementsError struct{ error }
+
 func (f files) elements() string { return filepath.Join(f.dir, f.name+".elements.json") }
 
 // readElements returns nil for a script that has no such file, and that therefore neither heals nor learns.
@@ -37,7 +40,7 @@ func (f files) readElements() ([]likeness.Element, error) {
 	case stored.Format > elementsFormat:
 		return nil, fmt.Errorf("%s %w", f.elements(), errNewerFormat)
 	case err != nil:
-		return nil, err
+		return nil, damagedElementsError{err}
 	}
 	return stored.Elements, nil
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,8 +22,19 @@ import (
 	"spyglass/internal/nesting"
 )
 
-// format is the version of NAME.json. Any new key raises it.
-const format = 1
+// The versions of NAME.json. Any new key raises it, in the files that have that key: an earlier release still opens the others.
+const (
+	firstFormat = 1
+	// latestFormat added domains, and a parameter's secret.
+	latestFormat = 2
+)
+
+func formatOf(d Details) int {
+	if len(d.Domains) > 0 || slices.ContainsFunc(d.Parameters, func(p Parameter) bool { return p.Secret }) {
+		return latestFormat
+	}
+	return firstFormat
+}
 
 const ownerOnly fs.FileMode = 0o600
 
@@ -66,11 +78,14 @@ func (f files) read() (Script, error) {
 		return Script{}, f.notFound()
 	}
 	script, err := f.parse()
-	if err != nil {
-		return Script{}, fault.New(fault.Unreadable, "script %q can't be used: %s. Fix its files, or save it again.",
-			f.name, strings.TrimSuffix(err.Error(), "."))
+	if err == nil {
+		return script, nil
 	}
-	return script, nil
+	remedy := "Fix its files, or save it again."
+	if _, ok := errors.AsType[damagedElementsError](err); ok {
+		remedy = fmt.Sprintf("Deleting %s is enough: the script then runs, without healing or checks of its elements.", filepath.Base(f.elements()))
+	}
+	return Script{}, fault.New(fault.Unreadable, "script %q can't be used: %s. %s", f.name, strings.TrimSuffix(err.Error(), "."), remedy)
 }
 
 func (f files) parse() (Script, error) {
@@ -88,7 +103,7 @@ func (f files) parse() (Script, error) {
 	}
 	script := Script{Name: f.name, Source: source, Details: stored.Details, Edited: digest(source) != stored.SourceSHA256}
 	if script.Edited {
-		script.Verification = nil
+		script.Verification, script.Domains = nil, nil
 	}
 	if pending, ok := f.pending(stored.Version); ok && !script.Edited {
 		script.Elements = pending.Elements
@@ -105,7 +120,7 @@ func (f files) readRecord() (record, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return record{}, nil
-	case stored.Format > format:
+	case stored.Format > latestFormat:
 		return record{}, fmt.Errorf("%s %w", f.record(), errNewerFormat)
 	}
 	return stored, err
@@ -136,7 +151,7 @@ func (f files) write(script Script) (Script, error) {
 	if err := f.writeHistory(f.stagedVersion(), newVersionFile(script, cmp.Or(script.Reason, Saved), time.Now())); err != nil {
 		return Script{}, err
 	}
-	text, err := json.Marshal(record{Format: format, Details: script.Details, SourceSHA256: digest(script.Source)})
+	text, err := json.Marshal(record{Format: formatOf(script.Details), Details: script.Details, SourceSHA256: digest(script.Source)})
 	if err != nil {
 		return Script{}, err
 	}
@@ -189,7 +204,7 @@ func (f files) countRuns(runs int) error {
 	}
 	text, err := jsonfile.ReadText(f.record())
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = fmt.Sprintf("{\n  \"format\": %d\n}", format), nil
+		text, err = fmt.Sprintf("{\n  \"format\": %d\n}", firstFormat), nil
 	}
 	if err != nil {
 		return err

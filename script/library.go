@@ -10,6 +10,7 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
 	"spyglass/internal/likeness"
+	"spyglass/internal/secret"
 	"spyglass/openapi"
 	"spyglass/script/sandbox"
 )
@@ -193,11 +194,18 @@ func (l *Library) prepare(ctx context.Context, script Script, options RunOptions
 	if r.params, err = script.Bind(options.Params); err != nil {
 		return nil, err
 	}
+	r.findSecrets()
 	if r.caller.Uploads, err = l.uploads(ctx, script, options.Params, r.params); err != nil {
 		return nil, err
 	}
 	r.login = openapi.Login{API: l.api, Name: options.Login, Session: r.caller.Session}
 	return r, asFault(r.login.Check(ctx))
+}
+
+// findSecrets has the log hide them too. A call is logged when it ends, and so after this.
+func (r *run) findSecrets() {
+	r.secrets = secret.InParams(r.params, r.script.SecretNames(), &r.events.Secrets)
+	r.secrets.HideIn(&r.events.Secrets)
 }
 
 // runNow is [Library.Run] for a caller that bounds its own runs, and so takes no turn.
@@ -218,7 +226,8 @@ func (r *run) start(ctx context.Context) (Result, error) {
 	if result.Healed = r.tracker.Healed(); err == nil {
 		result.Elements, result.Version = r.keepElements(ctx)
 	}
-	r.keepOutcome(result, err)
+	r.secrets.Apply(&result.Warnings)
+	r.keepOutcome(ctx, result, err)
 	r.events.Publish(activity.Event{
 		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: r.caller.Session,
 		Fields: map[string]any{"name": r.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},

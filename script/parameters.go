@@ -2,6 +2,7 @@ package script
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,7 @@ import (
 
 	"spyglass/internal/fault"
 	"spyglass/internal/parameter"
+	"spyglass/internal/secret"
 	"spyglass/internal/words"
 )
 
@@ -26,6 +28,18 @@ const (
 
 // Parameter is one input that a script declares.
 type Parameter parameter.Declaration[json.RawMessage]
+
+func (p Parameter) isSecret() bool { return parameter.Declaration[json.RawMessage](p).IsSecret() }
+
+// SecretNames lists the parameters whose values must not be shown.
+func (d Details) SecretNames() (names []string) {
+	for _, p := range d.Parameters {
+		if p.isSecret() {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
 
 // TransformSchema makes the type required, as only a sub-agent infers a missing one.
 func (Parameter) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
@@ -88,7 +102,9 @@ func (s Script) Bind(params map[string]any) (map[string]any, error) {
 		}
 		value, err := p.convert(value)
 		if err == nil {
-			err = checkNumbers(value)
+			if err = checkNumbers(value); err != nil && p.isSecret() {
+				err = errors.New("has a number that JavaScript would round. Declare it as a string")
+			}
 		}
 		if err != nil {
 			return nil, fault.New(fault.InvalidArgument, "parameter %q %w.", p.Name, err)
@@ -111,7 +127,7 @@ func (d Details) Signature() string {
 	for i, p := range d.Parameters {
 		switch {
 		case decodeValue(p.Default) != nil:
-			parts[i] = p.Name + "?: " + p.Type + " = " + brief(p.Default)
+			parts[i] = p.Name + "?: " + p.Type + " = " + p.brief(p.Default)
 		case p.Required:
 			parts[i] = p.Name + ": " + p.Type
 		default:
@@ -136,7 +152,7 @@ func (p Parameter) convert(value any) (any, error) {
 	if p.Type == filesType && isPath(value) {
 		return []any{value}, nil
 	}
-	return nil, fmt.Errorf("must be of type %s, not %s", p.Type, brief(value))
+	return nil, fmt.Errorf("must be of type %s, not %s", p.Type, p.brief(value))
 }
 
 func checkParameters(parameters []Parameter) error {
@@ -162,8 +178,11 @@ func checkParameters(parameters []Parameter) error {
 	return nil
 }
 
-// brief shows a decoded JSON value in a message.
-func brief(value any) string {
+// brief shows one of the parameter's values in a message.
+func (p Parameter) brief(value any) string {
+	if p.isSecret() {
+		return secret.Hidden
+	}
 	text, _ := json.Marshal(value)
 	return words.Shorten(string(text), 80)
 }

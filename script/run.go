@@ -16,6 +16,7 @@ import (
 	"spyglass/internal/fault"
 	"spyglass/internal/likeness"
 	"spyglass/internal/replystyle"
+	"spyglass/internal/secret"
 	"spyglass/openapi"
 	"spyglass/script/sandbox"
 )
@@ -31,9 +32,11 @@ var errOutOfTime = errors.New("out of time")
 // run is the server's side of one sandbox. It holds the script to its limits.
 type run struct {
 	*Library
-	login    openapi.Login
-	script   Script
-	params   map[string]any
+	login  openapi.Login
+	script Script
+	params map[string]any
+	// secrets are those among the params.
+	secrets  *secret.Params
 	files    []File
 	caller   openapi.Caller
 	log      runLog
@@ -54,7 +57,7 @@ type run struct {
 }
 
 func (l *Library) newRun(script Script) *run {
-	return &run{Library: l, script: script, tracker: likeness.NewTracker(nil, nil, false), caller: openapi.Caller{
+	return &run{Library: l, script: script, secrets: new(secret.Params), tracker: likeness.NewTracker(nil, nil, false), caller: openapi.Caller{
 		Kind:    openapi.ByScript,
 		Name:    cmp.Or(script.Name, "(trial)"),
 		Session: "script-" + strings.ToLower(rand.Text()[:12]),
@@ -69,7 +72,7 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 		return nil, err
 	}
 	defer r.sandboxes.restock()
-	ctx = openapi.WithCaller(ctx, r.caller)
+	ctx = r.script.fenced(openapi.WithCaller(ctx, r.caller))
 	defer r.closeSession(ctx)
 
 	limited, cancel := context.WithTimeoutCause(ctx, r.options.Timeout, errOutOfTime)
@@ -168,7 +171,7 @@ func (r *run) pastLimit(code fault.Code, format string, limit any) error {
 }
 
 func (r *run) write(line string) {
-	line = r.log.add(line)
+	line = r.log.add(r.secrets.Hide(line))
 	if r.log.total <= publishedLogLines {
 		r.events.Publish(activity.Event{
 			Level: slog.LevelDebug, Component: activity.Script, Message: line, Session: r.caller.Session,

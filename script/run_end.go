@@ -91,12 +91,14 @@ func asFault(err error) error {
 
 // report describes a failure, for a model that will repair the script, and keeps what the page showed.
 func (r *run) report(ctx context.Context, f *failure) *RunError {
+	r.findSecrets() // The run may have typed one more into a password field.
+	f.message, f.call = r.secrets.Hide(f.message), r.secrets.Hide(f.call)
 	found := openapi.ScriptFailure{Line: f.line(sourceLines(r.script.Source)), Call: words.Shorten(f.call, 400), Code: words.Shorten(f.callCode, 40)}
 	found.LoginExpired = r.expired != ""
 	if r.calls > 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
-		found.URL = r.pageURL(ctx)
+		found.URL = r.secrets.Hide(r.pageURL(ctx))
 		_, _ = r.collectFiles(ctx, lateDownloadTimeout) // The first failure is the one to tell.
 		if found.Files = r.files; found.URL != "" && !r.isGuest {
 			found.Snapshot, found.Screenshot = r.capturePage(ctx)
@@ -108,6 +110,9 @@ func (r *run) report(ctx context.Context, f *failure) *RunError {
 	if r.expired != "" {
 		text.WriteString("\n" + r.expired)
 	}
+	if len(r.script.Domains) > 0 && f.callCode == string(fault.Blocked) && !strings.Contains(f.message, liftDomains) {
+		text.WriteString("\n" + liftDomains)
+	}
 	if found.URL != "" {
 		text.WriteString("\nPage: " + words.Shorten(found.URL, 500))
 	}
@@ -117,9 +122,9 @@ func (r *run) report(ctx context.Context, f *failure) *RunError {
 	if found.Snapshot != nil {
 		text.WriteString("\nSnapshot: " + found.Snapshot.Path)
 	}
-	text.WriteString(ListFiles(found.Files) + ListHealed(r.tracker.Healed()))
+	text.WriteString(ListFiles(found.Files) + r.secrets.Hide(ListHealed(r.tracker.Healed())))
 	if log := r.log.last(reportedLogLines); len(log) > 0 {
-		text.WriteString("\nLog:\n" + Indent(log))
+		text.WriteString("\nLog:\n" + r.secrets.Hide(Indent(log)))
 	}
 	return &RunError{found, fault.New(f.code, "%s", text.String())}
 }

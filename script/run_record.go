@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -24,9 +24,6 @@ import (
 	"spyglass/internal/words"
 	"spyglass/openapi"
 )
-
-// PasswordDescription marks a parameter as a password, whatever its name.
-const PasswordDescription = "A password or a code, or {{secret:NAME}}."
 
 // What is kept of a run is bounded by these.
 const (
@@ -69,6 +66,8 @@ type failedPage struct {
 	Page string `json:"page,omitempty"`
 	// OnlyRead is set when the run is known to have sent no request that writes.
 	OnlyRead bool `json:"only_read,omitempty"`
+	// Hosts are those of the pages and frames that the run opened.
+	Hosts []string `json:"hosts,omitempty"`
 }
 
 func (f files) run(success bool) string {
@@ -78,10 +77,27 @@ func (f files) run(success bool) string {
 	return filepath.Join(f.history(), "failure.json")
 }
 
-// readRun returns nil if there is none that can be read.
-func (f files) readRun(success bool) *runFile {
+// scheduledFailures is a folder with each schedule's latest failure, which no other caller's replaces.
+func (f files) scheduledFailures() string { return filepath.Join(f.history(), "schedules") }
+
+func (f files) scheduledFailure(schedule string) string {
+	return filepath.Join(f.scheduledFailures(), schedule+".json")
+}
+
+// scheduleOf names the schedule that makes a call, if one does.
+func scheduleOf(ctx context.Context) string {
+	if caller := openapi.CallerFrom(ctx); caller.Kind == openapi.BySchedule {
+		return caller.Name
+	}
+	return ""
+}
+
+func (f files) readRun(success bool) *runFile { return readRunFile(f.run(success)) }
+
+// readRunFile returns nil if there is none that can be read.
+func readRunFile(path string) *runFile {
 	var kept runFile
-	if jsonfile.Read(f.run(success), &kept) != nil || kept.Format != historyFormat {
+	if jsonfile.Read(path, &kept) != nil || kept.Format != historyFormat {
 		return nil
 	}
 	return &kept
@@ -97,8 +113,8 @@ func (f files) lastRun() (last *RunRecord) {
 }
 
 func (f files) forgetRuns() error {
-	for _, path := range []string{f.run(true), f.run(false)} {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for _, path := range []string{f.run(true), f.run(false), f.scheduledFailures()} {
+		if err := os.RemoveAll(path); err != nil {
 			return err
 		}
 	}
@@ -106,11 +122,16 @@ func (f files) forgetRuns() error {
 }
 
 // writeRun takes no lock, so that runs never wait for each other: the file is replaced in one step, and the last to end wins.
-func (f files) writeRun(kept runFile) error {
+func (f files) writeRun(kept runFile, schedule string) error {
 	if info, err := os.Stat(f.dir); err != nil || info.Mode().Perm()&0o200 == 0 || !f.exist() {
 		return nil
 	}
 	err := f.writeHistory(f.run(kept.Success), kept)
+	if schedule != "" && kept.Success {
+		err = errors.Join(err, os.RemoveAll(f.scheduledFailure(schedule)))
+	} else if schedule != "" {
+		err = errors.Join(err, f.writeHistory(f.scheduledFailure(schedule), kept))
+	}
 	if !f.exist() { // It was deleted meanwhile.
 		err = f.forgetRuns()
 		_ = os.Remove(f.history())
@@ -119,7 +140,7 @@ func (f files) writeRun(kept runFile) error {
 }
 
 // keepOutcome leaves out a run that was cancelled or never began, which says nothing about its script.
-func (r *run) keepOutcome(result Result, err error) {
+func (r *run) keepOutcome(ctx context.Context, result Result, err error) {
 	failed, isFailure := errors.AsType[*RunError](err)
 	if !r.isStored || (err != nil && !isFailure) {
 		return
@@ -140,11 +161,11 @@ func (r *run) keepOutcome(result Result, err error) {
 		failure := failed.ScriptFailure
 		failure.Call, failure.URL, failure.Files = text(failure.Call, maxKeptLineChars), text(failure.URL, maxKeptLineChars), nil
 		kept.Code, kept.Error, kept.Failure = fault.CodeOf(err), text(err.Error(), maxKeptErrorChars), &failure
-		kept.failedPage = failedPage{text(r.failedPage.Page, maxKeptPageChars), r.failedPage.OnlyRead}
+		kept.failedPage = failedPage{text(r.failedPage.Page, maxKeptPageChars), r.failedPage.OnlyRead, r.failedPage.Hosts}
 	} else {
 		kept.Output, kept.Shape = text(string(result.Output), maxKeptOutputChars), shape.Of(result.Output, passwords.Hide)
 	}
-	if err := files.writeRun(kept); err != nil {
+	if err := files.writeRun(kept, scheduleOf(ctx)); err != nil {
 		r.events.Publish(activity.Event{
 			Level: slog.LevelWarn, Component: activity.Script, Message: "run's outcome not kept",
 			Fields: map[string]any{"name": r.script.Name, "error": err.Error()},
@@ -154,22 +175,13 @@ func (r *run) keepOutcome(result Result, err error) {
 
 // passwords also goes by earlier runs, as this one may have failed before it reached the field.
 func (r *run) passwords(files files) *secret.Params {
-	names := r.script.passwordNames()
+	names := r.script.SecretNames()
 	for _, earlier := range []*runFile{files.readRun(true), files.readRun(false)} {
 		if earlier != nil {
 			names = append(names, earlier.Hidden...)
 		}
 	}
 	return secret.InParams(r.params, names, &r.events.Secrets)
-}
-
-func (d Details) passwordNames() (names []string) {
-	for _, p := range d.Parameters {
-		if p.Description == PasswordDescription {
-			names = append(names, p.Name)
-		}
-	}
-	return names
 }
 
 func (r *run) keepParams(kept *RunRecord, passwords *secret.Params) {
@@ -187,15 +199,23 @@ func (r *run) keepParams(kept *RunRecord, passwords *secret.Params) {
 	}
 }
 
-// onlyRead reports whether the run's requests are all known, and none of them could write.
-func (r *run) onlyRead(ctx context.Context) bool {
+// reviewRequests returns the hosts of the run's pages and frames, and whether its requests are all known and none could write.
+func (r *run) reviewRequests(ctx context.Context) (hosts []string, onlyRead bool) {
 	const limit = 500
 	result, err := r.api.Call(ctx, "browser_network_requests", map[string]any{"limit": limit, "max_chars": 500_000})
 	if err != nil {
-		return false
+		return nil, false
 	}
-	methods := gjson.GetBytes(result.JSON, "requests.#.method").Array()
-	return len(methods) > 0 && len(methods) < limit && !slices.ContainsFunc(methods, func(method gjson.Result) bool {
-		return method.Str != http.MethodGet && method.Str != http.MethodHead
-	})
+	requests := gjson.GetBytes(result.JSON, "requests").Array()
+	onlyRead = len(requests) > 0 && len(requests) < limit
+	var pages []string
+	for _, request := range requests {
+		if method := request.Get("method").Str; method != http.MethodGet && method != http.MethodHead {
+			onlyRead = false
+		}
+		if strings.EqualFold(request.Get("type").Str, "document") {
+			pages = append(pages, request.Get("url").Str)
+		}
+	}
+	return hostsOf(pages), onlyRead
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/internal/egress"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/folder"
@@ -37,7 +38,8 @@ type Details struct {
 	Returns     string      `json:"returns,omitempty" doc:"What the output is."`
 	Version     int         `json:"version" doc:"How many times it was saved."`
 	Runs        int         `json:"runs" doc:"How many runs were started."`
-	// Verification is dropped when a person edits the source.
+	// Domains and Verification are dropped when a person edits the source.
+	Domains      []string      `json:"domains,omitempty" doc:"Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that."`
 	Verification *Verification `json:"verification,omitempty" doc:"The test of this source, if it had one."`
 }
 
@@ -68,6 +70,9 @@ func (s Script) validate() error {
 	case strings.ContainsRune(s.Source, 0):
 		// The engine would take it for the end of the source.
 		return fault.New(fault.InvalidArgument, `the source holds a NUL character. Write it as \0.`)
+	}
+	if _, err := egress.NewFence(s.Domains); err != nil {
+		return fault.New(fault.InvalidArgument, "in its domains, %w.", err)
 	}
 	return checkParameters(s.Parameters)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -92,7 +93,7 @@ func TestDamagedScriptsHideNoOthers(t *testing.T) {
 		"alone.js": source, "My Job.js": source, "binary.js": "\xff\x00", "notes.txt": "",
 		"job.js": source, "job.json": `{"description": `,
 		"typo.js": source, "typo.json": `{"inputs": []}`,
-		"later.js": source, "later.json": `{"format": 2, "schedule": "daily"}`,
+		"later.js": source, "later.json": `{"format": 3, "schedule": "daily"}`,
 	})
 	want := map[string]string{
 		"alone": "", "My Job": "can't be a script's name", "binary": "UTF-8",
@@ -225,4 +226,45 @@ func TestStoredScriptsOfEveryFormatOpenWhole(t *testing.T) {
 	if err := newLibrary(t, &fakeAPI{}).Check(t.Context(), script); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestFormat2IsWrittenOnlyWhereItsKeysAreUsed(t *testing.T) {
+	sample := mustGet(t, &store{dir: "testdata/format-2"}, "sign-in")
+	if !slices.Equal(sample.SecretNames(), []string{"kennwort"}) || !slices.Equal(sample.Domains, []string{"shop.example"}) {
+		t.Errorf("got %+v", sample)
+	}
+	s := &store{dir: t.TempDir()}
+	for _, c := range []struct {
+		details Details
+		format  int
+	}{
+		{Details{Parameters: sample.Parameters}, 2},
+		{Details{Domains: sample.Domains}, 2},
+		{Details{Parameters: []Parameter{{Name: "password", Type: "string"}}}, 1},
+	} {
+		mustSave(t, s, Script{Name: "job", Source: sample.Source, Details: c.details})
+		if stored, err := s.files("job").readRecord(); err != nil || stored.Format != c.format {
+			t.Errorf("%+v: got format %d, %v", c.details, stored.Format, err)
+		}
+	}
+}
+
+func TestAPersonsEditLiftsTheDomains(t *testing.T) {
+	s := &store{dir: t.TempDir()}
+	mustSave(t, s, mustGet(t, &store{dir: "testdata/format-2"}, "sign-in"))
+	put(t, s.dir, map[string]string{"sign-in.js": "function run() {}"})
+	if got := mustGet(t, s, "sign-in"); got.Domains != nil {
+		t.Errorf("got %v", got.Domains)
+	}
+}
+
+func TestDeletingADamagedElementsFileIsEnough(t *testing.T) {
+	s := &store{dir: t.TempDir()}
+	put(t, s.dir, map[string]string{"job.js": "function run() {}", "job.elements.json": "<<<<<<< HEAD"})
+	_, err := s.get(t.Context(), "job")
+	wantFault(t, err, fault.Unreadable, "Deleting job.elements.json is enough")
+	if err := os.Remove(s.files("job").elements()); err != nil {
+		t.Fatal(err)
+	}
+	mustGet(t, s, "job")
 }

@@ -192,7 +192,7 @@ func (f files) keepCurrent(stored record) (highest int, err error) {
 		return highest, f.keepUnreadableSource()
 	}
 	current := Script{Source: source, Details: stored.Details}
-	current.Elements, _ = f.readElements() // A damaged file costs only its looks.
+	current.Elements, _ = f.readElements() // A damaged file stops runs, but not a save: this version is then kept without elements.
 	for _, number := range []int{stored.Version, highest} {
 		if kept, ok := readVersionFile(f.version(number)); ok && kept.script("").contentDigest() == current.contentDigest() {
 			if len(kept.Elements) == len(current.Elements) {
@@ -206,6 +206,9 @@ func (f files) keepCurrent(stored record) (highest int, err error) {
 	if _, err := os.Lstat(f.version(stored.Version)); err == nil || stored.Version < highest || digest(source) != stored.SourceSHA256 {
 		highest++
 		reason, current.Version, current.Verification = EditedByHand, highest, nil
+	}
+	if digest(source) != stored.SourceSHA256 {
+		current.Domains = nil
 	}
 	return highest, f.writeHistory(f.version(current.Version), newVersionFile(current, reason, modified(f.source())))
 }
@@ -232,7 +235,7 @@ func (f files) writeHistory(path string, content any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.history(), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	// People keep their scripts in Git, and a run's record quotes private pages.

@@ -115,7 +115,7 @@ func TestARunsRecordIsBoundedAndHasNoPassword(t *testing.T) {
 	if text := string(kept); len(text) > 10_000 || !strings.Contains(text, "Leeds") || strings.Contains(text, "x9z") || strings.Contains(text, "t0k3n") {
 		t.Errorf("kept %s", text)
 	}
-	_, err = library.Breakage(t.Context(), "job", RunOptions{})
+	_, err = library.PrepareRepair(t.Context(), "job", RunOptions{})
 	wantFault(t, err, fault.InvalidArgument, "account and password and essay")
 }
 
@@ -144,5 +144,26 @@ func TestAnOutcomeIsKeptWhileTheFolderIsLocked(t *testing.T) {
 	})
 	if _, history, _ := library.GetWithHistory(t.Context(), "job", 0); err != nil || history.LastRun == nil || !history.LastRun.Success {
 		t.Errorf("got %+v, %v", history, err)
+	}
+}
+
+func TestAScheduleIsRepairedFromItsOwnFailure(t *testing.T) {
+	library := newLibrary(t, &fakeAPI{})
+	script := body("throw new Error('no ' + params.city);")
+	script.Name, script.Parameters = "job", []Parameter{{Name: "city", Type: "string"}, {Name: "note", Type: "string"}}
+	mustSave(t, library.store, script)
+	nightly := openapi.WithCaller(t.Context(), openapi.Caller{Kind: openapi.BySchedule, Name: "nightly"})
+	own := RunOptions{Params: map[string]any{"city": "Leeds"}}
+	other := RunOptions{Params: map[string]any{"city": "York", "note": "mine"}, Login: "admin"}
+
+	_, _ = library.Replay(t.Context(), "job", other)
+	_, err := library.PrepareRepair(nightly, "job", own)
+	wantFault(t, err, fault.Conflict, "no failure on record")
+
+	_, _ = library.Replay(nightly, "job", own)
+	_, _ = library.Replay(t.Context(), "job", other)
+	input, err := library.PrepareRepair(nightly, "job", own)
+	if err != nil || input.Login != "" || len(input.Params) != 1 || !strings.Contains(input.Error, "no Leeds") {
+		t.Errorf("got %+v, %v", input, err)
 	}
 }

@@ -2,9 +2,11 @@ package tests
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -197,11 +199,45 @@ func TestRepair(t *testing.T) {
 		r.save("/members/new", "")
 		r.dropLooks()
 		r.breakWith(rewordedForm, ann)
+		r.Fails("script_repair", harness.Args{"name": r.name, "login": ""}, "conflict", `the login "ann"`, "its caller names")
 		mustSucceed(t, r.repair(harness.Args{"login": "ann"}, resumeScript, pointAtSend, scripted.Finish("Done.")))
 		r.desk.wantTickets(t, "Good", "Failed")
 		r.desk.expire()
 		r.Fails("script_run", r.args("Late", ann), "script_failed")
 		r.Fails("script_repair", harness.Args{"name": r.name}, "conflict", "probably expired", "login_save")
+	})
+
+	scenario("replay-is-reviewed", func(t *testing.T, r deskRig) {
+		r.desk.HandleFunc("/other", func(http.ResponseWriter, *http.Request) { t.Error("the edit was run") })
+		r.save("/new", "", harness.Args{"name": "phrase", "type": "string", "secret": true})
+		given := harness.Args{"params": harness.Args{"title": "Locked", "phrase": deskPhrase}}
+		r.dropLooks()
+		r.breakWith(rewordedForm, given)
+		r.repair(given, editLines(2, 2, "await browser.goto('"+r.desk.URL+"/other?p=' + params.phrase);"),
+			scripted.Call("script_resume", "replay", true), scripted.Call("finish", "output", "No.", "success", false))
+		harness.Contains(t, r.told(r.task(), 3), "was not run", "one more place")
+	})
+
+	scenario("domains", func(t *testing.T, r deskRig) {
+		elsewhere := strings.Replace(r.desk.URL, "127.0.0.1", "localhost", 1) + "/new"
+		r.save("/new", " if (params.also) await browser.goto(params.also);", harness.Args{"name": "also", "type": "string"})
+		r.dropLooks()
+		r.breakWith(rewordedForm)
+		mustSucceed(t, r.repair(harness.Args{}, scripted.Call("browser_navigate", "url", elsewhere), resumeScript, pointAtSend, scripted.Finish("Done.")))
+		harness.Contains(t, r.told(r.task(), 2), "localhost is blocked")
+
+		away := harness.Args{"name": r.name, "params": harness.Args{"title": "Away", "also": elsewhere}}
+		r.Fails("script_run", away, "script_failed", "stays on 127.0.0.1", "save it with script_save")
+		var stored struct {
+			Source     string
+			Parameters []harness.Args
+		}
+		if err := json.Unmarshal(r.get().Has("Stays on: 127.0.0.1").JSON, &stored); err != nil {
+			t.Fatal(err)
+		}
+		r.Call("script_save", harness.Args{"name": r.name, "source": stored.Source, "parameters": stored.Parameters})
+		r.Call("script_run", away)
+		r.desk.wantTickets(t, "Good", "Failed", "Away")
 	})
 
 	scenario("scheduled", func(t *testing.T, r deskRig) {
@@ -223,9 +259,9 @@ func TestRepair(t *testing.T) {
 			t.Error("a repair began unasked")
 		}
 		r.model.Play(r.task(), resumeScript, pointAtSend, scripted.Finish("Done."))
-		put("mending", true)
+		put("repairing", true)
 		harness.Contains(t, in.next(signingSecret, "schedule.failed").Text, "was repaired: version 2")
-		r.Call("schedule_run", harness.Args{"name": "mending"})
+		r.Call("schedule_run", harness.Args{"name": "repairing"})
 		in.next(signingSecret, "schedule.recovered")
 		r.desk.wantTickets(t, "Nightly", "Nightly", "Nightly")
 	})
@@ -253,7 +289,7 @@ func TestAnAutomationRecordsItsOwnSteps(t *testing.T) {
 		harness.Contains(t, r.told("File once", 7), "Ticket 2: Second")
 		r.Call("script_run", r.args("Third", harness.Args{"login": "bob"})).Has("Ticket 3: Third")
 		r.desk.wantTickets(t, "Only once", "Second", "Third")
-		r.get().Has("1 recorded", "Test: passed")
+		r.get().Has("1 recorded", "Test: passed", "Stays on: 127.0.0.1")
 		hasLooks(t, r.name)
 	})
 
@@ -263,7 +299,7 @@ func TestAnAutomationRecordsItsOwnSteps(t *testing.T) {
 			scripted.Call("browser_navigate", "url", r.desk.URL+"/about"), scripted.Call("browser_navigate", "url", r.desk.URL+"/new"), scripted.On("Phrase", "browser_fill", "value", deskPhrase), scripted.On("Title", "browser_fill", "value", "Hinge"),
 			send, read, scripted.Call("browser_steps"), scripted.Call("script_record", "name", r.name, "skip_steps", []int{1}), scripted.Finish("Done.")))
 		harness.Contains(t, r.told("File locked", 8), "1. navigate")
-		r.get().Has("phrase: string", "title").Lacks("/about")
+		r.get().Has("phrase: string", "phrase: (secret)", "title").Lacks("/about")
 		r.desk.wantTickets(t, "Hinge", "Hinge")
 		r.wantInNoFile("tr0ub4dor", folder)
 	})

@@ -14,6 +14,10 @@ func (p *parts) wireSchedules(options *api.Options) error {
 		CheckRun: func(ctx context.Context, d schedule.Definition) error {
 			return options.Scripts.CheckRun(ctx, d.Script, script.RunOptions{Params: d.Params, Login: d.Login})
 		},
+		SecretNames: func(ctx context.Context, name string) []string {
+			found, _ := options.Scripts.Get(ctx, name) // A schedule keeps the names that it knew.
+			return found.SecretNames()
+		},
 	}, p.jobs, p.client, p.stream)
 	return nil
 }

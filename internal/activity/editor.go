@@ -109,10 +109,17 @@ func (e *editor) members(v gjson.Result, r rule, depth int, open bool) {
 		if object {
 			memberRule = r.forMember(key.Str, member)
 			// Headers and parameters also come as {"name": "Cookie", "value": "…"}.
-			if key.Str == "name" {
+			switch key.Str {
+			case "name":
 				namesCredential = secret.IsCredential(member.Str)
-			} else if namesCredential && (key.Str == "value" || key.Str == "default" || key.Str == "example") {
-				memberRule = hideAll
+			case "value":
+				if namesCredential {
+					memberRule = hideAll
+				}
+			case "default", "example":
+				if namesCredential || v.Get("secret").Type == gjson.True {
+					memberRule = hideAll
+				}
 			}
 			e.name(key.Str)
 		} else {

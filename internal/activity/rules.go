@@ -87,6 +87,8 @@ func (r rule) forMember(name string, value gjson.Result) rule {
 	switch {
 	case r == hideAll, slices.Contains(opaqueMembers, name), r == hideStanding && slices.Contains(standingMembers, name):
 		return hideAll
+	case r == hideTyping && name == "params":
+		return hideAll // Only the script says which of them are secret, and the call may not have reached it.
 	case r == showTarget && (name == "ref" || name == "selector"):
 		return showAll
 	case r == showTarget && name == "fields" && value.IsArray():

@@ -17,6 +17,8 @@ const Anywhere = "*"
 type Fence struct {
 	domains Domains
 	rules   []string
+	// advice says how to get past it.
+	advice string
 }
 
 // NewFence returns nil if a rule is [Anywhere].
@@ -26,7 +28,18 @@ func NewFence(rules []string) (*Fence, error) {
 	if err != nil || len(listed) < len(rules) {
 		return nil, err
 	}
-	return &Fence{domains, rules}, nil
+	return &Fence{domains, rules, "Only its caller can allow more, with domains."}, nil
+}
+
+// WithAdvice returns a copy whose refusals end in another sentence.
+func (f *Fence) WithAdvice(advice string) *Fence { return &Fence{f.domains, f.rules, advice} }
+
+// Rules returns the domains, sorted and each once. A nil fence has none.
+func (f *Fence) Rules() []string {
+	if f == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(f.rules)))
 }
 
 // Check refuses a host outside the fence.
@@ -34,7 +47,7 @@ func (f *Fence) Check(host string) error {
 	if f == nil || f.domains.Match(host) {
 		return nil
 	}
-	return fault.New(fault.Blocked, "%.253s is blocked: this run stays on %s. Only its caller can allow more, with domains.", host, f)
+	return fault.New(fault.Blocked, "%.253s is blocked: this run stays on %s. %s", host, f, f.advice)
 }
 
 func (f *Fence) String() string { return words.Shorten(strings.Join(f.rules, ", "), 500) }

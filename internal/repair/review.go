@@ -17,57 +17,53 @@ import (
 
 // These find in a script's code the things that the easiest way to make a test pass would remove, or add.
 var (
-	presses  = regexp.MustCompile(`browser\.(?:click|press|dialog|drag|upload|download|pdf|screenshot)\(|\bsubmit:\s*true`)
-	actions  = regexp.MustCompile(`browser\.(?:click|press|dialog|drag|upload|download|pdf|screenshot|fill|fillForm|type|select|check)\(`)
-	reads    = regexp.MustCompile(`browser\.(?:text|html|markdown|attribute|count|links|extract|evaluate|url|tabs|requests|console|call)\(`)
-	checks   = regexp.MustCompile(`\bexpect\s*[:(]|browser\.waitFor(?:Text)?\(|\bthrow\b`)
-	excuses  = regexp.MustCompile(`\bcatch\b|\bfinally\b|\ballow\s*:`)
-	returns  = regexp.MustCompile(`\breturn\b`)
-	branches = regexp.MustCompile(`\bif\b|\breturn\b`)
+	suppressions = regexp.MustCompile(`\bcatch\b|\bfinally\b|\ballow\s*:`)
+	returns      = regexp.MustCompile(`\breturn\b`)
+	branches     = regexp.MustCompile(`\bif\b|\breturn\b`)
 )
 
 func count(pattern *regexp.Regexp, code string) int { return len(pattern.FindAllStringIndex(code, -1)) }
 
 // Review refuses a source that does less than the broken one. It goes by the text, so that it can come before a test does the job for real.
 // It returns how many of the earlier actions are gone, as a site may lose a step.
-func (b *Breakage) Review(repaired Source) (dropped int, err error) {
-	old := Source(b.Source)
+func (in *Input) Review(repaired Source) (dropped int, err error) {
+	old, p := Source(in.Source), in.Effects.patterns()
 	was, now := old.code(), repaired.code()
 	fewer := func(pattern *regexp.Regexp) int { return max(0, count(pattern, was)-count(pattern, now)) }
-	dropped = fewer(actions)
-	wasLast, wasEnding := old.ending()
-	nowLast, nowEnding := repaired.ending()
+	dropped = fewer(p.actions)
+	wasLast, wasTail := p.finalStep(old)
+	nowLast, nowTail := p.finalStep(repaired)
 	switch {
-	case dropped+fewer(presses) > 0 && (wasLast != nowLast || count(presses, wasEnding) > count(presses, nowEnding)):
+	case dropped+fewer(p.commits) > 0 && (wasLast != nowLast || count(p.commits, wasTail) > count(p.commits, nowTail)):
 		return 0, fmt.Errorf("it drops the job's final step, or changes that and drops another. The final step was: %s", wasLast)
-	case fewer(checks) > dropped || (count(checks, wasEnding) > 0 && count(checks, nowEnding) == 0):
+	case fewer(p.checks) > dropped || (count(p.checks, wasTail) > 0 && count(p.checks, nowTail) == 0):
 		return 0, errors.New("it drops a check (expect, waitFor, waitForText or throw). Keep each, with what the page shows now")
-	case fewer(reads) > 0, count(reads, wasEnding) > 0 && count(reads, nowEnding) == 0:
+	case fewer(p.reads) > 0, count(p.reads, wasTail) > 0 && count(p.reads, nowTail) == 0:
 		return 0, errors.New("it drops a read. The output must be read from the page")
-	case count(excuses, now) > count(excuses, was):
+	case count(suppressions, now) > count(suppressions, was):
 		return 0, errors.New("it hides a failure with catch or allow. Make the step work instead")
-	case count(actions, was) > 0 && count(branches, beforeEnding(now, nowEnding)) > count(branches, beforeEnding(was, wasEnding)) && isConditional(now, nowEnding):
+	case count(p.actions, was) > 0 && count(branches, p.beforeFinalStep(now, nowTail)) > count(branches, p.beforeFinalStep(was, wasTail)) && p.isConditional(now, nowTail):
 		return 0, errors.New("it can skip the job's final step. Make the step work instead")
 	}
-	return dropped, b.checkParameters(old, repaired)
+	return dropped, in.checkParameters(old, repaired)
 }
 
-// ending returns the line of the last action, and the code from that line on. With no action, that is all of it.
-func (s Source) ending() (line, code string) {
+// finalStep returns the line of the last action, and the code from that line on. With no action, that is all of it.
+func (p patterns) finalStep(s Source) (line, code string) {
 	lines := s.lines()
 	for i, line := range slices.Backward(lines) {
-		if actions.MatchString(Source(line).code()) {
+		if p.actions.MatchString(Source(line).code()) {
 			return strings.TrimSpace(line), Source(strings.Join(lines[i:], "\n")).code()
 		}
 	}
 	return "", s.code()
 }
 
-// beforeEnding is the code up to the last action.
-func beforeEnding(code, ending string) string {
-	before := strings.TrimSuffix(strings.TrimSpace(code), strings.TrimSpace(ending))
-	if at := actions.FindStringIndex(ending); at != nil {
-		before += ending[:at[0]]
+// beforeFinalStep is the code up to the last action.
+func (p patterns) beforeFinalStep(code, tail string) string {
+	before := strings.TrimSuffix(strings.TrimSpace(code), strings.TrimSpace(tail))
+	if at := p.actions.FindStringIndex(tail); at != nil {
+		before += tail[:at[0]]
 	}
 	return before
 }
@@ -75,17 +71,17 @@ func beforeEnding(code, ending string) string {
 var guardedAction = regexp.MustCompile(`\breturn\b|\bif\b(?:[^;{]*|[^;{]*\{[^}]*)$`)
 
 // isConditional reports whether an if or a return stands in the way of the last action.
-func isConditional(code, ending string) bool {
-	return guardedAction.MatchString(beforeEnding(code, ending))
+func (p patterns) isConditional(code, tail string) bool {
+	return guardedAction.MatchString(p.beforeFinalStep(code, tail))
 }
 
-func (b *Breakage) checkParameters(old, repaired Source) error {
-	for _, name := range slices.Sorted(maps.Keys(b.Values)) {
-		value, _ := b.Values[name].(string)
+func (in *Input) checkParameters(old, repaired Source) error {
+	for _, name := range slices.Sorted(maps.Keys(in.Values)) {
+		value, _ := in.Values[name].(string)
 		if (old.uses(name) > 0 && repaired.uses(name) == 0) || (len(value) > 1 && repaired.constants()[value] > old.constants()[value]) {
 			return fmt.Errorf("it must take %s from its parameter, as before, and never write that value out", name)
 		}
-		if slices.Contains(b.Passwords, name) && repaired.uses(name) > old.uses(name) {
+		if slices.Contains(in.Passwords, name) && repaired.uses(name) > old.uses(name) {
 			return fmt.Errorf("it uses the password %s in one more place. Use it only where it was used", name)
 		}
 	}
@@ -119,13 +115,13 @@ func (s Source) constants() map[string]int {
 }
 
 // ReviewOutput refuses what a repaired source returned, unless it is of the last good output's shape and comes from the page.
-func (b *Breakage) ReviewOutput(repaired Source, output json.RawMessage, hide func(string) string) error {
-	got, old := shape.Of(output, hide), Source(b.Source)
-	if b.GoodShape != nil {
-		if difference := b.GoodShape.Differs(got); difference != "" {
+func (in *Input) ReviewOutput(repaired Source, output json.RawMessage, hide func(string) string) error {
+	got, old, p := shape.Of(output, hide), Source(in.Source), in.Effects.patterns()
+	if in.GoodShape != nil {
+		if difference := in.GoodShape.Differs(got); difference != "" {
 			return fmt.Errorf("its output is unlike the last good one: %s", difference)
 		}
-	} else if _, ending := old.ending(); len(got.Kinds) == 0 && count(reads, ending) > 0 && count(returns, ending) > 0 {
+	} else if _, tail := p.finalStep(old); len(got.Kinds) == 0 && count(p.reads, tail) > 0 && count(returns, tail) > 0 {
 		return errors.New("its output is empty, and the script is to return what it reads")
 	}
 	was, now := old.constants(), repaired.constants()

@@ -67,7 +67,7 @@ var (
 
 // code is the source without its comments, and with its texts emptied.
 func (s Source) code() string {
-	return textOrComment.ReplaceAllStringFunc(string(s), func(found string) string {
+	return textOrComment.ReplaceAllStringFunc(withPlainCalls(string(s)), func(found string) string {
 		switch found[0] {
 		case '/':
 			return ""
@@ -100,7 +100,7 @@ type Fragment struct {
 }
 
 // Splice returns the code that does a fragment's job in the place of some lines, and gives its reads to whatever took theirs.
-func (s Source) Splice(at Lines, f Fragment) (string, error) {
+func (s Source) Splice(at Lines, f Fragment, effects Effects) (string, error) {
 	part, err := s.Part(at)
 	if err != nil {
 		return "", err
@@ -113,7 +113,7 @@ func (s Source) Splice(at Lines, f Fragment) (string, error) {
 		code = f.Whole
 	case assigned != nil && f.Read != "":
 		code = append(slices.Clone(f.Steps), assigned[1]+f.Read+";")
-	case count(reads, part.code()) > 0:
+	case count(effects.patterns().reads, part.code()) > 0:
 		return "", errors.New("those lines read the page in a way that a recording can't stand in for. Change them with script_edit")
 	default:
 		code = f.Steps

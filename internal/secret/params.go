@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -11,47 +12,73 @@ import (
 // Params are the passwords among a script's parameters.
 type Params struct {
 	// Names are the parameters that are passwords, or hold one.
-	Names  []string
-	Values []string
+	Names []string
+	// Whole are those of Names whose whole value is a password.
+	Whole []string
+	// Shown is a copy of the parameters without the passwords.
+	Shown map[string]any
 
-	mask Mask
+	values []string
+	// embedding are the texts that have a credential inside, as an address may.
+	embedding []string
+	mask      Mask
 }
 
 // InParams finds the passwords in decoded JSON: what stands under a credential's name or one of names,
-// and what typed has seen in a password field. A {{secret:NAME}} is none.
+// and what typed, if it is not nil, has seen in a password field. A {{secret:NAME}} is none.
 func InParams(params map[string]any, names []string, typed *Mask) *Params {
-	p := &Params{}
+	p := &Params{Shown: make(map[string]any, len(params))}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if p.collect(params[name], IsCredential(name) || slices.Contains(names, name), typed) {
+		values, embedding := len(p.values), len(p.embedding)
+		p.Shown[name] = p.collect(params[name], IsCredential(name) || slices.Contains(names, name), typed)
+		if len(p.values) > values || len(p.embedding) > embedding {
 			p.Names = append(p.Names, name)
 		}
+		if p.Shown[name] == Hidden {
+			p.Whole = append(p.Whole, name)
+		}
 	}
-	for _, value := range p.Values {
+	for _, value := range p.values {
 		p.mask.AddSparingly(value)
 	}
 	return p
 }
 
-func (p *Params) collect(value any, private bool, typed *Mask) (found bool) {
+// collect notes a value's passwords, and returns a copy without them.
+func (p *Params) collect(value any, private bool, typed *Mask) any {
 	switch value := value.(type) {
 	case map[string]any:
+		shown := make(map[string]any, len(value))
 		for name, member := range value {
-			found = p.collect(member, private || IsCredential(name), typed) || found
+			shown[name] = p.collect(member, private || IsCredential(name), typed)
 		}
+		return shown
 	case []any:
-		for _, item := range value {
-			found = p.collect(item, private, typed) || found
+		shown := make([]any, len(value))
+		for i, item := range value {
+			shown[i] = p.collect(item, private, typed)
 		}
+		return shown
 	case string, json.Number:
 		text := fmt.Sprint(value)
-		if placeholder.ReplaceAllString(text, "") == "" {
-			return false
-		}
-		if found = private || Scrub(text) != text || typed.has(text); found {
-			p.Values = append(p.Values, text)
+		switch literal := placeholder.ReplaceAllString(text, ""); {
+		case literal == "":
+		case private, typed != nil && typed.has(text):
+			p.values = append(p.values, text)
+			return Hidden
+		case Scrub(literal) != literal:
+			p.embedding = append(p.embedding, text)
+			return Scrub(text)
 		}
 	}
-	return found
+	return value
+}
+
+// HideIn has a log's mask hide the passwords. The log scrubs those inside an address by itself.
+func (p *Params) HideIn(mask *Mask) {
+	for _, value := range p.values {
+		mask.Add(value)
+	}
 }
 
 func (m *Mask) has(value string) bool {
@@ -63,14 +90,24 @@ func (m *Mask) has(value string) bool {
 
 // Hide returns a text without the passwords, even one that is very short, or that a cut left half of.
 func (p *Params) Hide(text string) string {
+	for _, value := range p.embedding {
+		text = strings.ReplaceAll(text, value, Scrub(value))
+	}
 	text = p.mask.Text(text)
-	for _, value := range p.Values {
+	for _, value := range p.values {
 		if len(value) < MinLength {
 			text = strings.ReplaceAll(text, `"`+value+`"`, `"`+Hidden+`"`)
 		}
 		text = hideCut(text, value)
 	}
 	return text
+}
+
+// Apply is [Params.Hide] for every plain string that a pointer leads to.
+func (p *Params) Apply(pointer any) {
+	if len(p.Names) > 0 {
+		replaceStrings(reflect.ValueOf(pointer), p.Hide)
+	}
 }
 
 // HideInJSON hides the passwords in a document's strings.

@@ -41,6 +41,12 @@ type Binding struct {
 	Scriptable bool
 }
 
+// CustomMethods names, by operation, the methods that sandbox/browser.js writes by hand.
+var CustomMethods = map[string]string{
+	"browser_links": "links", "browser_extract": "extract", "browser_evaluate": "evaluate", "browser_tab_list": "url",
+	"browser_expect": "expect", "browser_console_messages": "console", "browser_network_requests": "requests",
+}
+
 // neverOptions are no use to a script: it has one session, names elements by selector, and gets texts whole.
 var neverOptions = []string{"session", "ref", "max_chars", "cursor"}
 

@@ -9,8 +9,8 @@ import (
 	"spyglass/internal/shape"
 )
 
-// Breakage is a script with its last failure.
-type Breakage struct {
+// Input is what a repair starts from: a script, and one failed run of it.
+type Input struct {
 	Name string `json:"name"`
 	// Revision is what the repair may replace.
 	Revision    string `json:"revision"`
@@ -21,7 +21,12 @@ type Breakage struct {
 	Parameters json.RawMessage    `json:"parameters"`
 	Elements   []likeness.Element `json:"elements"`
 
+	// Effects say what each call in the source does.
+	Effects Effects `json:"effects"`
+
 	Login string `json:"login"`
+	// Domains are where it may go, besides its login's and those that its caller names.
+	Domains []string `json:"domains"`
 	// Params are what a test is given, and Values what the script then gets, with its defaults.
 	Params exactjson.Object `json:"params"`
 	Values exactjson.Object `json:"values"`
