@@ -238,12 +238,21 @@ func (s *slowCalls) endHandoffs(ctx context.Context, tool openapi.Tool, argument
 	}
 }
 
-// stopAll cancels the calls of a client that has left for good.
+// stopAll cancels the calls of a client that has left for good, and gives them time to log that before the process exits.
 func (s *slowCalls) stopAll() {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, c := range s.calls {
+	calls := slices.Clone(s.calls)
+	s.mu.Unlock()
+	for _, c := range calls {
 		c.cancel()
+	}
+	deadline := time.After(drainTimeout)
+	for _, c := range calls {
+		select {
+		case <-c.done:
+		case <-deadline:
+			return
+		}
 	}
 }
 

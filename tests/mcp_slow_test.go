@@ -2,8 +2,10 @@ package tests
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -95,6 +97,24 @@ func TestSlowCallsOverMCP(t *testing.T) {
 		result, err := client.CallTool(ctx, &sdk.CallToolParams{Name: "script_run", Arguments: resume})
 		return err == nil && strings.HasPrefix(result.Content[0].(*sdk.TextContent).Text, "cancelled")
 	})
+}
+
+func TestASlowCallWhoseClientLeavesIsLoggedAsCancelled(t *testing.T) {
+	command := harness.Command(t, harness.Settings{"MCP_WAIT_SECONDS": "1"}, "mcp", "--no-listen")
+	var log strings.Builder
+	command.Stderr = &log
+	client, err := sdk.NewClient(&sdk.Implementation{Name: "leaver"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: command, TerminateDuration: harness.Timeout}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, saveErr := client.CallTool(t.Context(), &sdk.CallToolParams{Name: "script_save", Arguments: harness.Args{"name": "spin", "source": "async function run() { for (;;) {} }"}})
+	_, runErr := client.CallTool(t.Context(), &sdk.CallToolParams{Name: "script_run", Arguments: harness.Args{"name": "spin"}})
+	if err := errors.Join(saveErr, runErr, client.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`"code":"cancelled".*"operation":"script_run"`).MatchString(log.String()) {
+		t.Errorf("the log has: %s", log.String())
+	}
 }
 
 func TestALargeResultIsAResource(t *testing.T) {
