@@ -79,16 +79,8 @@ func (t *tab) heal(ctx context.Context, tracker *likeness.Tracker, target Target
 			plausible += count
 		}
 	}
-	was := snapshot.Escape(cmp.Or(looks[0].Role, looks[0].Tag)) + " " + snapshot.Quote(looks[0].Name)
-	if looks[0].Row != "" {
-		was += " in the row " + snapshot.Quote(looks[0].Row)
-	}
-	if looks[0].IsChosenByParameter() && plausible == 0 {
-		return element{}, fault.New(fault.CodeOf(failure), "%w\nThe parameters ask for %s, and no element is clearly that. Check them too.", failure, was)
-	} else if plausible > 1 {
-		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and %d elements could be that, so none was used.", failure, was, plausible)
-	} else if which < 0 {
-		return element{}, fault.New(fault.CodeOf(failure), "%w\nIt was %s, and no element is clearly that.", failure, was)
+	if which < 0 || plausible > 1 {
+		return element{}, fault.New(fault.CodeOf(failure), "%w\n%s", failure, whyUnhealed(looks[0], plausible))
 	}
 	found, err := chosen.locators(ctx, looks[which].Read)
 	if err != nil {
@@ -96,6 +88,20 @@ func (t *tab) heal(ctx context.Context, tracker *likeness.Tracker, target Target
 	}
 	tracker.Heal(target.Selector, which, t.session.secrets.Text(reason), found.Look, found.Selectors())
 	return chosen, nil
+}
+
+func whyUnhealed(look likeness.Look, plausible int) string {
+	was := snapshot.Escape(cmp.Or(look.Role, look.Tag)) + " " + snapshot.Quote(look.Name)
+	if look.Row != "" {
+		was += " in the row " + snapshot.Quote(look.Row)
+	}
+	switch {
+	case plausible > 1:
+		return fmt.Sprintf("It was %s, and %d elements could be that, so none was used.", was, plausible)
+	case look.IsChosenByParameter():
+		return "The parameters ask for " + was + ", and no element is clearly that. Check them too."
+	}
+	return "It was " + was + ", and no element is clearly that."
 }
 
 // choose returns the element that clearly has a look or, if none does, how many might.

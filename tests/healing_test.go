@@ -60,10 +60,10 @@ func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
 	})
 	t.Run("a read-only folder stays as it is", func(t *testing.T) {
 		folder := filepath.Join(s.server.DataDir, "scripts")
-		if err := os.Chmod(folder, 0o500); err != nil { //nolint:gosec // It is a folder.
+		if err := os.Chmod(folder, 0o500); err != nil {
 			t.Fatal(err)
 		}
-		defer func() { _ = os.Chmod(folder, 0o700) }() //nolint:gosec // It is a folder.
+		defer func() { _ = os.Chmod(folder, 0o700) }()
 		heals(t, shop, "reworded").Has("Healed").Lacks("Version")
 		show(shop).Has("Version: 1.")
 	})
