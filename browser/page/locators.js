@@ -60,7 +60,7 @@ class LocatorSearch {
       if (isWholePage(row) || !(row.matches(ROWS) || (isRepeated(row) && mayBePicked))) continue
       const inner = row === this.el ? { parts: [], cost: 14 } : this.within(row), isSplit = piecesOf(row).length > 1
       const kept = inner && rowTexts(row, this.el, this.reading).filter(({ holder, text }, i) =>
-        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable || isSplit, slotOf(holder, text))))
+        rowParts(row, holder, text).some(part => this.offer([part, ...inner.parts], inner.cost + 15 + i / 10, inner.unportable || isSplit, slotInRow(holder, text))))
       if ((kept?.length && (row !== this.el || !parentOf(row)?.closest('tr,[role=row]'))) || ++tried === 4) return
     }
   }

@@ -114,7 +114,7 @@ function fullLookOf(el, read) {
   // A row of a form's table has only the label, which may be reworded.
   if (row && !FIELDS.has(look.role) && row.childElementCount > 1 && !row.querySelector('[role=columnheader]') && !row.closest('thead')) {
     const key = rowTexts(row, el, true).find(({ holder, text }) => text !== look.name && !holder.closest('label'))
-    if (key) [look.row, look.slot] = [key.text, slotOf(key.holder, key.text)]
+    if (key) [look.row, look.slot] = [key.text, slotInRow(key.holder, key.text)]
   }
   return look
 }
@@ -126,7 +126,7 @@ const holdersOf = memoizeBriefly(text => searchedIn(document.documentElement).fi
 const isClickable = el => shownAs.get(el)?.role === 'clickable'
 
 /** Where a row has a text: under a column's heading, as a title, or elsewhere; and "…" if it is only a part of its line. @param {Element} holder @param {string} text */
-function slotOf(holder, text) {
+function slotInRow(holder, text) {
   const line = [...upFrom(holder)].find(el => getComputedStyle(el).display !== 'inline') ?? holder
   const isPart = textRuns(line).some(run => run !== text && /\p{L}/u.test(run))
   return (columnOf(holder) || (holder.closest('h1,h2,h3,h4,h5,h6,[role=heading]') ? 'title' : '')) + (isPart ? '…' : '')
@@ -134,7 +134,7 @@ function slotOf(holder, text) {
 
 /** Another column's text, or a mention in a sentence, doesn't make a row that text's. @param {Element} holder @param {string} text @param {string} slot */
 function fitsSlot(holder, text, slot) {
-  const now = slotOf(holder, text), [was, is] = [slot, now].map(place => place.replace(/…$/, ''))
+  const now = slotInRow(holder, text), [was, is] = [slot, now].map(place => place.replace(/…$/, ''))
   if (now.endsWith('…') && !slot.endsWith('…')) return false
   if (was === is || !was) return true
   // Its column may have been renamed, or its title be one no more.
