@@ -28,6 +28,9 @@ func TestGoCallsOnlyFunctionsThatThePageDefines(t *testing.T) {
 	for _, name := range append(names, more...) {
 		source, _ := files.ReadFile(name)
 		for _, match := range definition.FindAllSubmatch(source, -1) {
+			if defined[string(match[1])] {
+				t.Errorf("%s defines %s again, and the files share one scope", name, match[1])
+			}
 			defined[string(match[1])] = true
 		}
 	}
