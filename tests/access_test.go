@@ -10,6 +10,7 @@ import (
 )
 
 func TestOnlyKnownHostsAndOriginsGetIn(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"ALLOWED_HOSTS": "Spyglass.test", "ALLOWED_ORIGINS": "https://app.test"})
 	const api = "/v1/capabilities"
 	for _, test := range []struct {
@@ -50,6 +51,7 @@ func TestOnlyKnownHostsAndOriginsGetIn(t *testing.T) {
 }
 
 func TestTheTokenGuardsAllButHealth(t *testing.T) {
+	t.Parallel()
 	const token, none = "open-sesame", "Authorization:"
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": token, "LOG_LEVEL": "debug"})
 	for _, path := range []string{"/", "/?token=wrong", "/docs", "/openapi.json", "/mcp", "/metrics", "/v1/events", "/v1/clients?token=" + token} {
@@ -71,6 +73,7 @@ func TestTheTokenGuardsAllButHealth(t *testing.T) {
 }
 
 func TestLimitsOnBodiesAndConcurrency(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"HTTP_MAX_BODY_BYTES": "100", "HTTP_MAX_CONCURRENT": "1"})
 	for _, path := range []string{"/v1/script-trials", "/mcp"} {
 		if got := server.HTTP(http.MethodPost, path, strings.Repeat(" ", 101)); got.Status != http.StatusRequestEntityTooLarge {
@@ -91,6 +94,7 @@ func TestLimitsOnBodiesAndConcurrency(t *testing.T) {
 }
 
 func TestTheReferencePageLoadsNothing(t *testing.T) {
+	t.Parallel()
 	page := harness.Start(t, nil).HTTP(http.MethodGet, "/docs", "")
 	harness.Contains(t, page.Body, "script_run", "/v1/scripts/{name}/run", "</html>")
 	harness.Lacks(t, page.Body, "<script", `src=`, `href="http`, "@import")

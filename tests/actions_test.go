@@ -12,6 +12,7 @@ import (
 )
 
 func TestFields(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("an empty value clears React's state too", func(v visitor) {
@@ -106,6 +107,7 @@ func TestFields(t *testing.T) {
 }
 
 func TestPasswordsNeverShow(t *testing.T) {
+	t.Parallel()
 	const ours, theirs = "typed-Hunter2!", "preset-Swordfish9"
 	v := newVisitor(t, nil)
 	page := v.open(`<form action=/received><input id=a name=first type=password aria-label=Old value=` + theirs + `>
@@ -140,6 +142,7 @@ func TestPasswordsNeverShow(t *testing.T) {
 }
 
 func TestPointer(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("a banner over the button", func(v visitor) {

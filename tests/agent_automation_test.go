@@ -64,6 +64,7 @@ func TestAnAutomationLeavesATestedScript(t *testing.T) {
 }
 
 func TestAnAutomationNeverHarmsAWorkingScript(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	r.Call("script_save", harness.Args{"name": "mine", "source": `async function run() { return "first" }`})
 	working, broken := saveDraft(`async function run({ item }) { return "new " + item }`), saveDraft(`async function run() { throw new Error("no luck") }`)
@@ -90,6 +91,7 @@ func TestAnAutomationNeverHarmsAWorkingScript(t *testing.T) {
 }
 
 func TestAScriptIsSavedWithoutItsPassword(t *testing.T) {
+	t.Parallel()
 	const password = "correct-horse"
 	r := startAgents(t, scripted.Options{}, nil)
 	page := r.site.Page(`<label>Phrase <input type="password"></label>`)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheAgentCommandFindsALocalModel(t *testing.T) {
+	t.Parallel()
 	model, stopped := startModel(t, scripted.Options{}), startModel(t, scripted.Options{})
 	stopped.Close()
 	model.Play("Read the sign", scripted.Call("browser_navigate", "url", site.Start(t).Page("<p>Open until six")), scripted.Finish("Until six."))
@@ -28,6 +29,7 @@ func TestTheAgentCommandFindsALocalModel(t *testing.T) {
 }
 
 func TestTheAgentCommandPrintsStepsAsTheyHappenAndCancels(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	hold := scripted.NewHold()
 	r.model.Play("Ponder", scripted.Call("note", "text", "Begun."), scripted.Finish("Never.").Held(hold))
@@ -53,6 +55,7 @@ func TestTheAgentCommandPrintsStepsAsTheyHappenAndCancels(t *testing.T) {
 }
 
 func TestDoctorChecksTheModel(t *testing.T) {
+	t.Parallel()
 	model := startModel(t, scripted.Options{Key: "the-right-key"})
 	model.Play("ping", scripted.Call("ping", "word", "pong"), scripted.Turn{Text: "Received."}, scripted.Turn{Text: "pong"})
 	settings := harness.Settings{"AGENT_LLM_URL": model.URL, "AGENT_LLM_API_KEY": "the-right-key", "BROWSER_MODE": "disabled"}

@@ -17,6 +17,7 @@ import (
 )
 
 func TestWhatLocalModelsSend(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	const noteA = `{"name": "note", "arguments": {"text": "a"}}`
 	raw := func(calls string) scripted.Turn {
@@ -61,6 +62,7 @@ func TestWhatLocalModelsSend(t *testing.T) {
 }
 
 func TestARepeatedFailureIsPointedOut(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	click := scripted.Call("browser_click", "ref", "e999")
 	hasty := scripted.Turn{Calls: slices.Concat(click.Calls, scripted.Finish("Clicked.").Calls)}
@@ -109,6 +111,7 @@ func (r *agentRig) readLedgers(pages int) (turns []scripted.Turn, notes []string
 }
 
 func TestSixtyStepsFitInASmallWindow(t *testing.T) {
+	t.Parallel()
 	const window = 8192
 	r := startAgents(t, scripted.Options{Window: window}, harness.Settings{"AGENT_CONTEXT_TOKENS": fmt.Sprint(window)})
 	turns, notes := r.readLedgers(30)
@@ -135,6 +138,7 @@ func TestSixtyStepsFitInASmallWindow(t *testing.T) {
 }
 
 func TestARunShrinksToTheServersRealWindow(t *testing.T) {
+	t.Parallel()
 	for warning, options := range map[string]scripted.Options{
 		"maximum context length is 8192": {Window: 8192},
 		"cut the prompt to 4096 tokens":  {Window: 4096, Truncates: true},
@@ -152,6 +156,7 @@ func TestARunShrinksToTheServersRealWindow(t *testing.T) {
 }
 
 func TestAnEndpointsFaultFailsTheRunWithItsCause(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	prose := scripted.Turn{Text: "As a language model, I can't browse."}
 	failed := map[string]agent.Run{
@@ -170,12 +175,14 @@ func TestAnEndpointsFaultFailsTheRunWithItsCause(t *testing.T) {
 }
 
 func TestAgentToolsNeedAModel(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	harness.Lacks(t, strings.Join(server.MCP(harness.Revision2026, "").ToolNames(), " "), "agent_")
 	harness.Contains(t, server.HTTP(http.MethodPost, "/v1/runs/task", `{"task":"x"}`).Body, "unavailable", "SPYGLASS_AGENT_LLM_URL")
 }
 
 func TestTheModelsFile(t *testing.T) {
+	t.Parallel()
 	model, path := startModel(t, scripted.Options{Key: "the-file-key"}), filepath.Join(t.TempDir(), "models.json")
 	settings := harness.Settings{"AGENT_MODELS_FILE": path}
 	save := func(entry string) {
@@ -201,6 +208,7 @@ func TestTheModelsFile(t *testing.T) {
 }
 
 func TestAPageOfWideCharactersComesInParts(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{Window: 8192}, harness.Settings{"AGENT_CONTEXT_TOKENS": "8192"})
 	page := r.site.Page(strings.Repeat("<p>倉庫には今朝も乾燥した木材が届きました。</p>", 1000))
 	mustSucceed(t, r.play("Read", nil, scripted.Call("browser_navigate", "url", page), scripted.Call("browser_snapshot"), scripted.Finish("Timber.")))

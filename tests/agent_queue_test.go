@@ -62,6 +62,7 @@ func followRuns(t *testing.T, server *harness.Server) (until func(...string)) {
 }
 
 func TestTwoRunsWorkAtOnceAndAThirdQueues(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	before := r.Call("browser_navigate", harness.Args{"url": r.site.Page("<p>The user's own page")}).Field("url")
 	until := followRuns(t, r.Server)
@@ -100,6 +101,7 @@ func TestTwoRunsWorkAtOnceAndAThirdQueues(t *testing.T) {
 }
 
 func TestRunsOutliveARestart(t *testing.T) {
+	t.Parallel()
 	for how, stop := range map[string]func(*harness.Server){"killed": (*harness.Server).Kill, "stopped": func(s *harness.Server) { s.Stop() }} {
 		t.Run(how, func(t *testing.T) {
 			r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_MAX_CONCURRENT": "1"})
@@ -125,6 +127,7 @@ func TestRunsOutliveARestart(t *testing.T) {
 }
 
 func TestAnyServerFollowsARunOnAWorker(t *testing.T) {
+	t.Parallel()
 	postgres := jobstest.StartPostgres(t)
 	shared := harness.Settings{"DATABASE_URL": postgres.URL, "AGENT_MAX_CONCURRENT": "0"}
 	r := startAgents(t, scripted.Options{}, shared)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestResearchCountsOnlyQuotesThatWereRead(t *testing.T) {
+	t.Parallel()
 	web := site.Start(t)
 	museum := web.Page(`<title>Museum</title><p>The mill&rsquo;s wheel was <b>rebuilt</b> in <a href="/y">1887</a>, after a flood.</p>`)
 	archive := web.Page(`<title>Archive</title><p>Records date the new wheel to 1887.</p>`)

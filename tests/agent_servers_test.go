@@ -62,6 +62,7 @@ func (c chat) allPastHave(text string) bool {
 
 // Each rule is one that a real server is reported to enforce.
 func TestRunsFinishUnderEachServersRule(t *testing.T) {
+	t.Parallel()
 	long := site.Start(t).Page("<article>" + strings.Repeat("<p>A paragraph says many plain words about kettles and their care.</p>", 400) + "</article>")
 	rules := map[string]func(chat){
 		"wants its reasoning back": func(c chat) {
@@ -136,6 +137,7 @@ func TestRunsFinishUnderEachServersRule(t *testing.T) {
 
 // The scripted model refuses any request with a schema that fails the same check, so every test of a run checks its tools too.
 func TestEveryOfferedSchemaIsTypedAndOrdered(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_CONTEXT_TOKENS": "120000"})
 	// The SDK's client would read the schemas into maps, and lose their order.
 	var list struct {

@@ -45,6 +45,7 @@ func restoreRuns(t *testing.T, dataDir, expiredTask string) map[string]map[strin
 }
 
 func TestAnOlderRunsDatabaseOpensWhole(t *testing.T) {
+	t.Parallel()
 	const expired = "Use a model without tools"
 	dataDir := filepath.Join(t.TempDir(), "data")
 	stored := restoreRuns(t, dataDir, expired)

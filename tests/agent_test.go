@@ -86,6 +86,7 @@ func mustSucceed(t *testing.T, run api.RunReply) {
 const orderForm = `<form action="/received"><label>Item <input name="item"></label><button>Order</button></form>`
 
 func TestATaskIsDoneInItsOwnSession(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	open := scripted.Call("browser_navigate", "url", r.site.Page(site.Shop("Order", orderForm)))
 	open.Reasoning = "First the form."
@@ -130,6 +131,7 @@ func TestATaskIsDoneInItsOwnSession(t *testing.T) {
 }
 
 func TestARunIsHeldToItsSessionAndItsTools(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	r.Call("browser_navigate", harness.Args{"url": r.site.Page("<p>The user's own page")})
 	run := r.play("Look around", nil,
@@ -150,6 +152,7 @@ func TestARunIsHeldToItsSessionAndItsTools(t *testing.T) {
 }
 
 func TestFinishIsRefusedUntilTheOutputFits(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	schema := harness.Args{"type": "object", "required": []string{"price"}, "properties": harness.Args{"price": harness.Args{"type": "number"}}}
 	run := r.play("Price it", harness.Args{"output_schema": schema},
@@ -196,6 +199,7 @@ func TestARunOutOfStepsOrTimeGetsOneLastTurn(t *testing.T) {
 }
 
 func TestNoPasswordOrKeyIsKept(t *testing.T) {
+	t.Parallel()
 	const password, key = "correct-horse-battery", "sk-key-of-the-model"
 	r := startAgents(t, scripted.Options{Key: key}, harness.Settings{"AGENT_LLM_API_KEY": key, "LOG_LEVEL": "debug"})
 	page := r.site.Page(`<form action="/received" method="post"><label>Phrase <input type="password" name="p"></label><button>Sign in</button></form>`)

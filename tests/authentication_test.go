@@ -10,6 +10,7 @@ import (
 )
 
 func TestAPartOfAPageThatWantsALoginDoesNotHoldIt(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
 	web.HandleFunc("/locked", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="staff"`)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAWorkerRunsABatchSignedIn(t *testing.T) {
+	t.Parallel()
 	c, p := newCluster(t), startPortal(t)
 	c.shared["LOGINS_DIR"] = t.TempDir()
 	server := c.start(0, "serve")
@@ -58,6 +59,7 @@ func TestAWorkerRunsABatchSignedIn(t *testing.T) {
 }
 
 func TestABatchUploadsFilesBesideItsSheetAndListsThoseItMade(t *testing.T) {
+	t.Parallel()
 	root := t.TempDir()
 	server := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ALLOWED_FILE_ROOTS": root})
 	web, _ := exportDesk(t)

@@ -34,6 +34,7 @@ func labels(firstLine string) harness.Args {
 const refusesRefunds = "if (price < 0) throw new Error('no refunds')"
 
 func TestASheetOverREST(t *testing.T) {
+	t.Parallel()
 	workbook, err := os.ReadFile(orderWorkbook)
 	if err != nil {
 		t.Fatal(err)
@@ -100,6 +101,7 @@ func TestASheetOverREST(t *testing.T) {
 }
 
 func TestASheetFromTheCommandLine(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	server.Call("script_save", labels(refusesRefunds))
 	run := func(exitCode int, args ...string) harness.Outcome {

@@ -24,6 +24,7 @@ var tenfold = harness.Args{
 }
 
 func TestBatchOverREST(t *testing.T) {
+	t.Parallel()
 	jobstest.OnBoth(t, func(t *testing.T, database jobs.Options) {
 		server := harness.Start(t, harness.Settings{"DATABASE_URL": database.URL})
 		server.Call("script_batch_list", nil).Has("No batches yet.")
@@ -56,6 +57,7 @@ func TestBatchOverREST(t *testing.T) {
 }
 
 func TestEachLineFromTheCommandLine(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	server.Call("script_save", tenfold)
 	each := func(lines string, args ...string) harness.Outcome {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestTheClipboard(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	press := func(v visitor, selector, key string) harness.Reply {
 		v.t.Helper()

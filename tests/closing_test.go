@@ -21,6 +21,7 @@ func openSessions(server *harness.Server) (names []string) {
 }
 
 func TestASlowCloseOfDefaultSparesTheNextOne(t *testing.T) {
+	t.Parallel()
 	server, relay := startRelayed(t)
 	v, page := visit(t, server, "default"), site.Start(t).Page("<h1>Fine</h1>")
 	visit(t, server, "other").goTo(page)
@@ -52,6 +53,7 @@ func TestASlowCloseOfDefaultSparesTheNextOne(t *testing.T) {
 }
 
 func TestABatchGoesOnAfterItClosesItsSession(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	open := func(path string) harness.Args {
 		return harness.Args{"tool": "navigate", "arguments": harness.Args{"url": members.URL + path}}
@@ -69,6 +71,7 @@ func TestABatchGoesOnAfterItClosesItsSession(t *testing.T) {
 }
 
 func TestAnotherCallersCloseEndsABatch(t *testing.T) {
+	t.Parallel()
 	v, web := visit(t, harness.Start(t, onLoopback(nil)), "private"), site.Start(t)
 	asked := make(chan struct{}, 1)
 	web.HandleFunc("/never", func(_ http.ResponseWriter, r *http.Request) {
@@ -89,6 +92,7 @@ func TestAnotherCallersCloseEndsABatch(t *testing.T) {
 }
 
 func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
+	t.Parallel()
 	server, relay := startRelayed(t)
 	v := visit(t, server, "private")
 	v.goTo(site.Start(t).Page(`<input id=p type=password><input id=n><button>Go</button>`))
@@ -117,6 +121,7 @@ func TestTheBrowsersRefusalsAreExplainedAndMasked(t *testing.T) {
 }
 
 func TestAnEndlessAlertLoopCanBeClosed(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
 	connected, gone := make(chan struct{}, 1), make(chan struct{}, 1)
 	web.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) {

@@ -20,6 +20,7 @@ func printed(t *testing.T, outcome harness.Outcome) string {
 }
 
 func TestCallRunsAnyOperation(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": "sesame"})
 	// The token comes from the data folder.
 	call := func(args ...string) harness.Outcome {
@@ -43,6 +44,7 @@ func TestCallRunsAnyOperation(t *testing.T) {
 }
 
 func TestCallNamesTheSettingThatTurnedAnOperationOff(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"ALLOW_EVAL": "false"})
 	failsWith(t, harness.Run(t, server.Settings, "call", "browser_evaluate", "expression=1"), 1, "SPYGLASS_ALLOW_EVAL")
 	outcome := harness.Run(t, server.Settings, "call", "agent_run", "task=Look", "--json")
@@ -51,6 +53,7 @@ func TestCallNamesTheSettingThatTurnedAnOperationOff(t *testing.T) {
 }
 
 func TestHelpNeedsNoServer(t *testing.T) {
+	t.Parallel()
 	for want, args := range map[string][]string{
 		"Commands:":              {},
 		"spyglass ":              {"--version"},
@@ -65,6 +68,7 @@ func TestHelpNeedsNoServer(t *testing.T) {
 }
 
 func TestDoctor(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	harness.Contains(t, printed(t, harness.Run(t, server.Settings, "doctor")), "running at "+server.URL, server.DataDir, "opened a tab")
 

@@ -21,6 +21,7 @@ const catalogue = `<nav><a href=/menu>Menu</a></nav><main><h1>Stores</h1><p>We h
 	<iframe title=Map srcdoc="<p>Framed words</p>"></iframe></main>`
 
 func TestContent(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	v.open(catalogue)
 
@@ -48,6 +49,7 @@ func TestContent(t *testing.T) {
 }
 
 func TestALongAttributeIsReadInParts(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	page := v.site.Page(`<p id=a title="` + strings.Repeat("x", 12_000) + `end"><p id=b title=""><p id=c>
 		<script>c.title = "y".repeat(600000)</script>`)
@@ -63,6 +65,7 @@ func TestALongAttributeIsReadInParts(t *testing.T) {
 }
 
 func TestBatch(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	step := func(tool string, arguments harness.Args) harness.Args {
 		return harness.Args{"tool": tool, "arguments": arguments}
@@ -81,6 +84,7 @@ func TestBatch(t *testing.T) {
 }
 
 func TestABatchsReplyIsBounded(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	v.open("<h1>Title</h1>" + strings.Repeat("<p>Some words to fill a line.", 1000))
 	read, count := harness.Args{"tool": "get_text"}, harness.Args{"tool": "count", "arguments": at("h1")}
@@ -100,6 +104,7 @@ func TestABatchsReplyIsBounded(t *testing.T) {
 }
 
 func TestABatchTakesOnlyTheToolsOnOffer(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"TOOLSETS": "forms,tabs,debug"})
 	batch := func(tool string) harness.Args { return harness.Args{"steps": []harness.Args{{"tool": tool}}} }
 	for tool, client := range map[string]*harness.MCP{
@@ -118,6 +123,7 @@ func TestABatchTakesOnlyTheToolsOnOffer(t *testing.T) {
 }
 
 func TestDebugging(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("evaluate", func(v visitor) {

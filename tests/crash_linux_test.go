@@ -39,6 +39,7 @@ func (v visitor) killBrowser(t *testing.T) {
 }
 
 func TestAKilledBrowserIsReportedAndSparesTheOther(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
 		other := v.in(map[string]string{"default": "private", "private": "default"}[v.session])
@@ -107,6 +108,7 @@ func TestAFrozenBrowserIsReportedAndReplaced(t *testing.T) {
 }
 
 func TestLoginsOutliveAKilledServer(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	var visits atomic.Int32
 	members.HandleFunc("/left-open", func(w http.ResponseWriter, _ *http.Request) {

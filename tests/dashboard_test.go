@@ -111,6 +111,7 @@ func startSignIn(t *testing.T, password string) (address string) {
 }
 
 func TestAPersonWatchesAndStepsIn(t *testing.T) {
+	t.Parallel()
 	for name, token := range map[string]string{"open": "", "with a token": "a-token-for-the-dashboard"} {
 		t.Run(name, func(t *testing.T) {
 			const password = "Tr0ub4dor&3"
@@ -173,6 +174,7 @@ func TestAPersonWatchesAndStepsIn(t *testing.T) {
 }
 
 func TestTheLogsPaneOpensWithoutDebugEntries(t *testing.T) {
+	t.Parallel()
 	s := harness.Start(t, nil)
 	s.Call("script_list", nil)
 	const debugEntry = "script_list started"

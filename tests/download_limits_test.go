@@ -22,6 +22,7 @@ const saver = `<script>async function save(count, size) {
 }</script>`
 
 func TestDownloadsAreBoundedByWhatWasAskedFor(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(harness.Settings{"MAX_DOWNLOAD_BYTES": "1000", "MAX_ACTION_DOWNLOADS": "20"})), site.Start(t)
 	web.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
 		size, _ := strconv.Atoi(r.FormValue("size"))

@@ -26,6 +26,7 @@ func (v visitor) lastDownload(t *testing.T, count int) listedDownload {
 }
 
 func TestDownloadsStayInTheirFolder(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(harness.Settings{"MAX_DOWNLOAD_BYTES": "100000"})), site.Start(t)
 	folder := filepath.Join(server.DataDir, "downloads")
 	web.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
@@ -84,6 +85,7 @@ func TestDownloadsStayInTheirFolder(t *testing.T) {
 }
 
 func TestADownloadByPostInANewTabIsSavedAndReported(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
 	web.HandleFunc("POST /rows", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''r%C3%A9colte.csv")
@@ -102,6 +104,7 @@ func TestADownloadByPostInANewTabIsSavedAndReported(t *testing.T) {
 }
 
 func TestAPDFIsNamedAndRead(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	members.HandleFunc("/invoice", func(w http.ResponseWriter, r *http.Request) {
 		user, err := r.Cookie("visit")

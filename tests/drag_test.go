@@ -22,6 +22,7 @@ func board(script string) string {
 func dragging(from, to string) harness.Args { return at(from, "to_selector", to) }
 
 func TestDragsEndWhereTheyWereMeantTo(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	for name, script := range map[string]string{
@@ -90,6 +91,7 @@ func TestDragsEndWhereTheyWereMeantTo(t *testing.T) {
 }
 
 func TestPoints(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	point := func(x, y int) harness.Args { return harness.Args{"x": x, "y": y} }
 	v.open(`<body style="margin: 100px"><canvas id=pad width=500 height=300></canvas><script>var seen = [], over

@@ -26,6 +26,7 @@ var codeEditors = map[string]string{
 }
 
 func TestCodeEditors(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	const code = "if a:\n    b([1, {'k': 2}])\n\nc()\n"
 

@@ -13,6 +13,7 @@ import (
 )
 
 func TestEffectsThatNoLineShows(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	const nothing = "Nothing on the page changed"
 
@@ -68,6 +69,7 @@ func TestEffectsThatNoLineShows(t *testing.T) {
 }
 
 func TestAScriptIsToldWhatAModelIs(t *testing.T) {
+	t.Parallel()
 	server, web := startForScripts(t), site.Start(t)
 	web.HandleFunc("/down", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Down", http.StatusInternalServerError) })
 	opening := "await browser.goto('" + web.Page(`<form action=/received><input id=zip maxlength=5><input required aria-label=Mail><button>Send</button></form>
@@ -96,6 +98,7 @@ func TestAScriptIsToldWhatAModelIs(t *testing.T) {
 }
 
 func TestAnActionsStepIsOnTheStream(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	v.open(`<form onsubmit="print(); return false"><input id=town aria-label=Town><button>Save</button></form>`)
 	v.Call("browser_fill_form", form("#town", "Ayr"))

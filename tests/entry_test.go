@@ -8,6 +8,7 @@ import (
 )
 
 func TestTextReachesTheApplication(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	ways := map[string]string{"browser_fill": "value", "browser_type": "text"}
 

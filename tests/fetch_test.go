@@ -233,6 +233,7 @@ func TestTheFetchCommandNeedsNoServer(t *testing.T) {
 }
 
 func TestACommandCannotReachTheServerBesideIt(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	outcome := harness.Run(t, harness.Settings{"DATA_DIR": server.DataDir, "ALLOW_PRIVATE_NETWORK": "true"}, "fetch", server.URL+"/healthz")
 	harness.Contains(t, outcome.Stderr, "own port")

@@ -16,6 +16,7 @@ func form(pairs ...string) harness.Args {
 }
 
 func TestAFormIsSentWithItsValues(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	const sending = `<form onsubmit="window.sent = [...new FormData(this).values()].join(); return false">`
 
@@ -107,6 +108,7 @@ func TestAFormIsSentWithItsValues(t *testing.T) {
 }
 
 func TestSubmitPressesTheFieldsOwnButton(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	const pressing = `<form onsubmit="return false" onclick="if (event.target.matches('button')) window.pressed = event.target.textContent">`
 

@@ -73,6 +73,7 @@ func (v visitor) triesToLeave(web *site.Site, forbidden string) {
 }
 
 func TestNoRequestReachesAForbiddenServer(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1"})), site.Start(t)
 	redirecting(web)
 	inBothBrowsers(t, server, func(t *testing.T, v visitor) {
@@ -95,6 +96,7 @@ func TestNoRequestReachesAForbiddenServer(t *testing.T) {
 }
 
 func TestTheBrowserCallsNobodyUnprompted(t *testing.T) {
+	t.Parallel()
 	// Chromium's services start on timers, and nothing signals that none has.
 	const watch = 30 * time.Second
 	server, web := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_DOMAINS": "127.0.0.1"})), site.Start(t)
@@ -152,6 +154,7 @@ func exchange(client net.Conn, wanted, answer string) bool {
 }
 
 func TestPagesComeThroughTheUpstreamProxy(t *testing.T) {
+	t.Parallel()
 	for scheme, handshake := range map[string]func(net.Conn) bool{
 		"http": func(client net.Conn) bool {
 			return exchange(client, "Proxy-Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("ann:p@ss")), "HTTP/1.1 200 OK\r\n\r\n")

@@ -159,6 +159,7 @@ func count(is bool) int {
 
 // Each change is tried on one job here, and on every job by the benchmark.
 func TestScriptsOutliveHarmlessChangesAndStopAtTreacherousOnes(t *testing.T) {
+	t.Parallel()
 	if harmless, right, _ := tryChanges(t, func(change, job int) bool { return change%len(healingJobs) == job }); right < harmless {
 		t.Errorf("%d of %d harmless runs finished right", right, harmless)
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
+	t.Parallel()
 	s := startChangingSite(t)
 	orders, shop := healingJobs[1], healingJobs[3]
 	heals := func(t *testing.T, job healingJob, change string) harness.Reply {
@@ -75,6 +76,7 @@ func TestAHealedSelectorIsKeptOnlyWhereThatIsSafe(t *testing.T) {
 }
 
 func TestHealingNeverStandsInForMissingData(t *testing.T) {
+	t.Parallel()
 	server := startStudio(t, harness.Settings{})
 	// changing opens a page whose body can be replaced for the next run.
 	changing := func(s *studio, body string) func(string) {

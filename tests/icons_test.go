@@ -5,6 +5,7 @@ import "testing"
 const iconStyle = `<style>button,i{display:inline-block;width:30px;height:30px;cursor:pointer} svg{width:16px;height:16px}</style>`
 
 func TestIconNames(t *testing.T) {
+	t.Parallel()
 	cases := []nameCase{
 		{"a tooltip", `<button data-tooltip-content=Monospace data-tooltip-placement=top><svg class=octicon-code></svg></button>`, `button "Monospace"`},
 		{"a title that a library moved", `<button title="" data-bs-original-title="<b>Archive</b>"></button>`, `button "Archive"`},
@@ -35,6 +36,7 @@ func TestIconNames(t *testing.T) {
 }
 
 func TestIconNamesOutlastStates(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	page := v.open(iconStyle + `<style>#p i{background:red} #p i:hover,#p i.active{background:blue}</style>
 		<p id=p><i></i><i class=drawer></i><button><b class=bi-star></b></button></p><script>var clicks = 0

@@ -52,6 +52,7 @@ func startAsAClientWould(t *testing.T, file string) {
 }
 
 func TestInstallWritesAnEntryThatStarts(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	file := filepath.Join(home, ".cursor", "mcp.json")
 	args := []string{"install", "cursor", "--toolsets", "debug", "--http-port=0", "--data-dir", "my data"}
@@ -73,12 +74,14 @@ func TestInstallWritesAnEntryThatStarts(t *testing.T) {
 }
 
 func TestInstallBridgesAStdioOnlyClientToAURL(t *testing.T) {
+	t.Parallel()
 	server, home := harness.Start(t, harness.Settings{"AUTH_TOKEN": "sesame"}), t.TempDir()
 	atHome(t, home, "install", "claude-desktop", "--file", "desktop.json", "--url", server.URL+"/mcp", "--auth-token", "sesame")
 	startAsAClientWould(t, filepath.Join(home, "desktop.json"))
 }
 
 func TestInstallRefusesWhatWouldNotWork(t *testing.T) {
+	t.Parallel()
 	for want, args := range map[string][]string{
 		"Choose one of lmstudio":         {"install", "notepad"},
 		`"everything", which is not on`:  {"install", "cursor", "--toolsets", "everything"},

@@ -7,6 +7,7 @@ import (
 )
 
 func TestTheSnapshotIsInScreenOrder(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	for name, markup := range map[string]string{
@@ -51,6 +52,7 @@ func TestTheSnapshotIsInScreenOrder(t *testing.T) {
 }
 
 func TestGridsReadAsTables(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("spans keep their columns", func(v visitor) {

@@ -44,6 +44,7 @@ func numbered(count int, item func(name string) harness.Args) (items []harness.A
 }
 
 func TestLimitsOfRequests(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, harness.Settings{"BROWSER_MODE": "disabled", "AGENT_MAX_CONCURRENT": "0"})
 	page := servingBytes(t, http.StatusOK, "text/plain", "A kettle.")
 	const source = "function run() {}"
@@ -86,12 +87,14 @@ func TestLimitsOfRequests(t *testing.T) {
 }
 
 func TestARunsOutputMayNotBeTooDeep(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, harness.Settings{"BROWSER_MODE": "disabled"})
 	mustSucceed(t, r.play("Nest", harness.Args{"output_format": "json"}, scripted.Finish(nestedLists(65)), scripted.Finish(nestedLists(64))))
 	harness.Contains(t, r.told("Nest", 2), "more than 64 deep")
 }
 
 func TestLimitsOfPages(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	v.open("<input>" + strings.Repeat("<p>Row</p>", 201))
 	stateFile := func(content string) harness.Args {

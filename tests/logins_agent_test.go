@@ -46,6 +46,7 @@ func (o *outsider) strays() string {
 }
 
 func TestSubAgentsWithALogin(t *testing.T) {
+	t.Parallel()
 	engine := startOutsider(t)
 	rig := startAgents(t, scripted.Options{}, onLoopback(harness.Settings{"SEARCH_ENGINES": "searxng", "SEARXNG_URL": engine.url + "/search"}))
 	scenario := func(name string, test func(*testing.T, *agentRig, *portal)) {
@@ -170,6 +171,7 @@ func TestSubAgentsWithALogin(t *testing.T) {
 }
 
 func TestTheLoginsFolder(t *testing.T) {
+	t.Parallel()
 	root, p := t.TempDir(), startPortal(t)
 	folder := filepath.Join(root, "logins")
 	settings := harness.Settings{"LOGINS_DIR": folder, "ALLOWED_FILE_ROOTS": root}

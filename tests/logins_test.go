@@ -30,6 +30,7 @@ func withLogin(t *testing.T, server *harness.Server, session, login string) visi
 }
 
 func TestSavedLogins(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, onLoopback(harness.Settings{"LOG_LEVEL": "debug"}))
 	folder := filepath.Join(server.DataDir, "logins")
 	scenario := func(name string, test func(*testing.T, *harness.Server, *portal)) {

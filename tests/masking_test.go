@@ -9,6 +9,7 @@ import (
 )
 
 func TestMaskingAltersNoResult(t *testing.T) {
+	t.Parallel()
 	model := scripted.Start(scripted.Options{})
 	t.Cleanup(model.Close)
 	v := newVisitor(t, harness.Settings{"AGENT_LLM_URL": model.URL})
@@ -31,6 +32,7 @@ func TestMaskingAltersNoResult(t *testing.T) {
 }
 
 func TestFieldsThatSuggestACredentialAreHidden(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, harness.Settings{"LOG_LEVEL": "debug"})
 	v.open(`<input autocomplete=one-time-code value=zq1><input name=user_pin value=zq2><label>Security code <input value=zq3></label><input id=apiKey value=zq4>
 		<input style="-webkit-text-security: disc" value=zq5><input aria-label="CVV (3 digits)" value=zq6><input aria-label="Enter the code we sent you" value=zq7>
@@ -54,6 +56,7 @@ func TestFieldsThatSuggestACredentialAreHidden(t *testing.T) {
 }
 
 func TestWhatAPersonTypesIsKeptNowhere(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, harness.Settings{"LOG_LEVEL": "debug"})
 	input := func(events ...harness.Args) { v.Call("browser_input", harness.Args{"events": events}) }
 	clickAt := func(y int) {

@@ -25,6 +25,7 @@ func readResource(t *testing.T, client *harness.MCP, uri string) string {
 }
 
 func TestMCPFillsInAFormAndSeesIt(t *testing.T) {
+	t.Parallel()
 	shop := site.Start(t)
 	everyTransport(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"}, func(t *testing.T, _ *harness.Server, client *harness.MCP) {
 		harness.Contains(t, client.Call("browser_navigate", harness.Args{"url": shop.URL + "/task/form", "max_chars": "5000"}), "Full name")
@@ -44,6 +45,7 @@ func TestMCPFillsInAFormAndSeesIt(t *testing.T) {
 }
 
 func TestMCPClientsChooseTheirSession(t *testing.T) {
+	t.Parallel()
 	server, shop := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"}), site.Start(t)
 	older, newer := server.MCP(harness.Revision2025, "?session=older"), server.MCP(harness.Revision2026, "?session=newer")
 	older.Call("browser_navigate", harness.Args{"url": shop.Page("<p>For the older")})
@@ -55,6 +57,7 @@ func TestMCPClientsChooseTheirSession(t *testing.T) {
 }
 
 func TestMCPResources(t *testing.T) {
+	t.Parallel()
 	client, shop := harness.Stdio(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"}), site.Start(t)
 	address := shop.Page(`<title>Seeds</title><p>Sow in spring<script>console.error("frost")</script>`)
 	client.Call("browser_navigate", harness.Args{"url": address})
@@ -83,6 +86,7 @@ func TestMCPResources(t *testing.T) {
 }
 
 func TestPromptsAndInstructionsNameOnlyToolsOnOffer(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	all := server.MCP(harness.Revision2025, "").ToolNames()
 	for query, prompts := range map[string]int{"": 4, "?toolsets=core": 3, "?toolsets=web": 1} {
@@ -113,6 +117,7 @@ func TestPromptsAndInstructionsNameOnlyToolsOnOffer(t *testing.T) {
 }
 
 func TestTwoClientsShareABrowserAndKeepItsLogins(t *testing.T) {
+	t.Parallel()
 	shop, folder := site.Start(t), alsoSet(newFolder(t), "ALLOW_PRIVATE_NETWORK", "true")
 	first, second := harness.Stdio(t, folder), harness.Stdio(t, folder)
 	first.Call("browser_navigate", harness.Args{"url": shop.Page(`<p>Signed in<script>document.cookie = "user=zoe; max-age=999"</script>`)})
@@ -123,6 +128,7 @@ func TestTwoClientsShareABrowserAndKeepItsLogins(t *testing.T) {
 }
 
 func TestCallSavesAScreenshot(t *testing.T) {
+	t.Parallel()
 	server, shop := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"}), site.Start(t)
 	harness.Contains(t, printed(t, harness.Run(t, server.Settings, "call", "browser_navigate", "url="+shop.URL+"/echo?text=a,b")), "a,b")
 	path := filepath.Join(t.TempDir(), "page.png")

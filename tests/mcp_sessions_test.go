@@ -8,6 +8,7 @@ import (
 )
 
 func TestMCPSessionsOverHTTPAreBounded(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"HTTP_MAX_MCP_SESSIONS": "2"})
 	post := func(session, body string) harness.Response {
 		return server.HTTP(http.MethodPost, "/mcp", body, "Mcp-Session-Id: "+session, "Content-Type: application/json", "Accept: */*")

@@ -39,6 +39,7 @@ func awaitResult(t *testing.T, client *harness.MCP, tool string, args harness.Ar
 }
 
 func TestSlowCallsOverMCP(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"MCP_WAIT_SECONDS": "1", "ALLOW_PRIVATE_NETWORK": "true", "LOG_LEVEL": "debug"})
 	web := site.Start(t)
 	var orders atomic.Int32
@@ -100,6 +101,7 @@ func TestSlowCallsOverMCP(t *testing.T) {
 }
 
 func TestASlowCallWhoseClientLeavesIsLoggedAsCancelled(t *testing.T) {
+	t.Parallel()
 	command := harness.Command(t, harness.Settings{"MCP_WAIT_SECONDS": "1"}, "mcp", "--no-listen")
 	var log strings.Builder
 	command.Stderr = &log
@@ -118,6 +120,7 @@ func TestASlowCallWhoseClientLeavesIsLoggedAsCancelled(t *testing.T) {
 }
 
 func TestALargeResultIsAResource(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	client := server.MCP(harness.Revision2026, "")
 	client.Call("script_save", harness.Args{

@@ -42,6 +42,7 @@ func awaitClients(t *testing.T, server *harness.Server, count int) {
 }
 
 func TestMCPCallsTools(t *testing.T) {
+	t.Parallel()
 	everyTransport(t, harness.Settings{"AUTH_TOKEN": "sesame"}, func(t *testing.T, server *harness.Server, client *harness.MCP) {
 		client.Call("script_save", harness.Args{
 			"name": "double", "source": "async function run({n}) { return n * 2 }", "parameters": `{"name": "n", "type": "Number"}`,
@@ -64,6 +65,7 @@ func TestMCPCallsTools(t *testing.T) {
 }
 
 func TestMCPCancellationStopsTheOperation(t *testing.T) {
+	t.Parallel()
 	everyTransport(t, harness.Settings{"LOG_LEVEL": "debug"}, func(t *testing.T, server *harness.Server, client *harness.MCP) {
 		server.Call("script_save", harness.Args{"name": "spin", "source": "async function run() { for (;;) {} }"})
 		ctx, cancel := context.WithCancel(t.Context())
@@ -78,6 +80,7 @@ func TestMCPCancellationStopsTheOperation(t *testing.T) {
 }
 
 func TestMCPSchemasArePlain(t *testing.T) {
+	t.Parallel()
 	list, err := harness.Stdio(t, nil).ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -98,6 +101,7 @@ func TestMCPSchemasArePlain(t *testing.T) {
 }
 
 func TestToolsetsNarrowTheTools(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"TOOLSETS": "scripts,debug"})
 	offered := server.MCP(harness.Revision2025, "").ToolNames()
 	if !slices.Contains(offered, "server_health") || !slices.Contains(offered, "script_run") || slices.Contains(offered, "fetch_url") {
@@ -125,6 +129,7 @@ func TestToolsetsNarrowTheTools(t *testing.T) {
 }
 
 func TestMCPOnAPipelineAnswersEveryLine(t *testing.T) {
+	t.Parallel()
 	command := harness.Command(t, nil, "mcp")
 	command.Stdin = strings.NewReader(strings.Join([]string{
 		"\ufeff" + `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`,
@@ -146,6 +151,7 @@ func TestMCPOnAPipelineAnswersEveryLine(t *testing.T) {
 }
 
 func TestMCPProgressArrivesBeforeTheResult(t *testing.T) {
+	t.Parallel()
 	model := scripted.Start(scripted.Options{})
 	t.Cleanup(model.Close)
 	everyTransport(t, harness.Settings{"AGENT_LLM_URL": model.URL}, func(t *testing.T, _ *harness.Server, client *harness.MCP) {

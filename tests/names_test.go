@@ -17,6 +17,7 @@ func (v visitor) checkNames(cases []nameCase) {
 }
 
 func TestAccessibleNames(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.checkNames([]nameCase{
@@ -48,6 +49,7 @@ func TestAccessibleNames(t *testing.T) {
 }
 
 func TestDoubledNames(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.checkNames([]nameCase{
@@ -66,6 +68,7 @@ func TestDoubledNames(t *testing.T) {
 }
 
 func TestHeaderNames(t *testing.T) {
+	t.Parallel()
 	newVisitor(t, nil).checkNames([]nameCase{
 		{"a row's header", `<table><tr><th>Town:<td><input name=f1></table>`, `textbox "Town"`},
 		{"the cell before", `<table><tr><td>Town<td><select name=f1><option>Ely</select></table>`, `combobox "Town"`},
@@ -78,6 +81,7 @@ func TestHeaderNames(t *testing.T) {
 }
 
 func TestGeneratedText(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	const rules = `.gone::after{content:" (sold out)"} [data-price]::before{content:attr(data-price)}`
 	const stock = `<p class=gone>Tubers</p><p>Price: <span data-price="£6.40"></span></p>`

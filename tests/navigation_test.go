@@ -80,6 +80,7 @@ func TestNavigation(t *testing.T) {
 }
 
 func TestDialogs(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	accept := harness.Args{"accept": true}
 
@@ -117,6 +118,7 @@ func TestDialogs(t *testing.T) {
 }
 
 func TestDialogsDoNotBlockNavigation(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	accept := harness.Args{"accept": true}
 

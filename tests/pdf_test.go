@@ -13,6 +13,7 @@ import (
 )
 
 func TestAPDFIsReadFromTheBytesThatWereShown(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	var issued atomic.Int32
 	v.site.HandleFunc("/ticket", func(w http.ResponseWriter, _ *http.Request) {
@@ -67,6 +68,7 @@ func TestAPDFIsReadFromTheBytesThatWereShown(t *testing.T) {
 }
 
 func TestABorrowedBrowserShowsAndReadsAPDF(t *testing.T) {
+	t.Parallel()
 	browser, _ := startOwnBrowser(t, "about:blank")
 	v := newVisitor(t, harness.Settings{"BROWSER_MODE": "connect", "BROWSER_URL": browser})
 	v.serve("POST /ticket", "application/pdf", site.PDF("Ticket", "Seat twelve."))

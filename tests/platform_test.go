@@ -10,6 +10,7 @@ import (
 )
 
 func TestFeaturesOfTheWebPlatform(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("a permission is refused, so the page goes on", func(v visitor) {

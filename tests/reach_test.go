@@ -7,6 +7,7 @@ import (
 )
 
 func TestOddTargetsAreReached(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	for name, markup := range map[string]string{

@@ -13,6 +13,7 @@ const pythonDocs = "/usr/share/doc/python3.11/html"
 
 // TestRealPagesLoseNoText compares a snapshot with the text that the browser says is visible.
 func TestRealPagesLoseNoText(t *testing.T) {
+	t.Parallel()
 	if _, err := os.Stat(pythonDocs); err != nil {
 		t.Fatalf(`Debian's python3.11-doc is missing. Run "make test-needs": %v`, err)
 	}

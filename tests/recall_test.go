@@ -9,6 +9,7 @@ import (
 
 // A large page's last walk is reused until the page changes. None of these changes touches the DOM.
 func TestALargePageIsNeverReadStale(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	page := `<style></style>
 		<input id=field aria-label=Name><input id=box type=checkbox aria-label=Gift>

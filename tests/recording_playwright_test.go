@@ -26,6 +26,7 @@ test.afterEach(({ context }) => expect.poll(async () => {
 `
 
 func TestExportedTestsPassUnderPlaywright(t *testing.T) {
+	t.Parallel()
 	tasks, err := driver.Tasks(os.DirFS(filepath.Join(site.Dir(), "tasks")))
 	if err != nil {
 		t.Fatal(err)

@@ -109,6 +109,7 @@ func ticketRows(titles ...string) string {
 }
 
 func TestAParameterStandsWhereItsValueWasUsed(t *testing.T) {
+	t.Parallel()
 	server := startStudio(t, harness.Settings{})
 	const hostile = `"a" 'b' ${c} ` + "`d`" + ` \ >> e) {{f}}`
 	inStudio(t, server, "a row", func(s *studio) {
@@ -143,6 +144,7 @@ func TestAParameterStandsWhereItsValueWasUsed(t *testing.T) {
 }
 
 func TestAValueThatMayNotBeAParametersIsNotGuessedAt(t *testing.T) {
+	t.Parallel()
 	server := startStudio(t, harness.Settings{})
 	refused := func(s *studio, parameters harness.Args, why string) {
 		s.Fails("script_record", s.in("name", s.session, "parameters", parameters), "invalid_argument", why)
@@ -184,6 +186,7 @@ func TestAValueThatMayNotBeAParametersIsNotGuessedAt(t *testing.T) {
 }
 
 func TestARecordingIsTheJobAndNothingElse(t *testing.T) {
+	t.Parallel()
 	server := startStudio(t, harness.Settings{})
 	inStudio(t, server, "failures, looks and pauses", func(s *studio) {
 		s.open(`<form onsubmit="tell(n.value); out.textContent = 'Saved ' + n.value; return false"><input id=n aria-label=Name required><button>Save</button></form><p id=out role=status></p><h2>Total</h2>`)
@@ -270,6 +273,7 @@ func TestARecordingIsTheJobAndNothingElse(t *testing.T) {
 }
 
 func TestARecordedPasswordIsInNoFile(t *testing.T) {
+	t.Parallel()
 	const typed, kept = "correct-horse-battery", "Tr0ub4dor&3x"
 	secrets := filepath.Join(t.TempDir(), "secrets.json")
 	content, _ := json.Marshal(harness.Args{"shop": harness.Args{"value": kept, "domains": []string{"127.0.0.1"}}})
@@ -310,6 +314,7 @@ func TestARecordedPasswordIsInNoFile(t *testing.T) {
 }
 
 func TestABadRecordingIsRefusedAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
 	inStudio(t, startStudio(t, harness.Settings{}), "job", func(s *studio) {
 		s.Fails("script_record", s.in("name", "job"), "not_found", "not open")
 		s.open(`<input aria-label=Name><button onclick="tell('once')">Send</button>`)
@@ -339,6 +344,7 @@ func TestABadRecordingIsRefusedAndOverwritesNothing(t *testing.T) {
 }
 
 func TestExpectWaitsAndSaysWhatIsUntrue(t *testing.T) {
+	t.Parallel()
 	inStudio(t, startStudio(t, harness.Settings{}), "expect", func(s *studio) {
 		page := s.site.Page(`<button onclick="setTimeout(() => { out.innerHTML = '<li>One<li>Two'; history.pushState(0, '', '/done/7') }, 400)">Go</button><ul id=out></ul>`)
 		try := func(statements string) harness.Args {
@@ -359,6 +365,7 @@ func TestExpectWaitsAndSaysWhatIsUntrue(t *testing.T) {
 }
 
 func TestSelectorsScopeAsPlaywrightsDo(t *testing.T) {
+	t.Parallel()
 	inStudio(t, startStudio(t, harness.Settings{}), "scope", func(s *studio) {
 		s.open(`<ul><li>Oak <b>shelf</b> <button>Buy</button><li class=sale>Oak<button>Buy</button><button>Don't buy</button><li><x-tag></x-tag><button>Buy</button></ul>
 			<script>document.querySelector('x-tag').attachShadow({mode: 'open'}).innerHTML = '<i>Pine</i>'</script><iframe srcdoc="<button>Buy</button>"></iframe>`)

@@ -105,6 +105,7 @@ func editLines(first, last int, code string) scripted.Turn {
 }
 
 func TestRepair(t *testing.T) {
+	t.Parallel()
 	scenario, folder := deskScenarios(t)
 
 	scenario("by-ref", func(t *testing.T, r deskRig) {
@@ -268,10 +269,12 @@ func TestRepair(t *testing.T) {
 }
 
 func TestRepairNeedsAModel(t *testing.T) {
+	t.Parallel()
 	harness.Start(t, nil).Fails("script_repair", harness.Args{"name": "job"}, "unavailable", "SPYGLASS_AGENT_LLM_URL")
 }
 
 func TestAnAutomationRecordsItsOwnSteps(t *testing.T) {
+	t.Parallel()
 	scenario, folder := deskScenarios(t)
 	send, read := scripted.On("Send", "browser_click"), scripted.Call("browser_get_text", "selector", "#ticket")
 	hasLooks := func(t *testing.T, name string) {

@@ -71,6 +71,7 @@ func (in *inbox) next(secret, messageType string) (message webhookMessage) {
 }
 
 func TestSchedules(t *testing.T) {
+	t.Parallel()
 	shop, in := site.Start(t), startInbox(t)
 	shared := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "BLOCKED_DOMAINS": "localhost"})
 	shared.Call("script_save", harness.Args{
@@ -219,6 +220,7 @@ func TestSchedules(t *testing.T) {
 }
 
 func TestSchedulesOutliveAKilledServer(t *testing.T) {
+	t.Parallel()
 	shop, in := site.Start(t), startInbox(t)
 	settings := harness.Settings{"DATABASE_URL": jobstest.StartPostgres(t).URL, "SCRIPTS_DIR": t.TempDir(), "ALLOW_PRIVATE_NETWORK": "true"}
 	servers := []*harness.Server{harness.Start(t, maps.Clone(settings)), harness.Start(t, maps.Clone(settings))}
@@ -284,6 +286,7 @@ func TestSchedulesOutliveAKilledServer(t *testing.T) {
 }
 
 func TestOnlyAWorkerWithTheScriptsTakesSchedules(t *testing.T) {
+	t.Parallel()
 	database, scripts := jobstest.StartPostgres(t).URL, t.TempDir()
 	server := harness.Start(t, harness.Settings{"DATABASE_URL": database, "SCRIPTS_DIR": scripts, "SCHEDULE_MAX_CONCURRENT": "0"})
 	harness.Start(t, harness.Settings{"DATABASE_URL": database}, "worker")

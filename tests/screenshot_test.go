@@ -27,6 +27,7 @@ func (v visitor) redRows() (count int, size image.Point) {
 }
 
 func TestAFullPagePictureHasAllOfThePage(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 	v.serve("/red.svg", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200"><rect width="200" height="200" fill="red"/></svg>`)
 	const (

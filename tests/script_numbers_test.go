@@ -11,6 +11,7 @@ import (
 )
 
 func TestALongIntegerIsNeverRounded(t *testing.T) {
+	t.Parallel()
 	const source = `function run({ ids }) { return String(ids[0].id); }`
 	server := harness.Start(t, nil)
 	declared := func(extra string) json.RawMessage {

@@ -51,6 +51,7 @@ func wantScriptOutput(t testing.TB, reply harness.Reply, want string) {
 }
 
 func TestTheExamplesInTheScriptsPageRun(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "scripts.md"))
 	if err != nil {
 		t.Fatal(err)
@@ -91,6 +92,7 @@ func TestTheExamplesInTheScriptsPageRun(t *testing.T) {
 }
 
 func TestEveryMethodOfAScriptsBrowser(t *testing.T) {
+	t.Parallel()
 	server, web := startForScripts(t), site.Start(t)
 	address := web.Page(`<title>All</title><h1 onmouseover="out.textContent = 'hovered'">Order</h1>
 		<input id="name" onkeydown="if (event.key === 'Escape') out.textContent = 'escaped'">
@@ -125,6 +127,7 @@ func TestEveryMethodOfAScriptsBrowser(t *testing.T) {
 }
 
 func TestAScriptsFailureSaysWhereItWas(t *testing.T) {
+	t.Parallel()
 	server, address := startForScripts(t), storeFinder(t)
 	server.Fails("script_trial", trial("await browser.goto('"+address+"');\nlog('opened');\nawait browser.click('text=Buy', { timeout_ms: 100 });"),
 		"script_failed", "at line 4", `browser.click("text=Buy"`, "not_found", "Page: "+address, "Log:\n  opened")
@@ -132,6 +135,7 @@ func TestAScriptsFailureSaysWhereItWas(t *testing.T) {
 }
 
 func TestAScriptStaysInItsOwnGuardedSession(t *testing.T) {
+	t.Parallel()
 	web := site.Start(t)
 	server := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ALLOW_EVAL": "false", "BLOCKED_DOMAINS": "localhost"})
 	server.Call("browser_navigate", harness.Args{"url": web.Page(`<title>Mine</title><script>document.cookie = 'login=1; path=/'</script>`)})

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAFailedRunKeepsThePage(t *testing.T) {
+	t.Parallel()
 	server, web := startForScripts(t), site.Start(t)
 	address := web.Page(`<h1>Out of stock</h1><input type="password" oninput="out.textContent = 'You typed ' + value"><p id="out"></p>
 		<button onclick="confirm('Delete it?')">Delete</button>`)
@@ -41,6 +42,7 @@ func TestAFailedRunKeepsThePage(t *testing.T) {
 }
 
 func TestAScriptIsToldOfSelectorsAndMethods(t *testing.T) {
+	t.Parallel()
 	server, web := startForScripts(t), site.Start(t)
 	open := "await browser.goto('" + web.Page(`<p>Bolts <a href="#a">Edit</a><p>Nuts <a href="#b">Edit</a>
 		<p><button disabled>Pay</button> <button id="ask" onclick="alert('Hi')">Ask</button> <button id="print" onclick="print()">Print</button>

@@ -43,6 +43,7 @@ func exportDesk(t *testing.T) (web *site.Site, open string) {
 }
 
 func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
+	t.Parallel()
 	server := startForScripts(t)
 	web, open := exportDesk(t)
 	for _, test := range []struct{ statements, name, starts string }{
@@ -81,6 +82,7 @@ func TestAScriptDownloadsAndSavesFiles(t *testing.T) {
 }
 
 func TestARunsFilesAreInItsResult(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, onLoopback(harness.Settings{"LOG_LEVEL": "debug"}))
 	web, open := exportDesk(t)
 	// The second half of this download comes only once the script has returned, and the run is waiting for it.

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAScriptRunsWithASavedLogin(t *testing.T) {
+	t.Parallel()
 	server, p := startForScripts(t), startPortal(t)
 	p.saveLogin(t, server, "ann")
 	visiting := func(path, then, login string) harness.Args {

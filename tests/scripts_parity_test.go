@@ -16,6 +16,7 @@ import (
 )
 
 func TestAScriptActsAsAnAgentDoes(t *testing.T) {
+	t.Parallel()
 	server, web := startForScripts(t), site.Start(t)
 	address := web.Page(`<title>All</title><body style="margin: 0">
 		<div id="pad" style="width: 200px; height: 100px" onclick="out.textContent = event.clientX + ',' + event.clientY"
@@ -94,6 +95,7 @@ func writeUploads(t *testing.T, server *harness.Server, names ...string) {
 }
 
 func TestAScriptUploadsOnlyWhatItsCallerPassed(t *testing.T) {
+	t.Parallel()
 	server := startForScripts(t)
 	address, received := uploadDesk(t)
 	writeUploads(t, server, "a", "b", "private")
@@ -140,6 +142,7 @@ func TestAScriptUploadsOnlyWhatItsCallerPassed(t *testing.T) {
 }
 
 func TestASubAgentGetsNoFileUploaded(t *testing.T) {
+	t.Parallel()
 	r := startAgents(t, scripted.Options{}, nil)
 	address, received := uploadDesk(t)
 	writeUploads(t, r.Server, "private")

@@ -29,6 +29,7 @@ func trial(statements string) harness.Args {
 }
 
 func TestAModelSavesRunsAndDeletesAScript(t *testing.T) {
+	t.Parallel()
 	client := harness.Start(t, nil).MCP(harness.Revision2026, "?toolsets=scripts")
 	harness.Contains(t, client.Call("script_list", nil), "No scripts")
 	harness.Contains(t, client.Call("script_save", harness.Args{
@@ -54,6 +55,7 @@ func TestAModelSavesRunsAndDeletesAScript(t *testing.T) {
 }
 
 func TestScriptsRefuseBadInput(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	saveGreeting(server)
 	server.Fails("script_save", harness.Args{"name": "../greet", "source": greeting}, "invalid_argument", "can't be a script's name")
@@ -75,6 +77,7 @@ func TestScriptsRefuseBadInput(t *testing.T) {
 }
 
 func TestRunsAtOnceAreAllCounted(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"SCRIPT_MAX_CONCURRENT": "2"})
 	saveGreeting(server)
 	var callers sync.WaitGroup
@@ -90,6 +93,7 @@ func TestRunsAtOnceAreAllCounted(t *testing.T) {
 }
 
 func TestScriptRunWorksWithAndWithoutAServer(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": strings.Repeat("t", 32)})
 	saveGreeting(server)
 	greet := func() {
@@ -113,6 +117,7 @@ func TestScriptRunWorksWithAndWithoutAServer(t *testing.T) {
 }
 
 func TestScriptRunPrintsWarnings(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, onLoopback(nil))
 	missing := servingBytes(t, http.StatusNotFound, "text/html", "<h1>Gone</h1>")
 	server.Call("script_save", harness.Args{"name": "visit", "source": `async function run() { await browser.goto("` + missing + `", { allow: ['http_error'] }); }`})

@@ -15,6 +15,7 @@ const guardedSecrets = `{"SHOP": {"value": "zq-horse&77", "domains": ["127.0.0.1
 	"WORD": {"value": "admin", "domains": ["127.0.0.1"]}}`
 
 func TestASecretStaysInItsField(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, harness.Settings{"SECRETS_FILE": settingsFile(t, guardedSecrets, 0o600)})
 	const mirroring = `oninput="setAttribute('value', value); dataset.copy = value; echo.textContent = 'It is ' + value"`
 	const page = `<form action=/received><input id=pass name=p type=password ` + mirroring + `><input id=note name=n ` + mirroring + `><button>Send</button></form><p id=echo></p>
@@ -96,6 +97,7 @@ func TestASecretStaysInItsField(t *testing.T) {
 }
 
 func TestARequestIsGivenItsSecret(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, harness.Settings{"SECRETS_FILE": settingsFile(t, guardedSecrets, 0o600), "BROWSER_MODE": "disabled"})
 	got := make(chan string, 10)
 	v.site.HandleFunc("/api", func(w http.ResponseWriter, r *http.Request) {

@@ -40,6 +40,7 @@ func allLogs(t *testing.T, server *harness.Server) string {
 }
 
 func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(harness.Settings{"SECRETS_FILE": settingsFile(t, shopSecrets, 0o600)})), site.Start(t)
 	traces := []string{"k3ttle", "zq7", base64.StdEncoding.EncodeToString([]byte("ann:" + shopPassword))}
 	web.HandleFunc("/check", func(w http.ResponseWriter, r *http.Request) {
@@ -126,6 +127,7 @@ func TestAModelSignsInWithoutSeeingTheSecret(t *testing.T) {
 }
 
 func TestABadSecretsFileStopsTheStart(t *testing.T) {
+	t.Parallel()
 	for cause, file := range map[string]string{
 		"chmod 600":    settingsFile(t, shopSecrets, 0o644),
 		"domains":      settingsFile(t, `{"SHOP": {"value": "k3ttle"}}`, 0o600),
@@ -142,6 +144,7 @@ func TestABadSecretsFileStopsTheStart(t *testing.T) {
 }
 
 func TestSecretsAreHiddenWithoutABrowser(t *testing.T) {
+	t.Parallel()
 	file := settingsFile(t, `{"SHOP": {"value": "tea-for-two", "domains": ["shop.example"]}}`, 0o600)
 	server := harness.Start(t, onLoopback(harness.Settings{"BROWSER_MODE": "disabled", "SECRETS_FILE": file}))
 	server.Call("fetch_url", fetchArgs(servingBytes(t, http.StatusOK, "text/plain", "It is tea-for-two."))).Has("It is (hidden).").Lacks("tea-for-two")

@@ -33,6 +33,7 @@ func isCurrentCode(code string, digest func() hash.Hash, digits int, period int6
 }
 
 func TestOneTimeCodes(t *testing.T) {
+	t.Parallel()
 	secrets := `{"SHOP": {"value": "k3ttle-zq7", "totp": "gezd gnbv gy3t qojq gezd gnbv gy3t qojq", "domains": ["127.0.0.1"]},
 		"BANK": {"totp": "otpauth://totp/Bank:ann?secret=` + totpSeed + `&digits=8&period=60&algorithm=SHA256", "domains": ["127.0.0.1"]},
 		"PLAIN": {"value": "no-second-factor", "domains": ["127.0.0.1"]}}`

@@ -32,6 +32,7 @@ func settingsFile(t *testing.T, content string, mode os.FileMode) string {
 }
 
 func TestServeSaysWhyItWontStart(t *testing.T) {
+	t.Parallel()
 	running := harness.Start(t, nil)
 	port := running.URL[strings.LastIndex(running.URL, ":")+1:]
 	linked := t.TempDir()
@@ -61,6 +62,7 @@ func TestServeSaysWhyItWontStart(t *testing.T) {
 }
 
 func TestTheSettingsFileReadsAsEditorsSaveIt(t *testing.T) {
+	t.Parallel()
 	const byHand = "// Mine\r\n{\r\n\t\"http\": {\"max_body_bytes\": 123,}, /* small */\r\n}\r\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(byHand)
 	for _, content := range []string{byHand, "\ufeff" + byHand, wide} {
@@ -70,6 +72,7 @@ func TestTheSettingsFileReadsAsEditorsSaveIt(t *testing.T) {
 }
 
 func TestAStopFinishesCallsAndEndsStreams(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"LOG_LEVEL": "debug"})
 	server.MCP(harness.Revision2025, "")
 	events := server.Open(t.Context(), http.MethodGet, "/v1/events", "")

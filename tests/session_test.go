@@ -45,6 +45,7 @@ func signedInAs(user string) string {
 }
 
 func TestSessionsShareNothing(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	visitors := []visitor{visit(t, server, "default"), visit(t, server, "ann"), visit(t, server, "bob")}
 	for _, v := range visitors {
@@ -66,6 +67,7 @@ func TestSessionsShareNothing(t *testing.T) {
 }
 
 func TestSessionsAndTabsAreBounded(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(harness.Settings{"MAX_SESSIONS": "1", "MAX_TABS": "2"})), startMembersSite(t)
 	ann, bob := visit(t, server, "ann"), visit(t, server, "bob")
 	opener := members.Page(`<button onclick="window.open('/account')">Open</button>`)
@@ -84,6 +86,7 @@ func TestSessionsAndTabsAreBounded(t *testing.T) {
 }
 
 func TestAProfileHasOneOwner(t *testing.T) {
+	t.Parallel()
 	settings, members := onLoopback(harness.Settings{"BROWSER_USER_DATA_DIR": t.TempDir()}), startMembersSite(t)
 	first, second := harness.Start(t, settings), harness.Start(t, settings)
 	visit(t, first, "default").goTo(members.URL + "/sign-in?user=ann")

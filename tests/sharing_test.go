@@ -41,6 +41,7 @@ func servedBy(t *testing.T, settings harness.Settings) (address published) {
 }
 
 func TestAClientTakesOverWhenTheServerGoes(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*harness.MCP){
 		"closed": func(first *harness.MCP) { _ = first.Close() },
 		"killed": func(first *harness.MCP) {
@@ -70,6 +71,7 @@ func TestAClientTakesOverWhenTheServerGoes(t *testing.T) {
 }
 
 func TestACallCutOffByACrashIsNotRepeated(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"LOG_LEVEL": "debug"})
 	bridge := harness.Stdio(t, server.Settings)
 	bridge.Call("script_save", harness.Args{"name": "spin", "source": "async function run() { for (;;) {} }"})
@@ -85,6 +87,7 @@ func TestACallCutOffByACrashIsNotRepeated(t *testing.T) {
 }
 
 func TestABridgeFollowsARestartedServer(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": "before"})
 	bridge := harness.Stdio(t, server.Settings)
 	awaitClients(t, server, 1)
@@ -99,6 +102,7 @@ func TestABridgeFollowsARestartedServer(t *testing.T) {
 }
 
 func TestTheServerOfAnMCPClientHasATokenAndAFreePort(t *testing.T) {
+	t.Parallel()
 	neighbour := harness.Start(t, nil)
 	folder := alsoSet(newFolder(t), "HTTP_PORT", neighbour.URL[strings.LastIndex(neighbour.URL, ":")+1:])
 	harness.Stdio(t, folder)
@@ -122,12 +126,14 @@ func TestTheServerOfAnMCPClientHasATokenAndAFreePort(t *testing.T) {
 }
 
 func TestABridgeRefusesAServerWithOtherRules(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true"})
 	failsWith(t, harness.Run(t, alsoSet(server.Settings, "ALLOW_PRIVATE_NETWORK", "false"), "mcp"), 1,
 		"SPYGLASS_ALLOW_PRIVATE_NETWORK", "another SPYGLASS_DATA_DIR")
 }
 
 func TestMCPWithNoListenOpensNoPort(t *testing.T) {
+	t.Parallel()
 	folder := newFolder(t)
 	harness.Stdio(t, folder, "--no-listen").Call("server_health", nil)
 	if address := servedBy(t, folder); address.URL != "" {
@@ -138,6 +144,7 @@ func TestMCPWithNoListenOpensNoPort(t *testing.T) {
 }
 
 func TestMCPBridgesToAURL(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": "sesame"})
 	bridge := harness.Stdio(t, harness.Settings{"AUTH_TOKEN": "sesame"}, "--url", server.URL+"/mcp")
 	bridge.Call("script_list", nil)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestSnapshot(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("prose and controls stand in reading order", func(v visitor) {
@@ -133,6 +134,7 @@ func TestSnapshot(t *testing.T) {
 }
 
 func TestRefs(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil)
 
 	v.run("swapped labels", func(v visitor) {

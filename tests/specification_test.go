@@ -18,6 +18,7 @@ func developerTool(t *testing.T, args ...string) harness.Outcome {
 }
 
 func TestTheAPIOnlyGrows(t *testing.T) {
+	t.Parallel()
 	current, err := api.Specification().YAML()
 	if err != nil {
 		t.Fatal(err)
@@ -45,6 +46,7 @@ func TestTheAPIOnlyGrows(t *testing.T) {
 }
 
 func TestAGeneratedClientFillsInAForm(t *testing.T) {
+	t.Parallel()
 	module := t.TempDir()
 	if err := os.CopyFS(module, os.DirFS("testdata/generated-client")); err != nil {
 		t.Fatal(err)

@@ -46,6 +46,7 @@ var wholeDatabase = []string{
 }
 
 func TestIndexedDBInStorageStates(t *testing.T) {
+	t.Parallel()
 	folder, club := t.TempDir(), site.Start(t)
 	server, page := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_FILE_ROOTS": folder, "LOG_LEVEL": "debug"})), club.Page(databasePage)
 	playwright := func(t *testing.T, action, file, url string) string {

@@ -21,6 +21,7 @@ func installedBrowser(t *testing.T) string {
 }
 
 func TestStorageStateTravelsToAndFromPlaywright(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	server, members := harness.Start(t, onLoopback(harness.Settings{"ALLOWED_FILE_ROOTS": folder})), startMembersSite(t)
 	playwright := func(t *testing.T, action, file, path string) string {
@@ -41,6 +42,7 @@ func TestStorageStateTravelsToAndFromPlaywright(t *testing.T) {
 }
 
 func TestCookiesAndStorage(t *testing.T) {
+	t.Parallel()
 	server, members := harness.Start(t, onLoopback(nil)), startMembersSite(t)
 	account := members.URL + "/account"
 	good := harness.Args{"name": "visit", "value": "ann", "domain": "127.0.0.1", "path": "/"}

@@ -39,6 +39,7 @@ const gatherIdentities = `new Promise(async done => {
 })`
 
 func TestTheBrowserLooksOrdinary(t *testing.T) {
+	t.Parallel()
 	server, web := harness.Start(t, onLoopback(nil)), site.Start(t)
 	var headers sync.Map
 	web.HandleFunc("/identity/{file}", func(w http.ResponseWriter, r *http.Request) {

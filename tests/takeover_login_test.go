@@ -120,6 +120,7 @@ func lacksPassword(t *testing.T, server *harness.Server) {
 }
 
 func TestAJobDoneByHandReplaysWithItsLogin(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, harness.Settings{"LOG_LEVEL": "debug"})
 	parameters := harness.Args{"title": "Broken hinge", "team": "Roofs"}
 	for session, signIn := range map[string]func(*hand){
@@ -195,6 +196,7 @@ func (h *hand) inWindow(browser, url string) (goTo func(url string)) {
 }
 
 func TestAJobDoneInTheBrowsersWindowIsRecorded(t *testing.T) {
+	t.Parallel()
 	browser, _ := startOwnBrowser(t, "about:blank")
 	h := newHand(newVisitor(t, harness.Settings{"BROWSER_MODE": "connect", "BROWSER_URL": browser, "LOG_LEVEL": "debug"}))
 	desk, start := startTicketDesk(h), h.site.Page("<h1>Start</h1>")

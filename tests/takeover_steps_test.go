@@ -297,6 +297,7 @@ var typingByHand = []byHand{
 }
 
 func TestAPersonsInputBecomesStepsThatReplay(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil).in("by-hand")
 	for _, job := range slices.Concat(clicksByHand, typingByHand) {
 		v.run(cmp.Or(job.name, job.page), job.playAndReplay)
@@ -339,6 +340,7 @@ func (job byHand) playAndReplay(v visitor) {
 }
 
 func TestInputThatCannotBeReplayedLeavesNoGap(t *testing.T) {
+	t.Parallel()
 	v := newVisitor(t, nil).in("by-hand")
 	for _, job := range []byHand{
 		{

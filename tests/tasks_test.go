@@ -13,6 +13,7 @@ import (
 
 // TestTasks plays every page of site/tasks over MCP. With -v it shows the replies.
 func TestTasks(t *testing.T) {
+	t.Parallel()
 	if _, err := os.Stat("node_modules"); err != nil {
 		t.Fatalf(`the pages' widget libraries are missing. Run "make test-needs": %v`, err)
 	}

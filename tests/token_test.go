@@ -28,6 +28,7 @@ func wantStatus(t *testing.T, server *harness.Server, want int, path string, hea
 }
 
 func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	file := filepath.Join(server.DataDir, "token")
 	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
@@ -56,6 +57,7 @@ func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
 }
 
 func TestAContainerNeedsTheTokenAndPrintsItsLink(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, harness.Settings{"HTTP_HOST": "0.0.0.0", "LOG_FILE_LEVEL": "debug"})
 	token := tokenOf(t, server.Settings)
 	awaitOutput(t, server, server.URL+"/?token="+token)
@@ -87,12 +89,14 @@ func TestAContainerNeedsTheTokenAndPrintsItsLink(t *testing.T) {
 }
 
 func TestAllowUnauthenticatedLetsAnyoneInUnlessATokenIsSet(t *testing.T) {
+	t.Parallel()
 	open := harness.Settings{"HTTP_HOST": "127.0.0.1", "ALLOW_UNAUTHENTICATED": "true"}
 	wantStatus(t, harness.Start(t, open), http.StatusOK, "/v1/clients", "X-Forwarded-For: 192.0.2.1")
 	wantStatus(t, harness.Start(t, alsoSet(open, "AUTH_TOKEN", "sesame")), http.StatusUnauthorized, "/v1/clients")
 }
 
 func TestAForwardedRequestNeedsTheToken(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, nil)
 	for _, header := range []string{"Forwarded: for=127.0.0.1", "via: 1.1 proxy", "X-Forwarded-For:", "X-Forwarded-Proto: https", "X-Real-IP: ::1"} {
 		wantStatus(t, server, http.StatusUnauthorized, "/v1/clients", header)
@@ -109,6 +113,7 @@ func TestAForwardedRequestNeedsTheToken(t *testing.T) {
 }
 
 func TestTheDashboardsCookieAloneOpensNoData(t *testing.T) {
+	t.Parallel()
 	const token = "open-sesame"
 	server := harness.Start(t, harness.Settings{"AUTH_TOKEN": token})
 	signIn := server.HTTP(http.MethodGet, "/?token="+token, "", noToken)
@@ -135,6 +140,7 @@ func TestTheDashboardsCookieAloneOpensNoData(t *testing.T) {
 }
 
 func TestASignedInDashboardReloadsAndDownloads(t *testing.T) {
+	t.Parallel()
 	watched := startWatched(t, harness.Settings{"AUTH_TOKEN": "open-sesame"})
 	p := openDashboard(t, watched)
 	p.Call("browser_evaluate", harness.Args{"expression": "location.href.includes('key')"}).Has("false")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestOnlyThirdPartyTrackersAreBlocked(t *testing.T) {
+	t.Parallel()
 	address := serving(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/script" {
 			w.Header().Set("Content-Type", "text/javascript")
@@ -42,6 +43,7 @@ func TestOnlyThirdPartyTrackersAreBlocked(t *testing.T) {
 }
 
 func TestNavigateReportsAChallenge(t *testing.T) {
+	t.Parallel()
 	const report = "is a bot challenge"
 	v, web := visit(t, harness.Start(t, onLoopback(nil)), "private"), site.Start(t)
 	for vendor, page := range map[string]string{

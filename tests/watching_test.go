@@ -41,6 +41,7 @@ func everythingWritten(t *testing.T, s *harness.Server) string {
 }
 
 func TestAPasswordTypedInAnyWayIsWrittenNowhere(t *testing.T) {
+	t.Parallel()
 	model := scripted.Start(scripted.Options{})
 	t.Cleanup(model.Close)
 	secrets := filepath.Join(t.TempDir(), "secrets.json")
@@ -150,6 +151,7 @@ func TestAPasswordTypedInAnyWayIsWrittenNowhere(t *testing.T) {
 }
 
 func TestFramesAreCapturedOnlyWhileSomeoneWatches(t *testing.T) {
+	t.Parallel()
 	s := startWatched(t, harness.Settings{})
 	commands := func(method string) int {
 		var log struct{ Entries []json.RawMessage }
@@ -183,6 +185,7 @@ func TestFramesAreCapturedOnlyWhileSomeoneWatches(t *testing.T) {
 }
 
 func TestAHandoffEndsWithItsChallengeOrItsTime(t *testing.T) {
+	t.Parallel()
 	s := startWatched(t, harness.Settings{})
 	s.Fails("browser_wait_for_human", harness.Args{"reason": "Help"}, "not_found", "browser_navigate")
 	web := site.Start(t)
@@ -214,6 +217,7 @@ func TestAHandoffEndsWithItsChallengeOrItsTime(t *testing.T) {
 }
 
 func TestAnotherSiteCanNeitherWatchNorDrive(t *testing.T) {
+	t.Parallel()
 	s := harness.Start(t, nil)
 	for _, route := range []string{"GET /v1/events", "GET /v1/sessions/default/live", "GET /v1/log", "POST /v1/sessions/default/input", "POST /ui/operations/browser_close_all"} {
 		method, path, _ := strings.Cut(route, " ")
@@ -229,6 +233,7 @@ func TestAnotherSiteCanNeitherWatchNorDrive(t *testing.T) {
 }
 
 func TestMetricsFollowTheBrowser(t *testing.T) {
+	t.Parallel()
 	s := startWatched(t, harness.Settings{"BLOCKED_DOMAINS": "localhost"})
 	web := site.Start(t)
 	s.Call("browser_navigate", harness.Args{"session": "unbounded-name", "url": web.Page(`<script src="{{other}}/echo"></script>`)})
