@@ -115,6 +115,13 @@ func folded(text string) string { return strings.ToLower(strings.Join(strings.Fi
 
 // Wait lets time pass, and tells what changed meanwhile.
 func (h Handle) Wait(ctx context.Context, length time.Duration) (Outcome, error) {
+	idle := Outcome{Step: Step{Summary: "Waited " + length.String() + "."}}
+	// An error for the missing page would take the notices with it, such as why the last tab closed.
+	if s := h.browser.find(h.name); s != nil && locked(s, func() bool { return s.active == nil && s.engine != nil }) {
+		err := pause(ctx, length)
+		s.addSessionState(&idle)
+		return idle, err
+	}
 	outcome, err := h.act(ctx, func(ctx context.Context, a *action) error {
 		if err := pause(ctx, length); err != nil {
 			return err
@@ -124,7 +131,7 @@ func (h Handle) Wait(ctx context.Context, length time.Duration) (Outcome, error)
 		return nil
 	})
 	if errors.Is(err, errNoPage) {
-		return Outcome{Step: Step{Summary: "Waited " + length.String() + "."}}, pause(ctx, length)
+		return idle, pause(ctx, length)
 	}
 	return outcome, err
 }

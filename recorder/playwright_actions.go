@@ -174,7 +174,7 @@ func (t *playwrightTest) fill(field, value any) {
 		t.choose(field, []any{value})
 	case e.Role == "checkbox" || e.Role == "radio" || e.Role == "switch" || strings.HasPrefix(e.Role, "menuitem"):
 		t.check(field, value)
-	case isField(e) && e.Role != "slider" && e.Look.Role != "" || e.Look.Tag == "input":
+	case isField(e) && e.Role != "slider" && !e.Look.Editor || e.Look.Tag == "input":
 		t.add("await %s.fill(%s);", locator, typedValue(value))
 	default:
 		t.add("await %s.click();", locator)
