@@ -63,7 +63,7 @@ func (s *session) logStep(ctx context.Context, call Call, run func() error) erro
 	if step.Arguments == nil && err == nil {
 		step.Kind, step.Obstacle = steplog.Unreplayable, "its arguments are too large to keep"
 	} else if step.Arguments == nil {
-		step.Failure = string(fault.CodeOf(s.explainError(ctx, err)))
+		step.Failure = string(fault.CodeOf(asFault(causeOf(ctx, err))))
 	}
 	s.update(func() {
 		step.Acted = step.Failure != "" && s.lastAction.After(began)

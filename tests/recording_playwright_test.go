@@ -14,7 +14,7 @@ import (
 	"spyglass/tests/site"
 )
 
-var exportedTasks = strings.Fields(`autocomplete codemirror-editor confirm-dialog custom-select drag-to-sort form hash-route
+var exportedTasks = strings.Fields(`autocomplete codemirror-editor confirm-dialog custom-select form hash-route hover-menu
 	hidden-upload new-tab shadow-open styled-checkbox tinymce-frame`)
 
 // outcomeCheck follows an exported test, which stays as it is, and looks for the task's last words in every frame.
