@@ -143,6 +143,17 @@ func TestAParameterStandsWhereItsValueWasUsed(t *testing.T) {
 	})
 }
 
+func TestACardIsPickedByItsTitleBesideTextThatIsNotShown(t *testing.T) {
+	t.Parallel()
+	inStudio(t, startStudio(t, harness.Settings{}), "cards", func(s *studio) {
+		card := `<div class=card onclick="tell(firstChild.textContent)"><b>%s</b><div>opened <x-when>2026-01-05</x-when> by Ann</div></div>`
+		s.open(fmt.Sprintf(card+card, "Fence", "Gate") + `<script>for (const el of document.querySelectorAll('x-when')) el.attachShadow({ mode: 'open' }).innerHTML = 'now'</script>`)
+		s.do("click", "selector", ".card >> nth=0")
+		s.record("parameters", harness.Args{"card": "Fence"})
+		s.replays("Gate", "card", "Gate")
+	})
+}
+
 func TestAValueThatMayNotBeAParametersIsNotGuessedAt(t *testing.T) {
 	t.Parallel()
 	server := startStudio(t, harness.Settings{})

@@ -117,7 +117,7 @@ function isRepeated(el) {
 function isPartOfWord(holder, text) {
   const line = holder.firstElementChild ? holder : holder.parentElement
   if (!(line instanceof HTMLElement) || line.textContent.length > MAX_SELECTED_TEXT || !textRuns(line).length) return false
-  return !wordsOf(line.innerText).includes(wordsOf(text))
+  return line.innerText.includes(text) && !wordsOf(line.innerText).includes(wordsOf(text))
 }
 
 /** The texts that may tell a row from the others, those that look most like its key first. @param {Element} row @param {Element} target @param {boolean} reading */
@@ -127,7 +127,8 @@ function rowTexts(row, target, reading) {
   for (const holder of [row, ...searchedIn(row).slice(0, 300)]) {
     const isAside = UNRENDERED.has(holder.localName) || ((reading || drawnEditors.has(target)) && encloses(target, holder)) || holder.closest('select,textarea,[contenteditable]')
     const isButton = row !== target && row.contains(holder.closest('button,[role=button]'))
-    if (row === target && textRuns(holder).some(text => isPartOfWord(holder, text))) return [] // Its other texts only go with that one.
+    // Where an element's first text is cut, the later ones, such as a menu item's shortcut, don't name it.
+    if (row === target && !texts.length && textRuns(holder).some(text => isPartOfWord(holder, text))) return []
     const runs = isAside || isButton ? [] : textRuns(holder).filter(text => /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_SELECTED_TEXT && !ticks(text) && !text.includes('\0') && !isPartOfWord(holder, text))
     for (const text of runs.length && isVisible(holder) ? runs : []) {
       const isTitle = row.contains(holder.closest('th,h1,h2,h3,h4,h5,[role=rowheader]'))
