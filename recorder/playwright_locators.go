@@ -20,23 +20,23 @@ func (t *playwrightTest) locator(value any) string {
 	chosen := found.ways[max(0, slices.IndexFunc(found.ways, func(w way) bool { return !w.Unportable }))]
 	links := []string{t.page}
 	for _, frame := range elementOf(value).Frames {
-		links = append(links, way{Locator: frame}.chain(), ".contentFrame()")
+		links = append(links, way{Locator: frame}.chain(false), ".contentFrame()")
 	}
-	return strings.Join(append(links, chosen.chain()), "")
+	return strings.Join(append(links, chosen.chain(elementOf(value).Unseen)), "")
 }
 
-func (w way) chain() (written string) {
-	for _, part := range w.Selector {
-		written += w.link(part)
+func (w way) chain(unseen bool) (written string) {
+	for i, part := range w.Selector {
+		written += w.link(part, unseen && i == len(w.Selector)-1)
 	}
 	// Playwright's roles leave out what is hidden, and its other locators don't.
-	if w.HiddenTwins && w.Selector[len(w.Selector)-1].Kind != selector.Role {
+	if w.HiddenTwins && !unseen && w.Selector[len(w.Selector)-1].Kind != selector.Role {
 		written += ".filter({ visible: true })"
 	}
 	return written
 }
 
-func (w way) link(part selector.Part) string {
+func (w way) link(part selector.Part, unseen bool) string {
 	quoted := func(value string) string {
 		if found := w.texts[selector.Piece{Value: value, IsText: true}]; found != nil {
 			return inPlaywright.text(found)
@@ -50,14 +50,27 @@ func (w way) link(part selector.Part) string {
 		return ".getByText(" + quoted(part.Value) + ", { exact: true })"
 	case part.Kind == selector.Text:
 		return ".getByText(" + quoted(part.Value) + ")"
-	case part.Kind == selector.Role && part.Name == nil:
-		return ".getByRole(" + inPlaywright.value(part.Value) + ")"
-	case part.Kind == selector.Role && !part.Exact:
-		return ".getByRole(" + inPlaywright.value(part.Value) + ", { name: " + quoted(*part.Name) + " })"
 	case part.Kind == selector.Role:
-		return ".getByRole(" + inPlaywright.value(part.Value) + ", { name: " + quoted(*part.Name) + ", exact: true })"
+		return ".getByRole(" + inPlaywright.value(part.Value) + roleOptions(part, quoted, unseen) + ")"
 	case id != nil:
 		return ".getByTestId(" + inPlaywright.value(id[1]) + ")"
 	}
 	return ".locator(" + inPlaywright.text(w.written(selector.Selector{part})) + ")"
+}
+
+func roleOptions(part selector.Part, quoted func(string) string, unseen bool) string {
+	var options []string
+	if part.Name != nil {
+		options = append(options, "name: "+quoted(*part.Name))
+		if part.Exact {
+			options = append(options, "exact: true")
+		}
+	}
+	if unseen {
+		options = append(options, "includeHidden: true")
+	}
+	if options == nil {
+		return ""
+	}
+	return ", { " + strings.Join(options, ", ") + " }"
 }
