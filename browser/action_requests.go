@@ -62,3 +62,12 @@ func (a *action) sentWrite() bool { return locked(a.tab.session, a.sentWriteLock
 func (a *action) sentWriteLocked() bool {
 	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.caused(r) && a.tab.isWriteLocked(r) })
 }
+
+// sentKeys is sentWrite for typing. A page that sends each key on looks like one that polls, and its last request may come early or late.
+func (a *action) sentKeys() bool {
+	return locked(a.tab.session, func() bool {
+		return a.sentWriteLocked() || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
+			return r.Tab == a.tab.id && r.Started.After(a.began) && r.Started.Before(a.lastInput) && a.tab.isWriteLocked(r)
+		})
+	})
+}

@@ -114,7 +114,7 @@ func (a *action) checkTyped(ctx context.Context, f *field, before fieldState, te
 	}
 	// What is left of a list of tags, or of several messages, is its end.
 	splits := f.TakesTags || strings.ContainsAny(text, ",;\n") || now.Value == ""
-	taken := now.MovedOn || ((reacted || a.sentWrite()) && splits && strings.HasSuffix(fieldvalue.Letters(text), fieldvalue.Letters(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
+	taken := now.MovedOn || ((reacted || a.sentKeys()) && splits && strings.HasSuffix(fieldvalue.Letters(text), fieldvalue.Letters(now.Value))) || (f.Editor == "" && strings.Contains(text, "\n"))
 	if (now.Value != before.Value && fieldvalue.HasTyped(f.Editor, text, now.Value)) || f.holds(now, text) || now.Partial || (taken && !full) {
 		return nil
 	}

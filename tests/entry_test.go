@@ -82,6 +82,19 @@ func TestTextReachesTheApplication(t *testing.T) {
 		}
 	})
 
+	v.run("a field that sends its keys on", func(v visitor) {
+		v.open(`<textarea id=keys></textarea><script>let seen = ''
+			const send = () => fetch('/received', { method: 'POST' })
+			keys.onkeydown = event => {
+				event.preventDefault()
+				if ((seen += event.key).length == 1) send()
+				for (const until = performance.now() + 60; performance.now() < until;);
+			}</script>`)
+		v.Call("browser_evaluate", harness.Args{"expression": `(async () => { for (let i = 0; i < 3; i++) await send(), await new Promise(next => setTimeout(next, 300)) })()`})
+		v.Call("browser_type", at("#keys", "text", "hello"))
+		v.expect(`seen`, "hello")
+	})
+
 	v.run("any character", func(v visitor) {
 		const text = "a.b'c#d 👩🏽‍🌾 庭の花 שלום e\u0301"
 		v.open(`<textarea id=note></textarea>`)
