@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval lint cross generate check-generated baseline dist bench bench-healing bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -45,9 +45,15 @@ fuzz: ## Fuzz each of our parsers for FUZZTIME
 		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $(ARGS) || exit; \
 	done
 
-eval: ## Give your model a dozen jobs with known answers
+eval: tests/bench/node_modules ## Give your model 30 jobs with known answers; ARGS=-help lists the flags
 	@.ci/ensure browser
 	go run ./tests/eval $(ARGS)
+
+MODEL ?= HuggingFaceTB/SmolLM3-3B
+
+eval-local: tests/bench/node_modules ## Fetch MODEL, or take its GGUF file, and do the same on llama-server
+	@.ci/ensure browser
+	tests/eval/model/with $(MODEL) go run ./tests/eval $(ARGS)
 
 lint: ## Check the Go and the JavaScript
 	go vet -tags apps ./...

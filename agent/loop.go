@@ -129,7 +129,7 @@ func (l *loop) step(ctx context.Context) error {
 		return err
 	}
 	step.Reasoning, step.Said, l.latestText = reply.Reasoning, reply.Text, reply.Text
-	step.Usage.add(reply.Usage.PromptTokens, reply.Usage.CompletionTokens)
+	step.Usage.Add(reply.Usage)
 
 	latest := &turn{said: fmt.Sprintf("%.1000s", reply.Text), echo: reply.Echo, results: l.callAll(ctx, reply)}
 	l.conversation.turns = append(l.conversation.turns, latest)
@@ -167,7 +167,7 @@ func (l *loop) ask(ctx context.Context, step int) (llm.Reply, error) {
 			Messages: l.conversation.messages(), Tools: tools, MaxTokens: l.window.output(), Run: l.run.ID, Thinking: thoughts.add,
 		})
 		l.run.Model = l.model.Model().ID
-		l.run.Usage.add(reply.Usage.PromptTokens, reply.Usage.CompletionTokens)
+		l.run.Usage.Add(reply.Usage)
 
 		const remedy = "Give the model a larger context length in its server (for Ollama, OLLAMA_CONTEXT_LENGTH), or set SPYGLASS_AGENT_CONTEXT_TOKENS to its real one."
 		switch overflow, overflowed := errors.AsType[*llm.OverflowError](err); {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"spyglass/agent/llm"
 	"spyglass/internal/exactjson"
 	"spyglass/internal/jobs"
 	"spyglass/internal/parameter"
@@ -90,12 +91,15 @@ type Usage struct {
 	PromptTokens     int `json:"prompt_tokens"`
 	CompletionTokens int `json:"completion_tokens"`
 	TotalTokens      int `json:"total_tokens"`
+	CachedTokens     int `json:"cached_tokens,omitempty" doc:"The prompt tokens that the endpoint did not have to read again."`
 }
 
-func (u *Usage) add(prompt, completion int) {
-	u.PromptTokens += prompt
-	u.CompletionTokens += completion
-	u.TotalTokens += prompt + completion
+// Add counts a reply in.
+func (u *Usage) Add(used llm.Usage) {
+	u.PromptTokens += used.PromptTokens
+	u.CompletionTokens += used.CompletionTokens
+	u.TotalTokens += used.PromptTokens + used.CompletionTokens
+	u.CachedTokens += used.Prompt.CachedTokens
 }
 
 // Source is a page that research cited.

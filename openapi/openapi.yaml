@@ -485,6 +485,10 @@ components:
     AgentUsage:
       additionalProperties: false
       properties:
+        cached_tokens:
+          description: The prompt tokens that the endpoint did not have to read again.
+          format: int64
+          type: integer
         completion_tokens:
           format: int64
           type: integer

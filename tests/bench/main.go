@@ -103,7 +103,7 @@ func (b *bench) prepare(t harness.T) {
 	var err error
 	b.launch.spyglass, err = filepath.Abs(b.launch.spyglass)
 	check(t, err)
-	b.launch.chromium, err = writeLauncher(t.TempDir())
+	b.launch.chromium, err = driver.WriteLauncher(t.TempDir())
 	check(t, err)
 	b.taskList, err = driver.Tasks(os.DirFS(filepath.Join(site.Dir(), "tasks")))
 	check(t, err)

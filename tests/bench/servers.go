@@ -85,19 +85,3 @@ func (s server) with(ctx context.Context, l launch, use func(*driver.Player) err
 	defer session.Close()
 	return use(&driver.Player{Session: session, Dialect: s.dialect(), Files: work})
 }
-
-// writeLauncher makes the browser that every server is given: Chromium, unable to look up any host but loopback.
-func writeLauncher(folder string) (string, error) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		return "", fmt.Errorf("put chromium on PATH: %w", err)
-	}
-	flags := "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync" +
-		" '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'"
-	if os.Geteuid() == 0 {
-		flags += " --no-sandbox"
-	}
-	script := fmt.Sprintf("#!/bin/sh\nexec '%s' %s \"$@\"\n", strings.ReplaceAll(chromium, "'", `'\''`), flags)
-	launcher := filepath.Join(folder, "chromium")
-	return launcher, os.WriteFile(launcher, []byte(script), 0o700)
-}

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
 
 func TestEveryJobCanBeDone(t *testing.T) {
 	var report strings.Builder
-	if passed := evaluate(t, &report, true, ""); passed != 12 {
+	if passed := evaluate(t, &report, options{scripted: true, only: *regexp.MustCompile("")}); passed != 30 {
 		t.Errorf("with the known solutions:\n%s", &report)
 	}
 }

@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"io"
 	"net/http"
 	"strings"
+	"sync"
 
+	"spyglass/tests/harness"
 	"spyglass/tests/site"
 )
 
@@ -42,15 +45,42 @@ func (a article) evidence() string {
 	return second
 }
 
-// publish adds the jobs' pages to the site, and a search engine that answers as SearXNG does.
-func publish(web *site.Site) {
+// shop is the site on which the jobs are done.
+type shop struct {
+	*site.Site
+
+	mu    sync.Mutex
+	deeds []string
+}
+
+// didScript lets a page tell the shop what was done on it, before the page shows that.
+const didScript = `<script>const did = what => { const r = new XMLHttpRequest(); r.open('POST', '/did', false); r.send(what) }</script>`
+
+// takeDeeds returns what was done since the last call.
+func (s *shop) takeDeeds() (deeds []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	deeds, s.deeds = s.deeds, nil
+	return deeds
+}
+
+// openShop serves the jobs' pages, and a search engine that answers as SearXNG does.
+func openShop(t harness.T) *shop {
+	web := site.Start(t)
+	s := &shop{Site: web}
+	web.HandleFunc("POST /did", func(_ http.ResponseWriter, r *http.Request) {
+		what, _ := io.ReadAll(r.Body)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.deeds = append(s.deeds, string(what))
+	})
 	send := func(w http.ResponseWriter, page string) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprint(w, page)
 	}
 	web.HandleFunc("/eval/{name}", func(w http.ResponseWriter, r *http.Request) {
 		if body, err := pages.ReadFile("pages/" + r.PathValue("name") + ".html"); err == nil {
-			send(w, site.Shop("Hardware shop", string(body)))
+			send(w, site.Shop("Hardware shop", didScript+string(body)))
 		} else {
 			http.NotFound(w, r)
 		}
@@ -77,6 +107,7 @@ func publish(web *site.Site) {
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"results": results})
 	})
+	return s
 }
 
 func sharesAWord(query, title string) bool {
