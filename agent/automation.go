@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"spyglass/internal/activity"
 	"spyglass/internal/likeness"
@@ -24,6 +25,8 @@ type automation struct {
 	stream  *activity.Stream
 	// draft reaches the store only when the run succeeds.
 	draft *draft
+	// hasRead is set while the latest call to the browser is one that read.
+	hasRead bool
 }
 
 type draft struct {
@@ -59,6 +62,39 @@ func (a *automation) brief() string {
 
 func (a *automation) essentials() []string {
 	return slices.Insert(slices.Clone(browsing), 4, "browser_get_text", "browser_extract", "browser_get_html")
+}
+
+func (a *automation) kit() []kitTool {
+	return []kitTool{
+		openPage, clickOn, fillIn, answerBox,
+		{name: "browser_get_text", short: "read", description: "Read the result, which the script will return.", optional: []string{"selector"}},
+		{name: "script_record", description: "Make the script of your steps, and test it.", required: []string{"name"}, optional: []string{"parameters"}},
+		finishWell,
+	}
+}
+
+func (a *automation) cue() string {
+	switch {
+	case a.draft != nil && a.draft.test != nil && a.draft.test.Passed:
+		return "Is that the right result? Then call finish."
+	case a.hasRead:
+		return "Did you read the result? Then call script_record."
+	}
+	return paragraphs(labelled("Use these values:", examples(a.request.Parameters)), "Does the page show the result? Then call read.")
+}
+
+func examples(parameters []ScriptParameter) string {
+	var given []string
+	for _, p := range parameters {
+		if p.Example != nil && !p.isSecret() {
+			given = append(given, fmt.Sprintf("%s = %s", p.Name, encode(p.Example)))
+		}
+	}
+	return strings.Join(given, ", ")
+}
+
+func (a *automation) read(_ context.Context, op operation, _ arguments, _ *openapi.Result) {
+	a.hasRead = op.ReadOnly
 }
 
 func (a *automation) recall() string {

@@ -1,12 +1,16 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"spyglass/agent/llm"
@@ -16,13 +20,23 @@ import (
 // callHistory is what the loop remembers of the calls so far.
 type callHistory struct {
 	any, browsed bool
+	// reachedWeb is set once an operation has succeeded.
+	reachedWeb bool
+	// cut and inDialog are set when the latest reply had a cursor, or told of a dialog.
+	cut, inDialog bool
 	// url is where the browser was last seen.
 	url string
+	// opened are the addresses that it was sent to.
+	opened []string
 	// byteOverhead is how many more bytes than characters the latest page had, as a fraction.
 	byteOverhead float64
-	// failures counts each call that failed, with its error.
-	failures map[string]int
+	// seen counts each call with its result.
+	seen map[[sha256.Size]byte]int
+	// repeats is that count for the latest call.
+	repeats int
 }
+
+var anyRef = regexp.MustCompile(`\be\d+\b`)
 
 var (
 	errCutOff  = errors.New("the call was cut off, and was not run. Make it shorter")
@@ -35,9 +49,9 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 	var results []*result
 	var actionFailed bool
 	for i, call := range reply.Calls {
-		r := &result{call: call}
+		r := &result{call: call, tool: cmp.Or(l.toolbox.longNames[call.Name], call.Name)}
 		results = append(results, r)
-		op, isOperation := l.toolbox.operation(call.Name)
+		op, isOperation := l.toolbox.operation(r.tool)
 		args, err := call.Object()
 		switch {
 		case l.finished || ctx.Err() != nil:
@@ -57,8 +71,9 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 		l.calls.any = true
 		if err != nil {
 			actionFailed = actionFailed || op.inSession && !op.ReadOnly
-			l.calls.recordFailure(r, args, err)
+			r.text, r.failed = err.Error(), true
 		}
+		l.calls.noteRepeat(r, args)
 		if goal, ok := l.goal.(hider); ok {
 			r.text = goal.hide(r.text)
 		}
@@ -66,25 +81,40 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 	return results
 }
 
-func (h *callHistory) recordFailure(r *result, args map[string]any, err error) {
-	r.text, r.failed = err.Error(), true
-	if h.failures == nil {
-		h.failures = map[string]int{}
+// noteRepeat tells a model that it makes a call again, and gets what it got before.
+func (h *callHistory) noteRepeat(r *result, args map[string]any) {
+	if h.seen == nil {
+		h.seen = map[[sha256.Size]byte]int{}
 	}
-	key := r.call.Name + string(encode(args)) + line(r.text, 80)
-	if h.failures[key]++; h.failures[key] > 1 {
-		r.advice = fmt.Sprintf("This same call has now failed %d times. Don't repeat it: try another way, or finish.", h.failures[key])
+	outcome := r.text
+	if r.failed {
+		outcome = line(r.text, 80)
+	}
+	outcome = string(encode(args)) + outcome
+	// A page gets new refs each time that it is opened.
+	if r.arrived {
+		outcome = anyRef.ReplaceAllString(outcome, "")
+	}
+	key := sha256.Sum256([]byte(r.tool + outcome + string(r.picture.jpeg)))
+	h.seen[key]++
+	switch h.repeats = h.seen[key]; {
+	case h.repeats == 1:
+	case r.failed:
+		r.advice = fmt.Sprintf("This same call has now failed %d times. Don't repeat it: try another way, or finish.", h.repeats)
+	default:
+		r.advice = fmt.Sprintf("You have now made this same call %d times, with the same result. Don't repeat it: take the next step, or finish.", h.repeats)
 	}
 }
 
 func (l *loop) callOwn(ctx context.Context, args arguments, r *result) (err error) {
 	tool, exists := l.toolbox.ownTool(r.call.Name)
 	if !exists {
-		var names []string
-		for _, offered := range l.toolbox.offer(l.window.share(toolsShare)) {
-			names = append(names, offered.Name)
+		return fmt.Errorf("there is no tool %s. Your tools are: %s", r.call.Name, namesOf(l.toolbox.offer(l.window.share(toolsShare))))
+	}
+	if tool.name == "finish" {
+		if answered, err := l.review(ctx, args, r); answered {
+			return err
 		}
-		return fmt.Errorf("there is no tool %s. Your tools are: %s", r.call.Name, strings.Join(names, ", "))
 	}
 	r.fromWeb, l.calls.browsed = tool.fromWeb, l.calls.browsed || tool.browses
 	if r.text, err = tool.use(ctx, args); err == nil && tool.name == "finish" {
@@ -99,20 +129,34 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 	if op.paged {
 		args["max_chars"] = l.pageChars(args, calls)
 	}
+	if op.Binary {
+		maps.Copy(args, screenshotArguments)
+	}
 	l.calls.browsed = l.calls.browsed || op.inSession
 	r.fromWeb = true
 	reply, err := l.api.Call(ctx, op.Name, args)
 	if err != nil {
 		return err
 	}
+	l.calls.reachedWeb = true
+	if op.Binary {
+		return r.show(reply.Data)
+	}
 	r.text = reply.Text
 	if reader, ok := l.goal.(reader); ok {
 		reader.read(ctx, op, args, reply)
 	}
 
-	var at struct{ URL string }
-	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && at.URL != l.calls.url {
-		l.calls.url, r.page = at.URL, true
+	var at struct {
+		URL, Cursor string
+		Dialog      any
+	}
+	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && (at.URL != l.calls.url || args["url"] != nil) {
+		l.calls.url, r.page, r.arrived = at.URL, true, true
+	}
+	l.calls.cut, l.calls.inDialog = at.Cursor != "", at.Dialog != nil
+	if sent := args.text("url"); r.arrived && sent != "" && !slices.Contains(l.calls.opened, sent) {
+		l.calls.opened = append(l.calls.opened, sent)
 	}
 	if len(r.text) > 2*shortResult {
 		r.page = true

@@ -36,11 +36,13 @@ type turn struct {
 
 type result struct {
 	call llm.Call
-	text string
-	// fromWeb results are marked as data. page marks a result that shows the current page.
-	fromWeb, page, failed bool
+	// tool is the called tool's own name.
+	tool, text string
+	// fromWeb results are marked as data. page marks a result that shows the current page, and arrived one that led to it.
+	fromWeb, page, arrived, failed bool
 	// advice follows the text, outside the data.
-	advice string
+	advice  string
+	picture picture
 }
 
 var dataMark = regexp.MustCompile(`(?i)<(\s*/?\s*data\b)`)
@@ -66,28 +68,34 @@ func (t *turn) messages() []llm.Message {
 		return []llm.Message{llm.Assistant(t.said, nil, t.echo), llm.User(t.remark)}
 	}
 	var calls []llm.Call
-	var answers []llm.Message
+	var answers, pictures []llm.Message
 	for _, r := range t.results {
 		calls, answers = append(calls, r.call), append(answers, llm.Result(r.call, r.content()))
+		if r.picture.jpeg != nil {
+			pictures = append(pictures, llm.Picture(r.picture.jpeg))
+		}
 	}
 	// Some chat templates refuse a user's message straight after a tool's.
 	last := &answers[len(answers)-1]
 	last.Content = paragraphs(last.Content, t.remark)
-	return append([]llm.Message{llm.Assistant(t.said, calls, t.echo)}, answers...)
+	return slices.Concat([]llm.Message{llm.Assistant(t.said, calls, t.echo)}, answers, pictures)
 }
 
 // empty turns are not replayed, as Kimi and Mistral refuse a message with nothing in it.
 func (t *turn) empty() bool { return t.said == "" && len(t.results) == 0 }
 
-func (t *turn) echoed() int {
+func (t *turn) uncertain() (size int) {
 	if t.empty() {
 		return 0
 	}
-	return t.echo.Size()
+	for _, r := range t.results {
+		size += r.picture.size
+	}
+	return size + t.echo.Size()
 }
 
 func (t *turn) size() int {
-	size := t.echoed() + len(t.said) + len(t.remark) + 2*framing
+	size := t.uncertain() + len(t.said) + len(t.remark) + 2*framing
 	for _, r := range t.results {
 		size += len(r.call.Name) + len(r.call.Arguments) + len(r.text) + len(r.advice) + 2*framing
 	}
@@ -123,10 +131,10 @@ func (c *conversation) fixedSize() int {
 
 func (c *conversation) size() int { return c.fixedSize() + sizeOf(c.turns) }
 
-// echoed is the part of the size that is past reasoning.
-func (c *conversation) echoed() (size int) {
+// uncertain is the part of the size that a server may count less of, or skip: past reasoning, and a screenshot.
+func (c *conversation) uncertain() (size int) {
 	for _, t := range c.turns {
-		size += t.echoed()
+		size += t.uncertain()
 	}
 	return size
 }
@@ -144,6 +152,7 @@ func (c *conversation) unseen() int { return sizeOf(c.turns[max(0, len(c.turns)-
 // trim shrinks the conversation to room bytes, if it can. recall returns what
 // the model must still know once turns have gone.
 func (c *conversation) trim(room func() int, recall func() string) (fits bool) {
+	c.dropPictures(1, "(That screenshot has left your view.)")
 	if c.size() <= room() {
 		return true
 	}
@@ -172,7 +181,7 @@ func (c *conversation) trim(room func() int, recall func() string) (fits bool) {
 		}
 	}
 	for c.size() > room() && len(c.turns) > 0 {
-		if !c.cutLongest(c.size() - room()) {
+		if !c.dropPictures(0, "(That screenshot does not fit in your context. Use browser_snapshot.)") && !c.cutLongest(c.size()-room()) {
 			c.turns, c.recalled = nil, recall()
 		}
 	}

@@ -20,6 +20,10 @@ type goal interface {
 	brief() string
 	// essentials are the operations to offer first when the window is too small for all.
 	essentials() []string
+	// kit is what a small model is offered.
+	kit() []kitTool
+	// cue ends each message to a small model.
+	cue() string
 	// tools returns finish first. It ends the run unless it returns an error, which the model is told.
 	tools() []ownTool
 	// recall is what the model must still know when its earlier steps have gone.
@@ -51,13 +55,19 @@ func newGoal(request Request, run *Run, api Operations, stream *activity.Stream)
 	return nil, fmt.Errorf("this version of Spyglass has no %q runs", request.Kind)
 }
 
-func systemPrompt(run *Run) string {
+func systemPrompt(run *Run, small bool) string {
 	name := string(run.Kind)
 	if run.Repairs != "" {
 		name = "repair"
 	}
 	common, _ := prompts.ReadFile("prompts/common.txt")
 	own, _ := prompts.ReadFile("prompts/" + name + ".txt")
+	if small {
+		common, _ = prompts.ReadFile("prompts/small.txt")
+		if simpler, err := prompts.ReadFile("prompts/small-" + name + ".txt"); err == nil {
+			own = simpler
+		}
+	}
 	return strings.TrimSpace(string(common) + "\n" + string(own))
 }
 

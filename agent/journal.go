@@ -20,6 +20,8 @@ type journal struct {
 	runs *Runs
 	job  *jobs.Job
 	run  *Run
+	// system is the prompt that the model was given.
+	system string
 	// steps are as they happened, and stored as the database has them.
 	steps, stored []Step
 }
@@ -82,7 +84,7 @@ func (j *journal) transcribe() error {
 		Run
 		SystemPrompt string `json:"system_prompt"`
 		History      []Step `json:"history"`
-	}{j.run.masked(j.runs.stream), systemPrompt(j.run), j.stored})
+	}{j.run.masked(j.runs.stream), j.system, j.stored})
 	if err != nil {
 		return err
 	}

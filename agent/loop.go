@@ -45,7 +45,10 @@ type loop struct {
 	calls        callHistory
 	idleTurns    int
 	latestText   string
-	finished     bool
+	// small is set for a small model, and reviewed once it has been shown the page again.
+	small, reviewed, finished bool
+	// barred are the tools that a small model is kept from in its next turn.
+	barred []string
 }
 
 // work returns nil if the run came to an answer, good or bad.
@@ -65,11 +68,23 @@ func (l *loop) work(ctx context.Context, runtime time.Duration) (err error) {
 	if err != nil {
 		return err
 	}
+	model := l.model.Named(ctx)
+	// Only a model that sees can take in a reply that isn't text.
+	tools = slices.DeleteFunc(tools, func(tool openapi.Tool) bool {
+		return !tool.Delegable || tool.Binary && (!model.Vision || !takesScreenshots(tool))
+	})
 	if l.toolbox, err = newToolbox(tools, append(l.goal.tools(), l.noteTool()), l.goal.essentials()); err != nil {
 		return err
 	}
-	l.window = newWindow(l.model.Model())
-	l.conversation = conversation{system: systemPrompt(l.run), brief: paragraphs(l.goal.brief(), l.loginBrief(ctx), "Today is "+time.Now().Format("2 January 2006")+".")}
+	if l.small = model.IsSmall() && l.goal.kit() != nil; l.small {
+		if err := l.toolbox.pack(l.goal.kit()); err != nil {
+			return err
+		}
+		l.steerStart()
+	}
+	l.window = newWindow(model)
+	l.journal.system = systemPrompt(l.run, l.small)
+	l.conversation = conversation{system: l.journal.system, brief: paragraphs(l.goal.brief(), l.loginBrief(ctx), "Today is "+time.Now().Format("2 January 2006")+".")}
 
 	spent, err := l.freeTurns(ctx, runtime)
 	if err != nil || l.finished {
@@ -83,12 +98,14 @@ func (l *loop) freeTurns(ctx context.Context, runtime time.Duration) (spent stri
 	ctx, cancel := context.WithTimeoutCause(ctx, runtime, errOutOfTime)
 	defer cancel()
 	for !l.finished {
-		switch left := l.run.MaxSteps - l.run.Steps; {
+		switch left := l.stepsLeft(); {
 		case l.idleTurns == maxIdleTurns && !l.calls.any:
 			return "", fmt.Errorf("the model called no tool in %d replies, so it probably can't call tools. Try it with spyglass doctor --ping. It said: %s",
 				maxIdleTurns, line(l.latestText, 300))
 		case l.idleTurns == maxIdleTurns:
 			return "stopped calling tools", nil
+		case l.small && l.calls.repeats >= maxRepeats:
+			return "kept repeating a call", nil
 		case left <= 0:
 			return "ran out of steps", nil
 		case left == stepsWarning && l.run.Steps > 0:
@@ -105,12 +122,20 @@ func (l *loop) freeTurns(ctx context.Context, runtime time.Duration) (spent stri
 	return "", nil
 }
 
+// stepsLeft doesn't charge for the review.
+func (l *loop) stepsLeft() int {
+	if l.reviewed {
+		return l.run.MaxSteps - l.run.Steps + 1
+	}
+	return l.run.MaxSteps - l.run.Steps
+}
+
 func (l *loop) lastTurn(ctx context.Context, spent string, grace time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, grace, errOutOfTime)
 	defer cancel()
 	l.run.Forced, l.latestText = true, ""
 	l.warn("The run " + spent + ", and was told to finish.")
-	l.toolbox = toolbox{own: l.toolbox.own[:1]}
+	l.toolbox, l.barred = toolbox{own: l.toolbox.own[:1], kit: l.toolbox.kit}, nil
 	l.conversation.remark("You " + spent + ". Call finish now, with what you have. Claim no success that you did not see.")
 	switch err := l.step(ctx); {
 	case l.finished:
@@ -134,8 +159,8 @@ func (l *loop) step(ctx context.Context) error {
 	latest := &turn{said: fmt.Sprintf("%.1000s", reply.Text), echo: reply.Echo, results: l.callAll(ctx, reply)}
 	l.conversation.turns = append(l.conversation.turns, latest)
 	for _, r := range latest.results {
-		step.Calls = append(step.Calls, Call{Tool: r.call.Name, Arguments: []byte(r.call.Arguments), Result: r.text, Failed: r.failed})
-		if own, _ := l.toolbox.ownTool(r.call.Name); own.mayType || l.stream.MayType(r.call.Name) {
+		step.Calls = append(step.Calls, Call{Tool: r.tool, Arguments: []byte(r.call.Arguments), Result: r.text, Failed: r.failed})
+		if own, _ := l.toolbox.ownTool(r.tool); own.mayType || l.stream.MayType(r.tool) {
 			l.run.typed += r.call.Arguments
 		}
 	}
@@ -147,6 +172,9 @@ func (l *loop) step(ctx context.Context) error {
 		latest.remark = "You called no tool, and nobody reads your text. Call a tool. If you are done, call finish."
 	default:
 		l.idleTurns = 0
+	}
+	if l.small {
+		l.steer(latest)
 	}
 	step.DurationMS = time.Since(step.StartedAt).Milliseconds()
 	return l.journal.add(ctx, step)
@@ -163,18 +191,24 @@ func (l *loop) ask(ctx context.Context, step int) (llm.Reply, error) {
 			break
 		}
 		size := l.conversation.size() + toolsSize(tools...)
-		reply, err := l.model.Complete(ctx, llm.Request{
+		request := llm.Request{
 			Messages: l.conversation.messages(), Tools: tools, MaxTokens: l.window.output(), Run: l.run.ID, Thinking: thoughts.add,
-		})
+			MustCall: l.small, Barred: l.barred,
+		}
+		if l.run.Forced {
+			request.Only = "finish"
+		}
+		reply, err := l.model.Complete(ctx, request)
 		l.run.Model = l.model.Model().ID
 		l.run.Usage.Add(reply.Usage)
+		l.run.Usage.Add(reply.Dropped)
 
 		const remedy = "Give the model a larger context length in its server (for Ollama, OLLAMA_CONTEXT_LENGTH), or set SPYGLASS_AGENT_CONTEXT_TOKENS to its real one."
 		switch overflow, overflowed := errors.AsType[*llm.OverflowError](err); {
 		case overflowed:
 			l.window.overflowed(size, overflow.Window)
 			l.warn(fmt.Sprintf("The run went on in a window of %d tokens, as %v. %s", l.window.tokens, err, remedy))
-		case err == nil && l.window.learn(size, l.conversation.echoed(), reply.Usage.PromptTokens):
+		case err == nil && l.window.learn(size, l.conversation.uncertain(), reply.Usage.PromptTokens):
 			// That reply is dropped: the model may have written it without seeing its job.
 			l.warn(fmt.Sprintf("The model's server cut the prompt to %d tokens, so the run went on in a context window of %d. %s",
 				reply.Usage.PromptTokens, l.window.tokens, remedy))

@@ -80,6 +80,11 @@ func (r *repairer) brief() string {
 }
 
 // recall marks the source as data, since its selectors quote pages.
+// kit is nil, as a repair needs nearly every tool.
+func (r *repairer) kit() []kitTool { return nil }
+
+func (r *repairer) cue() string { return "" }
+
 func (r *repairer) recall() string { return "The script:\n" + asData(r.hide(r.source.Numbered())) }
 
 func (r *repairer) hide(text string) string { return r.passwords.Hide(text) }

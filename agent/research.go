@@ -27,6 +27,8 @@ type research struct {
 	run     *Run
 	api     Operations
 	pages   map[string]*page
+	// uncited is set from the reading of a page until a quote is verified.
+	uncited bool
 }
 
 func newResearch(request Request, run *Run, api Operations) *research {
@@ -44,6 +46,25 @@ func (r *research) brief() string {
 
 func (r *research) essentials() []string {
 	return append([]string{"web_search", "fetch_url", "browser_navigate", "browser_markdown"}, browsing...)
+}
+
+func (r *research) kit() []kitTool {
+	return []kitTool{
+		searchWeb,
+		{name: "fetch_url", description: "Read a page.", required: []string{"url"}},
+		{name: "cite_source", description: "Cite a page that you read, with the sentence from it that answers the question.", required: []string{"url", "quote"}},
+		{name: "finish", description: "End the job and hand over the answer.", required: []string{"answer", "confidence"}, optional: []string{"conflicts", "insufficient_sources"}},
+	}
+}
+
+func (r *research) cue() string {
+	switch {
+	case r.sitesCited() >= r.request.MinSources:
+		return "You have cited enough sites. Call finish."
+	case r.uncited:
+		return "Does this page answer it? Then call cite_source with that sentence."
+	}
+	return "Read a result that you have not read, with fetch_url. If none is left, call finish with insufficient_sources true."
 }
 
 func (r *research) recall() string {
@@ -90,7 +111,7 @@ func (r *research) read(ctx context.Context, op operation, args arguments, reply
 	read := cmp.Or(r.pages[key], &page{url: from.URL})
 	read.title = cmp.Or(from.Title, read.title)
 	read.passages = append(read.passages, normalizeQuote(withoutEchoes(reply.Text, args)))
-	r.pages[key] = read
+	r.pages[key], r.uncited = read, true
 	// The model may know the page by the address that redirected to it.
 	if asked := args.text("url"); asked != "" {
 		r.pages[pageKey(asked)] = read
@@ -135,6 +156,7 @@ func (r *research) cite(_ context.Context, args arguments) (string, error) {
 	if !quote.Verified {
 		return "", errors.New("that quote was not found in what you read of the page, so it does not count. Copy the words exactly")
 	}
+	r.uncited = false
 	return fmt.Sprintf("Verified, as source [%d]. Sites cited: %d of %d.", source.N, r.sitesCited(), r.request.MinSources), nil
 }
 

@@ -14,7 +14,7 @@ import (
 // browsing ranks the tools for a window that is too small for all of them. A tool that is not listed is offered after these.
 var browsing = []string{
 	"browser_navigate", "browser_click", "browser_fill", "browser_snapshot", "browser_select_option", "web_search",
-	"browser_dialog", "browser_check", "browser_press_key", "browser_search", "fetch_url", "browser_scroll", "browser_back",
+	"browser_dialog", "browser_screenshot", "browser_check", "browser_press_key", "browser_search", "fetch_url", "browser_scroll", "browser_back",
 	"browser_markdown", "browser_type", "browser_wait_for_text", "browser_hover", "browser_tab_list", "browser_tab_switch",
 }
 
@@ -42,6 +42,22 @@ func (t *task) brief() string {
 }
 
 func (t *task) essentials() []string { return browsing }
+
+func (t *task) kit() []kitTool {
+	// With a search at hand, a small model leaves the site that it was sent to.
+	if strings.Contains(t.request.Task, "://") {
+		return []kitTool{finishWell, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
+	}
+	return []kitTool{finishWell, searchWeb, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
+}
+
+func (t *task) cue() string { return "Can you answer now? Then call finish." }
+
+func (t *task) claimsSuccess(args arguments) bool {
+	success, _ := args.flag("success")
+	_, err := t.parse(args.text("output"))
+	return success && err == nil && args.text("output") != ""
+}
 
 func (t *task) recall() string { return "" }
 

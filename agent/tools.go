@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"math"
 	"slices"
 
 	"spyglass/agent/llm"
@@ -46,6 +48,11 @@ type operation struct {
 type toolbox struct {
 	own        []ownTool
 	operations []operation
+	// kit is what a small model is offered, until it calls more.
+	kit  []llm.Tool
+	more *ownTool
+	// longNames are the kit's tools, by the names that they are offered by.
+	longNames map[string]string
 }
 
 func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbox, error) {
@@ -59,12 +66,12 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 		box.own = append(box.own, tool)
 	}
 	for _, tool := range tools {
-		// The conversation is text, so an image would never reach the model.
-		if !tool.Delegable || tool.Binary {
-			continue
-		}
 		// The run fills these in.
-		schema, err := openapi.OfferedSchema(tool.InputSchema, "session", "max_chars")
+		own := []string{"session", "max_chars"}
+		if takesScreenshots(tool) {
+			own = slices.AppendSeq(own, maps.Keys(screenshotArguments))
+		}
+		schema, err := openapi.OfferedSchema(tool.InputSchema, own...)
 		if err != nil {
 			return toolbox{}, err
 		}
@@ -80,6 +87,9 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 // offer returns the run's own tools, and as many operations as fit in that many bytes.
 func (b toolbox) offer(bytes int) []llm.Tool {
 	const minOperations = 3
+	if b.kit != nil {
+		return b.kit
+	}
 	var tools []llm.Tool
 	for _, tool := range b.own {
 		tools = append(tools, tool.definition())
@@ -93,6 +103,11 @@ func (b toolbox) offer(bytes int) []llm.Tool {
 	return tools
 }
 
+func (b toolbox) definitions() []llm.Tool {
+	b.kit = nil
+	return b.offer(math.MaxInt)
+}
+
 func toolsSize(tools ...llm.Tool) (size int) {
 	for _, tool := range tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.Parameters) + 2*framing
@@ -101,6 +116,9 @@ func toolsSize(tools ...llm.Tool) (size int) {
 }
 
 func (b toolbox) ownTool(name string) (ownTool, bool) {
+	if b.more != nil && name == b.more.name {
+		return *b.more, true
+	}
 	return find(b.own, func(tool ownTool) bool { return tool.name == name })
 }
 

@@ -23,7 +23,7 @@ type window struct {
 	tokens, maxOutput int
 	rate              float64
 	// The latest request that the endpoint counted.
-	countedBytes, countedEchoed, countedTokens int
+	countedBytes, countedUncertain, countedTokens int
 }
 
 func newWindow(model llm.Model) *window {
@@ -54,24 +54,24 @@ func (w *window) pageBytes(fixed int) int {
 }
 
 // learn takes the endpoint's count of a request. If the count shows that the
-// server cut the prompt, the window shrinks to the server's own. Echoed bytes are past reasoning, which a server may skip.
-func (w *window) learn(bytes, echoed, tokens int) (cut bool) {
+// server cut the prompt, the window shrinks to the server's own. Of the bytes, it may skip the uncertain ones.
+func (w *window) learn(bytes, uncertain, tokens int) (cut bool) {
 	// A window is a power of two, and a cut prompt fills half of it or more.
 	theirs := max(llm.MinWindow, 1<<bits.Len(uint(max(tokens, 1)-1)))
-	if tokens >= llm.MinWindow/2 && theirs < w.tokens && w.undercounts(bytes, echoed, tokens, theirs) {
+	if tokens >= llm.MinWindow/2 && theirs < w.tokens && w.undercounts(bytes, uncertain, tokens, theirs) {
 		w.tokens, w.countedBytes, w.countedTokens = theirs, 0, 0
 		return true
 	}
 	if rate := float64(tokens) / float64(bytes); rate >= implausibleRate {
-		w.rate, w.countedBytes, w.countedEchoed, w.countedTokens = max(minRate, rate*margin), bytes, echoed, tokens
+		w.rate, w.countedBytes, w.countedUncertain, w.countedTokens = max(minRate, rate*margin), bytes, uncertain, tokens
 	}
 	return false
 }
 
-func (w *window) undercounts(bytes, echoed, tokens, theirs int) bool {
+func (w *window) undercounts(bytes, uncertain, tokens, theirs int) bool {
 	const noticeableBytes = 2000
-	grown := bytes - w.countedBytes - max(0, echoed-w.countedEchoed)
-	bytes -= echoed
+	grown := bytes - w.countedBytes - max(0, uncertain-w.countedUncertain)
+	bytes -= uncertain
 	switch {
 	case float64(tokens) < float64(bytes)*implausibleRate:
 		return true

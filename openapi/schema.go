@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -20,6 +21,8 @@ type schema struct {
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
+	// pattern is never read from the specification, as only local servers are sent one.
+	pattern string
 }
 
 // MarshalJSON writes the schema for a model. Kimi refuses a whole request for one property without a type, so
@@ -30,7 +33,8 @@ func (s *schema) MarshalJSON() ([]byte, error) {
 		keywords
 		Properties json.RawMessage `json:"properties,omitempty"`
 		Required   []string        `json:"required,omitempty"`
-	}{keywords: keywords(*s), Required: s.Required}
+		Pattern    string          `json:"pattern,omitempty"`
+	}{keywords: keywords(*s), Required: s.Required, Pattern: s.pattern}
 	offered.Type = cmp.Or(s.Type, "string")
 	if s.Properties == nil {
 		return json.Marshal(offered)
@@ -56,6 +60,23 @@ func OfferedSchema(input json.RawMessage, without ...string) (json.RawMessage, e
 		return nil, err
 	}
 	return json.Marshal(s.without(without))
+}
+
+// NarrowSchema keeps only some of a tool's arguments, without their descriptions, and holds those in patterns to theirs.
+func NarrowSchema(input json.RawMessage, required, optional []string, patterns map[string]string) (json.RawMessage, error) {
+	var whole schema
+	if err := json.Unmarshal(input, &whole); err != nil {
+		return nil, err
+	}
+	narrow := schema{Type: whole.Type, Properties: map[string]*schema{}, Required: required}
+	for _, name := range slices.Concat(required, optional) {
+		property := whole.Properties[name]
+		if property == nil {
+			return nil, fmt.Errorf("the tool has no argument %s", name)
+		}
+		property.Description, property.pattern, narrow.Properties[name] = "", patterns[name], property
+	}
+	return json.Marshal(&narrow)
 }
 
 // SchemaWith returns the tool's schema with one more optional argument, which is text.

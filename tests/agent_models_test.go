@@ -117,7 +117,7 @@ func TestSixtyStepsFitInASmallWindow(t *testing.T) {
 	turns, notes := r.readLedgers(30)
 	run := r.play("Read the ledgers", harness.Args{"max_steps": 70}, turns...)
 	mustSucceed(t, run)
-	if refused := r.model.Refused(); refused != nil || run.Steps != 61 || !slices.Equal(run.Notes, notes) {
+	if refused := r.model.Refused(); refused != nil || run.Steps != 62 || !slices.Equal(run.Notes, notes) {
 		t.Fatalf("after %d steps: refused %q, noted %q", run.Steps, refused, run.Notes)
 	}
 

@@ -169,6 +169,6 @@ func TestAnyServerFollowsARunOnAWorker(t *testing.T) {
 	awaitSignal(t, "the run", thirdHold.Reached)
 	worker.Kill()
 	other.Call("agent_wait", third).Has("was interrupted", "Third began.")
-	r.Call("agent_status", nil).Has("was cancelled, step 2: First", "succeeded, step 3: Second", "failed, step 2: Third")
+	r.Call("agent_status", nil).Has("was cancelled, step 2: First", "succeeded, step 4: Second", "failed, step 2: Third")
 	harness.Lacks(t, other.HTTP(http.MethodGet, "/metrics", "").Body, `status="completed"`)
 }

@@ -99,12 +99,12 @@ func TestATaskIsDoneInItsOwnSession(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"step 1: browser_navigate", "step 2: browser_fill", "step 3: browser_click", "step 4: note", "step 5: finish"} {
+	for _, want := range []string{"step 1: browser_navigate", "step 2: browser_fill", "step 3: browser_click", "step 4: note", "step 5: finish", "step 6: finish"} {
 		harness.Contains(t, <-r.mcp.Progress, want)
 	}
 	run := r.call("agent_status", harness.Args{"run_id": result.StructuredContent.(map[string]any)["run_id"]})
 	mustSucceed(t, run)
-	if string(run.Output) != `"Ordered."` || run.Steps != 5 || run.Usage.PromptTokens == 0 || run.Model != scripted.ModelID || len(run.Notes) != 1 {
+	if string(run.Output) != `"Ordered."` || run.Steps != 6 || run.Usage.PromptTokens == 0 || run.Model != scripted.ModelID || len(run.Notes) != 1 {
 		t.Errorf("got %+v", run.Run)
 	}
 

@@ -42,6 +42,7 @@ var amendments = []*amendment{
 	}},
 	dropField(effortField, regexp.MustCompile(`(?i)reasoning.?effort|invalid (think|reasoning) value`)),
 	dropField(templateField, refuses(templateField)),
+	dropField(formatField, regexp.MustCompile(`(?i)response.?format|json.?schema|grammar`)),
 	dropField("stream_options", refuses("stream_options")),
 	// A model doesn't reason at every turn, and Kimi takes an empty string for none.
 	{"gives every past reply a reasoning_content", regexp.MustCompile(`(?i)reasoning_content.{0,60}(passed back|missing)|missing.{0,20}reasoning_content`),
@@ -52,6 +53,16 @@ var amendments = []*amendment{
 			message[inReasoningContent] = " "
 			return true
 		})},
+	{"puts a reply between a result and its screenshot", regexp.MustCompile(`(?i)role .?user.? after role .?tool`), func(_ *Model, body object) (changed bool) {
+		messages, _ := body["messages"].([]object)
+		for i := 1; i < len(messages); i++ {
+			if messages[i-1]["role"] == openai.ChatMessageRoleTool && messages[i]["role"] == openai.ChatMessageRoleUser {
+				messages, changed = slices.Insert(messages, i, Assistant("Show me.", nil, Echo{}).wire()), true
+			}
+		}
+		body["messages"] = messages
+		return changed
+	}},
 	dropEcho(inReasoningContent),
 	dropEcho(inReasoning),
 	dropEcho(inDetails),

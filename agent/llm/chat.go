@@ -16,11 +16,19 @@ type Request struct {
 	Messages  []Message
 	Tools     []Tool
 	MaxTokens int
+	// MustCall lets the client hold the reply to the form of a call, where the server doesn't parse calls. The first message must be the system's.
+	MustCall bool
+	// Barred are tools that such a reply can't call. They stay in the prompt, so that the server's cache holds.
+	Barred []string
+	// Only, when set, names the one tool that may be called, on any server.
+	Only string
 	// Run names the run in the events that the request causes.
 	Run string
 	// Thinking, when set, is given the reasoning piece by piece as it arrives.
 	Thinking func(piece string)
 }
+
+func (r Request) leavesOut(tool Tool) bool { return r.Only != "" && tool.Name != r.Only }
 
 // Reply is the model's turn.
 type Reply struct {
@@ -31,7 +39,8 @@ type Reply struct {
 	Echo Echo
 	// Truncated is set when the model ran into its limit of output tokens.
 	Truncated bool
-	Usage     Usage
+	// Dropped is what an earlier reply to the same request used, if it had to be asked again.
+	Usage, Dropped Usage
 }
 
 // Usage counts tokens as the endpoint reports them: zero when it reports none.

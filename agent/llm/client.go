@@ -29,6 +29,8 @@ type Client struct {
 	firstBackoff time.Duration
 	// learned are the amendments with which the server last took a request.
 	learned atomic.Pointer[[]*amendment]
+	// parsesCalls is set once the server has returned a call as one, and leavesCalls once it has left one in the text.
+	parsesCalls, leavesCalls atomic.Bool
 }
 
 // New returns a client that publishes its requests and replies on stream.
@@ -45,9 +47,31 @@ func (c *Client) Model() Model {
 	return model
 }
 
+// Named is [Client.Model], having asked the endpoint for the name if need be. A failure is left for [Client.Complete] to report.
+func (c *Client) Named(ctx context.Context) Model {
+	if c.Model().ID == "" {
+		_ = c.list(ctx)
+	}
+	return c.Model()
+}
+
 // Complete returns the model's next turn. It changes a field that the server refuses, waits for a busy server
 // until ctx's deadline, and retries other temporary failures. A prompt that is too long gives an [*OverflowError].
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
+	wasPrompted := c.prompts(request)
+	first, err := c.insist(ctx, request)
+	if err != nil || wasPrompted || !c.prompts(request) {
+		return first, err
+	}
+	// A model that nothing stops after a call goes on to make up its result, so that reply is dropped.
+	c.publish(request, activity.Event{Level: slog.LevelInfo, Message: "The model's endpoint does not parse its calls, so Spyglass lists the tools in the prompt."})
+	reply, err := c.insist(ctx, request)
+	reply.Dropped = first.Usage
+	return reply, err
+}
+
+// insist makes attempts until there is a reply, or no hope of one.
+func (c *Client) insist(ctx context.Context, request Request) (Reply, error) {
 	var amended []*amendment
 	if learned := c.learned.Load(); learned != nil {
 		amended = slices.Clone(*learned)
@@ -128,6 +152,11 @@ func (c *Client) attempt(ctx context.Context, request Request, amended []*amendm
 	}
 
 	reply := parts.reply(request.Tools)
+	if reply.Echo.written != "" {
+		c.leavesCalls.Store(true)
+	} else if len(reply.Calls) > 0 {
+		c.parsesCalls.Store(true)
+	}
 	called := []string{}
 	for _, call := range reply.Calls {
 		called = append(called, call.Name)
@@ -142,17 +171,19 @@ func (c *Client) attempt(ctx context.Context, request Request, amended []*amendm
 func (c *Client) body(request Request, amended []*amendment) object {
 	body := c.fields(request)
 	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
-	messages := []object{}
-	for _, message := range request.Messages {
-		messages = append(messages, message.wire())
-	}
-	body["messages"] = messages
-	var tools []object
-	for _, tool := range request.Tools {
-		tools = append(tools, object{"type": openai.ToolTypeFunction, "function": tool})
-	}
-	if tools != nil {
-		body["tools"] = tools
+	if c.prompts(request) {
+		body["messages"], body[formatField] = prompt(request), callFormat(request)
+	} else {
+		body["messages"] = wireAll(request.Messages)
+		var tools []object
+		for _, tool := range request.Tools {
+			if !request.leavesOut(tool) {
+				tools = append(tools, object{"type": openai.ToolTypeFunction, "function": tool})
+			}
+		}
+		if tools != nil {
+			body["tools"] = tools
+		}
 	}
 	for _, a := range amended {
 		a.apply(c.model, body)

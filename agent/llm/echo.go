@@ -19,6 +19,8 @@ type Echo struct {
 	place, text string
 	// details are OpenRouter's blocks. They may be signed, so they go back unaltered.
 	details []object
+	// written is the whole text of a reply whose calls the server did not parse. Its chat template may well drop them, so they go back as text.
+	written string
 }
 
 // Size is the most bytes that it adds to a prompt. Many servers leave it out of theirs.

@@ -30,6 +30,7 @@ type listedModel struct {
 	APIType                 string         `json:"apiType"`
 	ToolCalling             *bool          `json:"toolCalling"`
 	Streaming               *bool          `json:"streaming"`
+	Vision                  bool           `json:"vision"`
 	ContextWindow           *int           `json:"contextWindow"`
 	MaxInputTokens          *int           `json:"maxInputTokens"`
 	MaxOutputTokens         *int           `json:"maxOutputTokens"`
@@ -122,7 +123,7 @@ func (e *entry) validate() error {
 }
 
 func (m *Model) take(e *entry) error {
-	m.ID = e.ID
+	m.ID, m.Vision = e.ID, e.Vision
 	m.base, _ = parseBase(e.URL)
 	// VS Code writes such a reference when the key is in its own secret store.
 	if !strings.HasPrefix(e.provider.APIKey, "${input:") {

@@ -1,7 +1,11 @@
 package llm
 
 import (
+	"cmp"
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 )
@@ -16,6 +20,7 @@ type Message struct {
 	echo  Echo
 	// callID names the call that a result answers.
 	callID string
+	jpeg   []byte
 }
 
 // System returns the message that instructs the model.
@@ -26,6 +31,11 @@ func System(text string) Message {
 // User returns a message to the model.
 func User(text string) Message {
 	return Message{Role: openai.ChatMessageRoleUser, Content: text}
+}
+
+// Picture returns a message that shows the model a JPEG. Few servers take one in a call's result.
+func Picture(jpeg []byte) Message {
+	return Message{Role: openai.ChatMessageRoleUser, jpeg: jpeg}
 }
 
 // Assistant returns a reply as later requests repeat it. Some servers refuse one with neither text nor calls.
@@ -46,11 +56,49 @@ func Result(call Call, text string) Message {
 	return Message{Role: openai.ChatMessageRoleTool, callID: call.ID, Content: text}
 }
 
+// wireAll returns a conversation as it is sent. Calls that came as text go back as text, and their results as the user's.
+func wireAll(conversation []Message) []object {
+	messages, asText := []object{}, false
+	for _, m := range conversation {
+		if !m.follows() {
+			asText = m.echo.written != ""
+		}
+		if asText {
+			messages = m.appendAsText(messages)
+		} else {
+			messages = append(messages, m.wire())
+		}
+	}
+	return messages
+}
+
+// follows reports whether the message belongs to the calls before it.
+func (m Message) follows() bool { return m.callID != "" || m.jpeg != nil }
+
+// appendAsText adds a message that has no calls and answers none. Some chat templates refuse two of the user's in a row.
+func (m Message) appendAsText(messages []object) []object {
+	plain := Message{Role: m.Role, Content: cmp.Or(m.echo.written, m.Content), echo: m.echo, jpeg: m.jpeg}
+	if m.follows() {
+		plain.Role = openai.ChatMessageRoleUser
+		if last := len(messages) - 1; messages[last]["role"] == plain.Role {
+			plain.Content = strings.TrimSpace(fmt.Sprint(messages[last]["content"], "\n\n", plain.Content))
+			messages = messages[:last]
+		}
+	}
+	return append(messages, plain.wire())
+}
+
 // wire returns the message as it is sent. go-openai's type has no room for signatures, and drops an empty content.
 func (m Message) wire() object {
 	fields := object{"role": m.Role, "content": m.Content}
 	if m.callID != "" {
 		fields["tool_call_id"] = m.callID
+	}
+	if m.jpeg != nil {
+		fields["content"] = []object{
+			{"type": "text", "text": cmp.Or(m.Content, "The screenshot:")},
+			{"type": "image_url", "image_url": object{"url": "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(m.jpeg)}},
+		}
 	}
 	var calls []object
 	for _, call := range m.calls {

@@ -27,7 +27,7 @@ type Settings struct {
 
 	URL, APIKey, Model                 string
 	Temperature, TopP, ReasoningEffort string
-	Thinking, Streaming                string
+	Thinking, Streaming, Vision, Small string
 	MaxTokensField, ExtraBody          string
 	ContextTokens, MaxOutputTokens     int
 }
@@ -41,11 +41,15 @@ type Model struct {
 	// ContextTokens bounds a request: its prompt and its reply together.
 	ContextTokens   int
 	MaxOutputTokens int
+	// Vision is set for a model that takes pictures.
+	Vision bool
 
 	base           *url.URL
 	key            string
 	streaming      bool
 	maxTokensField string
+	// small overrules what the name says of the size.
+	small *bool
 	// options go into each request. A nil value takes its field out.
 	options map[string]any
 	// guessed are the fields that Spyglass chose for the user, and changes if the server refuses them.
@@ -124,8 +128,13 @@ func (m *Model) override(settings Settings) error {
 		m.setNumber("temperature", "TEMPERATURE", settings.Temperature),
 		m.setNumber("top_p", "TOP_P", settings.TopP),
 		m.setThinking(settings.Thinking),
-		m.setStreaming(settings.Streaming),
+		setFlag(&m.streaming, "STREAMING", settings.Streaming),
+		setFlag(&m.Vision, "VISION", settings.Vision),
 	)
+	if settings.Small != "" {
+		m.small = new(bool)
+		err = errors.Join(err, setFlag(m.small, "SMALL", settings.Small))
+	}
 	switch settings.ReasoningEffort {
 	case "":
 	case leaveOut:
@@ -174,12 +183,12 @@ func (m *Model) setThinking(value string) error {
 	return nil
 }
 
-func (m *Model) setStreaming(value string) (err error) {
+func setFlag(flag *bool, setting, value string) (err error) {
 	if value == "" {
 		return nil
 	}
-	if m.streaming, err = strconv.ParseBool(value); err != nil && value != leaveOut {
-		return fmt.Errorf("SPYGLASS_AGENT_LLM_STREAMING must be true or false, not %q", value)
+	if *flag, err = strconv.ParseBool(value); err != nil && value != leaveOut {
+		return fmt.Errorf("SPYGLASS_AGENT_LLM_%s must be true or false, not %q", setting, value)
 	}
 	return nil
 }

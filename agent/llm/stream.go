@@ -152,14 +152,18 @@ func (a *assembly) reply(tools []Tool) Reply {
 	for _, call := range a.calls {
 		calls = append(calls, Call{ID: call.id, Name: call.name, Arguments: string(call.arguments), signature: call.signature})
 	}
+	var written string
 	if len(calls) == 0 {
-		text, calls = callsInText(text, tools)
+		whole := text
+		if text, calls = callsInText(whole, tools); len(calls) > 0 {
+			written = strings.TrimSpace(whole)
+		}
 	}
 	return Reply{
 		Text:      strings.TrimSpace(text),
 		Reasoning: strings.TrimSpace(a.reasoning.String() + inline),
 		Calls:     fillGaps(calls),
-		Echo:      Echo{place: a.reasoningPlace, text: a.reasoning.String(), details: joinDetails(a.details)},
+		Echo:      Echo{place: a.reasoningPlace, text: a.reasoning.String(), details: joinDetails(a.details), written: written},
 		Truncated: a.finishReason == "length",
 		Usage:     a.usage,
 	}

@@ -89,7 +89,7 @@ func connectForRuns(ctx context.Context, settings *config.Config) (client *opena
 	}
 	own := *settings
 	own.DatabaseURL, own.Agent.MaxConcurrent = "", 1
-	if _, err := llm.Configured(&own); errors.Is(err, llm.ErrNoModel) {
+	if _, err := resolveModel(&own); errors.Is(err, llm.ErrNoModel) {
 		if own.Agent.URL, err = findLocalModel(ctx, own); err != nil {
 			return nil, nil, err
 		}
@@ -114,7 +114,7 @@ func findLocalModel(ctx context.Context, settings config.Config) (address string
 	var tried []string
 	for _, address := range settings.Agent.LocalURLs {
 		settings.Agent.URL, settings.Agent.APIKey = address, ""
-		model, err := llm.Configured(&settings)
+		model, err := resolveModel(&settings)
 		if err != nil {
 			return "", err
 		}

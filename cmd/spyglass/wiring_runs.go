@@ -10,7 +10,22 @@ import (
 	"spyglass/agent/llm"
 	"spyglass/api"
 	"spyglass/internal/activity"
+	"spyglass/internal/config"
 )
+
+func resolveModel(settings *config.Config) (*llm.Model, error) {
+	s := settings.Agent
+	if s.ModelsFile == "none" {
+		s.ModelsFile = ""
+	}
+	return llm.Resolve(llm.Settings{
+		ModelsFile: s.ModelsFile, FileRequired: s.ModelsFile != filepath.Join(settings.DataDir, "models.json"),
+		URL: s.URL, APIKey: s.APIKey, Model: s.Model,
+		Temperature: s.Temperature, TopP: s.TopP, ReasoningEffort: s.ReasoningEffort, Thinking: s.Thinking, Streaming: s.Streaming,
+		Vision: s.Vision, Small: s.Small,
+		MaxTokensField: s.MaxTokensField, ExtraBody: s.ExtraBody, ContextTokens: s.ContextTokens, MaxOutputTokens: s.MaxOutputTokens,
+	})
+}
 
 // wireRuns registers runs even without a model, so that old ones are still settled and pruned.
 func (p *parts) wireRuns(options *api.Options) error {
@@ -19,7 +34,7 @@ func (p *parts) wireRuns(options *api.Options) error {
 	if s.Transcripts {
 		runs.TranscriptDir = filepath.Join(p.settings.DataDir, "logs", "agent-runs")
 	}
-	switch model, err := llm.Configured(p.settings); {
+	switch model, err := resolveModel(p.settings); {
 	case err == nil:
 		runs.Model = llm.New(model, p.stream)
 	case !errors.Is(err, llm.ErrNoModel):

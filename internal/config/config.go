@@ -110,6 +110,8 @@ type Agent struct {
 	ReasoningEffort string        `name:"AGENT_LLM_REASONING_EFFORT" help:"Overrides the file. none leaves it out of the request."`
 	Thinking        string        `name:"AGENT_LLM_THINKING" help:"true or false. Overrides the file. none leaves it out of the request."`
 	Streaming       string        `name:"AGENT_LLM_STREAMING" help:"true or false. Overrides the file."`
+	Vision          string        `name:"AGENT_LLM_VISION" help:"true gives the model screenshots. Overrides the file."`
+	Small           string        `name:"AGENT_LLM_SMALL" help:"true gives the model fewer tools and more guidance. Unset, a size of up to 9B in its name does."`
 	MaxTokensField  string        `name:"AGENT_LLM_MAX_TOKENS_FIELD" help:"The request field for the output limit. none leaves it out."`
 	ExtraBody       string        `name:"AGENT_LLM_EXTRA_BODY" is:"json" help:"A JSON object to merge into each request."`
 	LocalURLs       []string      `name:"AGENT_LLM_LOCAL_URLS" default:"http://127.0.0.1:1234/v1,http://127.0.0.1:11434/v1" help:"Where spyglass agent looks for a model when none is configured: LM Studio and Ollama."`

@@ -44,7 +44,11 @@ func plainLoop(t harness.T) contender {
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	model, err := llm.Configured(settings)
+	s := settings.Agent
+	model, err := llm.Resolve(llm.Settings{
+		ModelsFile: s.ModelsFile, URL: s.URL, APIKey: s.APIKey, Model: s.Model, ContextTokens: s.ContextTokens, MaxOutputTokens: s.MaxOutputTokens,
+		Temperature: s.Temperature, TopP: s.TopP, ReasoningEffort: s.ReasoningEffort, Thinking: s.Thinking, ExtraBody: s.ExtraBody,
+	})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

@@ -85,6 +85,9 @@ func openShop(t harness.T) *shop {
 			http.NotFound(w, r)
 		}
 	})
+	web.HandleFunc("/section/", func(w http.ResponseWriter, _ *http.Request) {
+		send(w, site.Shop("Hardware shop", "<p>This section is empty.</p>"))
+	})
 	web.HandleFunc("/eval/orders", func(w http.ResponseWriter, r *http.Request) {
 		// Only the right order gets the number that the job asks for.
 		number := "A-1000"

@@ -16,7 +16,7 @@ import (
 )
 
 // ModelID is the one chat model that an endpoint lists.
-const ModelID = "scripted-8b"
+const ModelID = "scripted-70b"
 
 // Options say what sort of server to be. The zero value has a large window and needs no key.
 type Options struct {
@@ -25,6 +25,8 @@ type Options struct {
 	Window int
 	// Truncates cuts a prompt past the window silently, as Ollama does.
 	Truncates bool
+	// Reviews takes the answer to a review from the script. Otherwise the model repeats its claim, and that request is not kept.
+	Reviews bool
 }
 
 // Endpoint is a running stand-in.
@@ -123,6 +125,9 @@ func (e *Endpoint) complete(w http.ResponseWriter, r *http.Request) {
 func (e *Endpoint) next(request *Request, truncated bool) (Turn, bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if claim, asked := request.claimUnderReview(); asked && !e.options.Reviews {
+		return claim, true
+	}
 	e.requests = append(e.requests, request)
 	if truncated {
 		return Turn{Text: "What would you like me to do?"}, true

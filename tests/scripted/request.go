@@ -21,13 +21,36 @@ type Request struct {
 
 // Message is one message of a request.
 type Message struct {
-	Role       string
-	Content    string
+	Role    string
+	Content string
+	// Pictures are the data: addresses of its images.
+	Pictures   []string
 	ToolCallID string `json:"tool_call_id"`
 	ToolCalls  []struct {
 		ID       string
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
+}
+
+// UnmarshalJSON also takes content in parts.
+func (m *Message) UnmarshalJSON(data []byte) error {
+	type plain Message
+	inParts := struct {
+		*plain
+		Content []struct {
+			Text  string
+			Image struct{ URL string } `json:"image_url"`
+		}
+	}{plain: (*plain)(m)}
+	if json.Unmarshal(data, &inParts) != nil {
+		return json.Unmarshal(data, (*plain)(m))
+	}
+	for _, part := range inParts.Content {
+		if m.Content += part.Text; part.Image.URL != "" {
+			m.Pictures = append(m.Pictures, part.Image.URL)
+		}
+	}
+	return nil
 }
 
 // Tool is a tool that a request offers.
@@ -50,6 +73,21 @@ func (r *Request) Task() string {
 
 // Last returns the last message: most often the result of the latest call.
 func (r *Request) Last() string { return r.Messages[len(r.Messages)-1].Content }
+
+// claimUnderReview returns the model's last reply, if the run asks it to check that against the page.
+func (r *Request) claimUnderReview() (claim Turn, asked bool) {
+	if !strings.Contains(r.Last(), "Check it against the task") {
+		return Turn{}, false
+	}
+	for _, message := range slices.Backward(r.Messages) {
+		if calls := message.ToolCalls; len(calls) > 0 {
+			return Turn{Calls: []ToolCall{ToolCall(calls[len(calls)-1].Function)}}, true
+		} else if message.Role == "assistant" {
+			return Turn{Text: message.Content}, true
+		}
+	}
+	return Turn{}, false
+}
 
 // Text returns all the messages, with their calls, as one text.
 func (r *Request) Text() string {

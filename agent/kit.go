@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"spyglass/agent/llm"
+	"spyglass/openapi"
+)
+
+// kitTool is a tool as a small model is offered it. Such a model fills in every argument that it sees, and is lost among forty tools.
+type kitTool struct {
+	// short is the name that it is offered by, if not its own. Names that all start alike pool their odds, and finish is never chosen.
+	name, short, description string
+	required, optional       []string
+}
+
+var (
+	finishWell = kitTool{name: "finish", description: "Give the answer, as soon as the page shows it. success is false if the task can't be done.", required: []string{"output", "success"}}
+	openPage   = kitTool{name: "browser_navigate", short: "open", description: "Open a URL.", required: []string{"url"}}
+	clickOn    = kitTool{name: "browser_click", short: "click", description: "Click a link, button, checkbox or option.", required: []string{"ref"}}
+	fillIn     = kitTool{name: "browser_fill", short: "fill", description: "Put a value in a field.", required: []string{"ref", "value"}}
+	answerBox  = kitTool{name: "browser_dialog", short: "dialog", description: "Answer an open dialog.", required: []string{"accept"}, optional: []string{"text"}}
+	goBack     = kitTool{name: "browser_back", short: "back", description: "Go back one page."}
+	readOn     = kitTool{name: "browser_snapshot", short: "snapshot", description: "Read on in a page that was cut.", required: []string{"cursor"}}
+	lookAt     = kitTool{name: "browser_screenshot", short: "screenshot", description: "See the page, when its looks matter."}
+	searchWeb  = kitTool{name: "web_search", description: "Search the web.", required: []string{"query"}}
+)
+
+// narrow returns the tool with just the kit's arguments. Left free, a small model makes a ref of a field's name.
+func (k kitTool) narrow(whole llm.Tool) (llm.Tool, error) {
+	schema, err := openapi.NarrowSchema(whole.Parameters, k.required, k.optional, map[string]string{"ref": `^e[0-9]+$`})
+	return llm.Tool{Name: cmp.Or(k.short, k.name), Description: k.description, Parameters: schema}, err
+}
+
+// pack limits what is offered to a kit, and to a tool that asks for the rest.
+func (b *toolbox) pack(kit []kitTool) error {
+	whole := b.definitions()
+	b.longNames = map[string]string{}
+	for _, tool := range kit {
+		at := slices.IndexFunc(whole, func(t llm.Tool) bool { return t.Name == tool.name })
+		if at < 0 {
+			continue
+		}
+		narrowed, err := tool.narrow(whole[at])
+		if err != nil {
+			return err
+		}
+		b.kit, b.longNames[narrowed.Name] = append(b.kit, narrowed), tool.name
+	}
+	more := ownTool{
+		name: "more_tools", description: "Only if no tool here can do it: get tools for keys, tabs, dragging, scrolling and notes.", schema: `{"type":"object","properties":{}}`,
+		use: func(context.Context, arguments) (string, error) {
+			b.kit = nil
+			return "You now have all the tools.", nil
+		},
+	}
+	b.kit, b.more = append(b.kit, more.definition()), &more
+	return nil
+}
+
+func namesOf(tools []llm.Tool) string {
+	var names []string
+	for _, tool := range tools {
+		names = append(names, tool.Name)
+	}
+	return strings.Join(names, ", ")
+}
