@@ -149,9 +149,11 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 
 	var at struct {
 		URL, Cursor string
-		Dialog      any
+		// Status is set when a document has just arrived.
+		Status int
+		Dialog any
 	}
-	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && (at.URL != l.calls.url || args["url"] != nil) {
+	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && (at.URL != l.calls.url || args["url"] != nil || at.Status != 0) {
 		l.calls.url, r.page, r.arrived = at.URL, true, true
 	}
 	l.calls.cut, l.calls.inDialog = at.Cursor != "", at.Dialog != nil

@@ -20,7 +20,7 @@ type goal interface {
 	brief() string
 	// essentials are the operations to offer first when the window is too small for all.
 	essentials() []string
-	// kit is what a small model is offered.
+	// kit is what a small model is offered. With none, it is treated as any other.
 	kit() []kitTool
 	// cue ends each message to a small model.
 	cue() string
@@ -60,14 +60,12 @@ func systemPrompt(run *Run, small bool) string {
 	if run.Repairs != "" {
 		name = "repair"
 	}
-	common, _ := prompts.ReadFile("prompts/common.txt")
-	own, _ := prompts.ReadFile("prompts/" + name + ".txt")
+	shared := "common"
 	if small {
-		common, _ = prompts.ReadFile("prompts/small.txt")
-		if simpler, err := prompts.ReadFile("prompts/small-" + name + ".txt"); err == nil {
-			own = simpler
-		}
+		shared, name = "small", "small-"+name
 	}
+	common, _ := prompts.ReadFile("prompts/" + shared + ".txt")
+	own, _ := prompts.ReadFile("prompts/" + name + ".txt")
 	return strings.TrimSpace(string(common) + "\n" + string(own))
 }
 

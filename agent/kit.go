@@ -3,7 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math"
 	"strings"
 
 	"spyglass/agent/llm"
@@ -37,14 +37,14 @@ func (k kitTool) narrow(whole llm.Tool) (llm.Tool, error) {
 
 // pack limits what is offered to a kit, and to a tool that asks for the rest.
 func (b *toolbox) pack(kit []kitTool) error {
-	whole := b.definitions()
+	whole := b.offer(math.MaxInt)
 	b.longNames = map[string]string{}
 	for _, tool := range kit {
-		at := slices.IndexFunc(whole, func(t llm.Tool) bool { return t.Name == tool.name })
-		if at < 0 {
+		definition, offered := find(whole, func(t llm.Tool) bool { return t.Name == tool.name })
+		if !offered {
 			continue
 		}
-		narrowed, err := tool.narrow(whole[at])
+		narrowed, err := tool.narrow(definition)
 		if err != nil {
 			return err
 		}

@@ -79,12 +79,12 @@ func (r *repairer) brief() string {
 		data("The page then:", staleRef.ReplaceAllString(in.Page, ""), maxPageChars), data("Its last good output:", in.GoodOutput, maxOutputChars))
 }
 
-// recall marks the source as data, since its selectors quote pages.
 // kit is nil, as a repair needs nearly every tool.
 func (r *repairer) kit() []kitTool { return nil }
 
 func (r *repairer) cue() string { return "" }
 
+// recall marks the source as data, since its selectors quote pages.
 func (r *repairer) recall() string { return "The script:\n" + asData(r.hide(r.source.Numbered())) }
 
 func (r *repairer) hide(text string) string { return r.passwords.Hide(text) }

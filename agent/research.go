@@ -49,6 +49,9 @@ func (r *research) essentials() []string {
 }
 
 func (r *research) kit() []kitTool {
+	if r.request.Login != "" {
+		return nil // Neither a search nor a fetch is signed in.
+	}
 	return []kitTool{
 		searchWeb,
 		{name: "fetch_url", description: "Read a page.", required: []string{"url"}},

@@ -9,6 +9,9 @@ const maxRepeats = 4
 
 var address = regexp.MustCompile(`https?://\S*[^\s,.?;)]`)
 
+// addresses counts those that the task names.
+func (r Request) addresses() int { return len(address.FindAllString(r.Task, -1)) }
+
 // steerStart keeps a small model from making up an answer, or a page to act on, before it has opened one.
 func (l *loop) steerStart() {
 	l.barred = []string{"finish", "more_tools", clickOn.short, fillIn.short, answerBox.short, goBack.short, readOn.short, lookAt.short}
@@ -32,7 +35,7 @@ func (l *loop) steer(latest *turn) {
 	}
 	job := line(l.request.Task, 500)
 	// Shown an address again, it opens that again, and loses what it has filled in.
-	if named := len(address.FindAllString(l.request.Task, -1)); named > 0 && len(l.calls.opened) >= named {
+	if named := l.request.addresses(); named > 0 && len(l.calls.opened) >= named {
 		job = address.ReplaceAllString(job, "this site")
 		if !last.failed && l.toolbox.kit != nil {
 			l.barred = append(l.barred, openPage.short)

@@ -45,7 +45,7 @@ func (t *task) essentials() []string { return browsing }
 
 func (t *task) kit() []kitTool {
 	// With a search at hand, a small model leaves the site that it was sent to.
-	if strings.Contains(t.request.Task, "://") {
+	if t.request.addresses() > 0 {
 		return []kitTool{finishWell, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
 	}
 	return []kitTool{finishWell, searchWeb, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
@@ -54,9 +54,12 @@ func (t *task) kit() []kitTool {
 func (t *task) cue() string { return "Can you answer now? Then call finish." }
 
 func (t *task) claimsSuccess(args arguments) bool {
-	success, _ := args.flag("success")
-	_, err := t.parse(args.text("output"))
-	return success && err == nil && args.text("output") != ""
+	output := args.text("output")
+	if success, _ := args.flag("success"); !success || output == "" {
+		return false
+	}
+	_, err := t.parse(output)
+	return err == nil
 }
 
 func (t *task) recall() string { return "" }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 
 	"spyglass/agent/llm"
@@ -101,11 +100,6 @@ func (b toolbox) offer(bytes int) []llm.Tool {
 		tools = append(tools, op.definition)
 	}
 	return tools
-}
-
-func (b toolbox) definitions() []llm.Tool {
-	b.kit = nil
-	return b.offer(math.MaxInt)
 }
 
 func toolsSize(tools ...llm.Tool) (size int) {

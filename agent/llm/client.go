@@ -50,6 +50,8 @@ func (c *Client) Model() Model {
 // Named is [Client.Model], having asked the endpoint for the name if need be. A failure is left for [Client.Complete] to report.
 func (c *Client) Named(ctx context.Context) Model {
 	if c.Model().ID == "" {
+		ctx, cancel := context.WithTimeout(ctx, describeTimeout)
+		defer cancel()
 		_ = c.list(ctx)
 	}
 	return c.Model()

@@ -29,7 +29,7 @@ func (e Echo) Size() int {
 	for _, detail := range e.details {
 		size += len(textOf(detail))
 	}
-	return max(size, len(e.text))
+	return max(size, len(e.text)) + len(e.written)
 }
 
 // Shortened keeps only the start of the unsigned reasoning, since servers demand that some is there.
