@@ -22,7 +22,7 @@ test-race: ## Run the unit tests and the concurrent black-box tests under the ra
 	CGO_ENABLED=1 go test -race -timeout 20m ./tests -run '^TestConcurrent'
 
 test-needs: tests/node_modules
-	@.ci/ensure browser postgres python-docs xvfb
+	@.ci/ensure browser postgres python-docs xvfb ffmpeg
 	@.ci/tool oasdiff --version >/dev/null
 	@.ci/tool oapi-codegen -version >/dev/null
 

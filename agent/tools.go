@@ -65,8 +65,8 @@ func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbo
 		box.own = append(box.own, tool)
 	}
 	for _, tool := range tools {
-		// The run fills these in.
-		own := []string{"session", "max_chars"}
+		// The run fills the first two in, and may write no file.
+		own := []string{"session", "max_chars", "path"}
 		if takesScreenshots(tool) {
 			own = slices.AppendSeq(own, maps.Keys(screenshotArguments))
 		}

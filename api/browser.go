@@ -79,6 +79,7 @@ func (s *Server) registerBrowser() {
 	s.registerLive()
 	s.registerState()
 	s.registerDebug()
+	s.registerTesting()
 	s.registerCapture()
 	s.registerRecording()
 	s.registerSessionFiles()

@@ -65,7 +65,7 @@ func (s *Server) registerCapture() {
 		description: "Resize the window, as for a phone's layout.",
 		script:      binding.Method{Name: "setViewport", Params: "width, height"},
 	}, func(ctx context.Context, session browser.Handle, in viewportBody) (browser.Outcome, error) {
-		return session.SetViewport(ctx, in.Width, in.Height, cmp.Or(in.Scale, 1))
+		return session.SetViewport(ctx, in.Width, in.Height, in.Scale)
 	})
 	inSession(s, operation{
 		id: "browser_downloads", method: http.MethodGet, path: "/downloads", group: "capture", readOnly: true, description: "List downloaded files, with their paths.",

@@ -4,13 +4,16 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"spyglass/browser"
+	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
 	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
+	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
@@ -18,7 +21,8 @@ import (
 type evaluateBody struct {
 	Expression string `json:"expression" minLength:"1"`
 	Target
-	TimeoutMS int `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
+	Path      string `json:"path,omitempty"`
+	TimeoutMS int    `json:"timeout_ms,omitempty" minimum:"1" maximum:"600000"`
 	Part
 }
 
@@ -41,6 +45,7 @@ type networkInput struct {
 type evaluateReply struct {
 	Value any `json:"value" doc:"Null for undefined. It is whole even when the text is cut. Untrusted text from the web."`
 	Continued
+	Saved
 	reply
 }
 
@@ -72,12 +77,7 @@ func (s *Server) registerDebug() {
 	if !s.options.AllowEval {
 		evaluate.off = fault.New(fault.Forbidden, "Page JavaScript is off: SPYGLASS_ALLOW_EVAL is false. Use browser_extract or browser_inspect.")
 	}
-	inSession(s, evaluate, func(ctx context.Context, session browser.Handle, in withBody[evaluateBody]) (out evaluateReply, err error) {
-		if out.Value, err = session.Evaluate(ctx, in.Body.target(), in.Body.Expression); err == nil {
-			out.Continued, out.reply, err = in.Body.cutJSON(session, &out.Value)
-		}
-		return out, err
-	})
+	inSession(s, evaluate, evaluateInPage)
 	inSession(s, operation{
 		id: "browser_console_messages", method: http.MethodGet, path: "/console", group: "debug", readOnly: true, scriptable: true,
 		description: "List console messages and uncaught errors, from a level up.",
@@ -104,6 +104,29 @@ func (s *Server) registerDebug() {
 	})
 }
 
+func evaluateInPage(ctx context.Context, session browser.Handle, in withBody[evaluateBody]) (out evaluateReply, err error) {
+	path := in.Body.Path
+	if err := checkSaving(ctx, session, path); err != nil {
+		return out, err
+	}
+	value, err := session.Evaluate(ctx, in.Body.target(), in.Body.Expression)
+	if err != nil {
+		return out, err
+	}
+	if path == "" {
+		out.Value = value
+		out.Continued, out.reply, err = in.Body.cutJSON(session, &out.Value)
+		return out, err
+	}
+	session.Mask().Apply(&value)
+	data, _ := exactjson.MarshalLine(value) // It came from JSON.
+	if text, isText := value.(string); isText && !strings.EqualFold(filepath.Ext(path), ".json") {
+		data = []byte(text)
+	}
+	out.Saved, out.reply, err = save(session, path, "the value", data)
+	return out, err
+}
+
 func networkRequests(ctx context.Context, session browser.Handle, in networkInput) (out networkReply, err error) {
 	if in.ID == 0 {
 		all := slices.DeleteFunc(session.Requests(), func(r browser.Request) bool { return !containsFold(r.String(), in.Contains) })
@@ -115,7 +138,13 @@ func networkRequests(ctx context.Context, session browser.Handle, in networkInpu
 	session.Mask().Apply(&exchange)
 	out.Requests, out.Total, out.Exchange = []browser.Request{request}, 1, &exchange
 	exchange.RequestBody = snapshot.Shorten(exchange.RequestBody, 4000)
-	exchange.ResponseBody, out.Continued, out.reply, err = in.cut(exchange.ResponseBody, err)
+	if len(exchange.Messages) > 0 {
+		_, out.Continued, out.reply, err = in.cut(listing(exchange.Messages, "", func(m netlog.Message) string {
+			return map[bool]string{true: "sent: ", false: "received: "}[m.Sent] + snapshot.Escape(snapshot.Shorten(m.Text, 1000))
+		}).Text, err)
+	} else {
+		exchange.ResponseBody, out.Continued, out.reply, err = in.cut(exchange.ResponseBody, err)
+	}
 	if in.Cursor == "" {
 		out.reply = say("%s\n%s%s\n%s%s", request, headerLines("> ", exchange.RequestHeaders), exchange.RequestBody, headerLines("< ", exchange.ResponseHeaders), out.Text)
 	}

@@ -3,13 +3,20 @@ package api
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
+	"path/filepath"
+	"strings"
 
 	"spyglass/browser"
 	"spyglass/browser/steplog"
 	"spyglass/internal/activity"
+	"spyglass/internal/fault"
 	"spyglass/script/binding"
 )
+
+// maxTextChars is the most that max_chars may be.
+const maxTextChars = 2_000_000
 
 type navigateBody struct {
 	URL string `json:"url"`
@@ -19,7 +26,8 @@ type navigateBody struct {
 type snapshotInput struct {
 	InSession
 	TargetQuery
-	Tab string `query:"tab"`
+	Tab  string `query:"tab"`
+	Path string `query:"path"`
 	PartQuery
 }
 
@@ -29,6 +37,25 @@ type screenshotInput struct {
 	FullPage bool   `query:"full_page"`
 	Format   string `query:"format" enum:"png,jpeg"`
 	ShowRefs bool   `query:"show_refs"`
+	Path     string `query:"path"`
+}
+
+type snapshotReply struct {
+	browser.Outcome
+	Saved
+	reply
+}
+
+type screenshotReply struct {
+	Saved
+	either
+	reply
+}
+
+func (in snapshotInput) limit(call *browser.Call) {
+	if in.PartQuery.limit(call); in.Path != "" {
+		call.MaxChars = cmp.Or(in.MaxChars, maxTextChars)
+	}
 }
 
 func (s *Server) registerNavigation() {
@@ -64,23 +91,53 @@ func (s *Server) registerNavigation() {
 	inSession(s, operation{
 		id: "browser_snapshot", method: http.MethodGet, path: "/snapshot", group: "core", readOnly: true, delegable: true,
 		description: "Read the page, or one element, with refs. Actions already reply with what changed.",
-	}, func(ctx context.Context, session browser.Handle, in snapshotInput) (outcomeReply, error) {
-		return tell(session.Snapshot(ctx, in.target(), in.Tab))
-	})
+	}, takeSnapshot)
 
 	inSession(s, operation{
 		id: "browser_screenshot", method: http.MethodGet, path: "/screenshot", group: "core", readOnly: true, delegable: true,
 		description: "Picture the page or an element, when its looks matter. A snapshot is cheaper.",
 		produces:    []string{"image/png", "image/jpeg"},
-	}, func(ctx context.Context, session browser.Handle, in screenshotInput) (rawReply, error) {
-		format := cmp.Or(in.Format, "png")
-		picture, err := session.Screenshot(ctx, browser.Shot{Target: in.target(), FullPage: in.FullPage, ShowRefs: in.ShowRefs, Format: format})
-		note := ""
-		if picture.Cut {
-			note = "The page is too large for one picture, so this is its start. Scroll, and picture the window."
-		} else if picture.Loading {
-			note = "Some of the page was still loading, and may be missing. Wait, and picture it again."
-		}
-		return imageReply("image/"+format, picture.Data, note), err
-	})
+	}, takeScreenshot)
+}
+
+func takeSnapshot(ctx context.Context, session browser.Handle, in snapshotInput) (out snapshotReply, err error) {
+	if err := checkSaving(ctx, session, in.Path); err != nil {
+		return out, err
+	}
+	out.Outcome, err = session.Snapshot(ctx, in.target(), in.Tab)
+	if out.Text = out.String(); err != nil || in.Path == "" {
+		return out, err
+	}
+	out.Saved, out.reply, err = save(session, in.Path, "the snapshot", []byte(session.Mask().Text(out.Text)+"\n"))
+	out.Text = strings.Join(append([]string{out.Text}, out.Notices...), "\n! ")
+	if out.Cursor != "" {
+		out.Text += fmt.Sprintf("\n! That is not all of the page. Go on with cursor=%q and another path.", out.Cursor)
+	}
+	return out, err
+}
+
+func takeScreenshot(ctx context.Context, session browser.Handle, in screenshotInput) (out screenshotReply, err error) {
+	named := map[string]string{".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}[strings.ToLower(filepath.Ext(in.Path))]
+	format := cmp.Or(in.Format, named, "png")
+	if in.Path != "" && named != format {
+		return out, fault.New(fault.InvalidArgument, "path must end in .png, .jpg or .jpeg, and agree with format.")
+	}
+	if err := checkSaving(ctx, session, in.Path); err != nil {
+		return out, err
+	}
+	picture, err := session.Screenshot(ctx, browser.Shot{Target: in.target(), FullPage: in.FullPage, ShowRefs: in.ShowRefs, Format: format})
+	note := ""
+	if picture.Cut {
+		note = "The page is too large for one picture, so this is its start. Scroll, and picture the window."
+	} else if picture.Loading {
+		note = "Some of the page was still loading, and may be missing. Wait, and picture it again."
+	}
+	if err != nil || in.Path == "" {
+		out.raw = imageReply("image/"+format, picture.Data, note)
+		return out, err
+	}
+	if out.Saved, out.reply, err = save(session, in.Path, "the picture", picture.Data); note != "" {
+		out.Text += "\n! " + note
+	}
+	return out, err
 }

@@ -141,7 +141,7 @@ func (s *Server) describe(op operation, in, out reflect.Type) huma.Operation {
 	}
 	content := map[string]*huma.MediaType{}
 	addBinary(content, op.produces)
-	if len(content) == 0 {
+	if out != reflect.TypeFor[rawReply]() {
 		content["application/json"] = &huma.MediaType{Schema: schemas.Schema(out, true, camelCase(op.id)+"Reply")}
 		content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"spyglass/browser/steplog"
 	"spyglass/internal/fault"
 	"spyglass/internal/replystyle"
 )
@@ -71,6 +72,9 @@ func (h Handle) actOn(ctx context.Context, t *tab, do func(context.Context, *act
 	s.update(func() { s.acting, t.chooser = true, nil })
 	defer s.update(func() { s.acting = false })
 
+	if gap := time.Until(t.lastTap.Add(doubleTapGap)); gap > 0 && h.call.Step == steplog.Action {
+		_ = pause(ctx, gap) // What follows sees a cancellation.
+	}
 	a.startURL = t.address()
 	err := t.runInterruptible(ctx, func(ctx context.Context) error {
 		if err := a.prepareForSlowPage(ctx); err != nil {
@@ -178,6 +182,7 @@ func (a *action) finish(ctx context.Context) (Outcome, error) {
 		}
 	}
 	s.watchSignIn(ctx, a)
+	s.filmOutcome(ctx, false)
 	if err != nil && fault.CodeOf(err) != fault.DialogOpen && !errors.Is(err, errTabClosed) {
 		if a.summary != "" {
 			err = prefixed(err, "%s Then:", a.summary)

@@ -74,7 +74,7 @@ func (a *action) aim(ctx context.Context, e element, needs requirements) (at hit
 		}
 		var row *snapshot.Control
 		// Each level of a menu that opens under the pointer shows the next.
-		for at, row, obstacle = e.aimOnce(ctx, needs); row != nil && !hovered[row.ID]; at, row, obstacle = e.aimOnce(ctx, needs) {
+		for at, row, obstacle = e.aimOnce(ctx, needs); row != nil && !hovered[row.ID] && !a.touches(); at, row, obstacle = e.aimOnce(ctx, needs) {
 			hovered[row.ID] = true
 			if err := a.hoverToReveal(ctx, element{row, e.document}); err != nil {
 				return false, err

@@ -8,7 +8,6 @@ import (
 
 	"spyglass/browser/devtools"
 	"spyglass/browser/snapshot"
-	"spyglass/internal/egress"
 	"spyglass/internal/replystyle"
 )
 
@@ -66,17 +65,17 @@ func (a *action) reportEffects(ctx context.Context, o *Outcome) error {
 // reportUncaught tells of the first error that the action's handlers threw. A page can detect the asking, so a public site isn't asked while stealth is on.
 func (a *action) reportUncaught(ctx context.Context) {
 	t, s := a.tab, a.tab.session
-	if !a.sentInput || (t.engine.identity != nil && !egress.IsPrivateHost(hostOf(t.address()))) {
+	if !a.sentInput || (t.engine.identity != nil && !isLocal(t.address())) {
 		return
 	}
 	cdpSessions := []*devtools.Session{t.cdp}
 	if d := a.subject.document; d != nil && d.cdp != t.cdp {
 		cdpSessions = append(cdpSessions, d.cdp)
 	}
-	replayExceptions(ctx, cdpSessions)
+	t.replayConsoles(ctx, cdpSessions...)
 	s.update(func() {
 		// The page's clock rounds.
-		if thrown := t.lastUncaught; thrown.Time.After(a.began.Add(-time.Millisecond)) {
+		if thrown := t.lastUncaught; thrown.Text != "" && thrown.Time.After(a.began.Add(-time.Millisecond)) {
 			message, _, _ := strings.Cut(thrown.Text, "\n")
 			s.notifyLocked(NoticeUncaughtError, "The page threw an error: %s (%s)", snapshot.Escape(snapshot.Shorten(message, 200)), snapshot.Escape(thrown.Source))
 		}

@@ -48,7 +48,7 @@ func (h Handle) Click(ctx context.Context, click Click) (Outcome, error) {
 		if len(e.Options) > 0 {
 			return fault.New(fault.NotActionable, "Nothing was done: the browser draws that list outside the page. Use %s on %s", tool("browser_select_option", "select"), e)
 		}
-		return a.click(ctx, e, how, how.verb()+" "+e.Label()+".")
+		return a.click(ctx, e, how, a.verbFor(how)+" "+e.Label()+".")
 	})
 }
 
@@ -84,7 +84,7 @@ func (a *action) clickAt(ctx context.Context, place Place, how press) error {
 	}
 	a.subject = at.element
 	a.touch(Clicked, at.element)
-	a.begin("%s at %s.", how.verb(), label)
+	a.begin("%s at %s.", a.verbFor(how), label)
 	return a.press(ctx, at.point, how)
 }
 
@@ -125,7 +125,7 @@ func (a *action) click(ctx context.Context, e element, how press, summary string
 
 // enterFrame moves the pointer until the element's own frame feels it.
 func (a *action) enterFrame(ctx context.Context, at hitPoint) error {
-	if at.document.cdp == a.tab.cdp {
+	if at.document.cdp == a.tab.cdp || a.touches() {
 		return nil
 	}
 	for nudge := 0.0; time.Now().Before(a.deadline); nudge = 1 - nudge {
@@ -143,6 +143,9 @@ func (a *action) enterFrame(ctx context.Context, at hitPoint) error {
 // press sends its events together: waiting for each would cost a frame.
 func (a *action) press(ctx context.Context, at Point, how press) error {
 	a.publishPointer(at)
+	if how.isTap() && a.touches() {
+		return a.tap(ctx, at, how)
+	}
 	events := []*devtools.Pending{a.mouse("mouseMoved", at, press{modifiers: how.modifiers})}
 	for count := 1; count <= how.count; count++ {
 		nth := how
@@ -193,6 +196,9 @@ func (a *action) publishPointer(at Point) {
 // Hover moves the pointer onto an element or a point.
 func (h Handle) Hover(ctx context.Context, place Place) (Outcome, error) {
 	return h.act(ctx, func(ctx context.Context, a *action) error {
+		if a.touches() {
+			return errNoHover
+		}
 		at, label, err := a.reachPlace(ctx, place, forPointing)
 		if err != nil {
 			return err

@@ -109,6 +109,8 @@ func (a *action) navigate(ctx context.Context, address string) error {
 		t.cdp.Post("Page.stopLoading", nil)
 	}
 	a.leave()
+	// Once the navigation has begun, this would come only after the page's first scripts.
+	s.update(func() { t.consoles[t.cdp].listenLocked(isLocal(address)) })
 	waiting, cancel := context.WithTimeout(ctx, a.navigationTimeout)
 	defer cancel()
 	var started struct{ ErrorText string }

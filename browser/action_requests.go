@@ -63,11 +63,15 @@ func (a *action) sentWriteLocked() bool {
 	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.caused(r) && a.tab.isWriteLocked(r) })
 }
 
-// sentKeys is sentWrite for typing. A page that sends each key on looks like one that polls, and its last request may come early or late.
+// sentKeys is sentWrite for typing. A page that sends each key on looks like one that polls, but a poll says what it said before.
 func (a *action) sentKeys() bool {
 	return locked(a.tab.session, func() bool {
-		return a.sentWriteLocked() || slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool {
-			return r.Tab == a.tab.id && r.Started.After(a.began) && r.Started.Before(a.lastInput) && a.tab.isWriteLocked(r)
+		entries := a.tab.session.requests.Entries
+		return a.sentWriteLocked() || slices.ContainsFunc(entries, func(r *netlog.Request) bool {
+			return r.Tab == a.tab.id && r.Started.After(a.began) && r.Started.Before(a.lastInput) && a.tab.isWriteLocked(r) &&
+				!slices.ContainsFunc(entries, func(old *netlog.Request) bool {
+					return old.Started.Before(a.began) && old.URL == r.URL && old.Body == r.Body
+				})
 		})
 	})
 }

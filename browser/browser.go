@@ -50,6 +50,7 @@ type Options struct {
 type Browser struct {
 	options  Options
 	trackers trackers.List
+	saver    files.Saver
 	// A page that a sub-agent opens can neither crash the user's browser nor see its logins.
 	persistent, private *supervisor
 	// lastRef is shared, so that a ref from one session never names an element in another.
@@ -69,7 +70,7 @@ type Browser struct {
 // New returns a browser.
 func New(options Options) *Browser {
 	b := &Browser{options: options, trackers: trackers.New(options.BlockTrackers, options.Blocklist), sessions: map[string]*session{}}
-	b.defaultContext = make(chan struct{}, 1)
+	b.defaultContext, b.saver.Roots = make(chan struct{}, 1), options.Files
 	b.persistent = &supervisor{browser: b, launch: options.Launch}
 	b.private = b.persistent
 	if options.ConnectURL == "" {

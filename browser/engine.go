@@ -17,6 +17,7 @@ import (
 
 	"spyglass/browser/chromium"
 	"spyglass/browser/devtools"
+	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
 	"spyglass/browser/page"
 	"spyglass/internal/activity"
@@ -42,7 +43,9 @@ type engine struct {
 	refusals refusals
 	version  string
 	// identity is nil unless a headless browser is to look ordinary.
-	identity    *emulation.SetUserAgentOverrideArgs
+	identity *emulation.SetUserAgentOverrideArgs
+	// described is what emulation starts from.
+	described   emulate.Browser
 	placeholder sync.Once
 	// placeholderTab delivers that tab once it is open.
 	placeholderTab chan *devtools.Session
@@ -51,6 +54,8 @@ type engine struct {
 	hasWindow bool
 	// pausesDocuments is set once a session with a fence has joined.
 	pausesDocuments atomic.Bool
+	// profiling is set while a session has a performance trace.
+	profiling atomic.Bool
 	// diskWasFull is set once the profile's disk has been seen full.
 	diskWasFull atomic.Bool
 	// lastMemoryKill is when a page's process was last ended for its memory.
@@ -60,7 +65,8 @@ type engine struct {
 
 	mu sync.Mutex
 	// sessions are by their context. The default context goes by "".
-	sessions map[cdpbrowser.ContextID]*session
+	sessions          map[cdpbrowser.ContextID]*session
+	backgroundWorkers map[target.SessionID]backgroundWorker
 }
 
 func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *engine, err error) {
@@ -101,7 +107,7 @@ func connectEngine(ctx context.Context, b *Browser) (*engine, error) {
 }
 
 func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
-	e.sessions = map[cdpbrowser.ContextID]*session{}
+	e.sessions, e.backgroundWorkers = map[cdpbrowser.ContextID]*session{}, map[target.SessionID]backgroundWorker{}
 	e.placeholderTab = make(chan *devtools.Session, 1)
 	e.conn = devtools.Open(transport, devtools.Handlers{
 		"Target.attachedToTarget":   devtools.On(e.attached),
@@ -122,7 +128,7 @@ func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	attaching := e.conn.Root.Post("Target.setAutoAttach", autoAttach("page", "service_worker", "shared_worker"))
 	version, err := e.conn.Root.Browser.GetVersion(ctx)
 	if err == nil {
-		e.version = version.Product
+		e.version, e.described = version.Product, emulate.Browser{Identity: chromium.IdentityOr(e.identity, version.Product), Disguised: e.identity != nil}
 		err = attaching.Wait(ctx, nil)
 	}
 	if err != nil {
@@ -209,12 +215,11 @@ func (e *engine) each(do func(*session)) {
 // attached takes up a target of the whole browser. Each waits, paused, until it is told to run.
 func (e *engine) attached(event *target.AttachedToTargetReply) {
 	info := event.TargetInfo
-	e.mu.Lock()
-	s := e.sessions[""]
-	if info.BrowserContextID != nil && e.sessions[*info.BrowserContextID] != nil {
-		s = e.sessions[*info.BrowserContextID]
+	var in cdpbrowser.ContextID
+	if info.BrowserContextID != nil && e.sessionIn(*info.BrowserContextID) != nil {
+		in = *info.BrowserContextID
 	}
-	e.mu.Unlock()
+	s := e.sessionIn(in)
 	if info.Type == "shared_worker" {
 		if e.sharedWorkers == nil || len(e.sharedWorkers) > netlog.RingSize {
 			e.sharedWorkers = map[string]bool{}
@@ -223,8 +228,8 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 	}
 
 	switch {
-	case info.Type != "page" && e.process != nil:
-		e.startSharedWorker(event.SessionID)
+	case info.Type != "page" && (e.process != nil || in != ""):
+		e.startBackgroundWorker(event.SessionID, in)
 	case info.URL == placeholderPage && e.process != nil && len(e.placeholderTab) == 0:
 		e.placeholderTab <- e.resume(event.SessionID)
 	case info.Type != "page" || info.URL == placeholderPage || s == nil || !s.adopt(e, event):
@@ -240,19 +245,16 @@ func (e *engine) resume(id target.SessionID) *devtools.Session {
 	return other
 }
 
-// startSharedWorker lets a shared or service worker run. Unlike a dedicated one, it inherits no client hints from its page.
-func (e *engine) startSharedWorker(id target.SessionID) {
-	worker := e.conn.Attach(id, "", func(*devtools.Session) devtools.Handlers { return nil })
-	if e.identity != nil {
-		worker.Post("Network.setUserAgentOverride", e.identity)
-	}
-	worker.Post("Runtime.runIfWaitingForDebugger", nil)
-}
-
 func (e *engine) detached(event *target.DetachedFromTargetReply) {
+	e.mu.Lock()
+	delete(e.backgroundWorkers, event.SessionID)
+	e.mu.Unlock()
 	e.each(func(s *session) { s.tabDetached(event.SessionID) })
 	e.conn.Detach(event.SessionID)
 }
+
+// carryContent are the commands with bodies in forms that no mask can search, or with a caller's headers.
+var carryContent = []string{"Network.getResponseBody", "Network.getRequestPostData", "Fetch.fulfillRequest", "Fetch.continueRequest", "IO.read"}
 
 func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
 	if kind == "panic" {
@@ -266,7 +268,7 @@ func (e *engine) trace(owner, kind, method string, payload json.RawMessage) {
 	}
 	fields := map[string]any{"method": method}
 	switch {
-	case strings.HasPrefix(method, "Runtime."):
+	case strings.HasPrefix(method, "Runtime."), slices.Contains(carryContent, method):
 		// These carry whole pages, the clipboard, and the first word of a password that a page filled in.
 		fields["bytes"] = len(payload)
 	case kind == "result":

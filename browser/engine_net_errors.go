@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -29,7 +30,9 @@ func (e *engine) navigationFailure(r *netlog.Request) error {
 	if fault.CodeOf(cause) == fault.Blocked {
 		return cause
 	}
-	if cause == nil {
+	if r.Mock != nil && !r.Mock.DelaysOnly {
+		cause = errors.New("a route failed it. browser_route with remove takes that away")
+	} else if cause == nil {
 		cause = fmt.Errorf("%s (%s)", describeNetError(r.Failure), strings.TrimPrefix(r.Failure, "net::"))
 	}
 	return fault.New(fault.NavigationFailed, "%s could not be opened: %s.", netlog.ShownURL(r.URL), strings.TrimSuffix(cause.Error(), "."))
@@ -43,6 +46,7 @@ func describeNetError(failure string) string {
 		{"NAME_NOT_RESOLVED", "the host is unknown. Check its spelling"},
 		{"CONNECTION_REFUSED", "the connection was refused. Check the port, and that the server runs"},
 		{"UNSAFE_PORT", "browsers refuse that port, as another protocol's. Serve the page on another"},
+		{"INTERNET_DISCONNECTED", "there is no network. If the session emulates that, browser_emulate with network online ends it"},
 		{"TIMED_OUT", "the server didn't answer in time. Try again later"},
 		{"EMPTY_RESPONSE", "the server hung up without answering. Try again later"},
 	} {

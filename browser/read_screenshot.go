@@ -10,7 +10,6 @@ import (
 	"image/png"
 	"math"
 
-	"github.com/mafredri/cdp/protocol/emulation"
 	"github.com/mafredri/cdp/protocol/page"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
@@ -65,8 +64,13 @@ func (h Handle) Screenshot(ctx context.Context, shot Shot) (Picture, error) {
 		if shot.Format == "jpeg" {
 			args.SetQuality(jpegQuality)
 		}
-		if shot.FullPage || shot.isSet() {
-			args.SetCaptureBeyondViewport(true).SetClip(page.Viewport{X: area.X + scrolled.X, Y: area.Y + scrolled.Y, Width: area.Width, Height: area.Height, Scale: 1})
+		clip, beyond := page.Viewport{X: area.X + scrolled.X, Y: area.Y + scrolled.Y, Width: area.Width, Height: area.Height, Scale: 1}, shot.FullPage || shot.isSet()
+		// A phone's own pixels would cost a model nine times the tokens, and not be the points that it taps.
+		if device := t.session.ownViewport(); device != nil && device.Mobile {
+			clip.Scale = 1 / device.DeviceScaleFactor
+			args.SetCaptureBeyondViewport(beyond).SetClip(clip)
+		} else if beyond {
+			args.SetCaptureBeyondViewport(true).SetClip(clip)
 		}
 		var labels []label
 		if shot.ShowRefs {
@@ -97,7 +101,7 @@ func (t *tab) takePicture(ctx context.Context, args *page.CaptureScreenshotArgs)
 // withinShot cuts an area to what a picture may hold.
 func (t *tab) withinShot(area Box) (_ Box, cut bool) {
 	scale := 1.0
-	if viewport := locked(t.session, func() *emulation.SetDeviceMetricsOverrideArgs { return t.session.viewport }); viewport != nil {
+	if viewport := t.session.ownViewport(); viewport != nil && !viewport.Mobile {
 		scale = max(scale, viewport.DeviceScaleFactor)
 	}
 	kept := area
@@ -132,10 +136,12 @@ func (t *tab) areaOf(ctx context.Context, shot Shot) (area Box, scrolled Point, 
 	case shot.isSet():
 	case shot.FullPage:
 		area = sizes.Page
+	case locked(t.session, func() bool { return t.session.emulated.Touch() }):
+		err = top.call(ctx, &area, "screenArea")
 	default:
 		area = sizes.Window
 	}
-	return area, Point{-sizes.Page.X, -sizes.Page.Y}, nil
+	return area, Point{-sizes.Page.X, -sizes.Page.Y}, err
 }
 
 type label struct {

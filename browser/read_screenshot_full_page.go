@@ -174,8 +174,12 @@ func (p *fullPage) enlargeWindow(ctx context.Context) error {
 
 func (p *fullPage) resize(ctx context.Context, window Box) error {
 	metrics := emulation.NewSetDeviceMetricsOverrideArgs(int(window.Width), int(window.Height), 0, false)
-	if own := p.sessionViewport(); own != nil {
-		metrics.DeviceScaleFactor = own.DeviceScaleFactor
+	if own := p.tab.session.ownViewport(); own != nil {
+		if metrics.DeviceScaleFactor = own.DeviceScaleFactor; own.Mobile {
+			// A phone may lay a page out wider than it is.
+			*metrics = *own
+			metrics.Height = int(window.Height * float64(own.Width) / window.Width)
+		}
 	}
 	p.resized = true
 	return p.setMetrics(ctx, "Emulation.setDeviceMetricsOverride", metrics)
@@ -186,14 +190,10 @@ func (p *fullPage) restoreWindow(ctx context.Context) error {
 		return nil
 	}
 	p.resized = false
-	if own := p.sessionViewport(); own != nil {
+	if own := p.tab.session.ownViewport(); own != nil {
 		return p.setMetrics(ctx, "Emulation.setDeviceMetricsOverride", own)
 	}
 	return p.setMetrics(ctx, "Emulation.clearDeviceMetricsOverride", nil)
-}
-
-func (p *fullPage) sessionViewport() *emulation.SetDeviceMetricsOverrideArgs {
-	return locked(p.tab.session, func() *emulation.SetDeviceMetricsOverrideArgs { return p.tab.session.viewport })
 }
 
 func (p *fullPage) setMetrics(ctx context.Context, method string, args any) error {

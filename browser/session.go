@@ -11,7 +11,9 @@ import (
 	"github.com/mafredri/cdp/protocol/emulation"
 	"github.com/mafredri/cdp/protocol/target"
 
+	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
+	"spyglass/browser/route"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
@@ -61,6 +63,11 @@ type session struct {
 	engine    *engine
 	contextID cdpbrowser.ContextID
 	viewport  *emulation.SetDeviceMetricsOverrideArgs
+	emulated  emulate.Settings
+	routes    route.Table
+	// trace is nil unless one has been started.
+	trace   *trace
+	workers map[target.SessionID]worker
 
 	tabs    []*tab
 	active  *tab
@@ -76,7 +83,9 @@ type session struct {
 	person  person
 	// callerPasswords are the common passwords that the caller typed.
 	callerPasswords []string
-	clipboard       []clipping
+	// typingSecretUntil is when a page will have sent on the keys of the latest secret.
+	typingSecretUntil time.Time
+	clipboard         []clipping
 
 	steps       stepHistory
 	personSteps personSteps
@@ -85,8 +94,8 @@ type session struct {
 
 	// notices wait for the next reply.
 	notices   []Notice
-	requests  netlog.Ring[*netlog.Request]
-	console   netlog.Ring[ConsoleMessage]
+	requests  netlog.Log
+	console   netlog.Ring[*ConsoleMessage]
 	downloads []*download
 	// savedBytes counts the PDFs and pictures among them.
 	savedBytes int64
@@ -97,6 +106,7 @@ type session struct {
 func newSession(b *Browser, name string, options sessionOptions) *session {
 	s := &session{browser: b, name: name, options: options, call: new(runningCall), turnSlot: make(chan struct{}, 1), changed: make(chan struct{}), lastUsed: time.Now()}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	s.workers = map[target.SessionID]worker{}
 	s.secrets, s.uncopyable = b.options.Secrets.Mask(), b.options.Secrets.Mask()
 	s.update(s.renewExpiryLocked)
 	s.publish(activity.SessionOpened, "Session opened", nil)
@@ -127,7 +137,11 @@ func (s *session) start(ctx context.Context) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.update(func() { s.engine, s.contextID = e, id })
+	s.update(func() {
+		wanted := s.emulated
+		s.engine, s.contextID, s.emulated = e, id, emulate.Settings{}
+		s.emulateLocked(wanted)
+	})
 	s.watchDocuments(e)
 	if s.ctx.Err() != nil {
 		s.release() // It was closed meanwhile.
@@ -194,6 +208,7 @@ func (s *session) onEngineExit(e *engine) {
 }
 
 func (s *session) close() {
+	s.saveAbandonedTrace()
 	s.mu.Lock()
 	first := s.ctx.Err() == nil
 	s.cancel(errSessionClosed)
@@ -212,6 +227,9 @@ func (s *session) close() {
 func (s *session) release() {
 	s.mu.Lock()
 	e, contextID, tabs := s.engine, s.contextID, slices.Clone(s.tabs)
+	if contextID == "" {
+		s.emulateLocked(emulate.Settings{}) // The profile's permissions and service workers outlive the session.
+	}
 	s.engine = nil
 	s.dropTabsLocked(errSessionClosed)
 	s.mu.Unlock()

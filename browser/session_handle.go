@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spyglass/browser/steplog"
+	"spyglass/internal/files"
 	"spyglass/internal/passage"
 	"spyglass/internal/replystyle"
 	"spyglass/internal/secret"
@@ -75,6 +76,9 @@ func (h Handle) Mask() *secret.Mask {
 	}
 	return h.browser.options.Secrets.Mask()
 }
+
+// Files writes what a caller wants in a file in place of a reply.
+func (h Handle) Files() *files.Saver { return &h.browser.saver }
 
 func (h Handle) timeout(configured time.Duration) time.Duration {
 	if h.call.Timeout > 0 {

@@ -42,6 +42,7 @@ const (
 	NoticeLoginAtRisk      NoticeCode = "login_at_risk"
 	NoticeLoginExpired     NoticeCode = "login_expired"
 	NoticeLoginNeeded      NoticeCode = "login_needed"
+	NoticeNeedsReload      NoticeCode = "needs_reload"
 	NoticeNothingToPaste   NoticeCode = "nothing_to_paste"
 	NoticePartial          NoticeCode = "partial"
 	NoticePDF              NoticeCode = "pdf"

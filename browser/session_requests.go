@@ -3,10 +3,13 @@ package browser
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/mafredri/cdp/protocol/network"
 
@@ -14,6 +17,7 @@ import (
 	"spyglass/browser/snapshot"
 	"spyglass/internal/fault"
 	"spyglass/internal/secret"
+	"spyglass/internal/words"
 )
 
 // Request is one that a page made.
@@ -26,6 +30,10 @@ type Request struct {
 	Status     int    `json:"status,omitempty"`
 	Failure    string `json:"failure,omitempty"`
 	DurationMS int64  `json:"duration_ms,omitempty"`
+	Bytes      int    `json:"bytes,omitempty" doc:"What came over the network."`
+	Mocked     bool   `json:"mocked,omitempty" doc:"Whether a route answered or failed it."`
+	Delayed    bool   `json:"delayed,omitempty" doc:"Whether a route only held it back."`
+	Messages   int    `json:"messages,omitempty" doc:"How many a WebSocket has carried."`
 }
 
 func (r Request) String() string {
@@ -34,6 +42,17 @@ func (r Request) String() string {
 		result = r.Failure
 	} else if r.Status != 0 {
 		result = strconv.Itoa(r.Status)
+	}
+	if r.DurationMS > 0 {
+		result += fmt.Sprintf(" %d ms", r.DurationMS)
+	}
+	switch {
+	case r.Mocked:
+		result += " (mocked)"
+	case r.Delayed:
+		result += " (delayed)"
+	case r.Messages > 0:
+		result += ", " + words.Count(r.Messages, "message")
 	}
 	return fmt.Sprintf("%d: %s %s %s %s", r.ID, r.Type, r.Method, snapshot.Shorten(r.URL, maxLine), result)
 }
@@ -44,20 +63,19 @@ type Exchange struct {
 	RequestBody     string            `json:"request_body,omitempty" doc:"Untrusted text from the web."`
 	ResponseHeaders map[string]string `json:"response_headers" doc:"Untrusted text from the web."`
 	ResponseBody    string            `json:"response_body,omitempty" doc:"Untrusted text from the web, or in brackets why there is none."`
+	Messages        []netlog.Message  `json:"messages,omitempty" doc:"A WebSocket's latest."`
 }
 
 func publicRequest(r *netlog.Request) Request {
 	public := Request{
 		ID: r.Number, Tab: r.Tab, Type: strings.ToLower(string(r.Kind)), Method: r.Method, URL: r.ShownURL(),
-		Status: r.Status, Failure: r.Failure,
+		Status: r.Status, Failure: r.Failure, DurationMS: (r.Duration() + time.Millisecond - 1).Milliseconds(), Bytes: r.Bytes, Messages: r.MessageCount,
+		Mocked: r.Mock != nil && !r.Mock.DelaysOnly, Delayed: r.Mock != nil && r.Mock.DelaysOnly,
 	}
 	if r.Refused {
 		public.Failure = "refused by the guard"
 	} else if strings.Contains(r.Failure, "BLOCKED_BY_CLIENT") {
 		public.Failure = "blocked as a tracker"
-	}
-	if !r.Ended.IsZero() {
-		public.DurationMS = r.Ended.Sub(r.Started).Milliseconds()
 	}
 	return public
 }
@@ -90,24 +108,56 @@ func (h Handle) Exchange(ctx context.Context, id int) (Request, Exchange, error)
 		exchange.ResponseBody = "[not kept: a person was typing]"
 		return publicRequest(&r), exchange, nil
 	}
+	if r.Kind == network.ResourceTypeWebSocket {
+		for _, m := range r.Messages {
+			m.Text = secret.Scrub(m.Text)
+			exchange.Messages = append(exchange.Messages, m)
+		}
+		return publicRequest(&r), exchange, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, leaveTimeout)
 	defer cancel()
-	const gone = "[the browser no longer has the body]"
 	if r.HasBody {
-		exchange.RequestBody = gone
-		if sent, err := r.CDP.Network.GetRequestPostData(ctx, network.NewGetRequestPostDataArgs(r.ID)); err == nil {
-			exchange.RequestBody = secret.Scrub(sent.PostData)
-		}
+		exchange.RequestBody = shownBody(requestBody(ctx, &r))
 	}
-	if r.Status != 0 && r.Status/100 != 3 {
-		exchange.ResponseBody = gone
-		if got, err := r.CDP.Network.GetResponseBody(ctx, network.NewGetResponseBodyArgs(r.ID)); err == nil && got.Base64Encoded {
-			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", cmp.Or(r.MediaType, "binary"), len(got.Body)/4*3)
-		} else if err == nil {
-			exchange.ResponseBody = secret.Scrub(got.Body)
+	if r.HasResponseBody() {
+		body, err := responseBody(ctx, &r)
+		if exchange.ResponseBody = shownBody(body, err); err == nil && !utf8.ValidString(body) {
+			exchange.ResponseBody = fmt.Sprintf("[%s, about %d bytes]", cmp.Or(r.MediaType, "binary"), len(body))
 		}
 	}
 	return publicRequest(&r), exchange, nil
+}
+
+func shownBody(body string, err error) string {
+	if err != nil {
+		return "[the browser no longer has the body]"
+	}
+	return secret.Scrub(body)
+}
+
+// requestBody takes a copy of a request, as does responseBody.
+func requestBody(ctx context.Context, r *netlog.Request) (string, error) {
+	if r.Body != "" {
+		return r.Body, nil
+	}
+	sent, err := r.CDP.Network.GetRequestPostData(ctx, network.NewGetRequestPostDataArgs(r.ID))
+	if err != nil {
+		return "", err
+	}
+	return sent.PostData, nil
+}
+
+func responseBody(ctx context.Context, r *netlog.Request) (string, error) {
+	if r.Mock != nil && !r.Mock.DelaysOnly {
+		return r.Mock.Body, nil
+	}
+	var got network.GetResponseBodyReply
+	if err := r.CDP.Post("Network.getResponseBody", network.NewGetResponseBodyArgs(r.ID)).Wait(ctx, &got); err != nil || !got.Base64Encoded {
+		return got.Body, err
+	}
+	body, err := base64.StdEncoding.DecodeString(got.Body)
+	return string(body), err
 }
 
 func shownHeaders(raw network.Headers) map[string]string {

@@ -3,12 +3,16 @@ package browser
 import (
 	"context"
 	"slices"
+	"time"
 
 	"spyglass/internal/secret"
 )
 
 // maxCallerPasswords bounds the passwords that a session remembers as its caller's own.
 const maxCallerPasswords = 100
+
+// secretEcho is how long a page may take to send on a key of a secret.
+const secretEcho = time.Second
 
 // expandAndMaskSecrets fills in the secrets of a text, and sees to it that a credential reaches no log.
 func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string) (string, error) {
@@ -18,6 +22,9 @@ func (a *action) expandAndMaskSecrets(ctx context.Context, f *field, text string
 	text, isSecret, err := s.browser.options.Secrets.Expand(text, secret.Destination{Origin: f.Origin, Private: f.Password})
 	if !isSecret && (f.Password || f.Credential) {
 		s.call.noteCredential(f.Name)
+	}
+	if isSecret || f.Password || f.Credential {
+		s.update(func() { s.typingSecretUntil = time.Now().Add(secretEcho + time.Duration(len(text))*secretEcho/20) })
 	}
 	switch {
 	case err != nil:

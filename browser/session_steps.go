@@ -10,6 +10,7 @@ import (
 	"spyglass/internal/exactjson"
 	"spyglass/internal/fault"
 	"spyglass/internal/replystyle"
+	"spyglass/internal/secret"
 )
 
 // maxLoggedBytes bounds one step's arguments. A script's whole source is little more.
@@ -83,6 +84,7 @@ func (c *runningCall) loggedArguments(partial bool) (arguments map[string]any) {
 	maps.DeleteFunc(arguments, func(name string, value any) bool {
 		return value == nil || (name == "submit" && value == false) || name == "max_chars" || name == "cursor"
 	})
+	hideHeaders(arguments["headers"])
 	fields, _ := arguments["fields"].([]any)
 	if partial {
 		delete(arguments, "submit")
@@ -99,6 +101,17 @@ func (c *runningCall) loggedArguments(partial bool) (arguments map[string]any) {
 		}
 	}
 	return arguments
+}
+
+// hideHeaders makes a password of each credential among headers, at any depth, so that a recording has a parameter for it.
+func hideHeaders(headers any) {
+	members, _ := headers.(map[string]any)
+	for name, value := range members {
+		if text, _ := value.(string); text != "" && secret.IsCredential(name) && !secret.HasPlaceholder(text) {
+			members[name] = steplog.NewPassword(name, text)
+		}
+		hideHeaders(value)
+	}
 }
 
 func (c *runningCall) replaceTarget(arguments map[string]any, prefix string) (key string) {

@@ -12,6 +12,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
@@ -42,11 +43,12 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 	t := &tab{
 		session: s, engine: e, id: "t" + strconv.Itoa(s.lastTab), target: info.TargetID, opener: opener, url: blankPage,
 		documents: map[page.FrameID]*document{}, frames: map[page.FrameID]bool{}, remoteFrames: map[page.FrameID]*devtools.Session{},
-		inFlight: map[network.RequestID]*netlog.Request{}, polls: netlog.Polls{},
+		inFlight: map[network.RequestID]*netlog.Request{}, sockets: map[network.RequestID]*netlog.Request{}, polls: netlog.Polls{},
+		consoles: map[*devtools.Session]*consoleSource{},
 	}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.cdp = e.conn.Attach(event.SessionID, s.name, t.handlers)
-	t.running = t.setUpLocked(t.cdp, true)
+	t.running = t.setUpLocked(t.cdp, emulate.Tab, opener != nil && isLocal(opener.url))
 	s.tabs = append(s.tabs, t)
 	s.publish(activity.TabOpened, "Tab opened", map[string]any{"tab": t.id})
 
@@ -120,6 +122,7 @@ func (s *session) tabDetached(id target.SessionID) {
 			s.dropTabLocked(t, errTabClosed)
 			s.notifyLocked(NoticeTabClosed, "Tab %s closed itself.%s", t.id, s.activeTabTextLocked())
 		}
+		s.renewEmulationLocked()
 	})
 }
 
@@ -139,7 +142,9 @@ func (s *session) dropTabLocked(t *tab, why error) {
 	s.tabs = slices.DeleteFunc(s.tabs, func(other *tab) bool { return other == t })
 	for _, frame := range t.remoteFrames {
 		t.engine.conn.Detach(frame.ID)
+		s.forgetWorkersLocked(t.engine, frame.ID)
 	}
+	s.forgetWorkersLocked(t.engine, t.cdp.ID)
 	if s.active == t {
 		if s.active = s.findTabLocked(func(other *tab) bool { return other == t.opener }); s.active == nil && len(s.tabs) > 0 {
 			s.active = s.tabs[len(s.tabs)-1]

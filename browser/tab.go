@@ -47,7 +47,10 @@ type tab struct {
 	// remoteFrames have a process, and so a CDP session, of their own.
 	remoteFrames map[page.FrameID]*devtools.Session
 	inFlight     map[network.RequestID]*netlog.Request
+	sockets      map[network.RequestID]*netlog.Request
 	polls        netlog.Polls
+	// consoles are those of the tab and its remote frames.
+	consoles map[*devtools.Session]*consoleSource
 	// offline is set for a tab whose every request gets an empty page.
 	offline bool
 	dialog  *Dialog
@@ -67,8 +70,9 @@ type tab struct {
 
 	watch personWatch
 
-	// shown belongs to whoever has the session's turn, so it needs no lock.
-	shown shownView
+	// These belong to whoever has the session's turn, so they need no lock.
+	shown   shownView
+	lastTap time.Time
 }
 
 // shownView is the page as the caller last saw it.

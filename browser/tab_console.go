@@ -4,21 +4,31 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/console"
 	cdplog "github.com/mafredri/cdp/protocol/log"
 	"github.com/mafredri/cdp/protocol/runtime"
+	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
 	"spyglass/browser/netlog"
+	"spyglass/browser/page"
 	"spyglass/browser/snapshot"
 	"spyglass/internal/activity"
+	"spyglass/internal/egress"
 	"spyglass/internal/secret"
 )
 
-const maxMessage = 2000
+const (
+	maxMessage     = 2000
+	withheldLine   = "[not kept: a person was typing]"
+	consoleTimeout = time.Second
+)
 
 var consoleLevels = []string{"debug", "info", "warning", "error"}
 
@@ -29,36 +39,91 @@ type ConsoleMessage struct {
 	Level  string    `json:"level" enum:"debug,info,warning,error"`
 	Text   string    `json:"text" doc:"Untrusted text from the web."`
 	Source string    `json:"source,omitempty" doc:"The script and its line. Untrusted text from the web."`
+
+	// These name an uncaught error.
+	thrownIn  target.SessionID
+	exception int
 }
 
-func (t *tab) consoleCalledLocked(event *console.MessageAddedReply) {
-	m := event.Message
-	t.logLocked(time.Now(), m.Level, m.Text, m.URL, m.Line)
+// consoleSource is the console of a tab or a remote frame. Uncaught errors and logged objects come only through Runtime,
+// which a page can detect. So that stays on only for a local page, and others replay what they have when they are asked.
+type consoleSource struct {
+	tab *tab
+	cdp *devtools.Session
+	// The session's lock guards the rest.
+	listening bool
+	// unread are the lines whose values Runtime has yet to give, and reading counts those whose objects are being read.
+	unread  []unreadLine
+	reading int
 }
 
-func (t *tab) browserLoggedLocked(event *cdplog.EntryAddedReply) {
-	entry := event.Entry
-	t.logLocked(time.Now(), entry.Level, entry.Text, entry.URL, entry.LineNumber)
+// isLocal reports whether an address is on loopback or a private network, where a site is most likely its caller's own.
+func isLocal(address string) bool { return egress.IsPrivateHost(hostOf(address)) }
+
+func (c *consoleSource) listenLocked(on bool) {
+	switch was := c.listening; {
+	case on && !was:
+		c.cdp.Post("Runtime.enable", nil)
+	case was && !on:
+		c.stopRuntime()
+	}
+	c.listening = on
 }
 
-func (t *tab) exceptionThrownLocked(event *runtime.ExceptionThrownReply) {
-	details, thrown := event.ExceptionDetails, event.Timestamp.Time()
-	// Each request for them replays them all.
-	if thrown.After(t.lastUncaught.Time) {
-		t.lastUncaught = t.logLocked(thrown, "error", "Uncaught "+exceptionText(&details), details.URL, new(details.LineNumber+1))
+func (c *consoleSource) stopRuntime() *devtools.Pending {
+	c.cdp.Post("Runtime.discardConsoleEntries", nil) // Or they would come again.
+	return c.cdp.Post("Runtime.disable", nil)
+}
+
+func (c *consoleSource) documentCameLocked(address string) {
+	if c.unread = nil; hostOf(address) != "" {
+		c.listenLocked(isLocal(address))
 	}
 }
 
-func (t *tab) logLocked(when time.Time, level, text string, source *string, line *int) ConsoleMessage {
+func (t *tab) consoleHandlers(c *devtools.Session) devtools.Handlers {
+	return devtools.Handlers{
+		"Console.messageAdded": on(t, func(event *console.MessageAddedReply) {
+			m := event.Message
+			t.consoles[c].awaitValuesLocked(t.logLocked(time.Now(), m.Level, m.Text, m.URL, m.Line), m)
+		}),
+		"Runtime.consoleAPICalled": on(t, func(event *runtime.ConsoleAPICalledReply) { t.consoles[c].valuesCameLocked(event) }),
+		"Log.entryAdded": on(t, func(event *cdplog.EntryAddedReply) {
+			entry := event.Entry
+			t.logLocked(time.Now(), entry.Level, entry.Text, entry.URL, entry.LineNumber)
+		}),
+		// A promise's rejection may be handled late.
+		"Runtime.exceptionRevoked": on(t, func(event *runtime.ExceptionRevokedReply) {
+			isIt := func(m *ConsoleMessage) bool { return m.thrownIn == c.ID && m.exception == event.ExceptionID }
+			if t.session.console.Entries = slices.DeleteFunc(t.session.console.Entries, isIt); isIt(&t.lastUncaught) {
+				t.lastUncaught.Text = ""
+			}
+		}),
+		"Runtime.exceptionThrown": on(t, func(event *runtime.ExceptionThrownReply) {
+			details, thrown := event.ExceptionDetails, event.Timestamp.Time()
+			source := t.consoles[c]
+			if isOurs := details.URL != nil && *details.URL == page.Source; !isOurs && (source.listening || thrown.After(t.lastUncaught.Time)) {
+				m := t.logLocked(thrown, "error", "Uncaught "+strings.TrimPrefix(exceptionText(&details), "Uncaught "), details.URL, new(details.LineNumber+1))
+				m.thrownIn, m.exception = c.ID, details.ExceptionID
+				t.lastUncaught = *m
+			}
+			if details.Exception != nil {
+				source.release(*details.Exception)
+			}
+		}),
+	}
+}
+
+func (t *tab) logLocked(when time.Time, level, text string, source *string, line *int) *ConsoleMessage {
 	if level == "verbose" {
 		level = "debug"
 	} else if !slices.Contains(consoleLevels, level) {
 		level = "info"
 	}
 	if t.session.person.inControl {
-		text, source = "[not kept: a person was typing]", nil
+		text, source = withheldLine, nil
 	}
-	m := ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: secret.Scrub(snapshot.Shorten(t.session.secrets.Text(text), maxMessage))}
+	m := &ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: t.session.consoleText(text)}
 	if source != nil {
 		if m.Source = snapshot.Shorten(netlog.ShownURL(*source), 500); line != nil {
 			m.Source += fmt.Sprintf(":%d", *line)
@@ -72,33 +137,65 @@ func (t *tab) logLocked(when time.Time, level, text string, source *string, line
 	return m
 }
 
-// replayExceptions has the browser send the uncaught errors so far. They come only through Runtime, which a page can detect, so that is on for just a moment.
-func replayExceptions(ctx context.Context, cdpSessions []*devtools.Session) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+func (s *session) consoleText(text string) string {
+	return secret.Scrub(snapshot.Shorten(s.secrets.Text(text), maxMessage))
+}
+
+// replayConsoles has the consoles that aren't listened to send their uncaught errors and values so far. Runtime is on for just that moment.
+func (t *tab) replayConsoles(ctx context.Context, cdpSessions ...*devtools.Session) {
+	ctx, cancel := context.WithTimeout(ctx, consoleTimeout)
 	defer cancel()
 	for _, c := range cdpSessions {
-		c.Post("Runtime.enable", nil)
-		// Otherwise each replay would be longer than the last.
-		c.Post("Runtime.discardConsoleEntries", nil)
-		_ = c.Post("Runtime.disable", nil).Wait(ctx, nil) // A blocked page's other messages are still worth having.
+		var source *consoleSource
+		var sent *devtools.Pending
+		t.session.update(func() {
+			if source = t.consoles[c]; source != nil && !source.listening {
+				sent = c.Post("Runtime.enable", nil)
+			}
+		})
+		if sent == nil {
+			continue
+		}
+		_ = sent.Wait(ctx, nil) // A blocked page's other messages are still worth having.
+		t.session.update(func() {
+			if !source.listening {
+				sent = source.stopRuntime()
+			}
+		})
+		_ = sent.Wait(ctx, nil)
 	}
 }
 
 // ConsoleMessages lists the latest messages of at least a level, oldest first.
 func (h Handle) ConsoleMessages(ctx context.Context, level string) []ConsoleMessage {
-	var cdpSessions []*devtools.Session
+	messages := []ConsoleMessage{}
+	s := h.browser.find(h.name)
+	if s == nil {
+		return messages
+	}
+	ctx, cancel := context.WithTimeout(ctx, consoleTimeout)
+	defer cancel()
+	var sources []*consoleSource
 	h.observe(func(s *session) {
-		if t := s.active; t != nil && s.tabWithDialogLocked() == nil {
-			cdpSessions = append(cdpSessions, t.cdp)
+		for _, t := range s.tabs {
+			if t.dialog == nil {
+				sources = slices.AppendSeq(sources, maps.Values(t.consoles))
+			}
 		}
 	})
-	replayExceptions(ctx, cdpSessions)
+	var replays sync.WaitGroup
+	for _, source := range sources {
+		replays.Go(func() { source.tab.replayConsoles(ctx, source.cdp) })
+	}
+	replays.Wait()
+	_, _ = s.until(ctx, consoleTimeout, func() bool {
+		return !slices.ContainsFunc(sources, func(source *consoleSource) bool { return source.reading > 0 })
+	})
 
-	messages := []ConsoleMessage{}
 	h.observe(func(s *session) {
 		for _, m := range s.console.Entries {
 			if slices.Index(consoleLevels, m.Level) >= slices.Index(consoleLevels, level) {
-				messages = append(messages, m)
+				messages = append(messages, *m)
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -14,11 +15,17 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
 	inpage "spyglass/browser/page"
 )
 
-const maxOrigins = 200
+const (
+	maxOrigins = 200
+	// keptResponses bounds the bodies that the browser keeps for a tab, and keptResponse each.
+	keptResponses = 16 << 20
+	keptResponse  = 4 << 20
+)
 
 type dragData = input.DragData
 
@@ -30,14 +37,17 @@ func autoAttach(types ...string) *target.SetAutoAttachArgs {
 	return target.NewSetAutoAttachArgs(true, true).SetFlatten(true).SetFilter(filter)
 }
 
-// setUpLocked prepares a paused tab or remote frame, and lets it run. Runtime stays
-// off, since a page can tell when it is on.
-func (t *tab) setUpLocked(c *devtools.Session, isTab bool) *devtools.Pending {
+// setUpLocked prepares a paused tab or remote frame, and lets it run. local says whether its first page is likely to be.
+func (t *tab) setUpLocked(c *devtools.Session, kind emulate.Target, local bool) *devtools.Pending {
 	c.Post("Page.enable", nil)
 	c.Post("Page.setLifecycleEventsEnabled", page.NewSetLifecycleEventsEnabledArgs(true))
-	c.Post("Network.enable", network.NewEnableArgs().SetMaxPostDataSize(1).SetMaxTotalBufferSize(16<<20).SetMaxResourceBufferSize(4<<20))
+	c.Post("Network.enable", network.NewEnableArgs().SetMaxPostDataSize(netlog.MaxRequestBody).SetMaxTotalBufferSize(keptResponses).SetMaxResourceBufferSize(keptResponse))
+	// A page's own copies of its responses go with it.
+	c.Post("Network.configureDurableMessages", map[string]int{"maxTotalBufferSize": keptResponses, "maxResourceBufferSize": keptResponse})
 	c.Post("Console.enable", nil)
 	c.Post("Log.enable", nil)
+	t.consoles[c] = &consoleSource{tab: t, cdp: c}
+	t.consoles[c].listenLocked(local)
 	c.Post("Performance.enable", nil)
 	c.Post("Target.setAutoAttach", autoAttach("iframe", "worker"))
 	c.Post("Page.addScriptToEvaluateOnNewDocument", page.NewAddScriptToEvaluateOnNewDocumentArgs(inpage.WatchClipboard(t.session.unattended())).SetRunImmediately(true))
@@ -48,7 +58,8 @@ func (t *tab) setUpLocked(c *devtools.Session, isTab bool) *devtools.Pending {
 	if t.session.unattended() {
 		c.Post("Page.setInterceptFileChooserDialog", page.NewSetInterceptFileChooserDialogArgs(true))
 	}
-	if isTab {
+	t.session.prepareTargetLocked(t.engine, c, kind)
+	if kind == emulate.Tab {
 		c.Post("Emulation.setFocusEmulationEnabled", emulation.NewSetFocusEmulationEnabledArgs(true))
 		if t.session.viewport != nil {
 			c.Post("Emulation.setDeviceMetricsOverride", t.session.viewport)
@@ -62,14 +73,6 @@ func (s *session) unattended() bool {
 	return s.browser.options.ConnectURL == "" && s.supervisor().launch.Headless
 }
 
-// setUpWorkerLocked lets a dedicated worker run. It has its script by now, whose request has the worker's id.
-func (t *tab) setUpWorkerLocked(event *target.AttachedToTargetReply) {
-	if r := t.inFlight[network.RequestID(event.TargetInfo.TargetID)]; r != nil {
-		t.requestEndedLocked(r)
-	}
-	t.engine.conn.Attach(event.SessionID, t.session.name, func(*devtools.Session) devtools.Handlers { return nil }).Post("Runtime.runIfWaitingForDebugger", nil)
-}
-
 // on adapts a handler that changes a tab's state.
 func on[Event any](t *tab, handle func(*Event)) func(json.RawMessage) {
 	return devtools.On(func(event *Event) { t.session.update(func() { handle(event) }) })
@@ -78,7 +81,7 @@ func on[Event any](t *tab, handle func(*Event)) func(json.RawMessage) {
 // handlers are for the events of a tab, or of a remote frame in it.
 func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 	handlers := devtools.Handlers{
-		"Target.attachedToTarget":       on(t, t.childAttachedLocked),
+		"Target.attachedToTarget":       on(t, func(event *target.AttachedToTargetReply) { t.childAttachedLocked(c, event) }),
 		"Target.detachedFromTarget":     on(t, t.childDetachedLocked),
 		"Inspector.targetCrashed":       on(t, func(*struct{}) { t.crashedLocked(c) }),
 		"Page.frameRequestedNavigation": on(t, t.navigationRequestedLocked),
@@ -99,27 +102,30 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Network.responseReceived":      on(t, t.responseReceivedLocked),
 		"Network.loadingFinished":       on(t, t.requestFinishedLocked),
 		"Network.loadingFailed":         on(t, t.requestFailedLocked),
-		"Network.webSocketCreated":      on(t, func(*struct{}) { t.loading.hasChannel = true }),
-		"Console.messageAdded":          on(t, t.consoleCalledLocked),
-		"Log.entryAdded":                on(t, t.browserLoggedLocked),
+		"Tracing.tracingComplete":       on(t, t.profileEndedLocked),
 		"Runtime.bindingCalled":         on(t, t.bindingCalledLocked),
-		"Runtime.exceptionThrown":       on(t, t.exceptionThrownLocked),
 	}
 	handlers["Network.responseReceivedExtraInfo"] = on(t, t.headersReceivedLocked)
 	maps.Copy(handlers, t.interceptionHandlers(c))
+	maps.Copy(handlers, t.consoleHandlers(c))
+	maps.Copy(handlers, t.socketHandlers())
 	return handlers
 }
 
-func (t *tab) childAttachedLocked(event *target.AttachedToTargetReply) {
+func (t *tab) childAttachedLocked(parent *devtools.Session, event *target.AttachedToTargetReply) {
 	if event.TargetInfo.Type != "iframe" {
 		t.loading.hasChannel = true
-		t.setUpWorkerLocked(event)
+		// It has its script by now, whose request has the worker's id.
+		if r := t.inFlight[network.RequestID(event.TargetInfo.TargetID)]; r != nil {
+			t.requestEndedLocked(r)
+		}
+		t.session.startWorkerLocked(t.engine, event.SessionID, parent)
 		return
 	}
 	frame := page.FrameID(event.TargetInfo.TargetID)
 	t.remoteFrames[frame] = t.engine.conn.Attach(event.SessionID, t.session.name, t.handlers)
 	delete(t.documents, frame)
-	t.setUpLocked(t.remoteFrames[frame], false)
+	t.setUpLocked(t.remoteFrames[frame], emulate.Frame, isLocal(cmp.Or(event.TargetInfo.URL, t.url)))
 }
 
 func (t *tab) childDetachedLocked(event *target.DetachedFromTargetReply) {
@@ -130,7 +136,10 @@ func (t *tab) forgetChildLocked(id target.SessionID) {
 	maps.DeleteFunc(t.remoteFrames, func(_ page.FrameID, c *devtools.Session) bool { return c.ID == id })
 	maps.DeleteFunc(t.documents, func(_ page.FrameID, d *document) bool { return d.cdp.ID == id })
 	t.abandonRequestsLocked(func(r *netlog.Request) bool { return r.CDP.ID == id && r.Kind != network.ResourceTypeDocument })
+	maps.DeleteFunc(t.consoles, func(c *devtools.Session, _ *consoleSource) bool { return c.ID == id })
+	t.session.forgetWorkersLocked(t.engine, id)
 	t.engine.conn.Detach(id)
+	t.session.renewEmulationLocked()
 }
 
 func (t *tab) crashedLocked(c *devtools.Session) {
@@ -151,7 +160,11 @@ func (t *tab) frameNavigatedLocked(event *page.FrameNavigatedReply) {
 	if s := t.session; strings.HasPrefix(frame.SecurityOrigin, "http") && !slices.Contains(s.origins, frame.SecurityOrigin) {
 		s.origins = append(s.origins[max(0, len(s.origins)-maxOrigins):], frame.SecurityOrigin)
 	}
+	if source := t.consoles[t.remoteFrames[frame.ID]]; source != nil {
+		source.documentCameLocked(frame.URL)
+	}
 	if frame.ID == t.mainFrame() {
+		t.consoles[t.cdp].documentCameLocked(frame.URL)
 		t.committedLocked(frame)
 		return
 	}

@@ -22,7 +22,7 @@ func (t *tab) intercept(c *devtools.Session) {
 func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 	answered := map[fetch.RequestID]bool{}
 	return devtools.Handlers{
-		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(c, event) }),
+		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(pausedRequest{event, c}) }),
 		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
 			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
 			login, known := t.session.browser.options.Secrets.Login(event.AuthChallenge.Origin)
@@ -42,34 +42,43 @@ func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 	}
 }
 
-func (t *tab) requestPaused(c *devtools.Session, event *fetch.RequestPausedReply) {
-	b := t.session.browser
-	proceed := func() { c.Post("Fetch.continueRequest", fetch.NewContinueRequestArgs(event.RequestID)) }
-	refuse := func(reason network.ErrorReason) {
-		c.Post("Fetch.failRequest", fetch.NewFailRequestArgs(event.RequestID, reason))
-	}
-	isPage := event.ResourceType == network.ResourceTypeDocument && event.FrameID == t.mainFrame()
+func (t *tab) requestPaused(p pausedRequest) {
+	s := t.session
+	isPage := p.ResourceType == network.ResourceTypeDocument && p.FrameID == t.mainFrame()
 	switch {
-	case locked(t.session, func() bool { return t.offline }):
+	case locked(s, func() bool { return t.offline }):
 		// Naming an icon keeps the browser from asking the site for one.
-		c.Post("Fetch.fulfillRequest", fetch.NewFulfillRequestArgs(event.RequestID, http.StatusOK).SetBody([]byte(`<!doctype html><link rel=icon href="data:,">`)).
-			SetResponseHeaders([]fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}))
-	case t.session.checkFence(event.ResourceType, event.Request.URL) != nil:
-		refuse(network.ErrorReasonAccessDenied)
-	case !isPage && b.trackers.Blocks(hostOf(event.Request.URL), hostOf(t.address())):
-		refuse(network.ErrorReasonBlockedByClient)
-	case t.engine.proxy != nil, !isPage && isViewerResource(event.Request.URL):
-		proceed()
+		p.answer(http.StatusOK, http.Header{"Content-Type": {"text/html"}}, `<!doctype html><link rel=icon href="data:,">`)
+	case s.checkFence(p.ResourceType, p.Request.URL) != nil:
+		p.fail(network.ErrorReasonAccessDenied)
+	case !isPage && isViewerResource(p.Request.URL):
+		p.proceed(nil)
 	default:
-		// A browser that we only attached to has its own network, so this is the guard's one chance.
-		go func() {
-			if t.engine.admit(t.ctx, event.Request.URL) {
-				proceed()
+		s.route(p, func() {
+			if !isPage && s.browser.trackers.Blocks(hostOf(p.Request.URL), hostOf(t.address())) {
+				p.fail(network.ErrorReasonBlockedByClient)
 			} else {
-				refuse(network.ErrorReasonAccessDenied)
+				s.letOut(t.ctx, t.engine, p)
 			}
-		}()
+		})
 	}
+}
+
+// letOut sends a request to the network, with the session's headers for its origin.
+func (s *session) letOut(ctx context.Context, e *engine, p pausedRequest) {
+	extra := locked(s, func() map[string]string { return s.emulated.Headers.For(p.Request.URL) })
+	if e.proxy != nil {
+		p.proceed(extra)
+		return
+	}
+	// A browser that we only attached to has its own network, so this is the guard's one chance.
+	go func() {
+		if e.admit(ctx, p.Request.URL) {
+			p.proceed(extra)
+		} else {
+			p.fail(network.ErrorReasonAccessDenied)
+		}
+	}()
 }
 
 func (e *engine) admit(ctx context.Context, address string) bool {

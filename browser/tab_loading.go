@@ -1,13 +1,11 @@
 package browser
 
 import (
-	"maps"
 	"strings"
 	"time"
 
 	"spyglass/browser/netlog"
 
-	"github.com/mafredri/cdp/protocol/network"
 	"github.com/mafredri/cdp/protocol/page"
 )
 
@@ -101,7 +99,14 @@ func (t *tab) committedLocked(frame page.Frame) {
 	} else {
 		t.loading.incoming = r
 	}
-	maps.DeleteFunc(t.inFlight, func(_ network.RequestID, r *netlog.Request) bool { return r != previous.incoming })
+	for _, r := range t.inFlight {
+		if r != previous.incoming {
+			t.requestLeftLocked(r)
+		}
+	}
+	for id := range t.sockets {
+		t.socketClosedLocked(id)
+	}
 	clear(t.documents)
 	clear(t.frames)
 	clear(t.polls)

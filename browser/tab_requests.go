@@ -24,10 +24,11 @@ func (t *tab) requestStartedLocked(c *devtools.Session, event *network.RequestWi
 	}
 	s := t.session
 	r := netlog.NewRequest(event, s.person.inControl)
-	r.Number, r.CDP, r.Tab = s.requests.Total+1, c, t.id
+	r.CDP, r.Tab = c, t.id
 	r.Background = r.Background || t.engine.sharedWorkers[string(event.RequestID)]
 	if !t.offline {
 		s.requests.Add(r)
+		s.trace.addRequestLocked(r)
 	}
 	if len(t.inFlight) < netlog.MaxInFlight || r.Kind == network.ResourceTypeDocument {
 		t.inFlight[r.ID] = r
@@ -52,6 +53,7 @@ func (t *tab) responseReceivedLocked(event *network.ResponseReceivedReply) {
 
 func (t *tab) requestFinishedLocked(event *network.LoadingFinishedReply) {
 	if r := t.inFlight[event.RequestID]; r != nil {
+		r.Bytes = int(event.EncodedDataLength)
 		t.requestEndedLocked(r)
 	}
 }
@@ -94,8 +96,17 @@ func (t *tab) abandonRequestsLocked(orphaned func(*netlog.Request) bool) {
 func (t *tab) requestEndedLocked(r *netlog.Request) {
 	r.Ended = time.Now()
 	delete(t.inFlight, r.ID)
+	t.session.trace.fetchBodyLocked(r)
 	t.session.browser.options.Stream.Publish(activity.Event{
 		Level: slog.LevelDebug, Component: activity.PageNetwork, Session: t.session.name, Message: r.Method + " " + r.ShownURL(),
 		Fields: map[string]any{"tab": t.id, "type": r.Kind, "status": r.Status, "failure": r.Failure, "duration_ms": r.Ended.Sub(r.Started).Milliseconds()},
 	})
+}
+
+// requestLeftLocked ends a request whose page has gone. Its end may never be reported, and it is no failure of the site's.
+func (t *tab) requestLeftLocked(r *netlog.Request) {
+	if r.Status == 0 {
+		r.Failure = netlog.Aborted
+	}
+	t.requestEndedLocked(r)
 }

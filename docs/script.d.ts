@@ -154,6 +154,8 @@ interface Browser {
   /** Tabs are numbered as they open: `t1`, `t2` and so on. */
   switchTab(tab: string): Promise<Page>;
   closeTab(tab: string): Promise<Page>;
+  emulate(options?: ActionOptions & { color_scheme?: 'light' | 'dark'; cpu_slowdown?: number; device?: 'phone' | 'tablet' | 'desktop' | 'pixel-8' | 'iphone-15' | 'iphone-se' | 'ipad'; geolocation?: any; headers?: Record<string, Record<string, string>>; locale?: string; media?: 'screen' | 'print'; network?: 'online' | 'offline' | 'slow-3g' | '4g'; permissions?: string[]; reduced_motion?: boolean; reset?: boolean; timezone?: string }): Promise<Page>;
+  route(url?: string, options?: { body?: any; delay_ms?: number; fail?: boolean; headers?: Record<string, string>; method?: string; remove?: boolean; status?: number; times?: number }): Promise<any[]>;
   setViewport(width: number, height: number, options?: ActionOptions & { scale?: number }): Promise<Page>;
   /** Clicks, and waits until the download has finished. With no selector, waits for the next one that no earlier call returned. */
   download(selector?: Selector | null, options?: ActionOptions): Promise<SavedFile>;

@@ -884,6 +884,11 @@ components:
     BrowserExchange:
       additionalProperties: false
       properties:
+        messages:
+          description: A WebSocket's latest.
+          items:
+            $ref: "#/components/schemas/NetlogMessage"
+          type: array
         request_body:
           description: Untrusted text from the web.
           type: string
@@ -1156,6 +1161,13 @@ components:
     BrowserRequest:
       additionalProperties: false
       properties:
+        bytes:
+          description: What came over the network.
+          format: int64
+          type: integer
+        delayed:
+          description: Whether a route only held it back.
+          type: boolean
         duration_ms:
           format: int64
           type: integer
@@ -1164,8 +1176,15 @@ components:
         id:
           format: int64
           type: integer
+        messages:
+          description: How many a WebSocket has carried.
+          format: int64
+          type: integer
         method:
           type: string
+        mocked:
+          description: Whether a route answered or failed it.
+          type: boolean
         status:
           format: int64
           type: integer
@@ -1273,6 +1292,31 @@ components:
         - url
         - title
         - active
+      type: object
+    BrowserVital:
+      additionalProperties: false
+      properties:
+        element:
+          description: Untrusted text from the web.
+          type: string
+        note:
+          description: Untrusted text from the web.
+          type: string
+        rating:
+          enum:
+            - good
+            - needs improvement
+            - poor
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+        value:
+          description: In milliseconds, except for CLS.
+          format: double
+          type: number
+      required:
+        - value
       type: object
     CapabilitiesReply:
       properties:
@@ -1814,6 +1858,109 @@ components:
         - total
         - text
       type: object
+    EmulateBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        color_scheme:
+          enum:
+            - light
+            - dark
+          type: string
+        cpu_slowdown:
+          format: double
+          maximum: 20
+          minimum: 1
+          type: number
+        device:
+          enum:
+            - phone
+            - tablet
+            - desktop
+            - pixel-8
+            - iphone-15
+            - iphone-se
+            - ipad
+          type: string
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        geolocation:
+          $ref: "#/components/schemas/EmulatePosition"
+        headers:
+          additionalProperties:
+            additionalProperties:
+              type: string
+            type: object
+          description: "{origin: {name: value}}"
+          type: object
+        locale:
+          maxLength: 50
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        media:
+          enum:
+            - screen
+            - print
+          type: string
+        network:
+          enum:
+            - online
+            - offline
+            - slow-3g
+            - 4g
+          type: string
+        permissions:
+          items:
+            type: string
+          maxItems: 20
+          type: array
+        reduced_motion:
+          type: boolean
+        reset:
+          type: boolean
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        timezone:
+          maxLength: 50
+          type: string
+      type: object
+    EmulatePosition:
+      additionalProperties: false
+      properties:
+        latitude:
+          format: double
+          maximum: 90
+          minimum: -90
+          type: number
+        longitude:
+          format: double
+          maximum: 180
+          minimum: -180
+          type: number
+      required:
+        - latitude
+        - longitude
+      type: object
     EvaluateBody:
       additionalProperties: false
       properties:
@@ -1827,6 +1974,8 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        path:
+          type: string
         ref:
           type: string
         selector:
@@ -1844,6 +1993,13 @@ components:
         cursor:
           description: Continues the text, when more is left.
           type: string
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -2703,6 +2859,23 @@ components:
       required:
         - url
       type: object
+    NetlogMessage:
+      additionalProperties: false
+      properties:
+        sent:
+          description: Whether the page sent it.
+          type: boolean
+        text:
+          description: Untrusted text from the web, or in brackets why there is none.
+          type: string
+        time:
+          format: date-time
+          type: string
+      required:
+        - time
+        - sent
+        - text
+      type: object
     NetworkReply:
       properties:
         cursor:
@@ -2923,6 +3096,60 @@ components:
         - size
         - text
       type: object
+    PerformanceReply:
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        cls:
+          $ref: "#/components/schemas/BrowserVital"
+        fcp:
+          $ref: "#/components/schemas/BrowserVital"
+        inp:
+          $ref: "#/components/schemas/BrowserVital"
+        largest:
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        lcp:
+          $ref: "#/components/schemas/BrowserVital"
+        long_task_count:
+          format: int64
+          type: integer
+        long_task_ms:
+          format: double
+          type: number
+        long_tasks:
+          description: The longest three.
+          items:
+            $ref: "#/components/schemas/BrowserVital"
+          type: array
+        requests:
+          format: int64
+          type: integer
+        slowest:
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        ttfb:
+          $ref: "#/components/schemas/BrowserVital"
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - long_tasks
+        - long_task_count
+        - long_task_ms
+        - requests
+        - bytes
+        - slowest
+        - largest
+        - text
+      type: object
     PressKeyBody:
       additionalProperties: false
       properties:
@@ -3135,6 +3362,79 @@ components:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
+        - text
+      type: object
+    Route:
+      additionalProperties: false
+      properties:
+        delay_ms:
+          format: int64
+          type: integer
+        fail:
+          type: boolean
+        hits:
+          description: How many it has taken.
+          format: int64
+          type: integer
+        method:
+          type: string
+        status:
+          format: int64
+          type: integer
+        times:
+          description: How many requests it takes. Without it, all.
+          format: int64
+          type: integer
+        url:
+          type: string
+      required:
+        - url
+        - hits
+      type: object
+    RouteBody:
+      additionalProperties: false
+      properties:
+        body: {}
+        delay_ms:
+          format: int64
+          maximum: 600000
+          minimum: 0
+          type: integer
+        fail:
+          type: boolean
+        headers:
+          additionalProperties:
+            type: string
+          type: object
+        method:
+          type: string
+        remove:
+          type: boolean
+        status:
+          format: int64
+          maximum: 599
+          minimum: 200
+          type: integer
+        times:
+          format: int64
+          minimum: 1
+          type: integer
+        url:
+          description: Or a path; * matches anything
+          type: string
+      type: object
+    RoutesReply:
+      properties:
+        routes:
+          description: The latest first, which wins.
+          items:
+            $ref: "#/components/schemas/Route"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - routes
         - text
       type: object
     RunHistoryReply:
@@ -4043,6 +4343,21 @@ components:
         - status
         - attempts
       type: object
+    ScreenshotReply:
+      properties:
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
     ScriptBatch:
       additionalProperties: false
       properties:
@@ -4787,6 +5102,28 @@ components:
         - size
         - state
       type: object
+    ServedTrace:
+      additionalProperties: false
+      properties:
+        kind:
+          enum:
+            - har
+            - performance
+            - video
+          type: string
+        path:
+          type: string
+        size:
+          format: int64
+          type: integer
+        url:
+          description: Serves the file, if it is in the data folder.
+          type: string
+      required:
+        - kind
+        - path
+        - size
+      type: object
     SessionFilesReply:
       properties:
         dialog:
@@ -4841,6 +5178,54 @@ components:
       required:
         - context
         - cursor
+      type: object
+    SnapshotReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - changed
+        - text
       type: object
     StateReply:
       properties:
@@ -4987,6 +5372,46 @@ components:
       required:
         - name
         - tools
+      type: object
+    TraceBody:
+      additionalProperties: false
+      properties:
+        action:
+          enum:
+            - start
+            - stop
+          type: string
+        kinds:
+          items:
+            enum:
+              - har
+              - performance
+              - video
+            type: string
+          type: array
+        path:
+          type: string
+      required:
+        - action
+      type: object
+    TraceReply:
+      properties:
+        files:
+          description: Those that a stop saved.
+          items:
+            $ref: "#/components/schemas/ServedTrace"
+          type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - files
+        - text
       type: object
     TypeBody:
       additionalProperties: false
@@ -7773,6 +8198,47 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/emulate:
+    post:
+      description: Make the session a phone, dark, offline, slow or elsewhere. Settings add up until reset.
+      operationId: browser_emulate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EmulateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/evaluate:
     post:
       description: "Run JavaScript in the page: an expression, or a function of the element."
@@ -8664,6 +9130,37 @@ paths:
       x-spyglass:
         toolset: capture
         destructive: true
+  /v1/sessions/{session}/performance:
+    get:
+      description: Measure the page's Web Vitals, long tasks and worst requests, with what to blame.
+      operationId: browser_performance
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PerformanceReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
   /v1/sessions/{session}/press-key:
     post:
       description: Press a key, such as Enter, Escape or Control+a.
@@ -8826,6 +9323,41 @@ paths:
           - allow
           - expect
           - slow
+  /v1/sessions/{session}/routes:
+    post:
+      description: Mock, delay or fail requests. No url lists the routes, or with remove removes all.
+      operationId: browser_route
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RouteBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RoutesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
   /v1/sessions/{session}/save-login:
     post:
       description: Save the session's login under a name, for scripts and sub-agents.
@@ -8969,9 +9501,17 @@ paths:
           name: show_refs
           schema:
             type: boolean
+        - explode: false
+          in: query
+          name: path
+          schema:
+            type: string
       responses:
         "200":
           content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScreenshotReply"
             image/jpeg:
               schema:
                 contentMediaType: application/octet-stream
@@ -8981,6 +9521,9 @@ paths:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
+                type: string
+            text/plain:
+              schema:
                 type: string
           description: OK
         default:
@@ -9203,6 +9746,11 @@ paths:
             type: string
         - explode: false
           in: query
+          name: path
+          schema:
+            type: string
+        - explode: false
+          in: query
           name: max_chars
           schema:
             format: int64
@@ -9219,7 +9767,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/OutcomeReply"
+                $ref: "#/components/schemas/SnapshotReply"
             text/plain:
               schema:
                 type: string
@@ -9630,6 +10178,42 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/trace:
+    post:
+      description: Record the session to files, from start to stop.
+      operationId: browser_trace
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TraceBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TraceReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
   /v1/sessions/{session}/type:
     post:
       description: Type key by key at the caret, as autocomplete fields need.

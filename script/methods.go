@@ -3,4 +3,4 @@
 package script
 
 // browserMethods names the methods of a script's browser object, for a message.
-const browserMethods = "goto, back, forward, reload, click, fill, type, press, select, check, hover, drag, selectText, upload, dialog, scroll, waitFor, waitForText, wait, markdown, text, html, attribute, count, fillForm, tabs, newTab, switchTab, closeTab, setViewport, download, pdf, screenshot, links, extract, evaluate, url, expect, console, requests and call"
+const browserMethods = "goto, back, forward, reload, click, fill, type, press, select, check, hover, drag, selectText, upload, dialog, scroll, waitFor, waitForText, wait, markdown, text, html, attribute, count, fillForm, tabs, newTab, switchTab, closeTab, emulate, route, setViewport, download, pdf, screenshot, links, extract, evaluate, url, expect, console, requests and call"

@@ -84,7 +84,7 @@ func TestTextReachesTheApplication(t *testing.T) {
 
 	v.run("a field that sends its keys on", func(v visitor) {
 		v.open(`<textarea id=keys></textarea><script>let seen = ''
-			const send = () => fetch('/received', { method: 'POST' })
+			const send = () => fetch('/received', { method: 'POST', body: seen })
 			keys.onkeydown = event => {
 				event.preventDefault()
 				if ((seen += event.key).length == 1) send()

@@ -4,12 +4,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"spyglass/internal/jsonfile"
 	"spyglass/tests/harness"
+	"spyglass/tests/site"
 )
 
 // atHome runs the binary in a home folder of the test's own.
@@ -71,6 +73,35 @@ func TestInstallWritesAnEntryThatStarts(t *testing.T) {
 
 	harness.Contains(t, atHome(t, home, "uninstall", "cursor").Stdout, "Removed Spyglass", file+".spyglass-backup")
 	harness.Contains(t, atHome(t, home, "uninstall", "cursor").Stdout, "Nothing was changed")
+}
+
+func TestInstallForDevelopmentOpensLoopbackAndTheProject(t *testing.T) {
+	t.Parallel()
+	home, web := t.TempDir(), site.Start(t)
+	file := filepath.Join(home, "mcp.json")
+	projects := []string{t.TempDir(), t.TempDir()}
+	for _, project := range projects {
+		command := harness.Command(t, harness.Settings{"DATA_DIR": filepath.Join(home, "data")}, "install", "cursor", "--dev", "--file", file)
+		command.Dir = project
+		printed(t, harness.Finish(t, command))
+	}
+	var saved struct {
+		MCPServers map[string]struct{ Env map[string]string }
+	}
+	if err := jsonfile.Read(file, &saved); err != nil {
+		t.Fatal(err)
+	}
+	settings := harness.Settings{}
+	for name, value := range saved.MCPServers["spyglass"].Env {
+		settings[strings.TrimPrefix(name, "SPYGLASS_")] = value
+	}
+	server := harness.Start(t, settings)
+	server.Call("browser_navigate", harness.Args{"url": web.Other + "/echo?text=Hello"}).Has("Hello")
+	for _, project := range projects {
+		server.Call("browser_snapshot", harness.Args{"path": filepath.Join(project, "page.txt")}).Has(project)
+	}
+	harness.Start(t, nil).Fails("browser_navigate", harness.Args{"url": web.Other}, "blocked", "spyglass install CLIENT --dev")
+	harness.Contains(t, atHome(t, home, "install", "cursor", "--dev").Stderr, "your project's folder")
 }
 
 func TestInstallBridgesAStdioOnlyClientToAURL(t *testing.T) {

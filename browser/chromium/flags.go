@@ -29,6 +29,8 @@ func (o Options) flags(profile string) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-features=" + strings.Join(disabledFeatures, ","),
 		"--window-size=1440,900",
+		// A page that is allowed the camera or the microphone must not get this machine's.
+		"--use-fake-device-for-media-stream",
 		// A process less, which saves about 25 MB.
 		"--enable-features=NetworkServiceInProcess2",
 		// A helper that the start would wait for, only to fork the graphics process from it.

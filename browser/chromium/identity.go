@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"cmp"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -34,6 +35,11 @@ func ordinaryIdentity(description string) *emulation.SetUserAgentOverrideArgs {
 	hints.Brands, hints.FullVersionList = brands(seed, names, major, ""), brands(seed, names, full, ".0.0.0")
 	hints.FullVersion = &full //nolint:staticcheck // Pages can still ask for it.
 	return emulation.NewSetUserAgentOverrideArgs(userAgent).SetUserAgentMetadata(hints)
+}
+
+// IdentityOr returns an identity or, for nil, that of an ordinary browser of the described version.
+func IdentityOr(identity *emulation.SetUserAgentOverrideArgs, description string) emulation.SetUserAgentOverrideArgs {
+	return *cmp.Or(identity, ordinaryIdentity(description), new(emulation.SetUserAgentOverrideArgs))
 }
 
 // thisSystem is as the user agent names it, which Chromium has frozen, and as the hints do.

@@ -2,6 +2,7 @@
 package netlog
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 
 const (
 	maxURL = 2000
+	// MaxRequestBody is the largest that is kept. A larger one can be read until its page goes.
+	MaxRequestBody = 256 << 10
 	// MaxInFlight bounds the unfinished requests that a tab keeps track of.
 	MaxInFlight = 2000
 	// streamTimeout is how long a body may trickle before it counts as a stream.
@@ -42,6 +45,9 @@ type Request struct {
 	// Withheld is set if a person was typing. Nothing that it carried is then kept.
 	Withheld bool
 	HasBody  bool
+	// Body is what it sent, unless that was large or has made room for others.
+	Body string
+	Mock *Mock
 	// Frame and loader name the document that made it. A worker's script has no loader.
 	Frame  page.FrameID
 	Loader network.LoaderID
@@ -52,12 +58,18 @@ type Request struct {
 
 	Started, answered, Ended time.Time
 	Status                   int
-	MediaType                string
-	Sent, Received           network.Headers
+	MediaType, Protocol      string
+	// Bytes is what came over the network.
+	Bytes          int
+	Sent, Received network.Headers
 	// Failure is the browser's name for what went wrong, such as net::ERR_CONNECTION_RESET.
 	Failure string
 	// Refused is set when it was the guard that failed it.
 	Refused bool
+
+	// Messages are a WebSocket's latest.
+	Messages     []Message
+	MessageCount int
 }
 
 // NewRequest records a request that has just begun. Of a withheld one it keeps nothing that it carries.
@@ -70,12 +82,27 @@ func NewRequest(event *network.RequestWillBeSentReply, withheld bool) *Request {
 		r.Frame = *event.FrameID
 	}
 	if !withheld {
-		r.Sent = event.Request.Headers
+		r.Sent, r.Body = event.Request.Headers, bodyOf(event.Request)
 	}
 	if len(r.URL) > maxURL {
 		r.URL = strings.Clone(r.URL[:maxURL])
 	}
 	return r
+}
+
+// bodyOf is empty where a part, such as a file, is not at hand.
+func bodyOf(request network.Request) string {
+	var body []byte
+	for _, entry := range request.PostDataEntries {
+		if entry.Bytes == nil {
+			return ""
+		}
+		body, _ = base64.StdEncoding.AppendDecode(body, []byte(*entry.Bytes)) // The browser encoded it.
+	}
+	if len(body) > MaxRequestBody {
+		return ""
+	}
+	return string(body)
 }
 
 // FetchesData reports whether a script asked for it, by fetch or XMLHttpRequest.
@@ -157,7 +184,21 @@ func isBackground(event *network.RequestWillBeSentReply) bool {
 // Answer records the response's headers.
 func (r *Request) Answer(response *network.Response) {
 	r.answered, r.Status, r.MediaType, r.Received = time.Now(), response.Status, response.MimeType, response.Headers
+	if response.Protocol != nil {
+		r.Protocol = *response.Protocol
+	}
 }
+
+// HasResponseBody reports whether its answer may have one.
+func (r *Request) HasResponseBody() bool {
+	return r.Status >= http.StatusOK && (r.Status/100 != 3 || r.Status == http.StatusNotModified) && r.Status != http.StatusNoContent && r.Method != http.MethodHead
+}
+
+// Waited is how long its answer took to begin, if it did.
+func (r *Request) Waited() time.Duration { return max(0, r.answered.Sub(r.Started)) }
+
+// Duration is how long it took, if it has ended.
+func (r *Request) Duration() time.Duration { return max(0, r.Ended.Sub(r.Started)) }
 
 // HeaderOf converts the protocol's headers.
 func HeaderOf(raw network.Headers) http.Header {
@@ -172,12 +213,16 @@ func HeaderOf(raw network.Headers) http.Header {
 
 // Problem words what went wrong with a request for data, if anything did.
 func (r *Request) Problem() string {
+	mocked := ""
+	if r.Mock != nil && !r.Mock.DelaysOnly {
+		mocked = " (mocked)"
+	}
 	switch {
 	case !r.FetchesData():
 	case r.Status >= http.StatusBadRequest:
-		return fmt.Sprintf("%s got HTTP %d", r, r.Status)
+		return fmt.Sprintf("%s got HTTP %d%s", r, r.Status, mocked)
 	case r.Failure != "" && !strings.Contains(r.Failure, "ABORTED") && !strings.Contains(r.Failure, "BLOCKED_BY_CLIENT") && !r.Refused:
-		return fmt.Sprintf("%s failed", r)
+		return fmt.Sprintf("%s failed%s", r, mocked)
 	}
 	return ""
 }

@@ -17,7 +17,9 @@ async function answer(run, args) {
   observe(document)
   let reply
   try {
-    reply = { value: await run(...args) }
+    const began = performance.now(), value = run(...args), ended = performance.now()
+    if (ended - began > LONG_TASK / 2 && ownWork.length < 500) ownWork.push([began, ended])
+    reply = { value: await value }
   } catch (error) {
     if (!(error instanceof Fault)) throw error
     reply = { code: error.code, detail: error.message }

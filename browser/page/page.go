@@ -18,7 +18,12 @@ var files embed.FS
 var unread = regexp.MustCompile(`(?m)^ *(?:(?://|/\*\*|\* |\*/).*\n)?`)
 
 // Script is the files as one script, whose top-level functions the server then calls by name.
-var Script = sync.OnceValue(func() string { return joined("*.js") + fmt.Sprintf("hearClipboard(%q)", channel) })
+var Script = sync.OnceValue(func() string {
+	return joined("*.js") + fmt.Sprintf("hearClipboard(%q)\n//# sourceURL=%s", channel, Source)
+})
+
+// Source is the address of [Script], by which its errors are told from the page's.
+const Source = "spyglass:page"
 
 // PersonScript follows [Script], in the documents of a tab that a person has taken over.
 var PersonScript = sync.OnceValue(func() string { return joined("person/*.js") })
@@ -38,6 +43,11 @@ func joined(pattern string) string {
 //
 //go:embed own/finish.js
 var FinishValue string
+
+// LoggedValues runs in the page's own world, on the objects of a console call.
+//
+//go:embed own/logged.js
+var LoggedValues string
 
 // EditorText runs in the page's own world, on an editor's element.
 //

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"spyglass/internal/config"
 	"spyglass/internal/install"
@@ -31,6 +35,7 @@ type installCommand struct {
 
 	URL      string   `placeholder:"URL" help:"Connect to the server running at this address, with SPYGLASS_AUTH_TOKEN as its token."`
 	Toolsets []string `placeholder:"GROUP" help:"Offer only these groups of tools, such as core,web."`
+	Dev      bool     `help:"For testing a web application: open loopback, and add this folder to the file roots."`
 	Print    bool     `help:"Show the entry, and change nothing."`
 }
 
@@ -45,6 +50,9 @@ func (c installCommand) Run(settings *config.Config, flags config.Flags) error {
 		return err
 	}
 	server, err := c.server(settings, flags)
+	if err == nil && c.Dev {
+		err = addDevSettings(server.Env, client.Variable(path, rootsVariable), settings)
+	}
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
@@ -84,6 +92,31 @@ func (c installCommand) server(settings *config.Config, flags config.Flags) (ins
 		delete(server.Env, "SPYGLASS_AUTH_TOKEN")
 	}
 	return server, err
+}
+
+const rootsVariable = "SPYGLASS_ALLOWED_FILE_ROOTS"
+
+// addDevSettings keeps the roots that an earlier entry has, as one entry serves all of a user's projects.
+func addDevSettings(env map[string]string, earlier string, settings *config.Config) error {
+	project, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	home, _ := os.UserHomeDir()
+	for _, private := range []string{home, settings.DataDir} {
+		if inside, err := filepath.Rel(project, private); err == nil && filepath.IsLocal(inside) {
+			return fmt.Errorf("--dev would open %s to pages and models. Run it in your project's folder", private)
+		}
+	}
+	if strings.Contains(project, ",") {
+		return fmt.Errorf("%s can't be a file root, as a comma separates those. Rename the folder, or list it in the settings file", project)
+	}
+	roots := strings.Split(cmp.Or(env[rootsVariable], earlier, strings.Join(settings.Security.AllowedFileRoots, ",")), ",")
+	if !slices.Contains(roots, project) {
+		roots = append(roots, project)
+	}
+	env[rootsVariable], env["SPYGLASS_ALLOW_LOOPBACK"] = strings.Join(roots, ","), "true"
+	return nil
 }
 
 type uninstallCommand struct{ clientFile }

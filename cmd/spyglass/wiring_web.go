@@ -16,7 +16,7 @@ import (
 
 func (p *parts) wireGuard(*api.Options) (err error) {
 	security := p.settings.Security
-	policy := egress.Policy{AllowPrivate: security.AllowPrivateNetwork}
+	policy := egress.Policy{AllowPrivate: security.AllowPrivateNetwork, AllowLoopback: security.AllowLoopback}
 	if policy.Allowed, err = egress.ParseDomains(security.AllowedDomains); err != nil {
 		return exitError{fmt.Errorf("SPYGLASS_ALLOWED_DOMAINS: %w", err), exitUsage}
 	}

@@ -26,7 +26,7 @@ const (
 	State
 	// Steps is for one that runs the operations in its "steps", and repeats their replies.
 	Steps
-	// Standing is for one that stores "params", and perhaps a "webhook", for later. They reach no field now, where a password would be noticed.
+	// Standing is for one that stores "params", a "webhook", "headers" or a "body" for later. They reach no field now, where a password would be noticed.
 	Standing
 )
 

@@ -38,7 +38,7 @@ var (
 	// These hold the calls of a batch, a model or an MCP client, the arguments of
 	// a page function, or a site's stored state.
 	typingMembers   = []string{"arguments", "cookies", "localStorage", "sessionStorage"}
-	standingMembers = []string{"params", "webhook"}
+	standingMembers = []string{"params", "webhook", "headers", "body"}
 
 	namedKeys = []string{"Enter", "Tab", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
 )

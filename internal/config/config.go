@@ -46,6 +46,7 @@ type Security struct {
 	AllowedHosts         []string `name:"ALLOWED_HOSTS" help:"Names that the server answers to, besides loopback and HTTP_HOST."`
 	AllowedOrigins       []string `name:"ALLOWED_ORIGINS" help:"Web origins that may call the server besides its own, such as https://app.example.com."`
 	AllowPrivateNetwork  bool     `name:"ALLOW_PRIVATE_NETWORK" default:"false" is:"policy" help:"Let pages and web tools reach loopback and the LAN. Link-local and metadata addresses and Spyglass's own ports stay closed."`
+	AllowLoopback        bool     `name:"ALLOW_LOOPBACK" default:"false" is:"policy" help:"Let them reach this machine, and not the LAN."`
 	AllowedDomains       []string `name:"ALLOWED_DOMAINS" is:"policy" shown:"any" help:"The only domains that may be reached, such as example.com or *.example.org."`
 	BlockedDomains       []string `name:"BLOCKED_DOMAINS" is:"policy" help:"Domains that may not be reached, even if allowed."`
 	AllowedFileRoots     []string `name:"ALLOWED_FILE_ROOTS" default:"DATA_DIR/files,DATA_DIR/downloads" is:"path,policy" help:"The folders that uploads come from and saved files go to."`

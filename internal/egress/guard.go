@@ -23,6 +23,8 @@ import (
 type Policy struct {
 	// AllowPrivate opens loopback and the LAN.
 	AllowPrivate bool
+	// AllowLoopback opens only this machine.
+	AllowLoopback bool
 	// Allowed, unless empty, is all that may be reached. Blocked wins over it.
 	Allowed, Blocked Domains
 	// Upstream, from [ParseUpstream], is the proxy that carries what the guard lets out.
@@ -150,7 +152,11 @@ func (g *Guard) checkAddress(to endpoint, addr netip.Addr) *refused {
 		return metadataRefusal(subject)
 	case ownPort && isThisMachine(addr):
 		return refusal("own_port", "%s is blocked: it is Spyglass's own port, which even SPYGLASS_ALLOW_PRIVATE_NETWORK does not open.", to)
-	case !g.policy.AllowPrivate && isPrivate(addr):
+	case g.policy.AllowPrivate, g.policy.AllowLoopback && addr.Unmap().IsLoopback():
+	case addr.Unmap().IsLoopback():
+		return refusal("private_address", "%s is blocked: it is a private address. To test an application on this machine, run spyglass install CLIENT --dev, or set SPYGLASS_ALLOW_LOOPBACK=true. "+
+			"SPYGLASS_ALLOW_PRIVATE_NETWORK=true opens the LAN too.", subject)
+	case isPrivate(addr):
 		return refusal("private_address", "%s is blocked: it is a private address. To reach loopback and the LAN, set SPYGLASS_ALLOW_PRIVATE_NETWORK=true.", subject)
 	}
 	return nil

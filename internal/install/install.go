@@ -4,6 +4,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -62,6 +63,13 @@ func (c Client) Remove(path string) (Change, error) {
 		return Change{}, untouched(path, err)
 	}
 	return save(path, text, false)
+}
+
+// Variable returns one from the environment of Spyglass's entry in the file at path, or "".
+func (c Client) Variable(path, name string) string {
+	file, _ := c.open(path) // Add reports a file that can't be read.
+	value, _ := tableAt(file.entry, []string{cmp.Or(c.envKey, "env")})[name].(string)
+	return value
 }
 
 // Sample returns a file for the client that holds nothing but the server.

@@ -53,6 +53,18 @@ func Scrub(text string) string {
 	})
 }
 
+// ScrubMembers hides only the text in "token": "value", which leaves code around it able to run.
+func ScrubMembers(text string) string {
+	return hideSpans(text, func(at int) (start, end int) {
+		if text[at] == ':' && at > 0 && text[at-1] == '"' {
+			if start, end = labelledCredential(text, at); start < end && text[start-1] == '"' {
+				return start, end
+			}
+		}
+		return 0, 0
+	})
+}
+
 // nestedGrant is code or key in an address that is another's parameter.
 var nestedGrant = regexp.MustCompile(`(?i)^%(?:3F|26)(?:code|key)%3D([\w.~-]+)`)
 
