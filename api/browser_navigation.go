@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"spyglass/browser"
@@ -101,6 +102,10 @@ func (s *Server) registerNavigation() {
 }
 
 func takeSnapshot(ctx context.Context, session browser.Handle, in snapshotInput) (out snapshotReply, err error) {
+	// A page writes the text, so it must not be taken for code.
+	if in.Path != "" && !slices.Contains([]string{".txt", ".md", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(in.Path))) {
+		return out, fault.New(fault.InvalidArgument, "path must end in .txt, .md, .yaml or .yml.")
+	}
 	if err := checkSaving(ctx, session, in.Path); err != nil {
 		return out, err
 	}

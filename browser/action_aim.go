@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -157,11 +158,16 @@ func (a *action) reachPlace(ctx context.Context, place Place, needs requirements
 	if err != nil {
 		return at, "", err
 	}
+	var screen Box
+	if a.touches() {
+		err = top.call(ctx, &screen, "screenArea")
+	}
 	var hit snapshot.Control
-	if err := top.call(ctx, &hit, "describeAt", place.At); err != nil {
+	point := place.At.plus(Point{screen.X, screen.Y})
+	if err := cmp.Or(err, top.call(ctx, &hit, "describeAt", point)); err != nil {
 		return at, "", err
 	}
-	at = hitPoint{element: element{top.expose(&hit), top}, point: *place.At, inFrame: *place.At}
+	at = hitPoint{element: element{top.expose(&hit), top}, point: point, inFrame: point}
 	return at, fmt.Sprintf("%s, on %s", place.At, at.Label()), nil
 }
 

@@ -20,7 +20,11 @@ func (a *action) reportRequests() error {
 	var failed, writes, pending []string
 	s.update(func() {
 		for i, r := range s.requests.Entries {
-			switch failure := r.Problem(); {
+			failure := r.Problem()
+			if failure == "" && r.IsCode() && isLocal(t.url) {
+				failure = r.Trouble() // Public pages lose some all the time, and work on.
+			}
+			switch {
 			case !a.caused(r):
 			case t.inFlight[r.ID] == r && r.IsAwaited():
 				pending = append(pending, r.String())

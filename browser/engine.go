@@ -229,7 +229,7 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 
 	switch {
 	case info.Type != "page" && (e.process != nil || in != ""):
-		e.startBackgroundWorker(event.SessionID, in)
+		e.startBackgroundWorker(event, in)
 	case info.URL == placeholderPage && e.process != nil && len(e.placeholderTab) == 0:
 		e.placeholderTab <- e.resume(event.SessionID)
 	case info.Type != "page" || info.URL == placeholderPage || s == nil || !s.adopt(e, event):

@@ -30,7 +30,7 @@ func (e *engine) navigationFailure(r *netlog.Request) error {
 	if fault.CodeOf(cause) == fault.Blocked {
 		return cause
 	}
-	if r.Mock != nil && !r.Mock.DelaysOnly {
+	if r.Mocked {
 		cause = errors.New("a route failed it. browser_route with remove takes that away")
 	} else if cause == nil {
 		cause = fmt.Errorf("%s (%s)", describeNetError(r.Failure), strings.TrimPrefix(r.Failure, "net::"))

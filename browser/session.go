@@ -99,6 +99,8 @@ type session struct {
 	downloads []*download
 	// savedBytes counts the PDFs and pictures among them.
 	savedBytes int64
+	// metSecretSite is set once a page or a frame has been on a site of a secret's.
+	metSecretSite bool
 	// origins are those that pages were opened on, whose storage an export looks at.
 	origins []string
 }
@@ -208,7 +210,6 @@ func (s *session) onEngineExit(e *engine) {
 }
 
 func (s *session) close() {
-	s.saveAbandonedTrace()
 	s.mu.Lock()
 	first := s.ctx.Err() == nil
 	s.cancel(errSessionClosed)
@@ -218,6 +219,7 @@ func (s *session) close() {
 	s.mu.Unlock()
 	if first {
 		s.browser.forget(s)
+		s.saveAbandonedTrace()
 		s.release()
 		s.update(func() { s.setPersonInControlLocked(false) })
 		s.publish(activity.SessionClosed, "Session closed", nil)

@@ -32,13 +32,13 @@ func (h Handle) Emulate(ctx context.Context, change emulate.Settings, reset bool
 			return err
 		}
 		a := h.newAction(nil)
-		a.beginPassive("%s", now)
+		a.beginPassive("")
 		var sent []*devtools.Pending
 		s.update(func() {
 			if a.tab = s.active; change.Device != "" || now.Device != was.Device {
 				sent = s.setViewportLocked(now.Metrics())
 			}
-			sent = append(sent, s.emulateLocked(now)...)
+			sent, a.summary = append(sent, s.emulateLocked(now)...), now.Describe(s.viewport)
 			if a.tab != nil && a.tab.url != blankPage && (now.Device != was.Device || now.Locale != was.Locale) {
 				s.notifyLocked(NoticeNeedsReload, "The open page was loaded before this. Use %s for the site to see it too.", tool("browser_reload", "reload"))
 			}

@@ -38,10 +38,10 @@ type Request struct {
 
 func (r Request) String() string {
 	result := "pending"
-	if r.Failure != "" {
+	if r.Status != 0 {
+		result = strings.TrimSpace(strconv.Itoa(r.Status) + " " + r.Failure)
+	} else if r.Failure != "" {
 		result = r.Failure
-	} else if r.Status != 0 {
-		result = strconv.Itoa(r.Status)
 	}
 	if r.DurationMS > 0 {
 		result += fmt.Sprintf(" %d ms", r.DurationMS)
@@ -69,8 +69,8 @@ type Exchange struct {
 func publicRequest(r *netlog.Request) Request {
 	public := Request{
 		ID: r.Number, Tab: r.Tab, Type: strings.ToLower(string(r.Kind)), Method: r.Method, URL: r.ShownURL(),
-		Status: r.Status, Failure: r.Failure, DurationMS: (r.Duration() + time.Millisecond - 1).Milliseconds(), Bytes: r.Bytes, Messages: r.MessageCount,
-		Mocked: r.Mock != nil && !r.Mock.DelaysOnly, Delayed: r.Mock != nil && r.Mock.DelaysOnly,
+		Status: r.Status, Failure: r.Fault(), DurationMS: (r.Duration() + time.Millisecond - 1).Milliseconds(), Bytes: r.Bytes, Messages: r.MessageCount,
+		Mocked: r.Mocked, Delayed: r.Delayed,
 	}
 	if r.Refused {
 		public.Failure = "refused by the guard"
@@ -149,15 +149,31 @@ func requestBody(ctx context.Context, r *netlog.Request) (string, error) {
 }
 
 func responseBody(ctx context.Context, r *netlog.Request) (string, error) {
-	if r.Mock != nil && !r.Mock.DelaysOnly {
-		return r.Mock.Body, nil
+	if r.Response != "" {
+		return r.Response, nil
 	}
 	var got network.GetResponseBodyReply
-	if err := r.CDP.Post("Network.getResponseBody", network.NewGetResponseBodyArgs(r.ID)).Wait(ctx, &got); err != nil || !got.Base64Encoded {
+	if err := r.CDP.Post("Network.getResponseBody", network.NewGetResponseBodyArgs(r.ID)).Wait(ctx, &got); err != nil && r.Mocked {
+		return "", nil // The route gave none.
+	} else if err != nil || !got.Base64Encoded {
 		return got.Body, err
 	}
 	body, err := base64.StdEncoding.DecodeString(got.Body)
 	return string(body), err
+}
+
+// keepResponseLocked copies a service worker's answer, which goes with its page.
+func (s *session) keepResponseLocked(r *netlog.Request) {
+	if !r.FromServiceWorker || r.Withheld || r.Mocked || !r.FetchesData() && r.Kind != network.ResourceTypeDocument {
+		return
+	}
+	go func(ended netlog.Request) {
+		ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
+		defer cancel()
+		if body, err := responseBody(ctx, &ended); err == nil {
+			s.update(func() { s.requests.KeepResponse(r, body) })
+		}
+	}(*r)
 }
 
 func shownHeaders(raw network.Headers) map[string]string {

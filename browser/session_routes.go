@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mafredri/cdp/protocol/fetch"
@@ -34,13 +35,18 @@ func (h Handle) AddRoute(ctx context.Context, r route.Route) error {
 	if err != nil {
 		return err
 	}
-	return h.changeRoutes(ctx, func(routes *route.Table) error { return routes.Add(r) })
+	return h.changeRoutes(ctx, func(s *session) error {
+		if r.HasContent() && s.metSecretSite {
+			return fault.New(fault.Forbidden, "A route's body or headers could run code in a page, and this session has been to a site of SPYGLASS_SECRETS_FILE. Give only status, delay_ms or fail.")
+		}
+		return s.routes.Add(r)
+	})
 }
 
 // RemoveRoutes takes out those of a pattern and a method, where those are given, and returns how many.
 func (h Handle) RemoveRoutes(ctx context.Context, pattern, method string) (removed int, err error) {
-	err = h.changeRoutes(ctx, func(routes *route.Table) error {
-		if removed = routes.Remove(pattern, method); removed == 0 && pattern+method != "" {
+	err = h.changeRoutes(ctx, func(s *session) error {
+		if removed = s.routes.Remove(pattern, method); removed == 0 && pattern+method != "" {
 			return fault.New(fault.NotFound, "No route has that url and method. Give them as they were added, or neither to remove all.")
 		}
 		return nil
@@ -48,11 +54,11 @@ func (h Handle) RemoveRoutes(ctx context.Context, pattern, method string) (remov
 	return removed, err
 }
 
-func (h Handle) changeRoutes(ctx context.Context, change func(*route.Table) error) error {
+func (h Handle) changeRoutes(ctx context.Context, changeLocked func(*session) error) error {
 	return h.inTurn(ctx, func(ctx context.Context, s *session) (err error) {
 		var sent []*devtools.Pending
 		s.update(func() {
-			err = change(&s.routes)
+			err = changeLocked(s)
 			for c := range s.targetsLocked() {
 				sent = append(sent, s.setCachingLocked(c))
 			}
@@ -70,7 +76,16 @@ func (s *session) setCachingLocked(c *devtools.Session) *devtools.Pending {
 // pausedRequest is one that waits to be let go, answered or failed.
 type pausedRequest struct {
 	*fetch.RequestPausedReply
-	cdp *devtools.Session
+	cdp      *devtools.Session
+	ofWorker bool
+}
+
+// listedAs is its id in the list of requests, or "" if that has none of its own, as for a service worker's.
+func (p pausedRequest) listedAs() network.RequestID {
+	if p.NetworkID == nil || p.ofWorker {
+		return ""
+	}
+	return *p.NetworkID
 }
 
 func (p pausedRequest) fail(reason network.ErrorReason) {
@@ -89,7 +104,9 @@ func (p pausedRequest) proceed(extra map[string]string) {
 	args := fetch.NewContinueRequestArgs(p.RequestID)
 	if header := netlog.HeaderOf(p.Request.Headers); len(extra) > 0 && route.PreflightFor(p.Request.Method, header) == "" {
 		for name, value := range extra {
-			header.Set(name, value)
+			if header.Set(name, value); value == "" && strings.HasPrefix(name, "Sec-Ch-") {
+				header.Del(name)
+			}
 		}
 		args.SetHeaders(headerEntries(header))
 	}
@@ -142,18 +159,14 @@ func (s *session) takeRoute(method string, p pausedRequest, counts bool) (route.
 		return route.Route{}, false
 	}
 	// The answer could be code, which can read a secret back in a form that no mask knows.
-	if host := hostOf(p.Request.URL); r.HasContent() && (len(s.browser.options.Secrets.NamesFor(host)) > 0 || s.mayShowSecretLocked()) {
+	if host := hostOf(p.Request.URL); r.HasContent() && (len(s.browser.options.Secrets.NamesFor(host)) > 0 || s.metSecretSite) {
 		s.notifyLocked(NoticeRequestFailed, "A request to %s was failed, and not mocked: a route may give no body or headers to a secret's site, or in a session that has been to one.", host)
-		if p.NetworkID != nil {
-			s.requests.NoteMock(*p.NetworkID, p.Request.URL, netlog.Mock{})
-		}
+		s.requests.NoteMock(p.listedAs(), p.Request.URL, netlog.Mock{})
 		return route.Route{Fail: true}, true
 	}
 	if counts {
 		r.Hits++
-	}
-	if counts && p.NetworkID != nil {
-		s.requests.NoteMock(*p.NetworkID, p.Request.URL, netlog.Mock{DelaysOnly: r.Status == 0 && !r.Fail, Body: r.Body})
+		s.requests.NoteMock(p.listedAs(), p.Request.URL, netlog.Mock{DelaysOnly: r.Status == 0 && !r.Fail, Body: r.Body})
 	}
 	return *r, true
 }

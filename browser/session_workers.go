@@ -14,21 +14,28 @@ import (
 // worker is a dedicated one. It inherits its client hints, and the pausing of its requests, from the page or worker that made it.
 type worker struct{ cdp, parent *devtools.Session }
 
-// startWorkerLocked sets up a dedicated worker, and lets it run.
-func (s *session) startWorkerLocked(e *engine, id target.SessionID, parent *devtools.Session) {
+// startWorkerLocked sets up a dedicated worker, and lets it run. local says whether its page is.
+func (s *session) startWorkerLocked(e *engine, id target.SessionID, parent *devtools.Session, local bool) {
 	c := e.conn.Attach(id, s.name, func(c *devtools.Session) devtools.Handlers {
-		return devtools.Handlers{
-			"Target.attachedToTarget": devtools.On(func(event *target.AttachedToTargetReply) {
-				s.update(func() { s.startWorkerLocked(e, event.SessionID, c) })
-			}),
-			"Target.detachedFromTarget": devtools.On(func(event *target.DetachedFromTargetReply) {
-				s.update(func() { s.forgetWorkersLocked(e, event.SessionID) })
-			}),
-		}
+		handlers := workerConsoleHandlers(c, func() *session { return s })
+		handlers["Target.attachedToTarget"] = devtools.On(func(event *target.AttachedToTargetReply) {
+			s.update(func() { s.startWorkerLocked(e, event.SessionID, c, local) })
+		})
+		handlers["Target.detachedFromTarget"] = devtools.On(func(event *target.DetachedFromTargetReply) {
+			s.update(func() { s.forgetWorkersLocked(e, event.SessionID) })
+		})
+		return handlers
 	})
 	s.workers[id] = worker{c, parent}
 	c.Post("Target.setAutoAttach", autoAttach("worker"))
 	s.prepareTargetLocked(e, c, emulate.Worker)
+	runWorker(c, local)
+}
+
+func runWorker(c *devtools.Session, local bool) {
+	if local {
+		c.Post("Runtime.enable", nil)
+	}
 	c.Post("Runtime.runIfWaitingForDebugger", nil)
 }
 
@@ -52,15 +59,18 @@ type backgroundWorker struct {
 }
 
 // startBackgroundWorker sets one up, and lets it run. It inherits nothing from its page.
-func (e *engine) startBackgroundWorker(id target.SessionID, in cdpbrowser.ContextID) {
+func (e *engine) startBackgroundWorker(event *target.AttachedToTargetReply, in cdpbrowser.ContextID) {
+	id := event.SessionID
 	c := e.conn.Attach(id, "", func(c *devtools.Session) devtools.Handlers {
-		return devtools.Handlers{"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) {
-			if p, s := (pausedRequest{event, c}), e.sessionIn(in); s == nil {
+		handlers := workerConsoleHandlers(c, func() *session { return e.sessionIn(in) })
+		handlers["Fetch.requestPaused"] = devtools.On(func(event *fetch.RequestPausedReply) {
+			if p, s := (pausedRequest{event, c, true}), e.sessionIn(in); s == nil {
 				p.proceed(nil)
 			} else {
 				s.route(p, func() { s.letOut(context.Background(), e, p) })
 			}
-		})}
+		})
+		return handlers
 	})
 	e.mu.Lock()
 	e.backgroundWorkers[id] = backgroundWorker{c, in}
@@ -72,7 +82,7 @@ func (e *engine) startBackgroundWorker(id target.SessionID, in cdpbrowser.Contex
 	if s := e.sessionIn(in); s != nil {
 		s.update(func() { s.prepareTargetLocked(e, c, emulate.Worker) })
 	}
-	c.Post("Runtime.runIfWaitingForDebugger", nil)
+	runWorker(c, isLocal(event.TargetInfo.URL))
 }
 
 func (e *engine) sessionIn(id cdpbrowser.ContextID) *session {

@@ -16,6 +16,7 @@ import (
 	"github.com/mafredri/cdp/protocol/target"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/logged"
 	"spyglass/browser/netlog"
 	"spyglass/browser/page"
 	"spyglass/browser/snapshot"
@@ -87,30 +88,69 @@ func (t *tab) consoleHandlers(c *devtools.Session) devtools.Handlers {
 			m := event.Message
 			t.consoles[c].awaitValuesLocked(t.logLocked(time.Now(), m.Level, m.Text, m.URL, m.Line), m)
 		}),
-		"Runtime.consoleAPICalled": on(t, func(event *runtime.ConsoleAPICalledReply) { t.consoles[c].valuesCameLocked(event) }),
+		"Runtime.consoleAPICalled": on(t, func(event *runtime.ConsoleAPICalledReply) {
+			t.consoles[c].writeValuesLocked(t.consoles[c].takeLineLocked(event), event.Args)
+		}),
 		"Log.entryAdded": on(t, func(event *cdplog.EntryAddedReply) {
-			entry := event.Entry
-			t.logLocked(time.Now(), entry.Level, entry.Text, entry.URL, entry.LineNumber)
-		}),
-		// A promise's rejection may be handled late.
-		"Runtime.exceptionRevoked": on(t, func(event *runtime.ExceptionRevokedReply) {
-			isIt := func(m *ConsoleMessage) bool { return m.thrownIn == c.ID && m.exception == event.ExceptionID }
-			if t.session.console.Entries = slices.DeleteFunc(t.session.console.Entries, isIt); isIt(&t.lastUncaught) {
-				t.lastUncaught.Text = ""
+			// A local page's workers are heard directly.
+			if entry := event.Entry; entry.Source != "worker" || !t.consoles[c].listening {
+				t.logLocked(time.Now(), entry.Level, entry.Text, entry.URL, entry.LineNumber)
 			}
 		}),
-		"Runtime.exceptionThrown": on(t, func(event *runtime.ExceptionThrownReply) {
-			details, thrown := event.ExceptionDetails, event.Timestamp.Time()
-			source := t.consoles[c]
-			if isOurs := details.URL != nil && *details.URL == page.Source; !isOurs && (source.listening || thrown.After(t.lastUncaught.Time)) {
-				m := t.logLocked(thrown, "error", "Uncaught "+strings.TrimPrefix(exceptionText(&details), "Uncaught "), details.URL, new(details.LineNumber+1))
-				m.thrownIn, m.exception = c.ID, details.ExceptionID
-				t.lastUncaught = *m
+		"Runtime.exceptionThrown":  on(t, func(event *runtime.ExceptionThrownReply) { t.consoles[c].thrownLocked(event) }),
+		"Runtime.exceptionRevoked": on(t, func(event *runtime.ExceptionRevokedReply) { t.consoles[c].revokedLocked(event) }),
+	}
+}
+
+// workerConsoleHandlers put a worker's lines under the session's active tab.
+func workerConsoleHandlers(c *devtools.Session, owner func() *session) devtools.Handlers {
+	source := &consoleSource{cdp: c, listening: true}
+	inSession := func(handleLocked func()) {
+		if s := owner(); s != nil {
+			s.update(func() {
+				if source.tab = s.active; s.active != nil {
+					handleLocked()
+				}
+			})
+		}
+	}
+	return devtools.Handlers{
+		"Runtime.consoleAPICalled": devtools.On(func(event *runtime.ConsoleAPICalledReply) {
+			var from runtime.CallFrame
+			if event.StackTrace != nil && len(event.StackTrace.CallFrames) > 0 {
+				from = event.StackTrace.CallFrames[0]
 			}
-			if details.Exception != nil {
-				source.release(*details.Exception)
-			}
+			inSession(func() {
+				source.writeValuesLocked(source.tab.logLocked(event.Timestamp.Time(), event.Type, logged.Line(event.Args, nil), &from.URL, new(from.LineNumber+1)), event.Args)
+			})
 		}),
+		"Runtime.exceptionThrown":  devtools.On(func(event *runtime.ExceptionThrownReply) { inSession(func() { source.thrownLocked(event) }) }),
+		"Runtime.exceptionRevoked": devtools.On(func(event *runtime.ExceptionRevokedReply) { inSession(func() { source.revokedLocked(event) }) }),
+	}
+}
+
+func (c *consoleSource) thrownLocked(event *runtime.ExceptionThrownReply) {
+	t, details, thrown := c.tab, event.ExceptionDetails, event.Timestamp.Time()
+	text := strings.TrimPrefix(exceptionText(&details), "Uncaught ")
+	if value := details.Exception; value != nil {
+		defer c.release(*value)
+		if value.Preview != nil && value.Subtype == nil {
+			text = logged.Line([]runtime.RemoteObject{*value}, nil)
+		}
+	}
+	if isOurs := details.URL != nil && *details.URL == page.Source; !isOurs && (c.listening || thrown.After(t.lastUncaught.Time)) {
+		m := t.logLocked(thrown, "error", "Uncaught "+text, details.URL, new(details.LineNumber+1))
+		m.thrownIn, m.exception = c.cdp.ID, details.ExceptionID
+		t.lastUncaught = *m
+	}
+}
+
+// revokedLocked drops a promise's rejection that was handled late.
+func (c *consoleSource) revokedLocked(event *runtime.ExceptionRevokedReply) {
+	t := c.tab
+	isIt := func(m *ConsoleMessage) bool { return m.thrownIn == c.cdp.ID && m.exception == event.ExceptionID }
+	if t.session.console.Entries = slices.DeleteFunc(t.session.console.Entries, isIt); isIt(&t.lastUncaught) {
+		t.lastUncaught.Text = ""
 	}
 }
 

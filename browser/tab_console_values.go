@@ -52,38 +52,38 @@ func (c *consoleSource) takeLineLocked(event *runtime.ConsoleAPICalledReply) *Co
 		return nil
 	}
 	taken := c.unread[at].ConsoleMessage
-	c.unread = c.unread[at+1:]
+	c.unread, taken.Time = c.unread[at+1:], event.Timestamp.Time() // An error has the page's time too.
 	return taken
 }
 
-// valuesCameLocked rewrites a line with what was logged.
-func (c *consoleSource) valuesCameLocked(event *runtime.ConsoleAPICalledReply) {
-	defer c.release(event.Args...)
-	s, m := c.tab.session, c.takeLineLocked(event)
-	if m == nil || m.Text == withheldLine || s.person.inControl || len(event.Args) == 0 {
+// writeValuesLocked rewrites a line, if there is one, with what was logged.
+func (c *consoleSource) writeValuesLocked(m *ConsoleMessage, values []runtime.RemoteObject) {
+	defer c.release(values...)
+	t, s := c.tab, c.tab.session
+	if m == nil || m.Text == withheldLine || s.person.inControl || len(values) == 0 {
 		return
 	}
-	m.Text = s.consoleText(logged.Line(event.Args, nil))
-	first := slices.IndexFunc(event.Args, logged.NeedsReading)
+	m.Text = s.consoleText(logged.Line(values, nil))
+	first := slices.IndexFunc(values, logged.NeedsReading)
 	if first < 0 || c.reading >= maxReading {
 		return
 	}
 	var arguments []runtime.CallArgument
-	for _, value := range event.Args {
+	for _, value := range values {
 		if logged.NeedsReading(value) {
 			known, _ := json.Marshal(logged.Known(value)) // They are strings.
 			arguments = append(arguments, runtime.CallArgument{ObjectID: value.ObjectID}, runtime.CallArgument{Value: known})
 		}
 	}
 	sent := c.cdp.PostLimited("Runtime.callFunctionOn", runtime.NewCallFunctionOnArgs(page.LoggedValues).
-		SetObjectID(*event.Args[first].ObjectID).SetArguments(arguments).SetReturnByValue(true).SetSilent(true), 1<<20)
+		SetObjectID(*values[first].ObjectID).SetArguments(arguments).SetReturnByValue(true).SetSilent(true), 1<<20)
 	c.reading++
 	go func() {
-		ctx, cancel := context.WithTimeout(c.tab.ctx, answerTimeout)
+		ctx, cancel := context.WithTimeout(t.ctx, answerTimeout)
 		defer cancel()
 		var reply struct{ Result struct{ Value []string } }
 		_ = sent.Wait(ctx, &reply) // If the page has gone, the previews stay.
-		s.update(func() { m.Text, c.reading = s.consoleText(logged.Line(event.Args, reply.Result.Value)), c.reading-1 })
+		s.update(func() { m.Text, c.reading = s.consoleText(logged.Line(values, reply.Result.Value)), c.reading-1 })
 	}()
 }
 

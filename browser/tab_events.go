@@ -41,9 +41,10 @@ func autoAttach(types ...string) *target.SetAutoAttachArgs {
 func (t *tab) setUpLocked(c *devtools.Session, kind emulate.Target, local bool) *devtools.Pending {
 	c.Post("Page.enable", nil)
 	c.Post("Page.setLifecycleEventsEnabled", page.NewSetLifecycleEventsEnabledArgs(true))
-	c.Post("Network.enable", network.NewEnableArgs().SetMaxPostDataSize(netlog.MaxRequestBody).SetMaxTotalBufferSize(keptResponses).SetMaxResourceBufferSize(keptResponse))
-	// A page's own copies of its responses go with it.
-	c.Post("Network.configureDurableMessages", map[string]int{"maxTotalBufferSize": keptResponses, "maxResourceBufferSize": keptResponse})
+	// Durable ones are kept outside the page's process, and so outlive the page.
+	c.Post("Network.enable", map[string]any{
+		"maxPostDataSize": netlog.MaxRequestBody, "maxTotalBufferSize": keptResponses, "maxResourceBufferSize": keptResponse, "enableDurableMessages": true,
+	})
 	c.Post("Console.enable", nil)
 	c.Post("Log.enable", nil)
 	t.consoles[c] = &consoleSource{tab: t, cdp: c}
@@ -119,7 +120,7 @@ func (t *tab) childAttachedLocked(parent *devtools.Session, event *target.Attach
 		if r := t.inFlight[network.RequestID(event.TargetInfo.TargetID)]; r != nil {
 			t.requestEndedLocked(r)
 		}
-		t.session.startWorkerLocked(t.engine, event.SessionID, parent)
+		t.session.startWorkerLocked(t.engine, event.SessionID, parent, t.consoles[parent].listening)
 		return
 	}
 	frame := page.FrameID(event.TargetInfo.TargetID)
@@ -157,6 +158,7 @@ func (t *tab) frameNavigatedLocked(event *page.FrameNavigatedReply) {
 	t.watch.visit = 0
 	t.session.hideTypingLocked() // A field may have sent itself.
 	t.session.hideQueryLocked(frame.URL)
+	t.session.metSecretSite = t.session.metSecretSite || len(t.session.browser.options.Secrets.NamesFor(hostOf(frame.SecurityOrigin))) > 0
 	if s := t.session; strings.HasPrefix(frame.SecurityOrigin, "http") && !slices.Contains(s.origins, frame.SecurityOrigin) {
 		s.origins = append(s.origins[max(0, len(s.origins)-maxOrigins):], frame.SecurityOrigin)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 
 	"spyglass/browser/devtools"
+	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
 )
 
@@ -22,7 +23,7 @@ func (t *tab) intercept(c *devtools.Session) {
 func (t *tab) interceptionHandlers(c *devtools.Session) devtools.Handlers {
 	answered := map[fetch.RequestID]bool{}
 	return devtools.Handlers{
-		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(pausedRequest{event, c}) }),
+		"Fetch.requestPaused": devtools.On(func(event *fetch.RequestPausedReply) { t.requestPaused(pausedRequest{event, c, false}) }),
 		"Fetch.authRequired": devtools.On(func(event *fetch.AuthRequiredReply) {
 			answer := fetch.AuthChallengeResponse{Response: "CancelAuth"}
 			login, known := t.session.browser.options.Secrets.Login(event.AuthChallenge.Origin)
@@ -66,7 +67,11 @@ func (t *tab) requestPaused(p pausedRequest) {
 
 // letOut sends a request to the network, with the session's headers for its origin.
 func (s *session) letOut(ctx context.Context, e *engine, p pausedRequest) {
-	extra := locked(s, func() map[string]string { return s.emulated.Headers.For(p.Request.URL) })
+	emulated := locked(s, func() emulate.Settings { return s.emulated })
+	extra := emulated.Headers.For(p.Request.URL)
+	if emulated.Touch() && p.ResourceType == network.ResourceTypeDocument {
+		extra = emulated.WithClientHints(extra, netlog.HeaderOf(p.Request.Headers))
+	}
 	if e.proxy != nil {
 		p.proceed(extra)
 		return

@@ -28,7 +28,7 @@ func (t *tab) requestStartedLocked(c *devtools.Session, event *network.RequestWi
 	r.Background = r.Background || t.engine.sharedWorkers[string(event.RequestID)]
 	if !t.offline {
 		s.requests.Add(r)
-		s.trace.addRequestLocked(r)
+		s.trace.addRequestLocked(r, event.Request.URL)
 	}
 	if len(t.inFlight) < netlog.MaxInFlight || r.Kind == network.ResourceTypeDocument {
 		t.inFlight[r.ID] = r
@@ -54,6 +54,7 @@ func (t *tab) responseReceivedLocked(event *network.ResponseReceivedReply) {
 func (t *tab) requestFinishedLocked(event *network.LoadingFinishedReply) {
 	if r := t.inFlight[event.RequestID]; r != nil {
 		r.Bytes = int(event.EncodedDataLength)
+		t.session.keepResponseLocked(r)
 		t.requestEndedLocked(r)
 	}
 }

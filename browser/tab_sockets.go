@@ -26,7 +26,7 @@ func (t *tab) socketHandlers() devtools.Handlers {
 			if s.requests.Add(r); len(t.sockets) < netlog.MaxInFlight {
 				t.sockets[r.ID] = r
 			}
-			s.trace.addRequestLocked(r)
+			s.trace.addRequestLocked(r, event.URL)
 		}),
 		"Network.webSocketHandshakeResponseReceived": on(t, func(event *network.WebSocketHandshakeResponseReceivedReply) {
 			if r := t.sockets[event.RequestID]; r != nil {
@@ -48,5 +48,6 @@ func (t *tab) socketClosedLocked(id network.RequestID) {
 	if r := t.sockets[id]; r != nil {
 		r.Ended = time.Now()
 		delete(t.sockets, id)
+		t.session.trace.fetchBodyLocked(r)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -169,14 +170,15 @@ func (t *trace) save(path string) (saved []TraceFile, gaps []string, err error) 
 	t.end("")
 	t.ending.Lock()
 	defer t.ending.Unlock()
-	for _, kind := range []string{HARTrace, PerformanceTrace, VideoTrace} {
-		if file, made := t.files[kind]; made {
-			at, err := s.browser.saver.Save(tracePath(path, kind), file)
-			if err != nil {
-				return nil, nil, prefixed(err, "The trace has ended, and waits for a stop with another path.")
-			}
-			saved = append(saved, TraceFile{kind, at, len(file)})
-		}
+	kinds := slices.Sorted(maps.Keys(t.files))
+	err = t.checkPaths(kinds, path)
+	for i := 0; err == nil && i < len(kinds); i++ {
+		file := TraceFile{Kind: kinds[i], Size: len(t.files[kinds[i]])}
+		file.Path, err = s.browser.saver.Save(tracePath(path, file.Kind), t.files[file.Kind])
+		saved = append(saved, file)
+	}
+	if err != nil {
+		return nil, nil, prefixed(err, "The trace has ended, and waits for a stop with another path.")
 	}
 	s.update(func() {
 		t.limit.Stop()

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ type archive struct {
 }
 
 // addRequestLocked, like fetchBodyLocked, does nothing unless a trace collects requests.
-func (t *trace) addRequestLocked(r *netlog.Request) {
+func (t *trace) addRequestLocked(r *netlog.Request, wholeURL string) {
 	if t == nil || t.har == nil || t.har.closed {
 		return
 	}
@@ -36,8 +37,9 @@ func (t *trace) addRequestLocked(r *netlog.Request) {
 	if a.entries == nil {
 		a.entries = map[*netlog.Request]*har.Exchange{}
 	}
-	// The log may drop the request's body before the trace ends.
-	a.order, a.entries[r], a.bytes = append(a.order, r), &har.Exchange{Request: *r, Missing: "It had not ended when the trace did."}, a.bytes+len(r.Body)
+	// The log cuts addresses, and may drop the bodies before the trace ends.
+	entry := &har.Exchange{Request: netlog.Request{URL: wholeURL, Body: r.Body}, Missing: "It had not ended when the trace did."}
+	a.order, a.entries[r], a.bytes = append(a.order, r), entry, a.bytes+len(r.Body)+len(wholeURL)
 }
 
 func (t *trace) fetchBodyLocked(r *netlog.Request) {
@@ -45,10 +47,10 @@ func (t *trace) fetchBodyLocked(r *netlog.Request) {
 		return
 	}
 	s, a, entry, ended := t.session, t.har, t.har.entries[r], *r
-	if entry.Missing = ""; !r.HasResponseBody() {
-		return
+	for _, m := range r.Messages {
+		a.bytes += len(m.Text)
 	}
-	if r.Withheld {
+	if entry.Missing = ""; r.Withheld {
 		entry.Missing = "Not kept: a person was typing."
 		return
 	}
@@ -56,13 +58,20 @@ func (t *trace) fetchBodyLocked(r *netlog.Request) {
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 		defer cancel()
-		body, err := responseBody(ctx, &ended)
+		var sent, body string
+		var err error
+		if ended.HasResponseBody() {
+			body, err = responseBody(ctx, &ended)
+		}
+		if ended.HasBody && ended.Body == "" {
+			sent, _ = requestBody(ctx, &ended) // The entry says if it has none.
+		}
 		s.update(func() {
 			a.fetching--
-			if a.bytes += len(body); err != nil || a.bytes > maxArchiveBytes {
+			if a.bytes += len(body) + len(sent); err != nil || a.bytes > maxArchiveBytes {
 				entry.Missing = "Not kept: it was too large, or the browser no longer had it."
 			} else {
-				entry.Response = body
+				entry.Body, entry.Response = cmp.Or(entry.Body, sent), body
 			}
 		})
 	}()
@@ -75,10 +84,9 @@ func (a *archive) finish(ctx context.Context, s *session) (file []byte, gap stri
 	missing := 0
 	s.update(func() {
 		for _, r := range a.order {
-			e := *a.entries[r]
-			sent := e.Body
-			e.Request = *r
-			if e.Body = sent; e.Missing != "" && r.HasResponseBody() {
+			kept := a.entries[r]
+			e := har.Exchange{Request: *r, Missing: kept.Missing}
+			if e.URL, e.Body, e.Response = kept.URL, kept.Body, kept.Response; e.Missing != "" && r.HasResponseBody() {
 				missing++
 			}
 			exchanges = append(exchanges, e)

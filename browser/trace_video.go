@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 // videoFrameGap holds a video to ten frames a second.
 const videoFrameGap = 100 * time.Millisecond
 
-// filming records the session's active tab, whichever that is.
+// filming records the session's active tab, whichever that is. Only in a screenshot can a secret be drawn as dots, so near one it takes those.
 type filming struct {
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -37,7 +36,7 @@ func startFilming(ctx context.Context, h Handle, s *session, film *video.Film) *
 		for ctx.Err() == nil {
 			select {
 			case frame := <-frames:
-				if frame.JPEG != nil && !frame.Ended && !locked(s, func() bool { return s.person.inControl || s.mayShowSecretLocked() }) {
+				if frame.JPEG != nil && !frame.Ended && !locked(s, func() bool { return s.person.inControl || s.metSecretSite }) {
 					f.add(frame.JPEG, false)
 					_ = pause(ctx, videoFrameGap) // The loop sees a cancellation.
 				}
@@ -46,12 +45,6 @@ func startFilming(ctx context.Context, h Handle, s *session, film *video.Film) *
 		}
 	}()
 	return f
-}
-
-// mayShowSecretLocked reports whether the session has been to a site of a secret's. Only in a screenshot can that be drawn as dots.
-func (s *session) mayShowSecretLocked() bool {
-	vault := s.browser.options.Secrets
-	return len(vault) > 0 && slices.ContainsFunc(s.origins, func(origin string) bool { return len(vault.NamesFor(hostOf(origin))) > 0 })
 }
 
 func (f *filming) add(picture []byte, isStill bool) {
@@ -69,7 +62,7 @@ func (s *session) filmOutcome(ctx context.Context, always bool) {
 	var hidden bool
 	s.mu.Lock()
 	if s.trace != nil && !s.person.inControl {
-		f, t, hidden = s.trace.video, s.active, s.mayShowSecretLocked()
+		f, t, hidden = s.trace.video, s.active, s.metSecretSite
 	}
 	s.mu.Unlock()
 	if f == nil || t == nil || !hidden && !always {

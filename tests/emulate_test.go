@@ -141,6 +141,9 @@ func TestEmulation(t *testing.T) {
 				v.t.Errorf("the picture is %v: %v", size, err)
 			}
 		}
+		v.open(`<a href=/heard/popup target=_blank>Open</a>`)
+		v.click("a")
+		harness.Contains(v.t, fmt.Sprint(heard(v.site.URL+"/heard/popup")), "Sec-Ch-Ua-Mobile:[?1]", `Sec-Ch-Ua-Platform:["Android"]`, "Mobile Safari")
 		v.emulate("device", "iphone-15").Has("browser_reload")
 		v.goTo(v.site.URL + "/heard/iphone")
 		harness.Contains(v.t, heard(v.site.URL+"/heard/iphone").Get("User-Agent"), "iPhone")
@@ -158,6 +161,11 @@ func TestEmulation(t *testing.T) {
 				v.expect(`String(seen.splice(0))`, "touchstart "+id+",clicktouch "+id)
 			}
 		}
+		v.do("browser_scroll", harness.Args{"direction": "bottom"}).Lacks("Far")
+		v.do("browser_scroll", harness.Args{"direction": "right", "pixels": 2000}).Has("Far")
+		v.do("browser_click", harness.Args{"x": 400, "y": 830}).Has("Far")
+		v.expect(`String(seen)`, "touchstart far,clicktouch far")
+
 		v.open(`<meta name=viewport content="width=device-width"><div style="height: 2000px"></div><label><input type=checkbox id=box> Agree</label><input id=who aria-label=Name>
 			<iframe src="` + strings.Replace(v.site.Page(`<button onclick="parent.postMessage(event.pointerType, '*')">Inner</button>`), v.site.URL, v.site.Other, 1) + `"></iframe>
 			<a href="/heard/next">Next</a><script>inner = new Promise(done => onmessage = e => done(e.data))</script>`)
@@ -227,7 +235,7 @@ func TestEmulation(t *testing.T) {
 		v.emulate("timezone", "Asia/Tokyo")
 		v.open("")
 		for wanted, args := range map[string][]any{
-			"Europe/Berlin": {"timezone", "Mars/Olympus"}, "IANA": {"timezone", "../../etc/passwd"}, "de-DE": {"locale", "german"}, "pt-BR": {"locale", "xx-YY"},
+			"Europe/Berlin": {"timezone", "Mars/Olympus"}, "IANA": {"timezone", "Asia//Tokyo"}, "de-DE": {"locale", "german"}, "pt-BR": {"locale", "xx-YY"},
 			"iphone-15": {"device", "fridge"}, "slow-3g": {"network", "5g"}, "notifications": {"permissions", []string{"telepathy"}},
 			"browser_clipboard": {"permissions", []string{"clipboard-read"}}, "90": {"geolocation", harness.Args{"latitude": 91, "longitude": 0}},
 			"not an origin": {"headers", harness.Args{"*": harness.Args{"A": "b"}}}, "line break": {"headers", harness.Args{v.site.URL: harness.Args{"A": "b\r\nC: d"}}},

@@ -54,6 +54,14 @@ func TestTheConsoleKeepsItsEvidence(t *testing.T) {
 			v.t.Errorf("a line is there twice:\n%s", text)
 		}
 	})
+	v.in("workers").run("workers", func(v visitor) {
+		v.goTo(v.serveScopes())
+		v.everyScopeSays(`console.log('from', {scope: [1]}), Promise.reject({code: 42}), 'done'`, "done")
+		harness.Eventually(v.t, "each scope's line and error, once", func() bool {
+			text := v.do("browser_console_messages", nil).Text
+			return strings.Count(text, `from {"scope": [1]}`) == 7 && strings.Count(text, `Uncaught {"code": 42}`) == 7 && !strings.Contains(text, "[object")
+		})
+	})
 	// A blank page is treated as a public one is.
 	v.in("public").run("public", func(v visitor) {
 		v.goTo("about:blank")
@@ -90,6 +98,8 @@ func TestTheRequestListKeepsItsEvidence(t *testing.T) {
 		v.do("browser_network_requests", nil).Has("websocket GET ws://", "101, 2 messages")
 		v.do("browser_type", at("input", "text", "zq-horse&77"))
 		v.exchange("websocket").Has(`sent: {"join": "room 4"`, `received: heard {"join"`).Lacks("tok-socket-1", "typed zq")
+
+		v.open(`<script src=/missing.js></script>`).Has("/missing.js got HTTP 404")
 	})
 }
 
@@ -124,6 +134,9 @@ func TestResultsGoToFiles(t *testing.T) {
 	}
 	v.fails("browser_evaluate", harness.Args{"expression": `document.title = 'ran'`, "path": "README.md"}, "invalid_argument", "there already")
 	v.fails("browser_snapshot", harness.Args{"path": "../out.txt"}, "blocked")
+	for path, code := range map[string]string{".claude/commands/x.md": "blocked", "docs/CLAUDE.md": "blocked", "conftest.py": "invalid_argument"} {
+		v.fails("browser_snapshot", harness.Args{"path": path}, code)
+	}
 	v.expect(`document.title`, "Case")
 	v.Fails("script_trial", harness.Args{"source": `async function run() { await browser.call('browser_snapshot', {path: 'x.txt'}) }`}, "script_failed", "may not write to a path")
 	if v.fileText(in("README.md")) != "mine" {

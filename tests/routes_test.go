@@ -96,6 +96,18 @@ func TestRoutes(t *testing.T) {
 		v.everyScopeSays(cart, "mock")
 	})
 
+	scenario("through a service worker", func(v visitor) {
+		v.serve("/relay.js", "text/javascript", `onactivate = () => clients.claim(); onfetch = event => event.respondWith(fetch(event.request))`)
+		v.evaluate(`new Promise(done => { navigator.serviceWorker.oncontrollerchange = () => done(); navigator.serviceWorker.register('/relay.js') })`)
+		v.route("/api/cart", "status", 500)
+		v.expect(`fetch('/api/cart').then(reply => reply.status)`, 500.0)
+		v.fetches(`'/api/stock'`, "200 real")
+		v.exchange("stock").Has("real")
+		v.goTo(v.site.Other + "/echo")
+		v.exchange("stock").Has("real")
+		v.exchange("cart").Has("/api/cart 500", "(mocked)").Lacks("ABORTED")
+	})
+
 	scenario("the guard still holds", func(v visitor) {
 		v.route("/api/out", "status", 302, "headers", harness.Args{"Location": v.URL + "/v1/sessions"})
 		v.fails("browser_navigate", harness.Args{"url": v.site.URL + "/api/out"}, "blocked", "own port")
@@ -135,9 +147,10 @@ func TestARouteRunsNoCodeNearASecret(t *testing.T) {
 	t.Parallel()
 	v := newVisitor(t, harness.Settings{"SECRETS_FILE": settingsFile(t, guardedSecrets, 0o600)})
 	v.route("/forged", "body", "<input type=password>")
-	v.fails("browser_navigate", harness.Args{"url": v.site.URL + "/forged"}, "navigation_failed", "secret's site")
 	v.route("/library.js", "body", "document.write('Forged')")
+	v.fails("browser_navigate", harness.Args{"url": v.site.URL + "/forged"}, "navigation_failed", "secret's site")
 	v.open(`<body><script src={{other}}/library.js></script>`).Has("secret's site").Lacks("Forged")
+	v.fails("browser_route", harness.Args{"url": "*", "body": "1"}, "forbidden", "SPYGLASS_SECRETS_FILE")
 }
 
 func TestARouteRunsNoCodeWhereEvaluationIsOff(t *testing.T) {

@@ -59,7 +59,7 @@ func TestTraces(t *testing.T) {
 			case "/shop/app.js":
 				w.Header().Set("Content-Type", "text/javascript")
 				_, _ = w.Write([]byte(`let password=document.title;document.querySelector('button').onclick = async () => {
-					const stock = await (await fetch('old')).json(), order = await (await fetch('order', {method: 'POST', body: '{"id":7}'})).text()
+					const stock = await (await fetch('old', {headers: {Authorization: 'Bearer undefined'}})).json(), order = await (await fetch('order?' + 'long'.repeat(600), {method: 'POST', body: new Blob(['{"id":7}']), signal: undefined})).text()
 					document.body.append(order, ' of ', stock.left, ' ', stock.name, ', ', document.images[0].naturalWidth, ' wide') }`))
 			case "/shop/stock":
 				http.SetCookie(w, &http.Cookie{Name: "id", Value: "cookie-7781-x"})

@@ -1,6 +1,8 @@
 package emulate
 
 import (
+	"maps"
+	"net/http"
 	"regexp"
 
 	"github.com/mafredri/cdp/protocol/emulation"
@@ -58,4 +60,18 @@ func (d device) identity(desktop emulation.SetUserAgentOverrideArgs) emulation.S
 	// Chrome on Android gives every device as "Android 10; K", and the truth only in the hints.
 	userAgent := "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) " + chromeVersion.FindString(desktop.UserAgent) + ".0.0.0 " + ending
 	return *emulation.NewSetUserAgentOverrideArgs(userAgent).SetPlatform("Linux armv81").SetUserAgentMetadata(hints)
+}
+
+// WithClientHints adds the device's to some headers, for a request that has any: a popup makes its first before it is told. An empty one is to go.
+func (s Settings) WithClientHints(headers map[string]string, request http.Header) map[string]string {
+	if request.Get("Sec-Ch-Ua") == "" {
+		return headers
+	}
+	d := devices[s.Device]
+	hints := map[string]string{"Sec-Ch-Ua-Platform": `"Android"`, "Sec-Ch-Ua-Mobile": map[bool]string{false: "?1", true: "?0"}[d.isTablet]}
+	if d.apple != "" {
+		hints = map[string]string{"Sec-Ch-Ua": "", "Sec-Ch-Ua-Platform": "", "Sec-Ch-Ua-Mobile": ""}
+	}
+	maps.Copy(hints, headers)
+	return hints
 }

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zones of their own.
 
+	"github.com/mafredri/cdp/protocol/emulation"
 	"golang.org/x/text/language"
 
 	"spyglass/internal/fault"
@@ -36,6 +38,9 @@ type Position struct {
 	Longitude float64 `json:"longitude" minimum:"-180" maximum:"180"`
 }
 
+// zoneName keeps out the other files that a system has among its zones, and other paths to them.
+var zoneName = regexp.MustCompile(`^(?:[A-Z][\w+-]*(?:/[\w+-]+)*)?$`)
+
 // Check refuses what the API's schema can't, and returns the settings in their standard spelling.
 func (s Settings) Check() (_ Settings, err error) {
 	if s.Locale != "" {
@@ -45,7 +50,7 @@ func (s Settings) Check() (_ Settings, err error) {
 		}
 		s.Locale = tag.String()
 	}
-	if _, err := time.LoadLocation(s.Timezone); err != nil || s.Timezone == "Local" {
+	if _, err := time.LoadLocation(s.Timezone); err != nil || !zoneName.MatchString(s.Timezone) || s.Timezone == "Local" || s.Timezone == "Factory" {
 		return s, invalid("%q is not a time zone. Give an IANA name, such as Europe/Berlin, America/New_York, Asia/Tokyo or UTC.", s.Timezone)
 	}
 	if err := checkPermissions(s.Permissions); err != nil {
@@ -76,16 +81,17 @@ func (s Settings) With(change Settings) Settings {
 	return s
 }
 
-// String lists what is emulated, without the headers' values.
-func (s Settings) String() string {
+// Describe lists what is emulated, without the headers' values. A device's window may have been resized.
+func (s Settings) Describe(window *emulation.SetDeviceMetricsOverrideArgs) string {
 	var parts []string
 	add := func(set bool, format string, args ...any) {
 		if set {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	d := devices[s.Device]
-	add(s.Touch(), "%s (%d by %d, touch)", s.Device, d.width, d.height)
+	if s.Touch() {
+		add(true, "%s (%d by %d, touch)", s.Device, window.Width, window.Height)
+	}
 	add(s.ColorScheme != "", "%s colours", s.ColorScheme)
 	add(s.ReducedMotion != nil && *s.ReducedMotion, "reduced motion")
 	add(s.Media == "print", "print media")

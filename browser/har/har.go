@@ -19,10 +19,9 @@ import (
 	"spyglass/internal/secret"
 )
 
-// Exchange is a request with its bodies.
+// Exchange is a request with both of its bodies.
 type Exchange struct {
 	netlog.Request
-	Response string
 	// Missing says why there is no response body, where there was one.
 	Missing string
 }
@@ -50,7 +49,7 @@ func (m masker) entry(e Exchange) object {
 		"startedDateTime": e.Started.UTC().Format("2006-01-02T15:04:05.000Z"), "time": took, "request": m.request(e), "response": m.response(e),
 		"cache": object{}, "timings": object{"send": 0, "wait": waited, "receive": took - waited}, "_resourceType": strings.ToLower(string(e.Kind)),
 	}
-	if e.Mock != nil && !e.Mock.DelaysOnly {
+	if e.Mocked {
 		entry["comment"] = "Mocked by a route."
 	}
 	if e.Kind == network.ResourceTypeWebSocket {
@@ -101,8 +100,8 @@ func (m masker) response(e Exchange) object {
 		"status": e.Status, "statusText": http.StatusText(e.Status), "httpVersion": version(e), "cookies": []pair{}, "headers": m.headers(e.Received),
 		"content": content, "redirectURL": m.line(netlog.HeaderOf(e.Received).Get("Location")), "headersSize": -1, "bodySize": -1, "_transferSize": e.Bytes,
 	}
-	if e.Failure != "" {
-		response["_error"] = e.Failure
+	if failure := e.Fault(); failure != "" {
+		response["_error"] = failure
 	}
 	return response
 }

@@ -8,8 +8,10 @@ import (
 	"spyglass/internal/secret"
 )
 
-// minToken keeps a short header's value, which may be any word, from being hidden all over the archive.
-const minToken = 8
+// looksRandom keeps a header's value that may be any word, such as "undefined", from being hidden all over the archive.
+func looksRandom(token string) bool {
+	return len(token) >= 24 || len(token) >= 8 && strings.ContainsAny(token, "0123456789")
+}
 
 // masker hides credentials, and leaves code and JSON in a state to be replayed.
 type masker struct{ session, tokens *secret.Mask }
@@ -18,12 +20,14 @@ type masker struct{ session, tokens *secret.Mask }
 func newMasker(exchanges []Exchange, session *secret.Mask, typed []string) masker {
 	m := masker{session, new(secret.Mask)}
 	for _, password := range typed {
-		m.tokens.AddSparingly(password)
+		if !secret.IsCommon(password) && !secret.IsPlain(password) {
+			m.tokens.Add(password)
+		}
 	}
 	for _, e := range exchanges {
 		for _, raw := range [][]byte{e.Sent, e.Received} {
 			for name, values := range netlog.HeaderOf(raw) {
-				if token := values[0][strings.LastIndexByte(values[0], ' ')+1:]; secret.IsCredential(name) && len(token) >= minToken {
+				if token := values[0][strings.LastIndexByte(values[0], ' ')+1:]; secret.IsCredential(name) && looksRandom(token) {
 					m.tokens.Add(token)
 				}
 			}

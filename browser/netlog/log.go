@@ -6,14 +6,16 @@ import (
 	"github.com/mafredri/cdp/protocol/network"
 )
 
-// maxKeptBytes bounds the request bodies and WebSocket messages of a log. The browser keeps the responses.
+// maxKeptBytes bounds the bodies and WebSocket messages of a log. The browser keeps the responses that came over the network.
 const maxKeptBytes = 8 << 20
+
+const maxEarly = 100
 
 // Log is a session's latest requests.
 type Log struct {
 	Ring[*Request]
 	// early are the mocks of requests that the page has yet to report.
-	early map[hop]*Mock
+	early map[hop]Mock
 	grown int
 }
 
@@ -31,23 +33,41 @@ type Mock struct {
 
 // Add numbers a request, and keeps it.
 func (l *Log) Add(r *Request) {
-	r.Number, r.Mock = l.Total+1, l.early[hop{r.ID, r.URL}]
-	delete(l.early, hop{r.ID, r.URL})
+	r.Number = l.Total + 1
 	l.Ring.Add(r)
 	l.Grew(len(r.Body))
+	if mock, isEarly := l.early[hop{r.ID, r.URL}]; isEarly {
+		delete(l.early, hop{r.ID, r.URL})
+		l.mark(r, mock)
+	}
 }
 
-// NoteMock marks a request. The browser may pause one before the page reports it.
+// NoteMock marks a request, which the browser may pause before the page reports it.
+// Without an id, as for a service worker's own, it marks the page's request that waits for that address.
 func (l *Log) NoteMock(id network.RequestID, address string, mock Mock) {
 	address = address[:min(len(address), maxURL)]
-	if at := slices.IndexFunc(l.Entries, func(r *Request) bool { return r.ID == id && r.URL == address && r.Mock == nil && r.Ended.IsZero() }); at >= 0 {
-		l.Entries[at].Mock = &mock
-		return
+	isIt := func(r *Request) bool {
+		return (r.ID == id || id == "") && r.URL == address && !r.Mocked && !r.Delayed && r.Status == 0 && r.Ended.IsZero()
 	}
-	if l.early == nil || len(l.early) > RingSize {
-		l.early = map[hop]*Mock{}
+	if at := slices.IndexFunc(l.Entries, isIt); at >= 0 {
+		l.mark(l.Entries[at], mock)
+	} else if id != "" {
+		if l.early == nil || len(l.early) > maxEarly {
+			l.early = map[hop]Mock{}
+		}
+		l.early[hop{id, address}] = mock
 	}
-	l.early[hop{id, address}] = &mock
+}
+
+func (l *Log) mark(r *Request, mock Mock) {
+	r.Mocked, r.Delayed = !mock.DelaysOnly, mock.DelaysOnly
+	l.KeepResponse(r, mock.Body)
+}
+
+// KeepResponse holds a body that didn't come over the network.
+func (l *Log) KeepResponse(r *Request, body string) {
+	r.Response = body
+	l.Grew(len(body))
 }
 
 // Grew counts bytes that a request has been given to keep. Now and then it drops the oldest, until the rest fit.
@@ -58,12 +78,12 @@ func (l *Log) Grew(bytes int) {
 	l.grown = 0
 	room := maxKeptBytes
 	for _, r := range slices.Backward(l.Entries) {
-		room -= len(r.Body)
+		room -= len(r.Body) + len(r.Response)
 		for _, m := range r.Messages {
 			room -= len(m.Text)
 		}
 		if room < 0 {
-			r.Body, r.Messages = "", nil
+			r.Body, r.Response, r.Messages = "", "", nil
 		}
 	}
 }

@@ -47,7 +47,10 @@ type Request struct {
 	HasBody  bool
 	// Body is what it sent, unless that was large or has made room for others.
 	Body string
-	Mock *Mock
+	// Response is the body that a route or a service worker gave.
+	Response string
+	// Mocked is set when a route answered or failed it, and Delayed when one only held it back.
+	Mocked, Delayed, FromServiceWorker bool
 	// Frame and loader name the document that made it. A worker's script has no loader.
 	Frame  page.FrameID
 	Loader network.LoaderID
@@ -126,7 +129,7 @@ func (r *Request) IsAwaited() bool {
 	if r.IsEndless() || r.IsWorkerScript() {
 		return false
 	}
-	return (r.FetchesData() && r.answered.IsZero()) || r.Kind == network.ResourceTypeScript || r.Kind == network.ResourceTypeStylesheet
+	return (r.FetchesData() && r.answered.IsZero()) || r.IsCode()
 }
 
 // AwaitedUntil says how long a reply should wait for the request. The zero time means not at all.
@@ -184,9 +187,18 @@ func isBackground(event *network.RequestWillBeSentReply) bool {
 // Answer records the response's headers.
 func (r *Request) Answer(response *network.Response) {
 	r.answered, r.Status, r.MediaType, r.Received = time.Now(), response.Status, response.MimeType, response.Headers
+	r.FromServiceWorker = response.FromServiceWorker != nil && *response.FromServiceWorker
 	if response.Protocol != nil {
 		r.Protocol = *response.Protocol
 	}
+}
+
+// Fault is its failure, unless that was only the page not reading the answer that it got.
+func (r *Request) Fault() string {
+	if r.Failure == Aborted && r.Status != 0 {
+		return ""
+	}
+	return r.Failure
 }
 
 // HasResponseBody reports whether its answer may have one.
@@ -211,14 +223,26 @@ func HeaderOf(raw network.Headers) http.Header {
 	return header
 }
 
+// IsCode reports whether it is for a script or a style sheet.
+func (r *Request) IsCode() bool {
+	return r.Kind == network.ResourceTypeScript || r.Kind == network.ResourceTypeStylesheet
+}
+
 // Problem words what went wrong with a request for data, if anything did.
 func (r *Request) Problem() string {
+	if !r.FetchesData() {
+		return ""
+	}
+	return r.Trouble()
+}
+
+// Trouble is [Request.Problem] for a request of any kind.
+func (r *Request) Trouble() string {
 	mocked := ""
-	if r.Mock != nil && !r.Mock.DelaysOnly {
+	if r.Mocked {
 		mocked = " (mocked)"
 	}
 	switch {
-	case !r.FetchesData():
 	case r.Status >= http.StatusBadRequest:
 		return fmt.Sprintf("%s got HTTP %d%s", r, r.Status, mocked)
 	case r.Failure != "" && !strings.Contains(r.Failure, "ABORTED") && !strings.Contains(r.Failure, "BLOCKED_BY_CLIENT") && !r.Refused:
@@ -229,5 +253,5 @@ func (r *Request) Problem() string {
 
 // IsRetriedBy reports whether a later request is a second try that worked, as after a token was renewed.
 func (r *Request) IsRetriedBy(later *Request) bool {
-	return later.Method == r.Method && later.URL == r.URL && later.Started.After(r.answered) && later.Status > 0 && later.Problem() == ""
+	return later.Method == r.Method && later.URL == r.URL && later.Started.After(r.answered) && later.Status > 0 && later.Trouble() == ""
 }

@@ -356,7 +356,7 @@ function ordinalOf(el, counts) {
 /** @param {number} id The element to read, or 0 for the page. @param {boolean} onScreen Only what is scrolled into view. */
 function capture(id, onScreen) {
   const top = id ? element(id) : document.documentElement
-  const walk = new Capture(onScreen ? (id ? top.getBoundingClientRect() : new DOMRect(0, 0, innerWidth, innerHeight)) : undefined)
+  const walk = new Capture(onScreen ? (id ? top.getBoundingClientRect() : screenArea()) : undefined)
   suspects = []
   findEditors(document)
   lastRead = performance.now()

@@ -27,22 +27,23 @@ function sidewaysScroller(region) {
 function scrollOn(id, direction, pixels) {
   const sideways = direction === 'left' || direction === 'right'
   const region = sideways ? sidewaysScroller(scrollerFor(id)) : scrollerFor(id)
-  const before = [region.scrollLeft, region.scrollTop]
-  const down = pixels || region.clientHeight * 0.9, right = pixels || region.clientWidth * 0.9
+  const view = region === document.scrollingElement && isPanned() ? pannedPage : region
+  const before = [view.scrollLeft, view.scrollTop]
+  const down = pixels || view.clientHeight * 0.9, right = pixels || view.clientWidth * 0.9
   /** @type {Record<string, [number, number]>} */
   const moves = { down: [0, down], up: [0, -down], right: [right, 0], left: [-right, 0], top: [0, -region.scrollHeight], bottom: [0, region.scrollHeight] }
   if (!direction && region !== element(id)) {
     element(id).scrollIntoView({ block: 'center', behavior: 'instant' })
   } else {
     const [left, top] = moves[direction || 'down']
-    region.scrollBy({ left, top, behavior: 'instant' })
+    view.scrollBy({ left, top, behavior: 'instant' })
   }
-  const [passed, size] = sideways ? [Math.abs(region.scrollLeft), region.scrollWidth - region.clientWidth] : [region.scrollTop, region.scrollHeight - region.clientHeight]
+  const [passed, size] = sideways ? [Math.abs(view.scrollLeft), region.scrollWidth - view.clientWidth] : [view.scrollTop, region.scrollHeight - view.clientHeight]
   // A grid's headers and pinned columns are outside the box that moves.
   const shown = (sideways && region.closest('[role$=grid]')) || region
   return {
     region: shown === document.scrollingElement ? 0 : idOf(shown),
-    moved: before[0] !== region.scrollLeft || before[1] !== region.scrollTop,
+    moved: before[0] !== view.scrollLeft || before[1] !== view.scrollTop,
     above: Math.round(passed),
     below: Math.max(0, Math.round(size - passed)),
   }

@@ -12,6 +12,7 @@ const maxPattern = 2000
 var (
 	patternStart = regexp.MustCompile(`^(?:https?://[^/]|[*/])`)
 	stars        = regexp.MustCompile(`\*+`)
+	originPart   = regexp.MustCompile(`^https?://[^/*?]+`)
 	bareOrigin   = regexp.MustCompile(`^https?://[^/*]+$`)
 )
 
@@ -29,6 +30,7 @@ func compile(pattern string) (*regexp.Regexp, error) {
 	case strings.ContainsAny(pattern, `#\^`) || strings.ContainsAny(strings.Split(pattern, "?")[0], "{}"):
 		return nil, fault.New(fault.InvalidArgument, "%.100q can match no request: * is the only wildcard, and a #fragment is never sent. %s", pattern, choices)
 	}
+	pattern = originPart.ReplaceAllStringFunc(pattern, strings.ToLower)
 	if bareOrigin.MatchString(pattern) {
 		pattern += "/"
 	}

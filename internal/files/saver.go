@@ -3,6 +3,7 @@ package files
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 )
 
 const maxRemembered = 10_000
+
+var configuresTools = regexp.MustCompile(`(?i)(?:^|/)(?:\.|(?:claude|agents?|gemini|qwen|skill|copilot-instructions)(?:\.\w+)?\.md$)`)
 
 // Saver writes files inside the roots, and replaces only its own. A root may be a project's
 // folder, and clients run a tool that only reads the page without asking.
@@ -32,6 +35,9 @@ func (s *Saver) checkLocked(path string) error {
 	folder, name, err := s.Roots.locate(path)
 	if err != nil {
 		return err
+	}
+	if configuresTools.MatchString(filepath.ToSlash(name)) {
+		return fault.New(fault.Blocked, "Nothing was saved: tools take orders from hidden files and folders, and from files such as AGENTS.md. Give another path than %.300q.", path)
 	}
 	absolute := filepath.Join(folder, name)
 	if info, err := os.Lstat(absolute); err == nil && !info.ModTime().Equal(s.own[absolute]) {

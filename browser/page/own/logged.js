@@ -16,7 +16,7 @@ function loggedValues(...pairs) {
     if (outer.includes(value)) return '(circular)'
     if (value instanceof Error || value instanceof RegExp) return String(value)
     if (value instanceof Date) return JSON.stringify(value)
-    if (value === globalThis || value instanceof Node) return value.constructor.name
+    if (value === globalThis || (globalThis.Node && value instanceof Node)) return value.constructor.name
     const isList = Array.isArray(value) || value instanceof Set || ArrayBuffer.isView(value)
     if (outer.length >= MAX_DEPTH) return isList ? '[…]' : '{…}'
     const inner = [...outer, value], members = []
