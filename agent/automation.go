@@ -65,12 +65,11 @@ func (a *automation) essentials() []string {
 }
 
 func (a *automation) kit() []kitTool {
-	return []kitTool{
-		openPage, clickOn, fillIn, answerBox,
-		{name: "browser_get_text", short: "read", description: "Read the result, which the script will return.", optional: []string{"selector"}},
-		{name: "script_record", description: "Make the script of your steps, and test it.", required: []string{"name"}, optional: []string{"parameters"}},
-		finishWell,
+	record := kitTool{name: "script_record", description: "Make the script of your steps, and test it."}
+	if slices.ContainsFunc(a.request.Parameters, func(p ScriptParameter) bool { return p.Example == nil && p.Default == nil }) {
+		record.required = []string{"parameters"}
 	}
+	return []kitTool{openPage, clickOn, fillIn, answerBox, showMenu, readResult, record, finishWell}
 }
 
 func (a *automation) cue() string {

@@ -49,7 +49,7 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 	var results []*result
 	var actionFailed bool
 	for i, call := range reply.Calls {
-		r := &result{call: call, tool: cmp.Or(l.toolbox.longNames[call.Name], call.Name)}
+		r := &result{call: call, tool: cmp.Or(l.toolbox.packed[call.Name].name, call.Name)}
 		results = append(results, r)
 		op, isOperation := l.toolbox.operation(r.tool)
 		args, err := call.Object()
@@ -64,7 +64,7 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 		case err != nil:
 			err = fmt.Errorf("the arguments are not a JSON object: %w. Make the call again, with valid JSON", err)
 		case isOperation:
-			err = l.callOperation(ctx, op, args, r, len(reply.Calls))
+			err = l.callOperation(ctx, op, l.toolbox.packed[call.Name].widen(args), r, len(reply.Calls))
 		default:
 			err = l.callOwn(ctx, args, r)
 		}

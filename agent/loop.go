@@ -47,8 +47,7 @@ type loop struct {
 	latestText   string
 	// small is set for a small model, and reviewed once it has been shown the page again.
 	small, reviewed, finished bool
-	// barred are the tools that a small model is kept from in its next turn.
-	barred []string
+	steering                  steering
 }
 
 // work returns nil if the run came to an answer, good or bad.
@@ -135,10 +134,15 @@ func (l *loop) lastTurn(ctx context.Context, spent string, grace time.Duration) 
 	defer cancel()
 	l.run.Forced, l.latestText = true, ""
 	l.warn("The run " + spent + ", and was told to finish.")
-	l.toolbox, l.barred = toolbox{own: l.toolbox.own[:1], kit: l.toolbox.kit}, nil
+	l.toolbox, l.steering = toolbox{own: l.toolbox.own[:1], kit: l.toolbox.kit}, steering{}
 	l.conversation.remark("You " + spent + ". Call finish now, with what you have. Claim no success that you did not see.")
 	switch err := l.step(ctx); {
 	case l.finished:
+		if _, isOwnWord := l.goal.(claimant); isOwnWord && l.small && l.run.Success {
+			// Told to finish, it claims success whatever happened.
+			l.run.Success = false
+			l.warn("The model then claimed success, which is not taken from a small model that had to be stopped. Check its output and its steps.")
+		}
 		return nil
 	case err != nil && !errors.Is(err, errOutOfTime):
 		return err
@@ -193,7 +197,9 @@ func (l *loop) ask(ctx context.Context, step int) (llm.Reply, error) {
 		size := l.conversation.size() + toolsSize(tools...)
 		request := llm.Request{
 			Messages: l.conversation.messages(), Tools: tools, MaxTokens: l.window.output(), Run: l.run.ID, Thinking: thoughts.add,
-			MustCall: l.small, Barred: l.barred,
+		}
+		if l.small {
+			request.HeldTo = l.steering.allowed(tools)
 		}
 		if l.run.Forced {
 			request.Only = "finish"

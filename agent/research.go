@@ -53,9 +53,7 @@ func (r *research) kit() []kitTool {
 		return nil // Neither a search nor a fetch is signed in.
 	}
 	return []kitTool{
-		searchWeb,
-		{name: "fetch_url", description: "Read a page.", required: []string{"url"}},
-		{name: "cite_source", description: "Cite a page that you read, with the sentence from it that answers the question.", required: []string{"url", "quote"}},
+		searchWeb, fetchPage, citePage,
 		{name: "finish", description: "End the job and hand over the answer.", required: []string{"answer", "confidence"}, optional: []string{"conflicts", "insufficient_sources"}},
 	}
 }

@@ -46,9 +46,9 @@ func (t *task) essentials() []string { return browsing }
 func (t *task) kit() []kitTool {
 	// With a search at hand, a small model leaves the site that it was sent to.
 	if t.request.addresses() > 0 {
-		return []kitTool{finishWell, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
+		return []kitTool{finishWell, openPage, clickOn, fillIn, answerBox, goBack, readOn, showMenu, lookAt}
 	}
-	return []kitTool{finishWell, searchWeb, openPage, clickOn, fillIn, answerBox, goBack, readOn, lookAt}
+	return []kitTool{finishWell, searchWeb, openPage, clickOn, fillIn, answerBox, goBack, readOn, showMenu, lookAt}
 }
 
 func (t *task) cue() string { return "Can you answer now? Then call finish." }

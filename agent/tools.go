@@ -50,8 +50,8 @@ type toolbox struct {
 	// kit is what a small model is offered, until it calls more.
 	kit  []llm.Tool
 	more *ownTool
-	// longNames are the kit's tools, by the names that they are offered by.
-	longNames map[string]string
+	// packed are the kit's tools, by the names that they are offered by.
+	packed map[string]kitTool
 }
 
 func newToolbox(tools []openapi.Tool, own []ownTool, essential []string) (toolbox, error) {

@@ -59,7 +59,9 @@ type consoleSource struct {
 }
 
 // isLocal reports whether an address is on loopback or a private network, where a site is most likely its caller's own.
-func isLocal(address string) bool { return egress.IsPrivateHost(hostOf(address)) }
+func isLocal(address string) bool {
+	return egress.IsPrivateHost(hostOf(strings.TrimPrefix(address, "blob:")))
+}
 
 func (c *consoleSource) listenLocked(on bool) {
 	switch was := c.listening; {

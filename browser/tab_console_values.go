@@ -58,14 +58,15 @@ func (c *consoleSource) takeLineLocked(event *runtime.ConsoleAPICalledReply) *Co
 
 // writeValuesLocked rewrites a line, if there is one, with what was logged.
 func (c *consoleSource) writeValuesLocked(m *ConsoleMessage, values []runtime.RemoteObject) {
-	defer c.release(values...)
 	t, s := c.tab, c.tab.session
 	if m == nil || m.Text == withheldLine || s.person.inControl || len(values) == 0 {
+		c.release(values...)
 		return
 	}
 	m.Text = s.consoleText(logged.Line(values, nil))
 	first := slices.IndexFunc(values, logged.NeedsReading)
 	if first < 0 || c.reading >= maxReading {
+		c.release(values...)
 		return
 	}
 	var arguments []runtime.CallArgument
@@ -83,6 +84,7 @@ func (c *consoleSource) writeValuesLocked(m *ConsoleMessage, values []runtime.Re
 		defer cancel()
 		var reply struct{ Result struct{ Value []string } }
 		_ = sent.Wait(ctx, &reply) // If the page has gone, the previews stay.
+		c.release(values...)       // In a worker, this would overtake the call.
 		s.update(func() { m.Text, c.reading = s.consoleText(logged.Line(values, reply.Result.Value)), c.reading-1 })
 	}()
 }

@@ -79,6 +79,19 @@ func NarrowSchema(input json.RawMessage, required, optional []string, patterns m
 	return json.Marshal(&narrow)
 }
 
+// SchemaHeldTo returns a schema in which an argument, if it has that, can only be one of some texts.
+func SchemaHeldTo(input json.RawMessage, argument string, texts []string) json.RawMessage {
+	var s schema
+	if json.Unmarshal(input, &s) != nil || s.Properties[argument] == nil {
+		return input
+	}
+	for _, text := range texts {
+		s.Properties[argument].Enum = append(s.Properties[argument].Enum, text)
+	}
+	held, _ := json.Marshal(&s) // It came from JSON.
+	return held
+}
+
 // SchemaWith returns the tool's schema with one more optional argument, which is text.
 func (t Tool) SchemaWith(argument string) (json.RawMessage, error) {
 	s := schema{Properties: map[string]*schema{argument: {Type: "string"}}}

@@ -59,7 +59,7 @@ func TestASmallModelGetsFewToolsAndIsSteered(t *testing.T) {
 	mustSucceed(t, r.play(task, nil, open, scripted.On("Item", "fill", "value", "saw"), scripted.Call("more_tools"),
 		scripted.Call("browser_press_key", "key", "Enter"), scripted.Finish("Ordered.")))
 	requests := r.model.Requests(task)
-	if first, later := requests[0].ToolNames(), requests[3].ToolNames(); len(first) > 8 || slices.Contains(first, "web_search") || !slices.Contains(later, "browser_press_key") {
+	if first, later := requests[0].ToolNames(), requests[3].ToolNames(); len(first) > 9 || slices.Contains(first, "web_search") || !slices.Contains(later, "browser_press_key") {
 		t.Errorf("offered %v, and then %v", first, later)
 	}
 	harness.Contains(t, requests[1].Last(), "</data>\n\nTask: Order a saw at this site.")
@@ -68,11 +68,21 @@ func TestASmallModelGetsFewToolsAndIsSteered(t *testing.T) {
 		t.Errorf("the start of the prompt changed:\n%s\n%s", requests[1].Text(), requests[2].Text())
 	}
 
-	run := r.play("Go round", nil, open, open, open, open, scripted.Call("finish", "output", "Lost.", "success", false))
-	harness.Contains(t, run.Text, "kept repeating a call")
-	if offered := r.model.Requests("Go round")[4].ToolNames(); !slices.Equal(offered, []string{"finish"}) {
-		t.Errorf("the last turn offered %v", offered)
+	run := r.play("Go round", nil, open, open, open, scripted.Finish("Done."))
+	harness.Contains(t, run.Text, "kept repeating a call", "then claimed success")
+	if offered := r.model.Requests("Go round")[3].ToolNames(); run.Success || !slices.Equal(offered, []string{"finish"}) {
+		t.Errorf("the last turn offered %v: %s", offered, run.Text)
 	}
+}
+
+func TestASmallModelSeesASitesMenuOnlyWhenItAsks(t *testing.T) {
+	t.Parallel()
+	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_LLM_SMALL": "true"})
+	page := r.site.Page(`<nav><a href=/1>Offers</a> <a href=/2>Help</a></nav><h1>Saws</h1><p>Three of nine.<nav><a href=/3>Next</a> <a href=/4>Last</a></nav>`)
+	mustSucceed(t, r.play("List", nil, scripted.Call("open", "url", page), scripted.Call("menu"), scripted.Finish("Listed.")))
+	harness.Contains(t, r.told("List", 2), "Next")
+	harness.Lacks(t, r.told("List", 2), "Offers")
+	harness.Contains(t, r.told("List", 3), "Offers")
 }
 
 func writtenCall(tool string, arguments harness.Args) string {
@@ -83,7 +93,7 @@ func writtenCall(tool string, arguments harness.Args) string {
 func TestASmallModelWhoseServerParsesNoCallsIsHeldToTheirForm(t *testing.T) {
 	t.Parallel()
 	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_LLM_MODEL": "SmolLM3-3B"})
-	page := r.site.Page(`<p>The saw costs 17.`)
+	page := r.site.Page(`<p>The saw costs 17. <button>Buy</button>`)
 	task, open := "Find the price at "+page, writtenCall("open", harness.Args{"url": page})
 	madeUp := fmt.Sprintf("<tool_call>%s</tool_call> It costs 5. <tool_call>%s</tool_call>", open, writtenCall("finish", harness.Args{"output": "5", "success": true}))
 
@@ -94,8 +104,8 @@ func TestASmallModelWhoseServerParsesNoCallsIsHeldToTheirForm(t *testing.T) {
 	harness.Contains(t, last.Text(), "- fill(ref, value): ", "<|assistant|> "+open+"\n<|user|> <data>")
 	harness.Lacks(t, last.Text(), "It costs 5")
 	form, _ := json.Marshal(last.Body["response_format"])
-	harness.Contains(t, string(form), `{"const":"click"}`)
-	harness.Lacks(t, string(form), `"open"`, `"dialog"`)
+	harness.Contains(t, string(form), `{"const":"click"}`, `"enum":["e1"]`)
+	harness.Lacks(t, string(form), `"open"`, `"dialog"`, `"fill"`)
 	if tool := runHistory(r.Server, run.ID).History[0].Calls[0].Tool; tool != "browser_navigate" {
 		t.Errorf("the step is kept as %s", tool)
 	}

@@ -56,7 +56,7 @@ func TestTheConsoleKeepsItsEvidence(t *testing.T) {
 	})
 	v.in("workers").run("workers", func(v visitor) {
 		v.goTo(v.serveScopes())
-		v.everyScopeSays(`console.log('from', {scope: [1]}), Promise.reject({code: 42}), 'done'`, "done")
+		v.everyScopeSays(`console.log('from', {scope: [1]}), setTimeout(() => { throw {code: 42} }), 'done'`, "done")
 		harness.Eventually(v.t, "each scope's line and error, once", func() bool {
 			text := v.do("browser_console_messages", nil).Text
 			return strings.Count(text, `from {"scope": [1]}`) == 7 && strings.Count(text, `Uncaught {"code": 42}`) == 7 && !strings.Contains(text, "[object")

@@ -16,10 +16,9 @@ type Request struct {
 	Messages  []Message
 	Tools     []Tool
 	MaxTokens int
-	// MustCall lets the client hold the reply to the form of a call, where the server doesn't parse calls. The first message must be the system's.
-	MustCall bool
-	// Barred are tools that such a reply can't call. They stay in the prompt, so that the server's cache holds.
-	Barred []string
+	// HeldTo are the calls that the reply is held to, where the server doesn't parse calls. The prompt still lists
+	// all the tools, so that the server's cache holds. The first message must be the system's.
+	HeldTo []Tool
 	// Only, when set, names the one tool that may be called, on any server.
 	Only string
 	// Run names the run in the events that the request causes.

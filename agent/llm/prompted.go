@@ -20,7 +20,7 @@ Tools:`
 
 // prompts reports whether a request is sent that way.
 func (c *Client) prompts(request Request) bool {
-	return request.MustCall && c.leavesCalls.Load() && !c.parsesCalls.Load()
+	return request.HeldTo != nil && c.leavesCalls.Load() && !c.parsesCalls.Load()
 }
 
 // prompt puts the tools into a request's text.
@@ -56,8 +56,8 @@ func (t Tool) signature() string {
 // callFormat is the response_format of a call to one of the tools. It is written out, as servers keep its order.
 func callFormat(request Request) object {
 	var forms []json.RawMessage
-	for _, tool := range request.Tools {
-		if slices.Contains(request.Barred, tool.Name) || request.leavesOut(tool) {
+	for _, tool := range request.HeldTo {
+		if request.leavesOut(tool) {
 			continue
 		}
 		forms = append(forms, fmt.Appendf(nil,

@@ -98,6 +98,20 @@ func TestPrivateAddressesInEverySpelling(t *testing.T) {
 	network.wantDialed(t)
 }
 
+func TestLoopbackOpensNothingElse(t *testing.T) {
+	network := &fakeNetwork{answers: map[string][]string{"router.example": {"192.168.1.1"}, "dev.example": {"127.0.0.2"}}}
+	g := network.guard(Policy{AllowLoopback: true})
+	for _, host := range []string{"10.1.2.3", "router.example", "fd12::1", "64:ff9b::7f00:1", "2002:7f00:1::"} {
+		wantBlocked(t, host, dial(t, g, host), privateSetting)
+	}
+	for _, host := range []string{"127.0.0.1", "::1", "dev.example"} {
+		if err := dial(t, g, host); err != nil {
+			t.Errorf("%s: %v", host, err)
+		}
+	}
+	network.wantDialed(t, "127.0.0.1:80", "[::1]:80", "127.0.0.2:80")
+}
+
 func TestPublicAddressesAreDialedInTheirUsualSpelling(t *testing.T) {
 	network := &fakeNetwork{}
 	g := network.guard(Policy{})
