@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -19,6 +22,8 @@ var (
 	address = regexp.MustCompile(`https?://\S*[^\s,.?;)]`)
 	// siteMenu is a menu above a page's first heading. One below it, such as a list's pages, is a part of the content.
 	siteMenu = regexp.MustCompile(`\A((?:[^#\n].*\n){1,4}?)nav: .*\n((?:[^#\n].*\n){0,3}#)`)
+	// passing is what differs between two sights of one page: the way there, its address, its refs and its fields' values.
+	passing = regexp.MustCompile(`\A(?s:.*?) · https?://.*|\be\d+\b(?: = ".*")?`)
 	// fieldRef is the ref of what takes a value.
 	fieldRef = regexp.MustCompile(`\b(?:textbox|searchbox|combobox|listbox|spinbutton|slider|date|editable|color)(?: "(?:[^"\\]|\\.)*")? (e\d+)\b`)
 )
@@ -30,6 +35,11 @@ type steering struct {
 	refs, fields []string
 	// links are the addresses that it has been shown.
 	links []string
+	// sights counts how often it has come to each page, and returns is that count, less one, for a page that it has just come to.
+	sights  map[string]int
+	returns int
+	// repeated is the tool of its latest call but for finish, if that was a repeat.
+	repeated string
 }
 
 // addresses counts those that the task names.
@@ -37,7 +47,7 @@ func (r Request) addresses() int { return len(address.FindAllString(r.Task, -1))
 
 // steerStart keeps a small model from making up an answer, or a page to act on, before it has opened one.
 func (l *loop) steerStart() {
-	l.steering.links = address.FindAllString(l.request.Task, -1)
+	l.steering.links, l.steering.sights = address.FindAllString(l.request.Task, -1), map[string]int{}
 	l.steering.barred = []string{"finish", "more_tools", clickOn.short, fillIn.short, answerBox.short, goBack.short, readOn.short, showMenu.short, lookAt.short}
 }
 
@@ -63,21 +73,33 @@ func (l *loop) steer(latest *turn) {
 		return
 	}
 	last := latest.results[len(latest.results)-1]
-	bar(l.calls.repeats > 1 && last.call.Name != "finish" || last.call.Name == showMenu.short, last.call.Name)
+	if last.call.Name != "finish" {
+		if s.repeated = ""; l.calls.repeats > 1 || last.call.Name == showMenu.short {
+			s.repeated = last.call.Name
+		}
+	}
+	bar(s.repeated != "", s.repeated)
+	bar(last.call.Name == "finish" && last.failed, "more_tools") // No tool mends a refused answer.
 	job := line(l.request.Task, 500)
 	// Shown an address again, it opens that again, and loses what it has filled in.
 	if named := l.request.addresses(); named > 0 && len(l.calls.opened) >= named {
 		job = address.ReplaceAllString(job, "this site")
 		bar(!last.failed && l.toolbox.kit != nil, openPage.short)
 	}
+	cue := l.goal.cue()
+	if _, isOwnWord := l.goal.(claimant); isOwnWord && s.returns > 0 {
+		cue = "You have seen this page before. If it has the answer, call finish with it. If the task can't be done, call finish with success false."
+	}
 	if last.call.Name != "finish" {
-		latest.remark = paragraphs(latest.remark, "Task: "+job+"\n"+l.goal.cue())
+		latest.remark = paragraphs(latest.remark, "Task: "+job+"\n"+cue)
 	}
 }
 
 func (s *steering) note(r *result) {
-	if r.arrived {
-		s.refs, s.fields = nil, nil
+	if s.returns = 0; r.arrived {
+		page := passing.ReplaceAllString(r.text, "")
+		s.refs, s.fields, s.returns = nil, nil, s.sights[page]
+		s.sights[page]++
 	}
 	s.refs, s.links = union(s.refs, anyRef.FindAllString(r.text, -1)), union(s.links, address.FindAllString(r.text, -1))
 	for _, match := range fieldRef.FindAllStringSubmatch(r.text, -1) {
@@ -90,10 +112,16 @@ func union(a, b []string) []string {
 }
 
 // allowed returns the tools that the next reply may call. Each is held to what the model has been shown, as it makes up the rest.
-func (s *steering) allowed(offered []llm.Tool) (tools []llm.Tool) {
+func (s *steering) allowed(offered []llm.Tool, output json.RawMessage) (tools []llm.Tool) {
 	for _, tool := range offered {
 		argument, choices := "ref", s.refs
 		switch tool.Name {
+		case "finish":
+			const form = `{"type":"object","properties":{"output":%s,"success":{"type":"boolean"}},"required":["output","success"]}`
+			// A schema's references would lead elsewhere from there.
+			if held, err := openapi.OfferedSchema(fmt.Appendf(nil, form, output)); err == nil && !bytes.Contains(output, []byte(`"$ref"`)) {
+				tool.Parameters = held
+			}
 		case fillIn.short:
 			choices = s.fields
 		case fetchPage.name, citePage.name:

@@ -70,6 +70,7 @@ func TestASmallModelGetsFewToolsAndIsSteered(t *testing.T) {
 
 	run := r.play("Go round", nil, open, open, open, scripted.Finish("Done."))
 	harness.Contains(t, run.Text, "kept repeating a call", "then claimed success")
+	harness.Contains(t, r.told("Go round", 3), "You have seen this page before")
 	if offered := r.model.Requests("Go round")[3].ToolNames(); run.Success || !slices.Equal(offered, []string{"finish"}) {
 		t.Errorf("the last turn offered %v: %s", offered, run.Text)
 	}
@@ -112,6 +113,12 @@ func TestASmallModelWhoseServerParsesNoCallsIsHeldToTheirForm(t *testing.T) {
 	if last.Tools != nil {
 		t.Errorf("the tools were sent twice")
 	}
+
+	task = "List the prices at " + page
+	mustSucceed(t, r.play(task, harness.Args{"output_schema": harness.Args{"type": "array", "items": harness.Args{"type": "number"}}},
+		scripted.Turn{Text: open}, scripted.Turn{Text: writtenCall("finish", harness.Args{"output": []int{17}, "success": true})}))
+	form, _ = json.Marshal(r.model.Requests(task)[1].Body["response_format"])
+	harness.Contains(t, string(form), `"output":{"items":{"type":"number"},"type":"array"}`)
 }
 
 func TestAModelWithVisionSeesItsLatestScreenshot(t *testing.T) {
