@@ -69,7 +69,7 @@ func (a *automation) kit() []kitTool {
 	if slices.ContainsFunc(a.request.Parameters, func(p ScriptParameter) bool { return p.Example == nil && p.Default == nil }) {
 		record.required = []string{"parameters"}
 	}
-	return []kitTool{openPage, clickOn, fillIn, answerBox, showMenu, readResult, record, finishWell}
+	return []kitTool{openPage, clickOn, fillIn, answerBox, readOn, showMenu, readResult, record, finishWell}
 }
 
 func (a *automation) cue() string {

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -22,11 +22,11 @@ type callHistory struct {
 	any, browsed bool
 	// reachedWeb is set once an operation has succeeded.
 	reachedWeb bool
-	// cut and inDialog are set when the latest reply had a cursor, or told of a dialog.
+	// cut and inDialog are set while the page has more to read, or a dialog.
 	cut, inDialog bool
 	// url is where the browser was last seen.
 	url string
-	// opened are the addresses that it was sent to.
+	// opened are the keys of the pages that it was sent to, and found.
 	opened []string
 	// byteOverhead is how many more bytes than characters the latest page had, as a fraction.
 	byteOverhead float64
@@ -39,15 +39,17 @@ type callHistory struct {
 var anyRef = regexp.MustCompile(`\be\d+\b`)
 
 var (
-	errCutOff  = errors.New("the call was cut off, and was not run. Make it shorter")
-	errSkipped = errors.New("it was not run, as an action before it failed")
-	errTooLate = errors.New("it was not run, as the run had ended")
+	errCutOff    = errors.New("the call was cut off, and was not run. Make it shorter")
+	errSkipped   = errors.New("it was not run, as an action before it failed")
+	errUnchecked = errors.New("it was not run, as you have yet to check the page above")
+	errTooLate   = errors.New("it was not run, as the run had ended")
 )
 
 // callAll runs a reply's calls in order. Each gets a result, as endpoints demand.
 func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 	var results []*result
 	var actionFailed bool
+	wasReviewed := l.reviewed
 	for i, call := range reply.Calls {
 		r := &result{call: call, tool: cmp.Or(l.toolbox.packed[call.Name].name, call.Name)}
 		results = append(results, r)
@@ -56,6 +58,8 @@ func (l *loop) callAll(ctx context.Context, reply llm.Reply) []*result {
 		switch {
 		case l.finished || ctx.Err() != nil:
 			err = errTooLate
+		case l.reviewed && !wasReviewed:
+			err = errUnchecked
 		case reply.Truncated && i == len(reply.Calls)-1 && len(args) == 0:
 			err = errCutOff
 		case actionFailed && !op.ReadOnly && call.Name != "note":
@@ -91,9 +95,9 @@ func (h *callHistory) noteRepeat(r *result, args map[string]any) {
 		outcome = line(r.text, 80)
 	}
 	outcome = string(encode(args)) + outcome
-	// A page gets new refs each time that it is opened.
+	// A page gets new refs each time that it is opened. To come back to a list from each of its items is no repeat.
 	if r.arrived {
-		outcome = anyRef.ReplaceAllString(outcome, "")
+		outcome = r.from + anyRef.ReplaceAllString(outcome, "")
 	}
 	key := sha256.Sum256([]byte(r.tool + outcome + string(r.picture.jpeg)))
 	h.seen[key]++
@@ -154,11 +158,14 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 		Dialog any
 	}
 	if json.Unmarshal(reply.JSON, &at) == nil && op.inSession && at.URL != "" && (at.URL != l.calls.url || args["url"] != nil || at.Status != 0) {
-		l.calls.url, r.page, r.arrived = at.URL, true, true
+		if at.URL != l.calls.url {
+			r.from = l.calls.url
+		}
+		l.calls.url, r.page, r.arrived, r.loaded = at.URL, true, true, at.Status != 0
 	}
-	l.calls.cut, l.calls.inDialog = at.Cursor != "", at.Dialog != nil
-	if sent := args.text("url"); r.arrived && sent != "" && !slices.Contains(l.calls.opened, sent) {
-		l.calls.opened = append(l.calls.opened, sent)
+	l.calls.cut, l.calls.inDialog = at.Cursor != "" || l.calls.cut && !r.loaded && !op.ReadOnly, at.Dialog != nil
+	if sent := args.text("url"); r.arrived && sent != "" && at.Status < http.StatusBadRequest {
+		l.calls.opened = union(l.calls.opened, []string{pageKey(sent)})
 	}
 	if len(r.text) > 2*shortResult {
 		r.page = true

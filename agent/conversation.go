@@ -40,6 +40,9 @@ type result struct {
 	tool, text string
 	// fromWeb results are marked as data. page marks a result that shows the current page, and arrived one that led to it.
 	fromWeb, page, arrived, failed bool
+	// loaded is set when that page is a new document, and from is the other page that was left for it.
+	loaded bool
+	from   string
 	// advice follows the text, outside the data.
 	advice  string
 	picture picture

@@ -134,7 +134,7 @@ func (l *loop) lastTurn(ctx context.Context, spent string, grace time.Duration) 
 	defer cancel()
 	l.run.Forced, l.latestText = true, ""
 	l.warn("The run " + spent + ", and was told to finish.")
-	l.toolbox, l.steering = toolbox{own: l.toolbox.own[:1], kit: l.toolbox.kit}, steering{sights: map[string]int{}}
+	l.toolbox, l.steering = toolbox{own: l.toolbox.own[:1], kit: l.toolbox.kit}, steering{}
 	l.conversation.remark("You " + spent + ". Call finish now, with what you have. Claim no success that you did not see.")
 	switch err := l.step(ctx); {
 	case l.finished:

@@ -24,7 +24,7 @@ func (l *loop) review(ctx context.Context, args arguments, r *result) (answered 
 	switch {
 	case !ok || !goal.claimsSuccess(args):
 		return false, nil
-	case !l.calls.reachedWeb && l.request.addresses() > 0:
+	case !l.calls.reachedWeb && (l.request.addresses() > 0 || l.small && l.calls.any):
 		return true, errNothingDone
 	case l.reviewed || l.run.Forced || l.calls.url == "":
 		return false, nil

@@ -1,11 +1,12 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"spyglass/agent/llm"
 	"spyglass/openapi"
@@ -19,11 +20,10 @@ const (
 )
 
 var (
-	address = regexp.MustCompile(`https?://\S*[^\s,.?;)]`)
+	// address ends before a quote mark, a bracket that it didn't open, and a sentence's punctuation.
+	address = regexp.MustCompile(`https?://(?:[^\s"<>()]|\([^\s"<>()]*\))*(?:[^\s"<>().,;:?!']|\([^\s"<>()]*\))`)
 	// siteMenu is a menu above a page's first heading. One below it, such as a list's pages, is a part of the content.
 	siteMenu = regexp.MustCompile(`\A((?:[^#\n].*\n){1,4}?)nav: .*\n((?:[^#\n].*\n){0,3}#)`)
-	// passing is what differs between two sights of one page: the way there, its address, its refs and its fields' values.
-	passing = regexp.MustCompile(`\A(?s:.*?) · https?://.*|\be\d+\b(?: = ".*")?`)
 	// fieldRef is the ref of what takes a value.
 	fieldRef = regexp.MustCompile(`\b(?:textbox|searchbox|combobox|listbox|spinbutton|slider|date|editable|color)(?: "(?:[^"\\]|\\.)*")? (e\d+)\b`)
 )
@@ -35,11 +35,8 @@ type steering struct {
 	refs, fields []string
 	// links are the addresses that it has been shown.
 	links []string
-	// sights counts how often it has come to each page, and returns is that count, less one, for a page that it has just come to.
-	sights  map[string]int
-	returns int
-	// repeated is the tool of its latest call but for finish, if that was a repeat.
-	repeated string
+	// repeated is its latest call but for finish, if that was a repeat.
+	repeated llm.Call
 }
 
 // addresses counts those that the task names.
@@ -47,7 +44,7 @@ func (r Request) addresses() int { return len(address.FindAllString(r.Task, -1))
 
 // steerStart keeps a small model from making up an answer, or a page to act on, before it has opened one.
 func (l *loop) steerStart() {
-	l.steering.links, l.steering.sights = address.FindAllString(l.request.Task, -1), map[string]int{}
+	l.steering.links = address.FindAllString(l.request.Task, -1)
 	l.steering.barred = []string{"finish", "more_tools", clickOn.short, fillIn.short, answerBox.short, goBack.short, readOn.short, showMenu.short, lookAt.short}
 }
 
@@ -69,40 +66,36 @@ func (l *loop) steer(latest *turn) {
 	bar(!l.calls.cut && !l.reviewed, readOn.short)
 	bar(!l.calls.inDialog, answerBox.short)
 	bar(len(s.fields) == 0, fillIn.short)
+	bar(len(s.refs) == 0, clickOn.short)
 	if len(latest.results) == 0 {
 		return
 	}
 	last := latest.results[len(latest.results)-1]
 	if last.call.Name != "finish" {
-		if s.repeated = ""; l.calls.repeats > 1 || last.call.Name == showMenu.short {
-			s.repeated = last.call.Name
+		if s.repeated = (llm.Call{}); l.calls.repeats > 1 || last.call.Name == showMenu.short {
+			s.repeated = last.call
 		}
 	}
-	bar(s.repeated != "", s.repeated)
 	bar(last.call.Name == "finish" && last.failed, "more_tools") // No tool mends a refused answer.
 	job := line(l.request.Task, 500)
-	// Shown an address again, it opens that again, and loses what it has filled in.
-	if named := l.request.addresses(); named > 0 && len(l.calls.opened) >= named {
+	// Shown its address again, it opens that again, and loses what it has filled in.
+	if named := address.FindAllString(l.request.Task, -1); len(named) == 1 && slices.Contains(l.calls.opened, pageKey(named[0])) {
 		job = address.ReplaceAllString(job, "this site")
 		bar(!last.failed && l.toolbox.kit != nil, openPage.short)
 	}
-	cue := l.goal.cue()
-	if _, isOwnWord := l.goal.(claimant); isOwnWord && s.returns > 0 {
-		cue = "You have seen this page before. If it has the answer, call finish with it. If the task can't be done, call finish with success false."
-	}
 	if last.call.Name != "finish" {
-		latest.remark = paragraphs(latest.remark, "Task: "+job+"\n"+cue)
+		latest.remark = paragraphs(latest.remark, "Task: "+job+"\n"+l.goal.cue())
 	}
 }
 
 func (s *steering) note(r *result) {
-	if s.returns = 0; r.arrived {
-		page := passing.ReplaceAllString(r.text, "")
-		s.refs, s.fields, s.returns = nil, nil, s.sights[page]
-		s.sights[page]++
+	page := r.text
+	if r.loaded {
+		s.refs, s.fields = nil, nil
+		page = page[max(strings.Index(page, " · "), 0):] // Before its address is the control that led to it.
 	}
-	s.refs, s.links = union(s.refs, anyRef.FindAllString(r.text, -1)), union(s.links, address.FindAllString(r.text, -1))
-	for _, match := range fieldRef.FindAllStringSubmatch(r.text, -1) {
+	s.refs, s.links = union(s.refs, anyRef.FindAllString(page, -1)), union(s.links, address.FindAllString(r.text, -1))
+	for _, match := range fieldRef.FindAllStringSubmatch(page, -1) {
 		s.fields = union(s.fields, match[1:])
 	}
 }
@@ -117,15 +110,19 @@ func (s *steering) allowed(offered []llm.Tool, output json.RawMessage) (tools []
 		argument, choices := "ref", s.refs
 		switch tool.Name {
 		case "finish":
-			const form = `{"type":"object","properties":{"output":%s,"success":{"type":"boolean"}},"required":["output","success"]}`
-			// A schema's references would lead elsewhere from there.
-			if held, err := openapi.OfferedSchema(fmt.Appendf(nil, form, output)); err == nil && !bytes.Contains(output, []byte(`"$ref"`)) {
-				tool.Parameters = held
-			}
+			tool.Parameters = finishHeldTo(output, tool.Parameters)
 		case fillIn.short:
 			choices = s.fields
 		case fetchPage.name, citePage.name:
 			argument, choices = "url", s.links
+		}
+		if tool.Name == s.repeated.Name {
+			// Only that call is kept from it, where it can be told from the tool's others.
+			given, _ := s.repeated.Object()
+			others := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == given[argument] })
+			if choices = others; given[argument] == nil || len(others) == 0 {
+				continue
+			}
 		}
 		if len(choices) > 0 && len(choices) <= maxChoices {
 			tool.Parameters = openapi.SchemaHeldTo(tool.Parameters, argument, choices)
@@ -135,4 +132,33 @@ func (s *steering) allowed(offered []llm.Tool, output json.RawMessage) (tools []
 		}
 	}
 	return tools
+}
+
+// finishHeldTo holds a success to the caller's schema, if the keywords that every server takes can say all of its shape.
+func finishHeldTo(output, usual json.RawMessage) json.RawMessage {
+	var shape any
+	if json.Unmarshal(output, &shape) != nil || !isPlain(shape) {
+		return usual
+	}
+	offered, err := openapi.OfferedSchema(output)
+	if err != nil {
+		return usual
+	}
+	const form = `{"type":"object","properties":{"success":{"const":%t},"output":%s},"required":["success","output"]}`
+	return fmt.Appendf(nil, `{"anyOf":[`+form+`,`+form+`]}`, true, offered, false, `{"type":"string"}`)
+}
+
+// isPlain reports whether each part of a schema has one type, and each list and object says what it holds.
+func isPlain(schema any) bool {
+	keywords, _ := schema.(map[string]any)
+	switch kind, _ := keywords["type"].(string); kind {
+	case "array":
+		return isPlain(keywords["items"])
+	case "object":
+		properties, _ := keywords["properties"].(map[string]any)
+		return len(properties) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(properties)), func(part any) bool { return !isPlain(part) })
+	case "string", "number", "integer", "boolean":
+		return true
+	}
+	return false
 }

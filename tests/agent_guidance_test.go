@@ -37,6 +37,11 @@ func TestASuccessIsCheckedAgainstThePageOnce(t *testing.T) {
 	if run = r.play("Order nothing", nil, open, scripted.Call("finish", "output", "No.", "success", false)); run.Steps != 2 {
 		t.Errorf("a failure was reviewed: %s", run.Text)
 	}
+	twice := scripted.Finish("Ordered.")
+	twice.Calls = append(twice.Calls, twice.Calls...)
+	if run = r.play("Order twice", nil, open, twice, scripted.Call("finish", "output", "No.", "success", false)); run.Success {
+		t.Errorf("a second claim in one reply passed the review: %s", run.Text)
+	}
 }
 
 func TestAModelThatRepeatsItselfIsTold(t *testing.T) {
@@ -70,7 +75,6 @@ func TestASmallModelGetsFewToolsAndIsSteered(t *testing.T) {
 
 	run := r.play("Go round", nil, open, open, open, scripted.Finish("Done."))
 	harness.Contains(t, run.Text, "kept repeating a call", "then claimed success")
-	harness.Contains(t, r.told("Go round", 3), "You have seen this page before")
 	if offered := r.model.Requests("Go round")[3].ToolNames(); run.Success || !slices.Equal(offered, []string{"finish"}) {
 		t.Errorf("the last turn offered %v: %s", offered, run.Text)
 	}
@@ -162,4 +166,36 @@ func TestAScreenshotCountsAgainstTheWindow(t *testing.T) {
 	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_LLM_VISION": "true", "AGENT_CONTEXT_TOKENS": "2048"})
 	mustSucceed(t, r.play("Look", nil, scripted.Call("browser_navigate", "url", r.site.Page("Hello")), scripted.Call("browser_screenshot"), scripted.Finish("Seen.")))
 	harness.Contains(t, r.told("Look", 3), "does not fit in your context")
+}
+
+func TestSteeringLeavesEveryRightCallOpen(t *testing.T) {
+	t.Parallel()
+	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_LLM_SMALL": "true"})
+	call := func(tool string, arguments harness.Args) scripted.Turn {
+		return scripted.Turn{Text: "<tool_call>" + writtenCall(tool, arguments) + "</tool_call>"}
+	}
+	open := func(url string) scripted.Turn { return call("open", harness.Args{"url": url}) }
+	click := func(ref string) scripted.Turn { return call("click", harness.Args{"ref": ref}) }
+	finish := call("finish", harness.Args{"output": "Done.", "success": true})
+	form := func(task string, turn int) string {
+		text, _ := json.Marshal(r.model.Requests(task)[turn].Body["response_format"])
+		return string(text)
+	}
+
+	page := r.site.Page(`<input aria-label=Name><button onclick="history.pushState(0, '', '?large')">Large</button><button>Add</button>`)
+	task := `Order at "` + page + `".`
+	mustSucceed(t, r.play(task, nil, open(r.site.URL+"/mistyped"), open(page), click("e2"), click("e3"), click("e3"), finish))
+	harness.Contains(t, form(task, 1), `{"const":"open"}`)
+	harness.Contains(t, form(task, 3), `"enum":["e1","e2","e3"]`, `{"const":"fill"}`)
+	harness.Contains(t, form(task, 5), `"enum":["e1","e2"]`)
+
+	turns := []scripted.Turn{open(page)}
+	for range 4 {
+		turns = append(turns, open(r.site.Page("An item.")), call("back", nil))
+	}
+	mustSucceed(t, r.play("Add up the items", nil, append(turns, finish)...))
+
+	optional := harness.Args{"output_schema": harness.Args{"type": []string{"number", "null"}}}
+	mustSucceed(t, r.play("Find a price", optional, open(page), call("finish", harness.Args{"output": "null", "success": true})))
+	harness.Lacks(t, form("Find a price", 1), `"number"`)
 }
