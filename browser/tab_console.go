@@ -126,7 +126,12 @@ func workerConsoleHandlers(c *devtools.Session, owner func() *session) devtools.
 				source.writeValuesLocked(source.tab.logLocked(event.Timestamp.Time(), event.Type, logged.Line(event.Args, nil), &from.URL, new(from.LineNumber+1)), event.Args)
 			})
 		}),
-		"Runtime.exceptionThrown":  devtools.On(func(event *runtime.ExceptionThrownReply) { inSession(func() { source.thrownLocked(event) }) }),
+		"Runtime.exceptionThrown": devtools.On(func(event *runtime.ExceptionThrownReply) {
+			// One with no value is passed up from an inner worker, which is heard directly.
+			if event.ExceptionDetails.Exception != nil {
+				inSession(func() { source.thrownLocked(event) })
+			}
+		}),
 		"Runtime.exceptionRevoked": devtools.On(func(event *runtime.ExceptionRevokedReply) { inSession(func() { source.revokedLocked(event) }) }),
 	}
 }
@@ -166,7 +171,7 @@ func (t *tab) logLocked(when time.Time, level, text string, source *string, line
 		text, source = withheldLine, nil
 	}
 	m := &ConsoleMessage{Time: when, Tab: t.id, Level: level, Text: t.session.consoleText(text)}
-	if source != nil {
+	if source != nil && *source != "" {
 		if m.Source = snapshot.Shorten(netlog.ShownURL(*source), 500); line != nil {
 			m.Source += fmt.Sprintf(":%d", *line)
 		}

@@ -84,7 +84,7 @@ func TestEmulationHoldsInEveryScopeOfOneSession(t *testing.T) {
 	t.Parallel()
 	const whereAndWho = `[Intl.DateTimeFormat().resolvedOptions().timeZone, (1.5).toLocaleString(), navigator.language, navigator.userAgentData.mobile, /Android/.test(navigator.userAgent)]`
 	const reaches = `fetch('/echo?text=yes', {cache: 'no-store'}).then(reply => reply.text())`
-	inBothBrowsers(t, harness.Start(t, onLoopback(nil)), func(t *testing.T, v visitor) {
+	inBothBrowsers(t, harness.Start(t, onLoopback(nil)), func(_ *testing.T, v visitor) {
 		page, other := v.serveScopes(), v.in("other")
 		other.goTo(page)
 		var ordinary map[string]string

@@ -78,7 +78,7 @@ func TestTheConsoleKeepsItsEvidence(t *testing.T) {
 
 func TestTheRequestListKeepsItsEvidence(t *testing.T) {
 	t.Parallel()
-	inBothBrowsers(t, harness.Start(t, onLoopback(nil)), func(t *testing.T, v visitor) {
+	inBothBrowsers(t, harness.Start(t, onLoopback(nil)), func(_ *testing.T, v visitor) {
 		v.site.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 			conn, err := websocket.Accept(w, r, nil)
 			for err == nil {

@@ -78,7 +78,7 @@ func (f *Film) Encode(ctx context.Context, end time.Time) ([]byte, error) {
 	size := fmt.Sprintf("%d:%d", f.width*maxSide/shrink&^1, f.height*maxSide/shrink&^1)
 	ctx, cancel := context.WithTimeout(ctx, encodeTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, f.ffmpeg, "-nostdin", "-loglevel", "error", "-y", "-f", "concat", "-i", "frames", //nolint:gosec // Only numbers vary.
+	command := exec.CommandContext(ctx, f.ffmpeg, "-nostdin", "-loglevel", "error", "-y", "-f", "concat", "-i", "frames",
 		"-vf", "scale="+size+":force_original_aspect_ratio=decrease,pad="+size+":0:0:gray,format=yuv420p",
 		"-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "8", "-crf", "10", "-b:v", "2M", "video.webm")
 	command.Dir = f.folder

@@ -1,4 +1,4 @@
-// What state.js uses, so that it can be checked without installing anything.
+// What the scripts use, so that they can be checked without installing anything.
 declare module 'playwright-core' {
   export const chromium: any
 }
