@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -91,6 +91,10 @@ bench: build tests/node_modules tests/bench/node_modules ## Compare with the pee
 bench-healing: ## Replay recorded jobs on pages that have changed in fifty ways
 	@.ci/ensure browser
 	go test ./tests -run '^$$' -bench Healing -benchtime 1x -timeout 1h
+
+bench-crawl: ## Ask two manuals 20 questions, and crawl 100 and 1,000 pages, on Debian
+	@.ci/ensure python-docs postgres-docs
+	go test ./tests -run '^$$' -bench Crawl -benchtime 1x
 
 bench-cluster: ## Measure workers on PostgreSQL, on Linux; ONLY=Failures, Speedup or Cost picks one
 	@.ci/ensure browser postgres

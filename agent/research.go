@@ -45,7 +45,7 @@ func (r *research) brief() string {
 }
 
 func (r *research) essentials() []string {
-	return append([]string{"web_search", "fetch_url", "browser_navigate", "browser_markdown"}, browsing...)
+	return append([]string{"web_search", "fetch_url", "crawl_site", "browser_navigate", "browser_markdown"}, browsing...)
 }
 
 func (r *research) kit() []kitTool {
@@ -100,6 +100,16 @@ type place struct {
 
 // read keeps the text of a reply that is one page's own: not a snippet, a batch or a script's value.
 func (r *research) read(ctx context.Context, op operation, args arguments, reply *openapi.Result) {
+	if op.Quotes == openapi.QuotesPassages {
+		var found struct {
+			Passages []struct{ URL, Title, Markdown string }
+		}
+		_ = json.Unmarshal(reply.JSON, &found)
+		for _, passage := range found.Passages {
+			r.keep(place{URL: passage.URL, Title: passage.Title}, passage.Markdown)
+		}
+		return
+	}
 	var from place
 	_ = json.Unmarshal(reply.JSON, &from)
 	if from.URL == "" && op.Quotes == openapi.QuotesActiveTab {
@@ -108,15 +118,20 @@ func (r *research) read(ctx context.Context, op operation, args arguments, reply
 	if !strings.HasPrefix(from.URL, "http") || from.Status >= http.StatusBadRequest || op.Quotes == openapi.QuotesNothing {
 		return
 	}
-	key := pageKey(from.URL)
-	read := cmp.Or(r.pages[key], &page{url: from.URL})
-	read.title = cmp.Or(from.Title, read.title)
-	read.passages = append(read.passages, normalizeQuote(withoutEchoes(reply.Text, args)))
-	r.pages[key], r.uncited = read, true
+	read := r.keep(from, withoutEchoes(reply.Text, args))
 	// The model may know the page by the address that redirected to it.
 	if asked := args.text("url"); asked != "" {
 		r.pages[pageKey(asked)] = read
 	}
+}
+
+func (r *research) keep(from place, text string) *page {
+	key := pageKey(from.URL)
+	read := cmp.Or(r.pages[key], &page{url: from.URL})
+	read.title = cmp.Or(from.Title, read.title)
+	read.passages = append(read.passages, normalizeQuote(text))
+	r.pages[key], r.uncited = read, true
+	return read
 }
 
 // withoutEchoes takes out the arguments that a reply quotes, as the model's own words are no evidence.

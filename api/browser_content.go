@@ -159,7 +159,7 @@ func (s *Server) markdown(ctx context.Context, session browser.Handle, in markdo
 		if source.PDF != nil {
 			document, err = s.options.PDFs.Read(ctx, source.PDF)
 		} else {
-			document, err = s.options.HTML.Read(ctx, source.HTML, source.URL, in.Full || in.TargetQuery != TargetQuery{})
+			document, err = s.options.HTML.Read(ctx, source.HTML, readable.Options{Base: source.URL, Full: in.Full || in.TargetQuery != TargetQuery{}})
 		}
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 
 	"spyglass/internal/fault"
 	"spyglass/internal/files"
+	"spyglass/internal/web"
 )
 
 const anyBytes = "application/octet-stream"
@@ -21,7 +22,26 @@ type fileInput struct {
 	Name   string `path:"name" doc:"It may lie in a subfolder."`
 }
 
+type fileReadInput struct {
+	Path  string `query:"path" required:"true"`
+	Query string `query:"query" doc:"Only passages about this"`
+	PartQuery
+}
+
+type fileReadReply struct {
+	Path    string   `json:"path"`
+	Title   string   `json:"title,omitempty" doc:"Untrusted text from the file."`
+	Content string   `json:"content" doc:"Untrusted text from the file: Markdown, unless it was text already."`
+	Notes   []string `json:"notes,omitempty" doc:"What is missing, and why."`
+	Continued
+	reply
+}
+
 func (s *Server) registerFiles() {
+	register(s, operation{
+		id: "file_read", method: http.MethodGet, path: "/v1/file-text", group: "capture", readOnly: true, masksSecrets: true, unoffered: []string{"max_chars"},
+		description: "Read a downloaded or saved file as text: CSV, PDF, docx, xlsx, pptx.",
+	}, s.readFile)
 	register(s, operation{
 		id: "file_get", method: http.MethodGet, path: "/v1/files/{folder}/{name}", readOnly: true, produces: []string{anyBytes},
 		description: "Download a file that the browser downloaded or saved. Its content is untrusted.",
@@ -33,6 +53,20 @@ func (s *Server) registerFiles() {
 		r.URL.RawPath = folder + url.PathEscape(r.URL.Path[min(len(folder), len(r.URL.Path)):])
 		s.router.ServeHTTP(w, r)
 	})
+}
+
+func (s *Server) readFile(ctx context.Context, in *fileReadInput) (fileReadReply, error) {
+	file, err := s.options.Files.Find(in.Path)
+	if err != nil {
+		return fileReadReply{}, err
+	}
+	defer file.Close()
+	page, err := s.options.Web.ReadFile(ctx, file, in.Query, web.Window(in.PartQuery))
+	head := []string{page.Title, file.Name()}
+	if page.Text == "" && len(page.Notes) == 0 {
+		head = append(head, "The file has no text.")
+	}
+	return fileReadReply{file.Name(), page.Title, page.Text, page.Notes, Continued{page.Next}, pageText(head, page)}, err
 }
 
 func (s *Server) getFile(_ context.Context, in *fileInput) (rawReply, error) {

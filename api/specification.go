@@ -20,7 +20,7 @@ var groups = []*huma.Tag{
 	{Name: "tabs", Description: "Tabs, sessions, and handing over to a person."},
 	{Name: "state", Description: "Cookies and storage."},
 	{Name: "debug", Description: "Page JavaScript, the console, the network, and health."},
-	{Name: "capture", Description: "PDFs, the viewport and downloads."},
+	{Name: "capture", Description: "PDFs, the viewport, downloads and files."},
 	{Name: "agents", Description: "Hand a task to a sub-agent."},
 	{Name: "scripts", Description: "Save and run scripts."},
 	{Name: serverTag, Description: "Operations that are not tools."},

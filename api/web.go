@@ -20,6 +20,7 @@ type webSearchInput struct {
 	Site       string `query:"site"`
 	Recency    string `query:"recency" enum:"day,week,month,year"`
 	Region     string `query:"region" doc:"e.g. de"`
+	Engine     string `query:"engine" doc:"Ask only this one of the configured engines."`
 }
 
 type fetchInput struct {
@@ -63,6 +64,7 @@ type webPageReply struct {
 	Markdown string   `json:"markdown" doc:"Untrusted text from the web."`
 	Rendered bool     `json:"rendered" doc:"Whether the page went through the browser."`
 	Notes    []string `json:"notes,omitempty" doc:"What is missing, and why. They may quote untrusted text from the web."`
+	Outline  string   `json:"outline,omitempty" doc:"With the first part of a long page: its other headings, a line each, after their cursors. Untrusted text from the web."`
 	Continued
 	reply
 }
@@ -84,11 +86,11 @@ func (s *Server) registerWeb() {
 	}
 	register(s, operation{
 		id: "web_search", method: http.MethodGet, path: "/v1/web/search", group: "web", readOnly: true, delegable: true, masksSecrets: true,
-		description: "Search the web. Then read results with fetch_url.",
+		description: "Search the web. Then read results with fetch_url.", unoffered: []string{"engine"},
 	}, s.searchWeb)
 	register(s, operation{
 		id: "fetch_url", method: http.MethodGet, path: "/v1/web/page", group: "web", readOnly: true, delegable: true, masksSecrets: true,
-		description: "Read a page or PDF as Markdown, without a tab.",
+		description: "Read a page or document as Markdown, without a tab.",
 	}, s.fetchURL)
 	register(s, operation{
 		id: "render_page", method: http.MethodPost, path: "/v1/web/render", group: "web", readOnly: true, off: noBrowser, masksSecrets: true,
@@ -99,11 +101,12 @@ func (s *Server) registerWeb() {
 		redact: activity.Plain, masksSecrets: true,
 		description: "Send an HTTP request, as to an API, and get the raw reply.",
 	}, s.sendRequest)
+	s.registerCrawl()
 }
 
 func (s *Server) searchWeb(ctx context.Context, in *webSearchInput) (webSearchReply, error) {
 	found, err := s.options.Web.Search(ctx, web.Search{
-		Query: in.Query, Site: in.Site, Recency: in.Recency, Region: in.Region, MaxResults: in.MaxResults, MaxChars: in.MaxChars,
+		Query: in.Query, Site: in.Site, Recency: in.Recency, Region: in.Region, Engine: in.Engine, MaxResults: in.MaxResults, MaxChars: in.MaxChars,
 	})
 	entries := make([]string, len(found.Results))
 	for i, result := range found.Results {
@@ -143,8 +146,17 @@ func (s *Server) readPage(ctx context.Context, fetch web.Fetch) (webPageReply, e
 	}
 	return webPageReply{
 		URL: page.URL, Title: page.Title, Status: page.Status, Markdown: page.Text, Rendered: page.Rendered, Notes: page.Notes, Continued: Continued{page.Next},
-		reply: headed(append(head, page.Notes...), page.Part),
+		Outline: page.Outline, reply: pageText(head, page),
 	}, err
+}
+
+// pageText is a page for a model, which gets the shorter links. A program gets whole ones, in the JSON.
+func pageText(head []string, page web.Page) reply {
+	head = append(head, page.Notes...)
+	if page.Brief != "" {
+		head, page.Text = append(head, "Links are relative to that address, and a repeated one has its target only once."), page.Brief
+	}
+	return reply{strings.TrimSpace(headed(head, page.Part).Text + "\n" + page.Outline)}
 }
 
 // Headers that are for browsers and caches. They are in the JSON, but not the text.

@@ -146,7 +146,7 @@ func (t *tab) unmetText(ctx context.Context, x Expectation, in *matches) (string
 	for i := 0; i < len(elements) && err == nil && !shown; i++ {
 		var walked *walkResult
 		if walked, err = elements[i].document.walkWithFrames(ctx, scope{element: elements[i].ID}); err == nil {
-			shown = strings.Contains(strings.Join(strings.Fields(snapshot.PlainText(walked.Tokens)), " "), strings.Join(strings.Fields(x.Text), " "))
+			shown = snapshot.Shows(walked.Tokens, x.Text, func(text string) string { return strings.Join(strings.Fields(text), " ") })
 		}
 	}
 	switch quoted := snapshot.Quote(snapshot.Shorten(x.Text, 200)); {

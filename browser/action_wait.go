@@ -107,7 +107,7 @@ func (h Handle) WaitForText(ctx context.Context, text string, gone bool) (Outcom
 		if err != nil {
 			return false, err
 		}
-		return strings.Contains(folded(snapshot.PlainText(page.Tokens)), wanted) != gone, nil
+		return snapshot.Shows(page.Tokens, wanted, folded) != gone, nil
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 	"spyglass/browser"
 	"spyglass/browser/chromium"
 	"spyglass/internal/datadir"
+	"spyglass/internal/words"
 	"spyglass/openapi"
 )
 
@@ -39,6 +40,8 @@ type Options struct {
 	Model *llm.Client
 	// Ping also asks the model to call a tool, and sends it the result.
 	Ping bool
+	// Engines are the search engines to try.
+	Engines []string
 
 	Port int
 	// Listen opens a port as the server would.
@@ -53,7 +56,23 @@ type Check struct {
 
 // Checks lists the checks in the order of the report.
 func Checks(o Options) []Check {
-	return []Check{{"folders", o.checkFolders}, {"browser", o.checkBrowser}, {"model", o.checkModel}, {"server", o.checkServer}}
+	checks := []Check{{"folders", o.checkFolders}, {"browser", o.checkBrowser}, {"model", o.checkModel}, {"server", o.checkServer}}
+	for _, engine := range o.Engines {
+		checks = append(checks, Check{"search", func(ctx context.Context) (string, error) { return o.checkEngine(ctx, engine) }})
+	}
+	return checks
+}
+
+func (o Options) checkEngine(ctx context.Context, engine string) (string, error) {
+	const query = "green tea"
+	found, err := openapi.CallFor[struct{ Results []any }](ctx, o.Client, "web_search", map[string]any{"query": query, "engine": engine})
+	if err == nil && len(found.Results) == 0 {
+		err = fmt.Errorf("%s: found nothing for %q.", engine, query)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w If that lasts, take it out of SPYGLASS_SEARCH_ENGINES", err)
+	}
+	return fmt.Sprintf("%s gave %s for %q", engine, words.Count(len(found.Results), "result"), query), nil
 }
 
 func (o Options) checkFolders(context.Context) (string, error) {

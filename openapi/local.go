@@ -22,4 +22,6 @@ const (
 	QuotesActiveTab
 	// QuotesNothing is for text that the caller can shape, such as a script's value, or that mixes pages.
 	QuotesNothing
+	// QuotesPassages is for a reply whose passages each name their page.
+	QuotesPassages
 )

@@ -1613,6 +1613,103 @@ components:
         - visible
         - text
       type: object
+    CrawlFailure:
+      additionalProperties: false
+      properties:
+        reason:
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - reason
+      type: object
+    CrawlPage:
+      additionalProperties: false
+      properties:
+        markdown:
+          description: Untrusted text from the web.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - title
+      type: object
+    CrawlReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        failures:
+          items:
+            $ref: "#/components/schemas/CrawlFailure"
+          type: array
+        notes:
+          description: What was not reached, and why.
+          items:
+            type: string
+          type: array
+        pages:
+          description: Those that were read. A reply to a cursor has none.
+          items:
+            $ref: "#/components/schemas/CrawlPage"
+          type: array
+        passages:
+          description: The best for the query, by page, the best first.
+          items:
+            $ref: "#/components/schemas/CrawlPage"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        unread:
+          description: How many more pages were heard of, and left by a limit.
+          format: int64
+          type: integer
+      required:
+        - pages
+        - unread
+        - text
+      type: object
+    CrawlSiteArguments:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        exclude:
+          items:
+            type: string
+          type: array
+        include:
+          description: e.g. /blog/*
+          items:
+            type: string
+          type: array
+        markdown:
+          description: Give each page's text in pages.
+          type: boolean
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        max_pages:
+          default: 50
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        query:
+          type: string
+        url:
+          type: string
+      required:
+        - url
+      type: object
     DialogBody:
       additionalProperties: false
       properties:
@@ -2097,6 +2194,32 @@ components:
       required:
         - data
         - total
+        - text
+      type: object
+    FileReadReply:
+      properties:
+        content:
+          description: "Untrusted text from the file: Markdown, unless it was text already."
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        notes:
+          description: What is missing, and why.
+          items:
+            type: string
+          type: array
+        path:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the file.
+          type: string
+      required:
+        - path
+        - content
         - text
       type: object
     FillBody:
@@ -5672,6 +5795,9 @@ components:
           items:
             type: string
           type: array
+        outline:
+          description: "With the first part of a long page: its other headings, a line each, after their cursors. Untrusted text from the web."
+          type: string
         rendered:
           description: Whether the page went through the browser.
           type: boolean
@@ -6207,6 +6333,60 @@ paths:
         - server
       x-spyglass:
         readOnly: true
+  /v1/file-text:
+    get:
+      description: "Read a downloaded or saved file as text: CSV, PDF, docx, xlsx, pptx."
+      operationId: file_read
+      parameters:
+        - explode: false
+          in: query
+          name: path
+          required: true
+          schema:
+            type: string
+        - description: Only passages about this
+          explode: false
+          in: query
+          name: query
+          schema:
+            description: Only passages about this
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FileReadReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        readOnly: true
+        unoffered:
+          - max_chars
   /v1/files/{folder}/{name}:
     get:
       description: Download a file that the browser downloaded or saved. Its content is untrusted.
@@ -10470,9 +10650,45 @@ paths:
           - allow
           - expect
           - slow
+  /v1/web/crawl:
+    post:
+      description: Read the pages under a URL. Gives the best passages for query, or else a map.
+      operationId: crawl_site
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CrawlSiteArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CrawlReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        readOnly: true
+        delegable: true
+        slow: job
+        unoffered:
+          - markdown
+          - max_chars
   /v1/web/page:
     get:
-      description: Read a page or PDF as Markdown, without a tab.
+      description: Read a page or document as Markdown, without a tab.
       operationId: fetch_url
       parameters:
         - explode: false
@@ -10654,6 +10870,13 @@ paths:
           schema:
             description: e.g. de
             type: string
+        - description: Ask only this one of the configured engines.
+          explode: false
+          in: query
+          name: engine
+          schema:
+            description: Ask only this one of the configured engines.
+            type: string
       responses:
         "200":
           content:
@@ -10676,6 +10899,8 @@ paths:
         toolset: web
         readOnly: true
         delegable: true
+        unoffered:
+          - engine
 security:
   - token: []
   - {}
@@ -10694,7 +10919,7 @@ tags:
     name: state
   - description: Page JavaScript, the console, the network, and health.
     name: debug
-  - description: PDFs, the viewport and downloads.
+  - description: PDFs, the viewport, downloads and files.
     name: capture
   - description: Hand a task to a sub-agent.
     name: agents

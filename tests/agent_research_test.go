@@ -79,3 +79,17 @@ func TestResearchCountsOnlyQuotesThatWereRead(t *testing.T) {
 		}
 	}
 }
+
+func TestResearchCitesWhatACrawlFound(t *testing.T) {
+	t.Parallel()
+	s := startManual(t, map[string]string{"/docs/": `<a href=wheel>Wheel</a> <a href=roof>Roof</a>`, "/docs/wheel": "<p>The wheel was rebuilt in 1887.", "/docs/roof": "<p>The roof was rebuilt in 1902."})
+	r := startAgents(t, scripted.Options{}, nil)
+	r.model.Play("When?", scripted.Call("crawl_site", "url", s.url+"/docs/", "query", "rebuilt"),
+		scripted.Call("cite_source", "url", s.url+"/docs/roof", "quote", "The wheel was rebuilt in 1887."),
+		scripted.Call("cite_source", "url", s.url+"/docs/wheel", "quote", "The wheel was rebuilt in 1887."),
+		scripted.Call("finish", "answer", "1887", "confidence", "high"))
+	if reply := r.Call("agent_find", harness.Args{"objective": "When?", "min_sources": 1}); reply.Field("success") != true {
+		t.Errorf("got %s", reply.Text)
+	}
+	harness.Contains(t, r.told("When?", 3), "not found")
+}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestManyLargePagesAreAllReadInBoundedMemory(t *testing.T) {
-	const pages, maxKB = 24, 1000 << 10
+	const pages, maxMB = 24, 1000
 	server := harness.Start(t, fetching(nil))
 	long := servingBytes(t, http.StatusOK, "text/html", "<article>"+strings.Repeat("<p>"+strings.Repeat("Some words of an ordinary long page. ", 25), 20_000))
 	var callers sync.WaitGroup
@@ -26,11 +26,20 @@ func TestManyLargePagesAreAllReadInBoundedMemory(t *testing.T) {
 	server.Call("fetch_url", fetchArgs(servingBytes(t, http.StatusOK, "text/html", kettleManual))).Has("Descale")
 	callers.Wait()
 
+	if peak := peakMegabytes(t, server); peak > maxMB {
+		t.Errorf("the server's peak was %d MB", peak)
+	} else {
+		t.Logf("the server's peak was %d MB", peak)
+	}
+}
+
+func peakMegabytes(t testing.TB, server *harness.Server) int {
+	t.Helper()
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
 	_, line, _ := strings.Cut(string(status), "VmHWM:")
 	var peakKB int
-	if _, err := fmt.Sscan(line, &peakKB); err != nil || peakKB > maxKB {
-		t.Errorf("the server's peak was %d kB (%v)", peakKB, err)
+	if _, err := fmt.Sscan(line, &peakKB); err != nil {
+		t.Fatal(err)
 	}
-	t.Logf("the server's peak was %d MB", peakKB>>10)
+	return peakKB >> 10
 }

@@ -68,6 +68,8 @@ func TestFetchGivesTheMainContentAsMarkdown(t *testing.T) {
 		Has("# Kettle\n\n## Care\n\n### Limescale\n\nDescale it once", "kettle --rinse\n\nkettle --dry\n```").Lacks("Filling", "Litres")
 	server.Call("fetch_url", harness.Args{"url": origin, "query": "warranty"}).Has("No passage", "Filling; Care; Limescale")
 
+	server.Call("fetch_url", harness.Args{"url": origin, "query": "imprint"}).Has("Imprint")
+
 	harness.Contains(t, server.MCP(harness.Revision2025, "?toolsets=web").Call("fetch_url", fetchArgs(origin)), "## Sizes")
 	server.Call("fetch_url", fetchArgs(servingBytes(t, http.StatusNotFound, "text/html", "<p>No such kettle</p>"))).Has("HTTP 404 Not Found", "No such kettle")
 }

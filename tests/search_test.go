@@ -28,7 +28,7 @@ func startSearchEngine(t *testing.T, status int, answer string) *searchEngine {
 	e.url = serving(t, func(w http.ResponseWriter, r *http.Request) {
 		_ = r.ParseForm()
 		e.mu.Lock()
-		e.asked, e.times = append(e.asked, fmt.Sprint(r.Method, r.Form, r.Header["X-Subscription-Token"])), append(e.times, time.Now())
+		e.asked, e.times = append(e.asked, fmt.Sprint(r.Method, r.Form, r.Header)), append(e.times, time.Now())
 		e.mu.Unlock()
 		w.WriteHeader(status)
 		fmt.Fprint(w, answer)
@@ -65,15 +65,19 @@ var teaResults = map[string]string{
 func TestEachEngineIsAskedInItsOwnWay(t *testing.T) {
 	t.Parallel()
 	for name, asked := range map[string][]string{
-		"duckduckgo": {"POST", "kl:[de-de]", "df:[w]"},
-		"bing":       {"GET", "mkt:[de-DE]", `filters:[ex1:"ez2"]`},
-		"mojeek":     {"GET", "arc:[de]", "since:[20"},
+		"duckduckgo": {"POST", "kl:[de-de]", "df:[w]", "b:[]", "Referer:[http", "Sec-Fetch-Mode:[navigate]", "charset=UTF-8"},
+		"bing":       {"GET", "mkt:[de-DE]", "Accept-Language:[de-DE"},
+		"mojeek":     {"GET", "arc:[de]", "Cookie:[arc=de]", "since:[20"},
 		"searxng":    {"GET", "format:[json]", "language:[de-DE]", "time_range:[week]"},
 		"brave":      {"GET", "country:[DE]", "freshness:[pw]", "[brave-key]"},
 	} {
 		engine := startSearchEngine(t, http.StatusOK, teaResults[name])
-		reply := harness.Start(t, searching(name, engine)).
-			Call("web_search", harness.Args{"query": "tea & cake", "site": "https://tea.example/", "recency": "week", "region": "de"})
+		server, args := harness.Start(t, searching(name, engine)), harness.Args{"query": "tea & cake", "site": "https://tea.example/", "recency": "week", "region": "de"}
+		if name == "bing" {
+			server.Fails("web_search", args, "challenge", "only in a browser")
+			delete(args, "recency")
+		}
+		reply := server.Call("web_search", args)
 		if reply.Text != "1. Green tea\nhttps://tea.example/green\nSteep & sip." || reply.Field("engine") != name {
 			t.Errorf("%s: got %s", name, reply.JSON)
 		}
@@ -92,6 +96,7 @@ func TestABlockIsNeverNoResults(t *testing.T) {
 		{"duckduckgo", 200, `<div class="anomaly-modal__mask"></div>`, "bot challenge"},
 		{"bing", 200, `<div class="captcha"></div>`, "bot challenge"},
 		{"bing", 200, `<script>"There are no results for"</script><ol id="b_results"></ol>`, "neither results nor"},
+		{"bing", 200, `<li class="b_algo"><h2><a href="https://cars.example/">Used cars</a></h2><p>Low prices.</p></li>`, "nothing to do with the query"},
 		{"mojeek", 403, ``, "HTTP 403"},
 		{"searxng", 403, ``, "search.formats"},
 		{"searxng", 200, `{"results": [], "unresponsive_engines": [["google", "CAPTCHA"]]}`, "CAPTCHA"},
@@ -167,5 +172,34 @@ func TestTheSearchCommandNeedsNoServer(t *testing.T) {
 	harness.Contains(t, engine.requests()[0], "q:[green tea]")
 	for engines, setting := range map[string]string{"brave": "SPYGLASS_BRAVE_API_KEY", "searxng": "SPYGLASS_SEARXNG_URL"} {
 		harness.Contains(t, harness.Run(t, harness.Settings{"SEARCH_ENGINES": engines}, "search", "tea").Stderr, setting)
+	}
+}
+
+func TestAQueryIsSentAsItsEngineCanTakeIt(t *testing.T) {
+	t.Parallel()
+	engine := startSearchEngine(t, http.StatusOK, teaResults["duckduckgo"])
+	server := harness.Start(t, searching("duckduckgo", engine))
+	server.Call("web_search", harness.Args{"query": "!w green tea!", "region": "in"})
+	harness.Contains(t, engine.requests()[0], `q:["!w" green tea!]`, "kl:[in-en]")
+	server.Fails("web_search", harness.Args{"query": strings.Repeat("tea ", 130)}, "invalid_argument", "499")
+
+	brave := harness.Start(t, searching("brave", startSearchEngine(t, http.StatusUnprocessableEntity, `{"error": {"code": "VALIDATION"}}`)))
+	brave.Fails("web_search", harness.Args{"query": "tea", "region": "ke"}, "fetch_failed", "no region")
+}
+
+func TestBingIsAskedForRecentResultsInTheBrowser(t *testing.T) {
+	t.Parallel()
+	engine := startSearchEngine(t, http.StatusOK, teaResults["bing"])
+	newVisitor(t, harness.Settings{"SEARCH_ENGINES": "bing", "BING_URL": engine.url}).Call("web_search", harness.Args{"query": "tea", "recency": "week"}).Has("Green tea")
+	harness.Contains(t, engine.requests()[0], `filters:[ex1:"ez2"]`, "Chromium")
+}
+
+func TestTheDoctorTriesEachEngine(t *testing.T) {
+	t.Parallel()
+	settings := searching("mojeek", startSearchEngine(t, http.StatusOK, teaResults["mojeek"]))
+	settings["SEARCH_ENGINES"], settings["BING_URL"] = "mojeek,bing", startSearchEngine(t, http.StatusTooManyRequests, "").url
+	outcome := harness.Run(t, settings, "doctor", "--search")
+	if harness.Contains(t, outcome.Stdout, "ok    search    mojeek gave 1 result", "FAIL  search    bing: blocked the search (HTTP 429)"); outcome.ExitCode != 1 {
+		t.Errorf("got %+v", outcome)
 	}
 }

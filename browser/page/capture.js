@@ -15,6 +15,7 @@
  * @property {boolean} [inDialog]
  * @property {boolean} [inCell]
  * @property {boolean} [code]
+ * @property {boolean} [struck]
  * @property {string} [display]
  */
 
@@ -47,6 +48,9 @@ class Capture {
   prose = 0
   depth = 0
   cut = false
+  /** The latest raised or lowered text, and how many tokens there were at its end. @type {Token | undefined} */
+  lastScript
+  scriptEnd = -1
   /** The element that a link to #section showed. */
   anchor = [...document.querySelectorAll(':target')].find(el => Math.abs(el.getBoundingClientRect().top) < innerHeight)
   seekingScrolledTo = scrollY > 0 && !this.anchor
@@ -62,14 +66,35 @@ class Capture {
     this.tokens.push({ k, t, n })
   }
 
-  /** @param {string} text */
-  write(text) {
+  /** @param {string} text @param {string} [kind] */
+  write(text, kind = 't') {
     const room = MAX_CHARACTERS - this.characters
     if (text.length > room) this.cut = true
     this.characters += text.length
     const last = this.tokens.at(-1)
-    if (last?.k === 't') last.t += text.slice(0, room)
-    else if (text !== ' ' || last?.k !== 'br') this.emit('t', text.slice(0, room))
+    if (last?.k === kind) last.t += text.slice(0, room)
+    else if (text !== ' ' || last?.k !== 'br') this.emit(kind, text.slice(0, room))
+  }
+
+  /** Opens a raised or lowered text, or goes on with one that an editor has split. @param {Element} el @param {string} sign */
+  script(el, sign) {
+    // In 10^35, the 5 would seem raised too.
+    const words = el.textContent.trim().slice(0, 20), sample = words + (words.length === 1 ? (/^\d/.exec(el.nextSibling?.nodeValue ?? '') ?? '') : '')
+    if (this.scriptEnd === this.tokens.length && this.tokens.at(-1)?.k === 'end' && this.lastScript?.t?.[0] === sign && !el.querySelector('a')) {
+      this.tokens.pop()
+      this.lastScript.t += sample
+    } else {
+      this.tokens.push((this.lastScript = { k: 'sc', t: sign + sample }))
+    }
+  }
+
+  /** @param {Element} math */
+  formula(math) {
+    const markup = math.outerHTML.slice(0, MAX_FORMULA)
+    this.characters += markup.length
+    this.prose += math.textContent.length
+    if (math.getAttribute('display') === 'block') this.write(' ')
+    this.emit('math', markup)
   }
 
   /** @param {Element} top */
@@ -103,16 +128,22 @@ class Capture {
       if (standIn(el)) this.control(el, widgetRole(el))
       return
     }
+    const formula = formulaOf(el, tag)
+    if (formula) return outer.muted || style.visibility !== 'visible' ? undefined : this.formula(formula)
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math' || el instanceof SVGTextElement
     const here = { ...outer, cursor: style.getPropertyValue('cursor'), itemRole: '', display }
     if (!inline) here.fixed = (outer.fixed || style.getPropertyValue('position') === 'fixed') && !/auto|scroll/.test(style.overflow) && el.scrollTop === 0
     if (!inline && !this.place(el, style, here)) return
     if (el === this.anchor) this.emit('at')
+    here.struck ||= el.firstChild !== null && isStruck(style)
     if (!inline) this.emit('br')
     else if (display !== 'inline' && display !== 'contents' && !outer.code) this.write(' ')
+    const sign = inline && !outer.muted && scriptSign(el, tag, style)
+    if (sign) this.script(el, sign)
     this.depth++
     this.element(el, tag, style, outer, here, inline)
     this.depth--
+    if (sign) this.scriptEnd = this.tokens.push({ k: 'end' })
     if (!inline) this.emit('br')
   }
 
@@ -211,10 +242,11 @@ class Capture {
   /** @param {string} text @param {CSSStyleDeclaration} style @param {Surroundings} here */
   text(text, style, here) {
     this.prose += text.trim().length
-    if (here.code || !text.includes('\n') || style.getPropertyValue('white-space-collapse') === 'collapse') return this.write(text)
+    const kind = here.struck ? 'st' : 't'
+    if (here.code || !text.includes('\n') || style.getPropertyValue('white-space-collapse') === 'collapse') return this.write(text, kind)
     text.split('\n').forEach((line, index) => {
       if (index) this.emit('br')
-      this.write(line)
+      this.write(line, kind)
     })
   }
 

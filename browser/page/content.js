@@ -62,13 +62,17 @@ function renderedHTML(id, inFrame) {
     }
     const style = getComputedStyle(node)
     if (UNRENDERED.has(node.localName) || style.display === 'none' || isConcealed(node, style, style.display)) return
+    const formula = formulaOf(node, node.localName)
+    if (formula) return write(formula.outerHTML)
     if (node.matches('iframe,frame')) {
       if (hasArea(node)) pieces[pieces.length - 1].frame = idOf(node)
       return void pieces.push({ html: '', frame: 0 })
     }
     const tag = node.localName === 'slot' ? 'span' : node === document.body && inFrame ? 'div' : node.localName
     const names = node.getAttributeNames().filter(name => /^[\w:-]+$/.test(name))
-    write(`<${tag}${names.map(name => ` ${name}="${escapeHTML(resolvedAttribute(node, name) ?? '')}"`).join('')}>`)
+    // Of two attributes with one name, the first counts.
+    const drawn = isStruck(style) ? ' style="text-decoration:line-through"' : scriptSign(node, '', style) ? ' style="vertical-align:super"' : ''
+    write(`<${tag}${drawn}${names.map(name => ` ${name}="${escapeHTML(resolvedAttribute(node, name) ?? '')}"`).join('')}>`)
     if (VOID_ELEMENTS.has(tag)) return
     childrenOf(node).forEach(visit)
     write(`</${tag}>`)

@@ -49,6 +49,8 @@ function readControl(el, role, rows) {
     const seen = textWithin(el)
     if (/[\p{L}\p{N}]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase())) control.value = seen
   }
+  const marked = whole && !FIELDS.has(role) ? (TOGGLES.has(role) && isField ? labelsOf(el) : [el]).flatMap(named => notationIn(named, name)) : []
+  if (marked.length) control.formats = marked
   return { control, whole }
 }
 

@@ -24,7 +24,7 @@ type Control struct {
 	Secret  bool     `json:"secret"`
 	States  []string `json:"states"`
 	Options []string `json:"options"`
-	// Formats are the first few stretches of a rich text that are formatted.
+	// Formats are the first few stretches of a rich text that are formatted, or those of a name that are struck out, raised or lowered.
 	Formats []struct{ Kind, Text string } `json:"formats"`
 	// Holds is set when what is inside it follows, in tokens of its own.
 	Holds bool `json:"holds"`

@@ -15,16 +15,9 @@ type Page struct {
 	lines []Line
 	// offsets has where each line starts in text.
 	offsets  []int
-	headings []heading
+	headings []passage.Heading
 	// scrolledTo is the offset of the first line on screen.
 	scrolledTo int
-}
-
-type heading struct {
-	// text has no refs.
-	text   string
-	level  int
-	offset int
 }
 
 // Excerpt is a part of a page, or of its changes.
@@ -37,7 +30,6 @@ type Excerpt struct {
 }
 
 func newPage(drafts []draft) *Page {
-	const maxHeadingChars = 70
 	p := Page{lines: make([]Line, len(drafts)), offsets: make([]int, len(drafts))}
 	var text strings.Builder
 	for i, d := range drafts {
@@ -47,7 +39,7 @@ func newPage(drafts []draft) *Page {
 			p.scrolledTo = text.Len()
 		}
 		if d.heading {
-			p.headings = append(p.headings, heading{Shorten(p.lines[i].words(), maxHeadingChars), len(d.marker) - 1, text.Len()})
+			p.headings = append(p.headings, passage.Heading{Text: Shorten(p.lines[i].words(), passage.HeadingChars), Level: len(d.marker) - 1, Offset: text.Len()})
 		}
 		text.WriteString(p.lines[i].Text)
 		text.WriteByte('\n')
@@ -82,8 +74,8 @@ func (p *Page) Part(maxChars int, cursor string) (Excerpt, error) {
 	}
 	excerpt := p.excerpt(part)
 	excerpt.Text = above + excerpt.Text
-	if outline := p.outline(p.scrolledTo, p.scrolledTo+len(part.Text), room); outline != "" {
-		excerpt.Text += "\n! Headings elsewhere, with their cursors:" + outline
+	if outline := passage.Outline(p.headings, part, room, passage.CursorAt); outline != "" {
+		excerpt.Text += "\n! " + outline
 	}
 	return excerpt, nil
 }
@@ -96,30 +88,6 @@ func (p *Page) excerpt(part passage.Part) Excerpt {
 		excerpt.Controls = append(excerpt.Controls, p.lines[i].controlsIn(from-p.offsets[i], to-p.offsets[i])...)
 	}
 	return excerpt
-}
-
-// outline lists the headings outside a stretch, down to the deepest level that has room.
-func (p *Page) outline(from, to, room int) string {
-	const minRoom = 300
-	room = max(room, minRoom)
-	var best string
-	for depth := 1; depth <= 6; depth++ {
-		var list strings.Builder
-		for _, h := range p.headings {
-			if h.level > depth || (h.offset >= from && h.offset < to) {
-				continue
-			}
-			if list.Len() > room {
-				if best == "" {
-					best = list.String() + "\n…"
-				}
-				return best
-			}
-			fmt.Fprintf(&list, "\n%s %s", passage.CursorAt(h.offset), h.text)
-		}
-		best = list.String()
-	}
-	return best
 }
 
 // Shorten cuts a text to a number of characters, and marks the cut.

@@ -1,14 +1,25 @@
 package snapshot
 
 import (
+	"slices"
 	"strings"
+
+	"spyglass/internal/notation"
 )
 
 var cellEdges = strings.NewReplacer(" \t ", "\t", " \t", "\t", "\t ", "\t")
 
 // PlainText is what a person reads on a page, with no refs, roles or escapes.
-func PlainText(tokens []Token) string {
-	var w plainWriter
+func PlainText(tokens []Token) string { return new(plainWriter).text(tokens) }
+
+// Shows reports whether a page has a text, as a person reads it or as a snapshot marks it. fold is applied to both.
+func Shows(tokens []Token, text string, fold func(string) string) bool {
+	return strings.Contains(fold(PlainText(tokens)), fold(text)) ||
+		slices.ContainsFunc(tokens, func(t Token) bool { return t.Kind == Struck || t.Kind == Script }) &&
+			strings.Contains(fold((&plainWriter{marks: true}).text(tokens)), fold(text))
+}
+
+func (w *plainWriter) text(tokens []Token) string {
 	for _, token := range tokens {
 		w.write(token)
 	}
@@ -22,11 +33,17 @@ type plainWriter struct {
 	open    []Token
 	// rows and code count those of their kind that are open.
 	rows, code int
+	marks      bool
 }
 
 func (w *plainWriter) write(token Token) {
 	switch token.Kind {
-	case Prose:
+	case Formula:
+		w.current.WriteString(strings.Map(legible, notation.FormulaIn(token.Text)))
+	case Prose, Struck:
+		if token.Kind == Struck && w.marks {
+			token.Text = token.struck()
+		}
 		text := strings.Map(legible, token.Text)
 		if w.code == 0 {
 			text = strings.ReplaceAll(text, "\t", " ")
@@ -61,6 +78,12 @@ func (w *plainWriter) write(token Token) {
 // nest enters a structure or, with a step of -1, leaves it.
 func (w *plainWriter) nest(token Token, step int) {
 	switch token.Kind {
+	case Script:
+		if before, after := token.marks(); w.marks && step > 0 {
+			w.current.WriteString(before)
+		} else if w.marks {
+			w.current.WriteString(after)
+		}
 	case Row:
 		w.endLine()
 		w.rows += step

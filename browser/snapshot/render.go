@@ -3,6 +3,8 @@ package snapshot
 import (
 	"strconv"
 	"strings"
+
+	"spyglass/internal/notation"
 )
 
 // draft is a line in the making, with what the passes need to know about it.
@@ -47,6 +49,10 @@ func (r *renderer) take(token Token) {
 	switch token.Kind {
 	case Prose:
 		r.prose(token.Text)
+	case Struck:
+		r.prose(token.struck())
+	case Formula:
+		r.prose(notation.FormulaIn(token.Text))
 	case Widget:
 		r.control(token.Control)
 	case Image:
@@ -79,6 +85,9 @@ func (r *renderer) enter(token Token) {
 		r.items++
 	}
 	switch {
+	case token.Kind == Script:
+		before, _ := token.marks()
+		r.prose(before)
 	case token.Kind == Dialog || token.Kind == Frame:
 		r.enterBox(token)
 	case token.Kind == Row:
@@ -127,6 +136,9 @@ func (r *renderer) leave(token Token) {
 		defer func() { r.items-- }()
 	}
 	switch {
+	case token.Kind == Script:
+		_, after := token.marks()
+		r.prose(after)
 	case token.Kind == Dialog || token.Kind == Frame:
 		r.leaveBox(token)
 	case token.Kind == Row:

@@ -45,9 +45,9 @@ func (p *Page) Search(ctx context.Context, pattern *regexp.Regexp, limit int, ed
 	headings, under := p.headings, ""
 	for i := 0; i < len(p.lines) && ctx.Err() == nil; i++ {
 		line, offset := p.lines[i], p.offsets[i]
-		isHeading := len(headings) > 0 && headings[0].offset == offset
+		isHeading := len(headings) > 0 && headings[0].Offset == offset
 		if isHeading {
-			under, headings = headings[0].text, headings[1:]
+			under, headings = headings[0].Text, headings[1:]
 		}
 		if ref := line.firstRef(); editors[ref] != "" {
 			for _, excerpt := range searchEditor(ctx, m, ref, editors[ref]) {
@@ -110,8 +110,8 @@ func (p *Page) Whereabouts(c *Control) string {
 		if start := line.mentions[at].at; !line.IsOnlyControl() {
 			return " in: " + Shorten(line.wordsIn(wordEdge(line.Text, start-surroundings, -1), len(line.Text)), maxChars)
 		}
-		if above := sort.Search(len(p.headings), func(h int) bool { return p.headings[h].offset > p.offsets[i] }); above > 0 {
-			return " under: " + p.headings[above-1].text
+		if above := sort.Search(len(p.headings), func(h int) bool { return p.headings[h].Offset > p.offsets[i] }); above > 0 {
+			return " under: " + p.headings[above-1].Text
 		}
 		break
 	}

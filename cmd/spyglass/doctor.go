@@ -14,7 +14,8 @@ import (
 )
 
 type doctorCommand struct {
-	Ping bool `help:"Also ask the model to call a tool, and send it the result."`
+	Ping   bool `help:"Also ask the model to call a tool, and send it the result."`
+	Search bool `help:"Also try each search engine."`
 }
 
 func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
@@ -57,10 +58,14 @@ func (c doctorCommand) Run(ctx context.Context, flags config.Flags) error {
 
 func (c doctorCommand) options(p *parts) doctor.Options {
 	s := p.settings
+	var engines []string
+	if c.Search {
+		engines = s.Web.SearchEngines
+	}
 	return doctor.Options{
 		DataDir: s.DataDir, Folders: append([]string{s.Script.Dir, s.Security.LoginsDir, s.Browser.UserDataDir}, s.Security.AllowedFileRoots...),
 		Client: p.client, BrowserDisabled: s.Browser.Mode == "disabled", Launch: launchOptions(s),
-		Model: p.runs.Options().Model, Ping: c.Ping,
+		Model: p.runs.Options().Model, Ping: c.Ping, Engines: engines,
 		Port: s.HTTP.Port, Listen: func(ctx context.Context, port int) (net.Listener, error) { return listen(ctx, s, port) },
 	}
 }

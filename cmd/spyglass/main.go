@@ -32,6 +32,7 @@ type commandLine struct {
 	Doctor    doctorCommand    `cmd:"" help:"Check the settings, the folders, the browser and the model."`
 	Agent     agentCommand     `cmd:"" help:"Have a model do a task on the web, and print each step."`
 	Fetch     fetchCommand     `cmd:"" help:"Print a page or a PDF as Markdown."`
+	Crawl     crawlCommand     `cmd:"" help:"Save a site's pages as a folder of Markdown."`
 	Search    searchCommand    `cmd:"" help:"Search the web."`
 	Script    scriptCommand    `cmd:"" help:"Run saved scripts."`
 	Schedule  scheduleCommand  `cmd:"" help:"Have saved scripts run at set times."`

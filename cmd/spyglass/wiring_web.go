@@ -66,6 +66,7 @@ func (p *parts) wireWeb(options *api.Options) (err error) {
 	options.Web, err = web.New(web.Options{
 		Guard: p.guard, HTML: options.HTML, PDFs: options.PDFs, SpoolDir: cache, Renderer: rendering, Secrets: p.secrets, Engines: engines,
 		Timeout: settings.Timeout, MaxBytes: settings.MaxBytes, MaxRedirects: settings.MaxRedirects, UserAgent: settings.UserAgent,
+		Stealth: p.settings.Browser.Stealth,
 	})
 	if err != nil {
 		return exitError{err, exitUsage}

@@ -63,7 +63,7 @@ type Browser struct {
 	URL                string        `name:"BROWSER_URL" is:"credentials" help:"The http or ws address of a running browser, for connect mode."`
 	Headless           bool          `name:"BROWSER_HEADLESS" default:"true" help:"false shows the default session's window."`
 	Sandbox            bool          `name:"BROWSER_SANDBOX" shown:"true, except as root" help:"Run Chromium's own sandbox."`
-	Stealth            bool          `name:"BROWSER_STEALTH" default:"true" help:"Look like an ordinary Chrome to sites."`
+	Stealth            bool          `name:"BROWSER_STEALTH" default:"true" help:"Look like an ordinary Chrome to sites, in search and fetch too."`
 	BlockTrackers      bool          `name:"BLOCK_TRACKERS" default:"true" help:"Block a short built-in list of third-party tracker hosts."`
 	BlocklistFile      string        `name:"BLOCKLIST_FILE" is:"path" help:"More hosts to block, in hosts format."`
 	Proxy              string        `name:"BROWSER_PROXY" is:"credentials,policy" help:"An upstream HTTP or SOCKS5 proxy for the browser and the web tools."`

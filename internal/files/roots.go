@@ -51,6 +51,20 @@ func (r Roots) Open(path string) (*os.File, error) {
 	return file, r.explain(path, err)
 }
 
+// Find is [Roots.Open], but looks for a relative path in each root in turn.
+func (r Roots) Find(path string) (*os.File, error) {
+	file, err := r.Open(path)
+	for i := 1; i < len(r.Folders) && fault.CodeOf(err) == fault.NotFound && filepath.IsLocal(path); i++ {
+		if other, otherErr := r.Open(filepath.Join(r.Folders[i], path)); otherErr == nil {
+			return other, nil
+		}
+	}
+	if fault.CodeOf(err) == fault.NotFound {
+		err = fault.New(fault.NotFound, "There is no file %.300q in %s. browser_downloads lists the downloads.", path, r)
+	}
+	return file, err
+}
+
 // WriteFile saves data where only the owner can read it, and returns the
 // absolute path. A file that was there stays whole if the write fails.
 func (r Roots) WriteFile(path string, data []byte) (string, error) {

@@ -101,3 +101,16 @@ func firstChars(text string, count int) string {
 	}
 	return text
 }
+
+// Shortened returns text on one line, in at most chars characters.
+func Shortened(text string, chars int) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if chars < 2 {
+		return ""
+	}
+	if whole, _ := Cut(text, min(chars, MaxChars), ""); whole.Next == "" {
+		return text
+	}
+	part, _ := Cut(text, chars-1, "")
+	return strings.TrimSpace(part.Text) + "…"
+}

@@ -1,7 +1,6 @@
 package readable
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,28 +13,41 @@ import (
 const (
 	// An element's attributes are searched once for each of its children.
 	maxAttributes = 100
-	// Each relative link repeats the base address, however long that is.
-	maxLinkBytes = 32 << 20
+	// More text than this, if only a class hides it, may well be a closed tab's.
+	maxHiddenLabel = 120
 )
 
 var (
 	hidingStyle    = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+	hidingClass    = regexp.MustCompile(`(^|\s)(hidden|hide|d-none|is-hidden)($|\s)`)
+	showingClass   = regexp.MustCompile(`:(block|flex|grid|inline|table|contents)|\bd-(sm|md|lg|xl)-|show|visible`)
+	panelClass     = regexp.MustCompile(`(?i)collapse|accordion|tab-?(pane|content)`)
 	permalinkMarks = []string{"¶", "#", "§", "🔗", "\u200b"}
 )
 
 // dropUnseen removes what no reader sees as text. It leaves measured out of date.
 func dropUnseen(body *html.Node, measured sizes) {
+	panels := map[string]bool{}
 	prune(body, func(node *html.Node) verdict {
 		node.Attr = node.Attr[:min(len(node.Attr), maxAttributes)]
+		if id := attr(node, "aria-controls"); id != "" && !hasAttr(node, "aria-haspopup") {
+			panels[id] = true
+		}
+		if node.DataAtom == atom.Template && hasAttr(node, "shadowrootmode") {
+			rename(node, atom.Div)
+		}
+		if node.DataAtom == atom.Img {
+			loadImage(node)
+		}
 		return dropIf(is(node, atom.Script, atom.Style, atom.Template, atom.Svg, atom.Iframe, atom.Object, atom.Canvas, atom.Video, atom.Audio,
 			atom.Input, atom.Textarea, atom.Select, atom.Datalist, atom.Title, atom.Noframes, atom.Noembed, atom.Annotation))
 	})
 	measured.measure(body)
 	prune(body, func(node *html.Node) verdict {
-		if isPermalink(node, measured) {
+		if isPermalink(node, measured) || measured[node].text < maxHiddenLabel && isHiddenByClass(node) {
 			return drop
 		}
-		hidden := isHidden(node)
+		hidden := isHidden(node) && !panels[attr(node, "id")]
 		if node.DataAtom == atom.Noscript {
 			rename(node, atom.Div)
 		}
@@ -45,47 +57,22 @@ func dropUnseen(body *html.Node, measured sizes) {
 }
 
 func isHidden(node *html.Node) bool {
-	// A reader can open a closed tab or accordion.
-	if role := attr(node, "role"); role == "tabpanel" || role == "region" {
+	value, hidden := dom.GetAttribute(node, "hidden")
+	if (!hidden || value == "until-found") && node.DataAtom != atom.Noscript && !hidingStyle.MatchString(attr(node, "style")) {
 		return false
 	}
-	if value, hidden := dom.GetAttribute(node, "hidden"); hidden && value != "until-found" {
-		return true
-	}
-	return node.DataAtom == atom.Noscript || hidingStyle.MatchString(attr(node, "style"))
+	// A reader can open a closed tab or accordion.
+	role := attr(node, "role")
+	return role != "tabpanel" && role != "region" && !panelClass.MatchString(attr(node, "class"))
+}
+
+// isHiddenByClass knows the usual frameworks' names, and those that show an element again on a wide screen.
+func isHiddenByClass(node *html.Node) bool {
+	class := attr(node, "class")
+	return (strings.Contains(class, "hid") || strings.Contains(class, "none")) && hidingClass.MatchString(class) && !showingClass.MatchString(class) && attr(node, "role") != "tabpanel" && node.DataAtom != atom.Img
 }
 
 func isPermalink(node *html.Node, measured sizes) bool {
 	return node.DataAtom == atom.A && strings.HasPrefix(attr(node, "href"), "#") &&
 		measured[node].text <= int32(len("🔗")) && slices.Contains(permalinkMarks, textOf(node))
-}
-
-// resolveLinks makes every address absolute. A link that leads to no other
-// page becomes plain text, and an image with no description is removed.
-func resolveLinks(content *html.Node, base *url.URL) {
-	room, baseLength := maxLinkBytes, len(base.String())
-	resolve := func(address string) string {
-		address = strings.TrimSpace(address)
-		if room -= baseLength; room < 0 || address == "" || address[0] == '#' {
-			return ""
-		}
-		target, err := base.Parse(address)
-		if err != nil || slices.Contains([]string{"javascript", "vbscript", "data", "blob"}, target.Scheme) {
-			return ""
-		}
-		return target.String()
-	}
-	visit := func(node *html.Node) verdict {
-		switch node.DataAtom {
-		case atom.A:
-			node.Attr = []html.Attribute{{Key: "href", Val: resolve(attr(node, "href"))}}
-		case atom.Img:
-			source, alt := resolve(dom.GetAttributeOr(node, "data-src", attr(node, "src"))), strings.TrimSpace(attr(node, "alt"))
-			node.Attr = []html.Attribute{{Key: "src", Val: source}, {Key: "alt", Val: alt}}
-			return dropIf(source == "" || alt == "")
-		}
-		return enter
-	}
-	visit(content)
-	prune(content, visit)
 }

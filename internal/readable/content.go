@@ -1,10 +1,7 @@
 package readable
 
 import (
-	"cmp"
-	"regexp"
-	"strings"
-
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -23,28 +20,31 @@ var (
 	articleThresholds = thresholds{trustedCue: 0.7, child: 0.75, landmark: 0.55}
 	// A listing, a thread or a product page is made of many parts.
 	pageThresholds = thresholds{trustedCue: 0.4, child: 0.85, landmark: 0.6}
+	// A product's name and price weigh nothing beside its description.
+	productThresholds = thresholds{trustedCue: 0.4, child: 0.95, landmark: 0.6}
 )
 
 // Amounts of prose.
 const (
-	leadProse    = 350 // more than a standfirst or a notice
-	articleProse = 400 // enough for an article
+	leadProse     = 350  // more than a standfirst or a notice
+	articleProse  = 400  // enough for an article
+	minNotedProse = 1000 // more than a sidebar's
 )
 
 // page is a body on its way to being its main content. Each step is one pass.
 type page struct {
 	thresholds
-	body      *html.Node
-	isArticle bool
-	sizes     sizes
-	cues      map[*html.Node]cues
+	body                 *html.Node
+	isArticle, isProduct bool
+	sizes                sizes
+	cues                 map[*html.Node]cues
 	// The elements that hold the <main> landmark, and those that hold an <h1>.
 	holdsMain, holdsTitle map[*html.Node]bool
 }
 
 // mainContent removes the clutter from body, and returns the element that holds the rest.
-func mainContent(body *html.Node, isArticle bool, measured sizes) *html.Node {
-	p := &page{thresholds: pageThresholds, body: body, isArticle: isArticle, sizes: measured, cues: map[*html.Node]cues{}}
+func mainContent(body *html.Node, genre genre, measured sizes) (content *html.Node, notes []string) {
+	p := &page{thresholds: pageThresholds, body: body, isArticle: genre == article, isProduct: genre == product, sizes: measured, cues: map[*html.Node]cues{}}
 	if p.isArticle {
 		p.thresholds = articleThresholds
 	}
@@ -53,29 +53,20 @@ func mainContent(body *html.Node, isArticle bool, measured sizes) *html.Node {
 	p.holdsTitle = holders(body, p.isTitle)
 	p.findCues()
 	p.dropFrame()
-	p.dropClutter()
-	content := p.narrow()
-	p.dropLinkLists(content)
-	return content
-}
-
-var articleSchema = regexp.MustCompile(`"(NewsArticle|BlogPosting)"`)
-
-// declaresArticle reads what the page tells social networks and search engines.
-func declaresArticle(root *html.Node) bool {
-	for node := range root.Descendants() {
-		switch {
-		case node.DataAtom == atom.Meta && cmp.Or(attr(node, "property"), attr(node, "name")) == "og:type":
-			if strings.EqualFold(attr(node, "content"), "article") {
-				return true
-			}
-		case node.DataAtom == atom.Script && attr(node, "type") == "application/ld+json" && node.FirstChild != nil:
-			if articleSchema.MatchString(node.FirstChild.Data) {
-				return true
-			}
-		}
+	before := p.sizes[body].prose
+	if p.isProduct {
+		p.thresholds = productThresholds
+		p.dropBesideProduct()
 	}
-	return false
+	p.dropOtherPages()
+	p.dropClutter()
+	content = p.narrow()
+	p.dropCopies(content)
+	p.dropLinkLists(content)
+	if left := before - p.sizes[content].prose; left > max(minNotedProse, before/3) {
+		notes = []string{"Much text was left out as comments, reviews or side matter. full=true keeps it."}
+	}
+	return content, notes
 }
 
 func isMain(node *html.Node) bool {
@@ -93,11 +84,32 @@ func (p *page) findCues() {
 		if is(node, atom.Pre, atom.Code, atom.Td, atom.Th) && !p.isLayoutCell(node) {
 			return keep
 		}
-		if found := cuesOf(node); found != 0 && !p.holdsMain[node] && !isInSentence(node) {
+		found := cuesOf(node)
+		if node.DataAtom == atom.A && isHeading(node.Parent) && p.sizes[node].text == p.sizes[node.Parent].text {
+			found = 0
+		}
+		if size := p.sizes[node]; size.prose > 2*articleProse && size.linked*5 < size.text {
+			found &^= cards // No advertisement says so much.
+		}
+		if found&labels != 0 && (p.sizes[node].prose > 0 || first(node, atom.Code) != nil) {
+			found &^= labels
+		}
+		if found != 0 && !p.isInset(node) && !p.holdsMain[node] && !isInSentence(node) {
 			p.cues[node] = found
 		}
 		return enter
 	})
+}
+
+// isInset reports whether an aside is a box in the flow of a manual's text, such as a summary or a tip.
+func (p *page) isInset(node *html.Node) bool {
+	if node.DataAtom != atom.Aside || p.isArticle || p.sizes[node].linked*2 > p.sizes[node].text {
+		return false
+	}
+	isFlow := func(sibling *html.Node) bool {
+		return sibling != nil && (isText(sibling) || sibling.DataAtom == atom.Section && node.Parent.DataAtom == atom.Section)
+	}
+	return isFlow(dom.PrevSiblingElement(node)) || isFlow(dom.NextSiblingElement(node))
 }
 
 func (p *page) isLayoutCell(node *html.Node) bool {
@@ -105,9 +117,6 @@ func (p *page) isLayoutCell(node *html.Node) bool {
 }
 
 func isInSentence(node *html.Node) bool {
-	isWords := func(sibling *html.Node) bool {
-		return sibling != nil && sibling.Type == html.TextNode && strings.TrimSpace(sibling.Data) != ""
-	}
 	return !isBlock(node) && isWords(node.PrevSibling) && isWords(node.NextSibling)
 }
 
@@ -118,8 +127,10 @@ func (p *page) dropFrame() {
 		if p.cues[node]&frame == 0 {
 			return enter
 		}
+		// Links weigh little, so the small print under an index can outweigh it.
 		size := p.sizes[node]
-		return dropIf(size.weight() < maxWeight && (!p.holdsTitle[node] || size.blocks < 3))
+		wraps := size.weight() >= maxWeight && (size.prose > minNotedProse || !p.holdsTitle[p.body] || p.holdsTitle[node])
+		return dropIf(!wraps && (!p.holdsTitle[node] || size.blocks < 3))
 	})
 	p.sizes.measure(p.body)
 }
@@ -130,7 +141,7 @@ func (p *page) dropClutter() {
 	whole := p.sizes[p.body]
 	isWrapper := func(node *html.Node) bool { return p.sizes[node].weight() > whole.weight()/2 }
 
-	var marked [64]float64
+	var marked [64]size
 	var commentProse int32
 	var tally func(node *html.Node, inside cues)
 	tally = func(node *html.Node, inside cues) {
@@ -145,7 +156,7 @@ func (p *page) dropClutter() {
 			fresh &= comments
 		}
 		for cue := range fresh.each() {
-			marked[cue] += p.sizes[node].weight()
+			marked[cue] = marked[cue].plus(p.sizes[node])
 		}
 		for child := range node.ChildNodes() {
 			tally(child, inside|fresh)
@@ -154,8 +165,9 @@ func (p *page) dropClutter() {
 	tally(p.body, 0)
 
 	var trusted cues
-	for cue, weight := range marked {
-		if weight <= p.trustedCue*whole.weight() {
+	for cue, size := range marked {
+		// Cards are links, which weigh little even where they are the page.
+		if size.weight() <= p.trustedCue*whole.weight() && (p.isArticle || cards&(1<<cue) == 0 || size.text*2 <= whole.text) {
 			trusted |= 1 << cue
 		}
 	}

@@ -3,6 +3,7 @@ package readable
 import (
 	"iter"
 	"math/bits"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -18,18 +19,25 @@ const (
 		`<footer>/footer/[contentinfo]/<dialog>/[dialog]/[alertdialog]/cookie/cookies/consent/gdpr`
 	// What is usually clutter, though some sites use the word for their content.
 	clutterWords = `<aside>/[complementary] <header> <form> <button> nav/navigation menu sidebar masthead modal popup drawer dropdown tooltip
-		newsletter subscribe/signup share/sharing related recommended/recommendations trending/popular ad/ads/advert/advertisement/sponsored
-		promo banner cta announcement pagination/pager toc toolbar skip sr/screenreader login cart/minicart filter/filters/facets
-		widget disclaimer/legal`
+		newsletter subscribe/signup share/sharing related/similar recommended/recommendations trending/popular ad/ads/advert/advertisement/sponsored
+		announcement pagination/pager toc toolbar skip sr/screenreader/visually/visuallyhidden/clipped/offscreen login cart/minicart filter/filters/facets
+		disclaimer/legal`
+	// What is clutter where it has no prose and no code.
+	labelWords = `actions/controls reactions/likes avatar [button]/btn wishlist/swatch/swatches`
+	// The same, and some sites build whole pages of them.
+	cardWords = `promo banner cta widget`
 	// What is clutter around an article, and content in a thread or a listing.
 	articleWords = `byline author bio meta tags date/timestamp <figcaption>/caption credit`
 	commentWords = `comment/comments/disqus`
 )
 
+// A manual has signatures too, which are those of its functions.
+var forumSignature = regexp.MustCompile(`(?i)(message|post|user)[_-]*signature`)
+
 // cues is a set of cues, a bit for each.
 type cues uint64
 
-var cueOf, frame, articleClutter, comments = func() (cueOf map[string]cues, frame, article, comments cues) {
+var cueOf, frame, cards, labels, articleClutter, comments = func() (cueOf map[string]cues, frame, cards, labels, article, comments cues) {
 	cueOf = map[string]cues{}
 	next := cues(1)
 	assign := func(list string) (all cues) {
@@ -42,7 +50,7 @@ var cueOf, frame, articleClutter, comments = func() (cueOf map[string]cues, fram
 		return all
 	}
 	assign(clutterWords)
-	return cueOf, assign(frameWords), assign(articleWords), assign(commentWords)
+	return cueOf, assign(frameWords), assign(cardWords), assign(labelWords), assign(articleWords), assign(commentWords)
 }()
 
 func (c cues) each() iter.Seq[int] {
@@ -55,26 +63,37 @@ func (c cues) each() iter.Seq[int] {
 
 func cuesOf(node *html.Node) cues {
 	role := attr(node, "role")
-	found := cueOf["["+role+"]"]
-	if !isContentDespiteTag(node, role) {
-		found |= cueOf["<"+node.Data+">"]
+	var found cues
+	isContent := isContentDespiteTag(node, role)
+	if !isContent {
+		found = cueOf["["+role+"]"] | cueOf["<"+node.Data+">"]
 	}
 	for name := range strings.FieldsSeq(attr(node, "class")) {
 		found |= cuesInName(name)
 	}
+	if class := attr(node, "class"); strings.Contains(class, "ignature") && forumSignature.MatchString(class) {
+		found |= cueOf["disclaimer"]
+	}
+	if isContent {
+		found &^= cueOf["btn"]
+	}
 	// A section's id is often made from its heading, which may be about anything.
-	if is(node, atom.Div, atom.Section, atom.Ul) && !hasChild(node, isHeading) {
+	if is(node, atom.Div, atom.Section, atom.Ul) && !hasChild(node, isHeading) && !namesSection(attr(node, "id")) {
 		found |= cuesInName(attr(node, "id"))
 	}
 	return found
 }
 
+// namesSection reports whether an id is an anchor that an author gave, which manuals write in capitals.
+func namesSection(id string) bool { return strings.Contains(id, "-") && id == strings.ToUpper(id) }
+
 func isContentDespiteTag(node *html.Node, role string) bool {
+	if is(node, atom.Button, atom.A) || role == "button" { // The title of an accordion's panel, or a link.
+		return attr(node, "aria-expanded") != "" || attr(node, "aria-controls") != "" || isHeading(node.Parent) || len(attr(node, "href")) > 1 || hasChild(node, isHeading)
+	}
 	switch node.DataAtom {
-	case atom.Button: // The title of an accordion's panel.
-		return attr(node, "aria-expanded") != "" || attr(node, "aria-controls") != "" || isHeading(node.Parent)
 	case atom.Header:
-		return is(node.Parent, atom.Section, atom.Article, atom.Main) && hasChild(node, isHeading)
+		return role == "" && is(node.Parent, atom.Section, atom.Article, atom.Main) && hasChild(node, isHeading)
 	case atom.Footer:
 		return node.Parent.DataAtom == atom.Blockquote
 	case atom.Aside:

@@ -3,13 +3,13 @@ package readable
 import (
 	"context"
 	"errors"
-	"net/url"
 	"runtime"
 	"sync"
 	"time"
 
 	"spyglass/internal/child"
 	"spyglass/internal/fault"
+	"spyglass/internal/office"
 )
 
 const (
@@ -30,8 +30,7 @@ var HTMLProgram = child.Program{Name: "html", Main: func(parent *child.Conn) err
 		if err := parent.Receive(&request); err != nil {
 			return err
 		}
-		base, _ := url.Parse(request.Base) // Without one, links stay as they are.
-		document, err := readHTML(string(request.Page), base, request.Full)
+		document, err := request.read()
 		if err != nil {
 			return err
 		}
@@ -43,8 +42,20 @@ var HTMLProgram = child.Program{Name: "html", Main: func(parent *child.Conn) err
 
 type htmlRequest struct {
 	Page []byte
-	Base string
-	Full bool
+	// Office is set when Page is a Word or PowerPoint file.
+	Office bool
+	Options
+}
+
+func (r htmlRequest) read() (Document, error) {
+	if !r.Office {
+		return readHTML(string(r.Page), r.Options)
+	}
+	page, err := office.ToHTML(r.Page)
+	if err != nil {
+		return Document{}, err
+	}
+	return readHTML(page, Options{Full: true})
 }
 
 // HTMLReader reads pages a few at a time, and queues the rest. The binary must give [HTMLProgram] to child.Dispatch.
@@ -66,10 +77,18 @@ func NewHTMLReader() *HTMLReader {
 	}
 }
 
-// Read returns a page's main content or, when full is set, all of its text. Links are resolved against base.
-func (r *HTMLReader) Read(ctx context.Context, page, base string, full bool) (Document, error) {
+// Read returns a page as Markdown.
+func (r *HTMLReader) Read(ctx context.Context, page string, options Options) (Document, error) {
+	document, err := r.read(ctx, htmlRequest{Page: []byte(page), Options: options})
+	if exit, ok := errors.AsType[*child.ExitError](err); ok {
+		err = fault.New(fault.Unreadable, "The HTML cannot be read: %w. Read its source instead, or take a snapshot of it in the browser.", exit)
+	}
+	return document, err
+}
+
+func (r *HTMLReader) read(ctx context.Context, request htmlRequest) (Document, error) {
 	queue := r.small
-	if len(page) > largePage {
+	if len(request.Page) > largePage || request.Office {
 		queue = r.large
 	}
 	if err := queue.acquire(ctx); err != nil {
@@ -85,7 +104,7 @@ func (r *HTMLReader) Read(ctx context.Context, page, base string, full bool) (Do
 	}
 	stop := context.AfterFunc(ctx, process.Close)
 	var document Document
-	if err = process.Send(htmlRequest{[]byte(page), base, full}); err == nil {
+	if err = process.Send(request); err == nil {
 		err = process.Receive(&document)
 	}
 	// Ending the process is the only way to free the memory of a large page at once.
@@ -96,9 +115,6 @@ func (r *HTMLReader) Read(ctx context.Context, page, base string, full bool) (Do
 	}
 	if ctx.Err() != nil {
 		return Document{}, context.Cause(ctx)
-	}
-	if exit, ok := errors.AsType[*child.ExitError](err); ok {
-		return Document{}, fault.New(fault.Unreadable, "The HTML cannot be read: %w. Read its source instead, or take a snapshot of it in the browser.", exit)
 	}
 	return document, err
 }

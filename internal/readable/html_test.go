@@ -21,7 +21,7 @@ func TestAReaderOutlivesABadPageAHangUpAndItsProcess(t *testing.T) {
 	defer reader.Close()
 	readsASoundPage := func() {
 		t.Helper()
-		if document, err := reader.Read(t.Context(), `<a href="/a">Größe</a>`, "https://example.com/", true); document.Markdown != "[Größe](https://example.com/a)" {
+		if document, err := reader.Read(t.Context(), `<a href="/a">Größe</a>`, Options{Base: "https://example.com/", Full: true}); document.Markdown != "[Größe](https://example.com/a)" {
 			t.Fatalf("got %+v, %v", document, err)
 		}
 	}
@@ -32,14 +32,14 @@ func TestAReaderOutlivesABadPageAHangUpAndItsProcess(t *testing.T) {
 		fmt.Fprintf(&unclosed, "<b id=%d>", i)
 	}
 	// Its tree would take gigabytes.
-	if _, err := reader.Read(t.Context(), "<p>"+unclosed.String()+strings.Repeat("<p>x", 50_000), "", false); fault.CodeOf(err) != fault.Unreadable {
+	if _, err := reader.Read(t.Context(), "<p>"+unclosed.String()+strings.Repeat("<p>x", 50_000), Options{}); fault.CodeOf(err) != fault.Unreadable {
 		t.Errorf("got %v", err)
 	}
 	readsASoundPage()
 
 	gone, hangUp := context.WithCancel(t.Context())
 	hangUp()
-	if _, err := reader.Read(gone, prose("story", 1000), "", false); !errors.Is(err, context.Canceled) {
+	if _, err := reader.Read(gone, prose("story", 1000), Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	readsASoundPage()

@@ -21,6 +21,9 @@ func (p *page) narrow() *html.Node {
 		if best == nil || isText(best) || isList(best) || !isBlock(best) && p.sizes[best].blocks == 0 {
 			return parent
 		}
+		if p.isProduct && p.holdsTitle[parent] && !p.holdsTitle[best] {
+			return parent
+		}
 		need := p.child
 		if p.holdsMain[best] || p.holdsTitle[best] || holdsStory[best] {
 			need = p.landmark

@@ -129,13 +129,12 @@ func readPDF(request pdfRequest) (Document, error) {
 		if count.PageCount > 1 {
 			fmt.Fprintf(&text, "\n\n## Page %d\n\n", index+1)
 		}
-		page, err := engine.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: index}}})
+		content, err := pdfPageText(engine, requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: index}})
 		if err != nil {
 			text.WriteString("[This page is damaged.]")
 			unread++
 			continue
 		}
-		content := strings.TrimSpace(pdfLines.Replace(page.Text))
 		if content == "" {
 			unread++
 		} else {
@@ -155,6 +154,3 @@ func readPDF(request pdfRequest) (Document, error) {
 	}
 	return document, nil
 }
-
-// PDFium ends lines with CRLF, and marks where it has joined a hyphenated word.
-var pdfLines = strings.NewReplacer("\r\n", "\n", "\x02", "", "\ufffe", "")

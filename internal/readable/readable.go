@@ -1,9 +1,11 @@
-// Package readable turns HTML and PDF into Markdown for a model to read.
+// Package readable turns HTML, PDF and office files into Markdown for a model to read.
 package readable
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"spyglass/internal/words"
 
@@ -11,7 +13,23 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-const maxTitleChars = 300
+const (
+	maxTitleChars = 300
+	// A page with less Markdown than this may only wrap another.
+	wrapperBytes = 600
+)
+
+// Options say how a page is read.
+type Options struct {
+	// Base is what links are resolved against.
+	Base string
+	// Full keeps what surrounds the main content.
+	Full bool
+	// Fragment names the element whose place is wanted as [Document.Start].
+	Fragment string
+	// Links asks for [Document.Links].
+	Links bool
+}
 
 // Document is the readable form of a page or a file.
 type Document struct {
@@ -19,35 +37,67 @@ type Document struct {
 	Markdown string
 	// Notes say what the Markdown lacks. It says so too, but at a place that an excerpt may leave out.
 	Notes []string
+	// Start is the byte at which the fragment's line starts, if HasStart.
+	Start    int
+	HasStart bool
+	Links    []Link
 }
 
-// readHTML returns a page's main content or, when full is set, all of its text.
-// Links are resolved against base, which may be nil.
-func readHTML(page string, base *url.URL, full bool) (Document, error) {
+// readHTML returns a page's main content, or all of its text.
+func readHTML(page string, o Options) (Document, error) {
 	root, cut, err := parse(page)
 	if err != nil {
 		return Document{}, err
 	}
-	document, linkBase := Document{Title: titleOf(root)}, baseOf(root, base)
-	content := first(root, atom.Body)
-	if content == nil {
-		return document, nil
+	base, _ := url.Parse(o.Base) // Without one, links stay as they are.
+	document, addresses := Document{Title: titleOf(root)}, newResolver(root, base)
+	embedded := linkEmbedded(root)
+	if o.Links {
+		document.Links = addresses.followable(root)
 	}
-	isArticle, measured := declaresArticle(root), sizes{}
+	content := cmp.Or(first(root, atom.Body), element(atom.Body))
+	genre, striking, measured := declaredGenre(root), strikingRules(root), sizes{}
+	description := ""
+	if genre == product {
+		description = describedProduct(root)
+	}
+	placeStreamed(content, measured)
+	writeFormulas(content)
+	following, own := textFrom(content, o.Fragment)
 	dropUnseen(content, measured)
-	if !full {
-		content = mainContent(content, isArticle, measured)
+	markNotation(content, striking, measured)
+	spaceBoxes(content)
+	following = stillIn(content, following, own)
+	if !o.Full {
+		content, document.Notes = mainContent(content, genre, measured)
 	}
-	resolveLinks(content, linkBase)
+	if description != "" {
+		addDescription(content, description)
+	}
+	lostStart := following != nil && !markStart(content, following)
+	addresses.resolveAll(content)
 	document.Markdown, err = toMarkdown(content)
-	if !full && document.Markdown == "" {
-		return readHTML(page, base, true)
+	if !o.Full && (document.Markdown == "" || lostStart) {
+		o.Full = true
+		return readHTML(page, o)
 	}
+	document.takeStart()
+	document.nameWrapped(embedded, addresses)
 	if cut {
 		document.Markdown += fmt.Sprintf("\n\n[The page was cut here, after %d tags.]", maxTags)
-		document.Notes = []string{fmt.Sprintf("The page was cut after %d tags, and the rest was not read.", maxTags)}
+		document.Notes = append(document.Notes, fmt.Sprintf("The page was cut after %d tags, and the rest was not read.", maxTags))
 	}
 	return document, err
+}
+
+// nameWrapped adds the links to what a page with little text of its own shows, or leads on to.
+func (d *Document) nameWrapped(links []Link, addresses *resolver) {
+	for _, link := range links {
+		if link.URL = addresses.resolve(link.URL); len(d.Markdown) < wrapperBytes && link.URL != "" && !strings.Contains(d.Markdown, link.URL) {
+			written, _ := toMarkdown(element(atom.P, link.anchor())) // One link always converts.
+			d.Markdown = strings.TrimLeft(d.Markdown+"\n\n"+written, "\n")
+		}
+	}
 }
 
 func titleOf(root *html.Node) string {
@@ -59,16 +109,4 @@ func titleOf(root *html.Node) string {
 		}
 	}
 	return ""
-}
-
-func baseOf(root *html.Node, address *url.URL) *url.URL {
-	if address == nil {
-		address = new(url.URL)
-	}
-	if element := first(root, atom.Base); element != nil {
-		if base, err := address.Parse(attr(element, "href")); err == nil {
-			return base
-		}
-	}
-	return address
 }

@@ -3,7 +3,6 @@ package readable
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 )
@@ -21,8 +20,7 @@ func prose(word string, count int) string {
 
 func read(t *testing.T, page string, full bool) Document {
 	t.Helper()
-	base, _ := url.Parse("https://example.com/guide/intro")
-	document, err := readHTML(page, base, full)
+	document, err := readHTML(page, Options{Base: "https://example.com/guide/intro", Full: full})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,6 +42,8 @@ func TestMainContent(t *testing.T) {
 		{"a page builder", strings.Repeat(`<div class="builder-widget">`+prose("story", 1)+`</div>`, 8), "story", ""},
 		{"a manual whose subjects sound like clutter", `<main><h1>manual</h1>` + prose("intro", 30) + `<section id="cookie-objects"><h2>cookies</h2><p>jar</p></section>` +
 			`<pre><span class="comment">remark</span> <span class="nav">token</span></pre><aside role="note">caveat</aside></main>`, "intro cookies jar remark token caveat", ""},
+		{"a manual whose anchors sound like clutter", `<main><h1>manual</h1>` + prose("intro", 30) + `<h2><a class="toc-backref" href="#1">question</a></h2><div id="ROW-FILTER">` + prose("rows", 1) + `</div></main>`,
+			"question rows", ""},
 		{"hidden text", `<main>` + prose("story", 3) + `<p hidden>HIDDEN</p><p style="display: none">UNSEEN</p><noscript>NOSCRIPT</noscript>` +
 			`<div role="tabpanel" hidden>panel</div></main>`, "story panel", "HIDDEN UNSEEN NOSCRIPT"},
 		{"a page for readers without scripts", `<div id="app"></div><noscript>` + prose("story", 8) + `</noscript>`, "story", ""},
@@ -105,7 +105,7 @@ func TestTheMarkdownIsNeverFarLargerThanThePage(t *testing.T) {
 }
 
 func TestNestingBeyondReason(t *testing.T) {
-	if _, err := readHTML(strings.Repeat("<div>", 100_000), nil, false); !errors.Is(err, errNested) {
+	if _, err := readHTML(strings.Repeat("<div>", 100_000), Options{}); !errors.Is(err, errNested) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -115,7 +115,7 @@ func TestUnclosedTagsCannotMultiply(t *testing.T) {
 	for i := range 400 {
 		fmt.Fprintf(&page, "<b id=%d>", i)
 	}
-	if _, err := readHTML("<p>"+page.String()+strings.Repeat("<p>x", 100), nil, false); !errors.Is(err, errTangled) {
+	if _, err := readHTML("<p>"+page.String()+strings.Repeat("<p>x", 100), Options{}); !errors.Is(err, errTangled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -25,6 +25,8 @@ func shape(node *html.Node, indent int) {
 		return
 	case node.DataAtom == atom.Table:
 		shapeTable(node)
+	case node.DataAtom == atom.A:
+		shapeCard(node)
 	case is(node, atom.Ul, atom.Ol, atom.Blockquote):
 		if indent++; indent > maxIndentDepth {
 			rename(node, atom.Div)
@@ -88,7 +90,7 @@ func shapeCode(pre *html.Node) {
 		}
 	}
 	pre.FirstChild, pre.LastChild = nil, nil
-	pre.AppendChild(&html.Node{Type: html.TextNode, Data: code.String()})
+	pre.AppendChild(textNode(code.String()))
 }
 
 // shapeTable turns a table that only lays a page out into plain blocks. In a
@@ -96,7 +98,7 @@ func shapeCode(pre *html.Node) {
 func shapeTable(table *html.Node) {
 	var cells, paragraphs int
 	var rows []*html.Node
-	hasHeaders := false
+	hasHeaders := attr(table, "role") == "table"
 	for node := range table.Descendants() {
 		switch node.DataAtom {
 		case atom.Table, atom.Pre, atom.H1, atom.H2:
@@ -120,9 +122,34 @@ func shapeTable(table *html.Node) {
 		if node.Type == html.TextNode {
 			node.Data = strings.ReplaceAll(node.Data, "|", `\|`)
 		} else if isBlock(node) && !is(node, atom.Td, atom.Th, atom.Tr, atom.Thead, atom.Tbody, atom.Tfoot, atom.Caption) {
-			rename(node, atom.Span)
-			node.AppendChild(&html.Node{Type: html.TextNode, Data: " "})
-			node.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, node.FirstChild)
+			flatten(node)
 		}
+	}
+}
+
+func flatten(block *html.Node) {
+	rename(block, atom.Span)
+	block.AppendChild(textNode(" "))
+	block.InsertBefore(textNode(" "), block.FirstChild)
+}
+
+// shapeCard puts a link that holds several blocks on one line. The converter would end each of its lines with a backslash.
+func shapeCard(link *html.Node) {
+	const maxCardNodes = 200
+	var blocks []*html.Node
+	nodes, texts := 0, 0
+	for node := range link.Descendants() {
+		if nodes++; nodes > maxCardNodes || is(node, atom.Pre, atom.Table) {
+			return
+		}
+		if isWords(node) || node.DataAtom == atom.Img {
+			texts++
+		}
+		if isBlock(node) || node.DataAtom == atom.Br {
+			blocks = append(blocks, node)
+		}
+	}
+	for i := 0; i < len(blocks) && texts > 1; i++ {
+		flatten(blocks[i])
 	}
 }

@@ -39,7 +39,7 @@ func expandSpans(rows []*html.Node, maxSlots int) bool {
 		next := 0
 		for _, cell := range cells {
 			for ; columns[next] < cell.start; next++ {
-				cell.node.Parent.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: atom.Td, Data: "td"}, cell.node)
+				cell.node.Parent.InsertBefore(element(atom.Td), cell.node)
 			}
 			next++
 			setAttr(cell.node, "colspan", "")

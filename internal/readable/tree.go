@@ -17,6 +17,34 @@ func isHeading(node *html.Node) bool {
 
 func attr(node *html.Node, name string) string { return dom.GetAttributeOr(node, name, "") }
 
+func hasAttr(node *html.Node, name string) bool {
+	_, has := dom.GetAttribute(node, name)
+	return has
+}
+
+func isWords(node *html.Node) bool {
+	return node != nil && node.Type == html.TextNode && strings.TrimSpace(node.Data) != ""
+}
+
+func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
+
+// element makes one, and moves the children into it.
+func element(tag atom.Atom, children ...*html.Node) *html.Node {
+	node := &html.Node{Type: html.ElementNode, DataAtom: tag, Data: tag.String()}
+	for _, child := range children {
+		dom.RemoveNode(child)
+		node.AppendChild(child)
+	}
+	return node
+}
+
+func holds(outer, node *html.Node) bool {
+	for node != nil && node != outer {
+		node = node.Parent
+	}
+	return node != nil
+}
+
 // setAttr removes the attribute when value is empty.
 func setAttr(node *html.Node, name, value string) {
 	node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name })

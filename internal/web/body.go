@@ -12,6 +12,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/andybalholm/brotli"
@@ -34,6 +35,8 @@ const (
 	textKind
 	htmlKind
 	pdfKind
+	// officeKind is a zip archive that may be a docx, xlsx or pptx file.
+	officeKind
 )
 
 // received is a reply. A binary one has a size, and no body.
@@ -52,7 +55,7 @@ type received struct {
 }
 
 // receive leaves the body in the spool.
-func (c *Client) receive(response *http.Response, body *spool) (*received, error) {
+func (c *Client) receive(response *http.Response, body *spool, unpacks bool) (*received, error) {
 	r := &received{url: response.Request.URL, status: response.StatusCode, header: response.Header, kind: textKind}
 	raw := bufio.NewReader(response.Body)
 	if _, err := raw.Peek(1); errors.Is(err, io.EOF) {
@@ -61,6 +64,9 @@ func (c *Client) receive(response *http.Response, body *spool) (*received, error
 		return nil, err
 	}
 	coding := strings.ToLower(strings.TrimSpace(response.Header.Get("Content-Encoding")))
+	if start, _ := raw.Peek(2); unpacks && coding == "" && string(start) == "\x1f\x8b" {
+		coding = "gzip"
+	}
 	decoded, err := decode(raw, coding)
 	if err != nil {
 		return nil, err
@@ -69,7 +75,10 @@ func (c *Client) receive(response *http.Response, body *spool) (*received, error
 
 	limit := int64(c.options.MaxBytes)
 	r.size, err = io.CopyN(body, decoded, min(sniffLength, limit))
-	r.mediaType, r.kind = classify(response.Header.Get("Content-Type"), body.buffer.Bytes())
+	r.mediaType, r.kind = classify(response.Header.Get("Content-Type"), r.url.Path+" "+response.Header.Get("Content-Disposition"), body.buffer.Bytes())
+	if unpacks {
+		r.kind = textKind
+	}
 	var rest io.Writer = body
 	if r.kind == binaryKind {
 		if coding == "" && response.ContentLength > 0 {
@@ -124,8 +133,11 @@ func decode(body io.Reader, coding string) (io.ReadCloser, error) {
 	return nil, fault.New(fault.Unreadable, "The reply is encoded as %.40q, which was not asked for. Try it in the browser.", coding)
 }
 
+// officeSign is in the type, the name or the first entry of an office file. Other archives are not worth downloading.
+var officeSign = regexp.MustCompile(`(?i)officedocument|\.(doc|xls|ppt)[xm]\b|\[Content_Types\]|(_rels|docProps|xl|word|ppt)/`)
+
 // classify trusts the declared type where it names text, and otherwise the first bytes.
-func classify(contentType string, start []byte) (string, kind) {
+func classify(contentType, name string, start []byte) (string, kind) {
 	declared, _, _ := mime.ParseMediaType(contentType)
 	sniffed, _, _ := strings.Cut(http.DetectContentType(start), ";")
 	mediaType := cmp.Or(declared, sniffed)
@@ -134,6 +146,8 @@ func classify(contentType string, start []byte) (string, kind) {
 		return sniffed, pdfKind
 	case mediaType == "application/pdf":
 		return mediaType, pdfKind
+	case sniffed == "application/zip" && officeSign.MatchString(mediaType+" "+name+" "+string(start[:min(len(start), sniffLength)])):
+		return mediaType, officeKind
 	case mediaType == "text/html" || mediaType == "application/xhtml+xml":
 		return mediaType, htmlKind
 	case strings.HasPrefix(mediaType, "text/"), strings.HasSuffix(mediaType, "json"):

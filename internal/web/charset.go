@@ -52,3 +52,8 @@ func isMostlyUTF8(body []byte) bool {
 	}
 	return balance > 0
 }
+
+func (r *received) isGuessed() bool {
+	_, _, certain := charset.DetermineEncoding(r.body, r.header.Get("Content-Type"))
+	return !certain && !isMostlyUTF8(r.body)
+}

@@ -41,6 +41,9 @@ func copyID(address, text string) string {
 	return hex.EncodeToString(digest.Sum(nil))[:copyIDLength]
 }
 
+// to is the cursor of a byte in the same copy.
+func (c cursor) to(offset int) string { return c.copyID + "-" + passage.CursorAt(offset) }
+
 // cut returns the part at the cursor, whose Next names the same copy.
 func (c cursor) cut(text string, maxChars int) (passage.Part, error) {
 	part, err := passage.Cut(text, maxChars, c.place)

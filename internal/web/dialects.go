@@ -5,8 +5,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,19 +16,32 @@ import (
 	"golang.org/x/net/html"
 
 	"spyglass/internal/fault"
+	"spyglass/internal/passage"
 )
 
 var (
 	errChallenged   = fault.New(fault.Challenge, "blocked the search with a bot challenge")
 	errUnrecognised = fault.New(fault.Challenge, "sent neither results nor word that there are none, so it has blocked the search or changed its page")
+	errUnrelated    = fault.New(fault.Challenge, "sent results that have nothing to do with the query, as it does to block a search")
+	errNeedsScripts = fault.New(fault.Challenge, "keeps to a recency only in a browser")
 	errQueueFull    = fault.New(fault.Busy, "has too many searches waiting")
 )
 
+// DuckDuckGo redirects to another site for a word such as !w, unless it is quoted.
+var bang = regexp.MustCompile(`(^| )(![^\s"]+)`)
+
 var dialects = map[string]dialect{
 	"duckduckgo": {
-		address: "https://html.duckduckgo.com/html/", posts: true, isPage: true,
+		address: "https://html.duckduckgo.com/html/", posts: true, isPage: true, maxQuery: 499,
 		parameters: func(q query) map[string]string {
-			return map[string]string{"kl": duckDuckGoRegion(q), "df": q.recency[:min(len(q.recency), 1)]}
+			return map[string]string{"q": bang.ReplaceAllString(q.words, `$1"$2"`), "b": "", "kl": duckDuckGoRegion(q), "df": q.recency[:min(len(q.recency), 1)]}
+		},
+		header: func(_ query, address *url.URL) http.Header {
+			origin := address.Scheme + "://" + address.Host
+			return http.Header{
+				"Origin": {origin}, "Referer": {origin + "/"},
+				"Sec-Fetch-Dest": {"document"}, "Sec-Fetch-Mode": {"navigate"}, "Sec-Fetch-Site": {"same-origin"}, "Sec-Fetch-User": {"?1"},
+			}
 		},
 		parse: markup{
 			result: "div.web-result:not(.result--ad)", link: "a.result__a", snippet: ".result__snippet",
@@ -34,7 +49,7 @@ var dialects = map[string]dialect{
 		}.parse,
 	},
 	"bing": {
-		address: "https://www.bing.com/search", isPage: true,
+		address: "https://www.bing.com/search", isPage: true, datesNeedScripts: true,
 		parameters: func(q query) map[string]string {
 			return map[string]string{"mkt": q.locale(), "filters": bingRecency(q.recency)}
 		},
@@ -51,6 +66,12 @@ var dialects = map[string]dialect{
 				parameters["since"] = time.Now().Add(-recencies[q.recency]).Format("20060102")
 			}
 			return parameters
+		},
+		header: func(q query, _ *url.URL) http.Header {
+			if q.country == "" {
+				return nil
+			}
+			return http.Header{"Cookie": {"arc=" + strings.Replace(q.country, "gb", "uk", 1)}}
 		},
 		parse: markup{
 			result: "ul.results-standard > li", link: "h2 a", snippet: "p.s",
@@ -123,10 +144,19 @@ func unwrapDuckDuckGo(link *url.URL) string {
 	return link.String()
 }
 
+// duckDuckGoRegions are those in its own menu. Each country's usual one comes first.
+var duckDuckGoRegions = strings.Fields(`ar-es au-en at-de be-nl be-fr br-pt bg-bg ca-en ca-fr cl-es cn-zh co-es hr-hr cz-cs dk-da ee-et fi-fi fr-fr de-de gr-el
+	hk-tzh hu-hu is-is in-en id-en ie-en il-en it-it jp-jp kr-kr lv-lv lt-lt my-en mx-es nl-nl nz-en no-no pk-en pe-es ph-en pl-pl pt-pt ro-ro ru-ru xa-ar sg-en
+	sk-sk sl-sl za-en es-es es-ca se-sv ch-de ch-fr tw-tzh th-en tr-tr us-en us-es ua-uk uk-en vn-en`)
+
 func duckDuckGoRegion(q query) string {
-	region := q.country + "-" + q.language
-	own := map[string]string{"-": "wt-wt", "gb-en": "uk-en", "jp-ja": "jp-jp", "kr-ko": "kr-kr", "tw-zh": "tw-tzh", "hk-zh": "hk-tzh"}
-	return cmp.Or(own[region], region)
+	country := cmp.Or(map[string]string{"gb": "uk", "sa": "xa", "si": "sl", "sl": "none"}[q.country], q.country)
+	for _, start := range []string{country + "-" + q.language, country + "-"} {
+		if at := slices.IndexFunc(duckDuckGoRegions, func(region string) bool { return strings.HasPrefix(region, start) }); at >= 0 {
+			return duckDuckGoRegions[at]
+		}
+	}
+	return "wt-wt"
 }
 
 func unwrapBing(link *url.URL) string {
@@ -161,7 +191,7 @@ func parseSearXNG(body string) (results []Result, err error) {
 		return nil, errUnrecognised
 	}
 	if len(reply.Results) == 0 && len(reply.Unresponsive) > 0 {
-		return nil, fault.New(fault.Challenge, "got no answer from its own engines: %s", shortened(fmt.Sprint(reply.Unresponsive), 200))
+		return nil, fault.New(fault.Challenge, "got no answer from its own engines: %s", passage.Shortened(fmt.Sprint(reply.Unresponsive), 200))
 	}
 	for _, result := range reply.Results {
 		results = append(results, Result{Title: result.Title, URL: result.URL, Snippet: result.Content})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -36,6 +37,12 @@ type dialect struct {
 	// isPage says that it answers with HTML, which a browser could ask for too.
 	isPage     bool
 	parameters func(query) map[string]string
+	// header, if set, adds to a browser's.
+	header func(q query, address *url.URL) http.Header
+	// maxQuery is the most characters that it takes, if it has a limit.
+	maxQuery int
+	// datesNeedScripts is set if it ignores a recency that isn't asked for in a browser.
+	datesNeedScripts bool
 	// parse returns no results only when the engine itself says that there are none.
 	parse func(body string) ([]Result, error)
 }
@@ -77,21 +84,26 @@ func (e *engine) link(q query) *url.URL {
 func (e *engine) form(q query, values url.Values) string {
 	values.Set("q", q.words)
 	for name, value := range e.parameters(q) {
-		if value != "" {
+		if value != "" || name == "b" { // DuckDuckGo's form has that field, empty.
 			values.Set(name, value)
 		}
 	}
 	return values.Encode()
 }
 
-func (e *engine) request(q query) outgoing {
-	out := outgoing{url: e.link(q), header: http.Header{}, trusted: e.trusted}
+func (e *engine) request(q query, header http.Header) outgoing {
+	if !e.isPage {
+		header = http.Header{"Accept": {"application/json"}}
+	} else if q.country != "" {
+		header.Set("Accept-Language", q.locale()+","+q.language+";q=0.9") // Bing's region follows it.
+	}
+	if e.header != nil {
+		maps.Copy(header, e.header(q, e.url))
+	}
+	out := outgoing{url: e.link(q), header: header, trusted: e.trusted}
 	if e.posts {
 		out.method, out.url, out.body = http.MethodPost, e.url, e.form(q, url.Values{})
-		out.header.Set("Content-Type", "application/x-www-form-urlencoded")
-	}
-	if !e.isPage {
-		out.header.Set("Accept", "application/json")
+		out.header.Set("Content-Type", "application/x-www-form-urlencoded; charset=UTF-8")
 	}
 	if e.keyHeader != "" {
 		out.header.Set(e.keyHeader, e.key)

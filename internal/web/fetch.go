@@ -3,9 +3,11 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"spyglass/internal/challenge"
 	"spyglass/internal/fault"
@@ -35,83 +37,89 @@ type Fetch struct {
 	// Full keeps what surrounds the main content.
 	Full bool
 	Window
-}
 
-// Page is a fetched page, or a part of one.
-type Page struct {
-	URL, Title string
-	Status     int
-	Rendered   bool
-	// Notes say what the reader would otherwise miss, such as that the body was cut.
-	Notes []string
-	passage.Part
-
-	asked string
+	fragment string
+	links    bool
 }
 
 // Fetch returns a page as Markdown. An HTTP error is a page like any other.
 func (c *Client) Fetch(ctx context.Context, fetch Fetch) (Page, error) {
-	at, err := fetch.open()
-	if err != nil {
-		return Page{}, err
-	}
 	address, err := parseURL(fetch.URL)
 	if err != nil {
 		return Page{}, err
 	}
-	page, kept := c.pages.get(at.copyID)
-	if !kept || page.asked != address.String() && page.URL != address.String() {
-		if fetch.Render == RenderAlways {
-			page, err = c.render(ctx, address, fetch)
-		} else {
-			var reply *received
-			if reply, err = c.send(ctx, outgoing{url: address}); err == nil {
-				defer reply.release()
-				page, err = c.read(ctx, reply, fetch)
-			}
-		}
-		if err != nil {
-			return Page{}, err
-		}
-		page.Text = c.mask.Text(page.Text)
-		if fetch.Query != "" {
-			page.keepRelevant(fetch.Query, fetch.MaxChars)
-		}
-		page.asked, kept = address.String(), false
-		id := copyID(page.asked, page.Text)
-		if at.copyID != "" && at.copyID != id {
-			return Page{}, fault.New(fault.InvalidArgument, "The cursor is for another page, or for a copy that has expired and has since changed. Start over with no cursor.")
-		}
-		at.copyID = id
+	if fetch.Query == "" {
+		fetch.fragment = address.Fragment
 	}
-	whole := page
-	if page.Part, err = at.cut(whole.Text, fetch.MaxChars); page.Next != "" && !kept {
-		c.pages.put(at.copyID, whole, len(whole.Text))
-	}
-	return page, err
+	name, _, _ := strings.Cut(address.String(), "#")
+	return c.Part(name, fetch.Window, func() (Page, error) {
+		page, err := c.load(ctx, address, fetch)
+		narrowed := c.narrow(page, fetch.Query, fetch.fragment, fetch.MaxChars)
+		if err == nil && narrowed.Text == "" && fetch.Query != "" && page.hasRest {
+			fetch.Full = true // The words may be in what was left out.
+			page, err = c.load(ctx, address, fetch)
+			narrowed = c.narrow(page, fetch.Query, "", fetch.MaxChars)
+		}
+		return narrowed, err
+	})
 }
 
-func (c *Client) read(ctx context.Context, reply *received, fetch Fetch) (Page, error) {
-	page := Page{URL: reply.url.String(), Status: reply.status}
-	if reply.cut != "" {
-		page.Notes = append(page.Notes, reply.cut)
+func (c *Client) load(ctx context.Context, address *url.URL, fetch Fetch) (Page, error) {
+	if fetch.Render == RenderAlways {
+		return c.render(ctx, address, fetch)
+	}
+	header := c.pageHeader()
+	// A site's own Markdown has neither its menus nor its ids.
+	if !fetch.Full && fetch.fragment == "" {
+		header.Set("Accept", "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8")
+	}
+	reply, err := c.send(ctx, outgoing{url: address, header: header})
+	if err != nil {
+		return Page{}, err
+	}
+	defer reply.release()
+	if reply.kind == htmlKind {
+		return c.loadHTML(ctx, reply.page(), reply, fetch)
+	}
+	if vendor := challenge.Detect("", reply.status, reply.header); vendor != "" && reply.kind == textKind {
+		return c.pastChallenge(ctx, vendor, reply.url, fetch)
+	}
+	return c.readBody(ctx, reply.page(), reply)
+}
+
+func (r *received) page() Page {
+	page := Page{URL: r.url.String(), Status: r.status}
+	if r.cut != "" {
+		page.Notes = []string{r.cut}
+	}
+	return page
+}
+
+// readBody reads any but HTML.
+func (c *Client) readBody(ctx context.Context, page Page, reply *received) (Page, error) {
+	if reply.cut != "" && (reply.kind == pdfKind || reply.kind == officeKind) {
+		return Page{}, fault.New(fault.TooLarge, "%s A part of such a file cannot be read: try again, or raise that limit.", reply.cut)
 	}
 	switch reply.kind {
-	case binaryKind:
-		page.Text = reply.description()
 	case pdfKind:
-		if reply.cut != "" {
-			return Page{}, fault.New(fault.TooLarge, "%s A part of a PDF cannot be read: try again, or raise that limit.", reply.cut)
-		}
 		return c.readPDF(ctx, page, reply.body)
-	case htmlKind:
-		return c.loadHTML(ctx, page, reply, fetch)
-	case textKind:
-		if vendor := challenge.Detect("", reply.status, reply.header); vendor != "" {
-			return c.pastChallenge(ctx, vendor, reply.url, fetch)
+	case officeKind:
+		if document, err := c.options.HTML.ReadOffice(ctx, reply.body); !errors.Is(err, readable.ErrNotOffice) {
+			return page.with(document), err
 		}
-		page.Text = reply.text()
+		reply.kind = binaryKind
+	case textKind:
+		page.Text, page.isMarkdown = reply.text(), strings.HasSuffix(reply.mediaType, "markdown")
+		if reply.isGuessed() {
+			page.Notes = append(page.Notes, "The text names no encoding and is not UTF-8, so it was read as Western European. If it is garbled, get it in UTF-8.")
+		}
+		if title := firstHeading.FindStringSubmatch(page.Text); title != nil && page.isMarkdown {
+			page.Title = passage.Shortened(title[1], maxTitleChars)
+		}
+		return page, nil
+	case binaryKind, htmlKind:
 	}
+	page.Text = reply.description()
 	return page, nil
 }
 
@@ -120,7 +128,7 @@ func (c *Client) loadHTML(ctx context.Context, page Page, reply *received, fetch
 	if vendor := challenge.Detect(source, reply.status, reply.header); vendor != "" {
 		return c.pastChallenge(ctx, vendor, reply.url, fetch)
 	}
-	page, err := c.extract(ctx, page, source, fetch.Full)
+	page, err := c.extract(ctx, page, source, fetch)
 	if err != nil || reply.status >= 300 || reply.cut != "" || !isShell(source, page.Text) {
 		return page, err
 	}
@@ -177,7 +185,7 @@ func (c *Client) render(ctx context.Context, address *url.URL, fetch Fetch) (Pag
 	if len(rendered.HTML) > c.options.MaxBytes {
 		rendered.HTML, page.Notes = rendered.HTML[:c.options.MaxBytes], []string{c.cutAtLimit()}
 	}
-	return c.extract(ctx, page, rendered.HTML, fetch.Full)
+	return c.extract(ctx, page, rendered.HTML, fetch)
 }
 
 func (c *Client) readPDF(ctx context.Context, page Page, file []byte) (Page, error) {
@@ -185,18 +193,14 @@ func (c *Client) readPDF(ctx context.Context, page Page, file []byte) (Page, err
 	return page.with(document), err
 }
 
-func (c *Client) extract(ctx context.Context, page Page, source string, full bool) (Page, error) {
-	document, err := c.options.HTML.Read(ctx, source, page.URL, full)
+func (c *Client) extract(ctx context.Context, page Page, source string, fetch Fetch) (Page, error) {
+	document, err := c.options.HTML.Read(ctx, source, readable.Options{Base: page.URL, Full: fetch.Full, Fragment: fetch.fragment, Links: fetch.links})
+	page.hasRest = !fetch.Full
 	return page.with(document), err
 }
 
-func (p Page) with(document readable.Document) Page {
-	p.Title, p.Text, p.Notes = document.Title, document.Markdown, append(p.Notes, document.Notes...)
-	return p
-}
-
 var (
-	linkTarget   = regexp.MustCompile(`\]\([^)]*\)`)
+	firstHeading = regexp.MustCompile(`(?m)^# (.+)`)
 	changesLater = regexp.MustCompile(`(?i)<script|http-equiv=["']?refresh`)
 	shellSigns   = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)(enable|requires?|turn on) javascript`),

@@ -21,7 +21,9 @@ type Search struct {
 	// Recency is day, week, month or year.
 	Recency string
 	// Region is a country, with or without a language: de, en-US or us-en.
-	Region     string
+	Region string
+	// Engine asks only that one, and never the cache.
+	Engine     string
 	MaxResults int
 	// MaxChars is one budget for all the snippets.
 	MaxChars int

@@ -104,8 +104,8 @@ func responseOf(reply *received) Response {
 		response.Notes = append(response.Notes, reply.cut)
 	}
 	switch reply.kind {
-	case pdfKind:
-		response.Text = reply.description() + " fetch_url reads a PDF's text."
+	case pdfKind, officeKind:
+		response.Text = reply.description() + " fetch_url reads its text."
 	case binaryKind:
 		response.Text = reply.description()
 	case textKind, htmlKind:

@@ -2,11 +2,16 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"spyglass/internal/passage"
+	"spyglass/internal/relevant"
 )
 
 const (
@@ -33,7 +38,7 @@ func tidy(results []Result, site string) []Result {
 			continue
 		}
 		link.User = nil
-		result = Result{shortened(cmp.Or(result.Title, link.Host), maxTitleChars), link.String(), shortened(result.Snippet, maxSnippetChars)}
+		result = Result{passage.Shortened(cmp.Or(result.Title, link.Host), maxTitleChars), link.String(), passage.Shortened(result.Snippet, maxSnippetChars)}
 		if place, seen := places[pageKey(link)]; !seen && len(kept) < maxResults {
 			places[pageKey(link)], kept = len(kept), append(kept, result)
 		} else if seen && len(result.Snippet) > len(kept[place].Snippet) {
@@ -41,6 +46,18 @@ func tidy(results []Result, site string) []Result {
 		}
 	}
 	return kept
+}
+
+// Operators say where to look or what to leave out, so results need not show them.
+var operator = regexp.MustCompile(`(^| )(-\S+|(site|filetype|ext|lang|loc):\S+|OR\b|(intitle|inurl|intext|inbody):)`)
+
+// concern reports whether the results, taken together, are about the query.
+func concern(results []Result, q query) bool {
+	var text strings.Builder
+	for _, result := range results[:min(len(results), maxResults)] {
+		fmt.Fprintf(&text, "%.300s %.300s %.1000s\n", result.Title, result.URL, result.Snippet)
+	}
+	return relevant.Concerns(text.String(), operator.ReplaceAllString(q.words, " "))
 }
 
 // pageKey is the same for the addresses of one page.
@@ -60,7 +77,7 @@ func fitSnippets(results []Result, budget int) []Result {
 	}
 	slices.SortStableFunc(snippets, func(a, b *string) int { return utf8.RuneCountInString(*a) - utf8.RuneCountInString(*b) })
 	for i, snippet := range snippets {
-		*snippet = shortened(*snippet, budget/(len(snippets)-i))
+		*snippet = passage.Shortened(*snippet, budget/(len(snippets)-i))
 		budget -= utf8.RuneCountInString(*snippet)
 	}
 	return results

@@ -3,10 +3,12 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
@@ -36,8 +38,8 @@ func (c *Client) Search(ctx context.Context, search Search) (Results, error) {
 	}
 	key := fmt.Sprintf("%q", q)
 	found, cached := c.searches.get(key)
-	if !cached {
-		if found, err = c.askEngines(ctx, q); err != nil {
+	if !cached || search.Engine != "" {
+		if found, err = c.askEngines(ctx, q, search.Engine); err != nil {
 			return Results{}, err
 		}
 		c.searches.put(key, found, sizeOf(found.Results))
@@ -47,18 +49,23 @@ func (c *Client) Search(ctx context.Context, search Search) (Results, error) {
 	return found, nil
 }
 
-func (c *Client) askEngines(ctx context.Context, q query) (Results, error) {
+func (c *Client) askEngines(ctx context.Context, q query, only string) (Results, error) {
 	if len(c.engines) == 0 {
 		return Results{}, fault.New(fault.Unavailable, "No search engine is set. Name one in SPYGLASS_SEARCH_ENGINES.")
 	}
 	// An engine that refused lately is the last resort.
 	var ready, resting []*engine
 	for _, e := range c.engines {
-		if e.isResting() {
+		switch {
+		case only != "" && e.name != only:
+		case e.isResting():
 			resting = append(resting, e)
-		} else {
+		default:
 			ready = append(ready, e)
 		}
+	}
+	if ready == nil && resting == nil {
+		return Results{}, fault.New(fault.InvalidArgument, "SPYGLASS_SEARCH_ENGINES doesn't name %.40q. Add it there, or leave engine out.", only)
 	}
 	var reports []string
 	var codes []fault.Code
@@ -75,21 +82,19 @@ func (c *Client) askEngines(ctx context.Context, q query) (Results, error) {
 	if len(slices.Compact(codes)) == 1 {
 		code = codes[0]
 	}
+	if only != "" {
+		return Results{}, fault.New(code, "%s", reports[0])
+	}
 	return Results{}, fault.New(code, "The search failed on every engine. %s Try again in a few minutes, fetch a page that you know of, or add an engine to SPYGLASS_SEARCH_ENGINES.",
 		strings.Join(reports, " "))
 }
 
 // ask tries the engine directly, and when that is refused, through the browser.
 func (c *Client) ask(ctx context.Context, e *engine, q query) ([]Result, error) {
-	if err := e.awaitTurn(ctx); err != nil {
-		return nil, err
+	if e.maxQuery > 0 && utf8.RuneCountInString(q.words) > e.maxQuery {
+		return nil, fault.New(fault.InvalidArgument, "takes a query of at most %d characters", e.maxQuery)
 	}
-	var results []Result
-	reply, err := c.send(ctx, e.request(q))
-	if err == nil {
-		results, err = e.read(reply.status, reply.text())
-		reply.release()
-	}
+	results, err := c.askDirectly(ctx, e, q)
 	if fault.CodeOf(err) == fault.Challenge && e.isPage && c.options.Renderer != nil {
 		refusal := err
 		if results, err = c.askInBrowser(ctx, e, q); err != nil {
@@ -97,7 +102,7 @@ func (c *Client) ask(ctx context.Context, e *engine, q query) ([]Result, error) 
 		}
 	}
 	if err != nil {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && !errors.Is(err, errNeedsScripts) && !errors.Is(err, errQueueFull) {
 			e.rest(engineRest)
 		}
 		return nil, err
@@ -108,6 +113,21 @@ func (c *Client) ask(ctx context.Context, e *engine, q query) ([]Result, error) 
 		return nil, fault.New(fault.FetchFailed, "sent only results that are on other sites, or lead nowhere")
 	}
 	return kept, nil
+}
+
+func (c *Client) askDirectly(ctx context.Context, e *engine, q query) ([]Result, error) {
+	if e.datesNeedScripts && q.recency != "" {
+		return nil, errNeedsScripts
+	}
+	if err := e.awaitTurn(ctx); err != nil {
+		return nil, err
+	}
+	reply, err := c.send(ctx, e.request(q, c.pageHeader()))
+	if err != nil {
+		return nil, err
+	}
+	defer reply.release()
+	return e.read(q, reply.status, reply.text())
 }
 
 func (c *Client) askInBrowser(ctx context.Context, e *engine, q query) ([]Result, error) {
@@ -123,13 +143,19 @@ func (c *Client) askInBrowser(ctx context.Context, e *engine, q query) ([]Result
 	if err != nil {
 		return nil, err
 	}
-	return e.read(cmp.Or(page.Status, http.StatusOK), page.HTML)
+	return e.read(q, cmp.Or(page.Status, http.StatusOK), page.HTML)
 }
 
-func (e *engine) read(status int, body string) ([]Result, error) {
+func (e *engine) read(q query, status int, body string) ([]Result, error) {
 	switch {
 	case status == http.StatusOK:
-		return e.parse(body)
+		results, err := e.parse(body)
+		if len(results) > 0 && e.isPage && !concern(results, q) {
+			return nil, errUnrelated
+		}
+		return results, err
+	case status == http.StatusUnprocessableEntity && q.country != "" && !strings.Contains(body, "TOKEN"):
+		return nil, fault.New(fault.FetchFailed, "refused the search (HTTP 422), as it does for a country that it doesn't cover: try with no region")
 	case status == http.StatusForbidden && e.name == "searxng":
 		return nil, fault.New(fault.Challenge, "refused the search (HTTP 403): its settings must list json under search.formats")
 	case e.keyHeader != "" && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity}, status):

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	utls "github.com/refraction-networking/utls"
 	"golang.org/x/net/publicsuffix"
 
 	"spyglass/internal/egress"
@@ -30,7 +31,14 @@ func parseURL(address string) (*url.URL, error) {
 	return egress.ParseURL(address)
 }
 
-func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+type transport interface {
+	http.RoundTripper
+	CloseIdleConnections()
+}
+
+func newTransport(dial dialFunc) *http.Transport {
 	return &http.Transport{
 		DialContext:            dial,
 		ForceAttemptHTTP2:      true,
@@ -54,6 +62,10 @@ type outgoing struct {
 	// secretHeaders and secretBody say where secrets were filled in.
 	secretHeaders []string
 	secretBody    bool
+	// follow, if set, can refuse a redirect.
+	follow func(*url.URL) error
+	// unpacks takes the reply for text, which may be a .gz file.
+	unpacks bool
 }
 
 // transfer is one request with its redirects.
@@ -114,7 +126,7 @@ func (c *Client) download(ctx context.Context, out outgoing, body *spool) (*rece
 	var reply *received
 	if err == nil {
 		defer response.Body.Close()
-		reply, err = c.receive(response, body)
+		reply, err = c.receive(response, body, out.unpacks)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -147,6 +159,11 @@ func (t transfer) redirect(next *http.Request, before []*http.Request) error {
 	if len(before) > t.options.MaxRedirects {
 		return fault.New(fault.FetchFailed, "%s redirects more than %d times (SPYGLASS_WEB_MAX_REDIRECTS), perhaps in a loop. Try it in the browser.", t.url.Host, t.options.MaxRedirects)
 	}
+	if t.follow != nil {
+		if err := t.follow(next.URL); err != nil {
+			return err
+		}
+	}
 	if err := t.check(next.Context(), next.URL); err != nil {
 		return fault.New(fault.CodeOf(err), "%s redirects elsewhere. %w", before[len(before)-1].URL.Host, err)
 	}
@@ -177,6 +194,9 @@ func (t transfer) explain(err error) error {
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
+	}
+	if certificate, ok := errors.AsType[*utls.CertificateVerificationError](err); ok {
+		err = &tls.CertificateVerificationError{Err: certificate.Err}
 	}
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.New(fault.FetchFailed, "The certificate of %s is not valid (%w). Use another source.", host, certificate.Err)

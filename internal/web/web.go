@@ -1,18 +1,15 @@
-// Package web searches and fetches without a tab. All that it sends passes the guard.
+// Package web searches, fetches and reads files without a tab. All that it sends passes the guard.
 package web
 
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"spyglass/internal/egress"
 	"spyglass/internal/readable"
 	"spyglass/internal/secret"
 )
-
-const chromeUserAgent = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
 
 // Options configure a Client.
 type Options struct {
@@ -30,6 +27,8 @@ type Options struct {
 	MaxRedirects int
 	// UserAgent is Chrome's when empty.
 	UserAgent string
+	// Stealth makes the handshake and the headers Chrome's too, unless UserAgent says something else.
+	Stealth bool
 	// Engines are tried in order.
 	Engines []Engine
 }
@@ -52,9 +51,9 @@ type Rendered struct {
 // Client is safe for concurrent use.
 type Client struct {
 	options Options
-	guarded *http.Transport
+	guarded transport
 	// trusted reaches the search addresses that the operator set.
-	trusted *http.Transport
+	trusted transport
 	engines []*engine
 	// mask hides the secrets before a text is cut, where half of one would get past it.
 	mask   *secret.Mask
@@ -67,6 +66,7 @@ type Client struct {
 
 // New checks the engines' settings. It opens no connection.
 func New(options Options) (*Client, error) {
+	options.Stealth = options.Stealth && options.UserAgent == ""
 	options.UserAgent = cmp.Or(options.UserAgent, chromeUserAgent)
 	c := &Client{
 		options:   options,
@@ -77,6 +77,9 @@ func New(options Options) (*Client, error) {
 		pages:     newCache[Page](15*time.Minute, 64<<20),
 		responses: newCache[Response](15*time.Minute, 64<<20),
 		searches:  newCache[Results](5*time.Minute, 4<<20),
+	}
+	if options.Stealth {
+		c.guarded, c.trusted = newChromeTransport(options.Guard.DialContext), newChromeTransport(options.Guard.DialTrusted)
 	}
 	for _, setting := range options.Engines {
 		engine, err := newEngine(setting)

@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 func TestRegions(t *testing.T) {
 	for region, want := range map[string]string{
 		"de": "de-DE de-de", "JP": "ja-JP jp-jp", "uk": "en-GB uk-en", "us-en": "en-US us-en", "en-us": "en-US us-en", "fr-CA": "fr-CA ca-fr", "ca-fr": "fr-CA ca-fr", "wt-wt": " wt-wt",
+		"in": "hi-IN in-en", "sa": "ar-SA xa-ar", "si": "sl-SI sl-sl", "ke": "sw-KE wt-wt",
 	} {
 		q, err := Search{Query: "tea", Region: region}.check()
 		if got := q.locale() + " " + duckDuckGoRegion(q); err != nil || got != want {
@@ -48,23 +49,6 @@ func TestIsShell(t *testing.T) {
 	} {
 		if isShell(c.source, c.markdown) != c.want {
 			t.Errorf("%s with %d bytes of text: want %v", c.source, len(c.markdown), c.want)
-		}
-	}
-}
-
-func TestKeepRelevant(t *testing.T) {
-	rows := strings.Repeat("| other | a row about something else |\n", 100)
-	for _, c := range []struct{ name, markdown, query, keeps, drops string }{
-		{"a term stays with its definition", "strip(chars)\n\nRemoves spaces.\n\njoin(parts)\n\nGlues strings together.", "glue", "join(parts)\n\nGlues", "strip"},
-		{"a row keeps its table's head", "| Code | Meaning |\n|---|---|\n" + rows + "| 418 | teapot |\n" + rows, "teapot", "| Code | Meaning |\n|---|---|\n", rows},
-		{"a comment in code is no heading", "## Shell\n\n```\n# not a heading\n```\n\nOther.\n\nThen reboot.", "reboot", "## Shell\n\nThen reboot.", "heading"},
-		{"a heading finds its section", "## Refunds\n\nWithin a month.\n\n## Delivery\n\nBy bicycle.", "refund", "Within a month.", "bicycle"},
-		{"a script without spaces", "東京は日本の首都です。\n\n大阪では食べ物が有名。", "首都", "東京", "大阪"},
-	} {
-		var page Page
-		page.Text = c.markdown
-		if page.keepRelevant(c.query, 0); !strings.Contains(page.Text, c.keeps) || strings.Contains(page.Text, c.drops) {
-			t.Errorf("%s: got %q", c.name, page.Text)
 		}
 	}
 }

@@ -1,21 +1,26 @@
-package web
+package relevant
 
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"spyglass/internal/passage"
+	"spyglass/internal/words"
 )
 
 // The largest block that one match returns. The rows of a table have little to do with each other.
 const blockChars, rowsChars = 1200, 400
 
-var headingLine = regexp.MustCompile(`^(#{1,6}) \S`)
+var (
+	headingLine = regexp.MustCompile(`^(#{1,6}) \S`)
+	linkTarget  = regexp.MustCompile(`\]\([^)]*\)`)
+)
 
 type heading struct {
-	line  string
-	level int
-	above *heading
+	line          string
+	level, offset int
+	above         *heading
 }
 
 // path lists the headings from the outermost down to h.
@@ -26,10 +31,51 @@ func (h *heading) path() []*heading {
 	return append(h.above.path(), h)
 }
 
+func (h *heading) words() string {
+	return wholeLink.ReplaceAllString(h.line[min(h.level+1, len(h.line)):], "$1")
+}
+
+// cost is the room that the headings down to h take, but for those that are paid for.
+func (h *heading) cost(paid map[*heading]bool) (chars int) {
+	for _, above := range h.path() {
+		if !paid[above] {
+			chars += len(above.line) + len("\n\n")
+		}
+	}
+	return chars
+}
+
+func (h *heading) pay(paid map[*heading]bool) {
+	for _, above := range h.path() {
+		paid[above] = true
+	}
+}
+
+// Headings lists those of some Markdown.
+func Headings(markdown string) (all []passage.Heading) {
+	_, headings := splitBlocks(markdown)
+	for _, h := range headings {
+		all = append(all, passage.Heading{Text: words.Shorten(h.words(), passage.HeadingChars), Level: h.level, Offset: h.offset})
+	}
+	return all
+}
+
 // block is a paragraph, a list, a table or some code, or a piece of a long one.
 type block struct {
 	text  string
 	under *heading
+}
+
+// isLabel reports whether b is a term or a question, and no sentence.
+func (b block) isLabel() bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(b.text, "* "))
+	return len(b.text) < 300 && !strings.Contains(b.text, "\n") && !strings.ContainsRune(".!。:", last)
+}
+
+// introduces reports whether b is a label or a lead-in, which means little apart from the next block.
+func (b block) introduces(next block) bool {
+	leadsToCode := strings.HasPrefix(next.text, "```") && !strings.HasPrefix(b.text, "```")
+	return b.under == next.under && (b.isLabel() || strings.HasSuffix(strings.TrimRight(b.text, "* "), ":") || leadsToCode)
 }
 
 // splitBlocks cuts Markdown at its blank lines and headings, but not inside code.
@@ -61,7 +107,7 @@ func splitBlocks(markdown string) (blocks []block, headings []*heading) {
 			for under != nil && under.level >= level {
 				under = under.above
 			}
-			under = &heading{shortened(bare, 200), level, under}
+			under = &heading{passage.Shortened(bare, 200), level, end - len(line), under}
 			headings = append(headings, under)
 		}
 	}
@@ -88,17 +134,4 @@ func pieces(text string) (all []string) {
 		all, text = append(all, head+strings.TrimRight(part.Text, "\n")+tail), text[len(part.Text):]
 	}
 	return all
-}
-
-// shortened returns text on one line, in at most chars characters.
-func shortened(text string, chars int) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if chars < 2 {
-		return ""
-	}
-	if whole, _ := passage.Cut(text, min(chars, passage.MaxChars), ""); whole.Next == "" {
-		return text
-	}
-	part, _ := passage.Cut(text, chars-1, "")
-	return strings.TrimSpace(part.Text) + "…"
 }
