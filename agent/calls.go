@@ -30,6 +30,8 @@ type callHistory struct {
 	opened []string
 	// byteOverhead is how many more bytes than characters the latest page had, as a fraction.
 	byteOverhead float64
+	// figures are the runs of digits in all results.
+	figures map[string]bool
 	// seen counts each call with its result.
 	seen map[[sha256.Size]byte]int
 	// repeats is that count for the latest call.
@@ -147,6 +149,7 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 		return r.show(reply.Data)
 	}
 	r.text = reply.Text
+	l.calls.noteFigures(r.text)
 	if reader, ok := l.goal.(reader); ok {
 		reader.read(ctx, op, args, reply)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 )
 
 // maxReviewChars bounds the page that is shown again. The model can read on.
@@ -38,5 +39,26 @@ func (l *loop) review(ctx context.Context, args arguments, r *result) (answered 
 	r.fromWeb, r.page = true, true
 	r.advice = fmt.Sprintf("Not finished yet. That is the page now. Check it against the task: %s\n"+
 		"If a step is missing, do it. If the page refused, call finish with success false. If all is done, call finish again.", line(l.request.Task, 1000))
+	if unseen := l.calls.unseenFigure(args.text("output"), l.request.Task+"\n"+r.text); unseen != "" {
+		r.advice += fmt.Sprintf("\nYour answer has %s, which no page has shown. Unless you worked it out, go to the page that says it.", unseen)
+	}
 	return true, nil
+}
+
+var figure = regexp.MustCompile(`\d+`)
+
+// unseenFigure returns one in an answer that is in no result so far, nor in the other text.
+func (h *callHistory) unseenFigure(answer, other string) string {
+	h.noteFigures(other)
+	unseen, _ := find(figure.FindAllString(answer, -1), func(digits string) bool { return !h.figures[digits] })
+	return line(unseen, 20)
+}
+
+func (h *callHistory) noteFigures(text string) {
+	if h.figures == nil {
+		h.figures = map[string]bool{}
+	}
+	for _, digits := range figure.FindAllString(anyRef.ReplaceAllString(text, ""), -1) {
+		h.figures[digits] = true
+	}
 }

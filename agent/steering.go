@@ -24,8 +24,10 @@ var (
 	address = regexp.MustCompile(`https?://(?:[^\s"<>()]|\([^\s"<>()]*\))*(?:[^\s"<>().,;:?!']|\([^\s"<>()]*\))`)
 	// siteMenu is a menu above a page's first heading. One below it, such as a list's pages, is a part of the content.
 	siteMenu = regexp.MustCompile(`\A((?:[^#\n].*\n){1,4}?)nav: .*\n((?:[^#\n].*\n){0,3}#)`)
+	// siteFooter is a long row of links among a page's last lines. One with figures may be a list's pages.
+	siteFooter = regexp.MustCompile(`\n(?:\[[^\]\n\d]{1,30}\]\(e\d+\) ?){6,}((?:\n[^#\n].*){0,3})\z`)
 	// fieldRef is the ref of what takes a value.
-	fieldRef = regexp.MustCompile(`\b(?:textbox|searchbox|combobox|listbox|spinbutton|slider|date|editable|color)(?: "(?:[^"\\]|\\.)*")? (e\d+)\b`)
+	fieldRef = regexp.MustCompile(`\b(?:textbox|searchbox|combobox|listbox|spinbutton|slider|date|editable|color|checkbox|radio|switch)(?: "(?:[^"\\]|\\.)*")? (e\d+)\b`)
 )
 
 // steering is what a small model is kept from, and held to, in its next turn.
@@ -58,7 +60,10 @@ func (l *loop) steer(latest *turn) {
 	}
 	for _, r := range latest.results {
 		if _, hasMenu := l.toolbox.packed[showMenu.short]; hasMenu && l.toolbox.kit != nil && r.call.Name != showMenu.short {
-			r.text = siteMenu.ReplaceAllString(r.text, "$1$2") // It takes any link that is named like its task for the way there.
+			// It takes any link that is named like its task for the way there.
+			if bare := siteMenu.ReplaceAllString(r.text, "$1$2"); bare != r.text {
+				r.text = siteFooter.ReplaceAllString(bare, "$1")
+			}
 		}
 		s.note(r)
 	}

@@ -25,7 +25,8 @@ func TestASuccessIsCheckedAgainstThePageOnce(t *testing.T) {
 	harness.Contains(t, r.told("Order a saw", 4), `= "saw"`, "</data>\n\nNot finished yet", "the task: Order a saw")
 	harness.Contains(t, string(run.Output), "Now it is")
 
-	run = r.play("Order a plane", nil, open, scripted.Finish("Ordered."), scripted.Call("finish", "output", "It was not.", "success", false))
+	run = r.play("Order a plane", nil, open, scripted.Finish("Order 918273."), scripted.Call("finish", "output", "It was not.", "success", false))
+	harness.Contains(t, r.told("Order a plane", 3), "918273, which no page has shown")
 	if run.Success || run.Steps != 3 {
 		t.Errorf("a claim that was taken back: %s", run.Text)
 	}
@@ -83,10 +84,10 @@ func TestASmallModelGetsFewToolsAndIsSteered(t *testing.T) {
 func TestASmallModelSeesASitesMenuOnlyWhenItAsks(t *testing.T) {
 	t.Parallel()
 	r := startAgents(t, scripted.Options{}, harness.Settings{"AGENT_LLM_SMALL": "true"})
-	page := r.site.Page(`<nav><a href=/1>Offers</a> <a href=/2>Help</a></nav><h1>Saws</h1><p>Three of nine.<nav><a href=/3>Next</a> <a href=/4>Last</a></nav>`)
+	page := r.site.Page(`<nav><a href=/1>Offers</a> <a href=/2>Help</a></nav><h1>Saws</h1><p>Three of nine.<nav><a href=/3>Next</a> <a href=/4>Last</a></nav><p>` + strings.Repeat("<a href=/5>Terms</a> ", 6))
 	mustSucceed(t, r.play("List", nil, scripted.Call("open", "url", page), scripted.Call("menu"), scripted.Finish("Listed.")))
 	harness.Contains(t, r.told("List", 2), "Next")
-	harness.Lacks(t, r.told("List", 2), "Offers")
+	harness.Lacks(t, r.told("List", 2), "Offers", "Terms")
 	harness.Contains(t, r.told("List", 3), "Offers")
 }
 
