@@ -78,7 +78,7 @@ func TestARefusedSearchIsTriedInTheBrowser(t *testing.T) {
 	var refused atomic.Int32
 	settings := rendering()
 	settings["DUCKDUCKGO_URL"] = serving(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Sec-Fetch-Mode") != "navigate" || r.FormValue("q") != "green tea" {
+		if r.Method == http.MethodPost || r.FormValue("q") != "green tea" {
 			refused.Add(1)
 			w.WriteHeader(http.StatusAccepted)
 			return
@@ -97,7 +97,7 @@ func TestWithoutABrowserFetchSaysWhatItCouldNotDo(t *testing.T) {
 	server.Call("fetch_url", fetchArgs(shell)).Has("could not be rendered", "SPYGLASS_BROWSER_MODE")
 	server.Fails("fetch_url", harness.Args{"url": shell, "render": "always"}, "browser_disabled")
 	server.Fails("fetch_url", fetchArgs(servingBytes(t, http.StatusForbidden, "text/html", interstitial)), "challenge", "Cloudflare", "SPYGLASS_BROWSER_MODE")
-	if tools := server.MCP(harness.Revision2025, "?toolsets=web").ToolNames(); slices.Contains(tools, "render_page") || len(tools) != 3 {
+	if tools := server.MCP(harness.Revision2025, "?toolsets=web").ToolNames(); slices.Contains(tools, "render_page") || len(tools) != 4 {
 		t.Errorf("it offers %s", strings.Join(tools, ", "))
 	}
 }

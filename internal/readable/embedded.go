@@ -73,11 +73,8 @@ func placeStreamed(body *html.Node, measured sizes) {
 	}
 	named := map[*html.Node][]*html.Node{}
 	for _, part := range parts {
-		script := part
-		for script != nil && hasAttr(script, "hidden") {
-			script = dom.NextSiblingElement(script)
-		}
-		if script == nil || script.DataAtom != atom.Script || script.FirstChild == nil {
+		script := scriptAfter(part)
+		if script == nil {
 			continue
 		}
 		if named[script] == nil {
@@ -98,6 +95,17 @@ func placeStreamed(body *html.Node, measured sizes) {
 			dom.RemoveNode(slot)
 		}
 	}
+}
+
+// scriptAfter returns the inline script that follows a run of hidden parts, if one does.
+func scriptAfter(part *html.Node) *html.Node {
+	for part != nil && hasAttr(part, "hidden") {
+		part = dom.NextSiblingElement(part)
+	}
+	if part == nil || part.DataAtom != atom.Script || part.FirstChild == nil {
+		return nil
+	}
+	return part
 }
 
 // slotBeside returns the placeholder that a script names nearest to a part. named has an element, or nil, for each of its words.
