@@ -51,7 +51,7 @@ func BenchmarkCrawlScale(b *testing.B) {
 		b.Run(strconv.Itoa(pages), func(b *testing.B) {
 			server := harness.Start(b, fetching(nil))
 			for b.Loop() {
-				server.Call("crawl_site", harness.Args{"url": site.URL, "query": "descale kettle", "max_pages": pages}).Has(fmt.Sprintf("Read %d pages", pages))
+				server.Call("crawl_site", harness.Args{"url": site.URL + "/1", "query": "descale kettle", "max_pages": pages}).Has(fmt.Sprintf("Read %d pages", pages))
 			}
 			b.ReportMetric(float64(peakMegabytes(b, server)), "peak-MB")
 		})
