@@ -113,7 +113,7 @@ func (h *callHistory) noteRepeat(r *result, args map[string]any) {
 }
 
 func (l *loop) callOwn(ctx context.Context, args arguments, r *result) (err error) {
-	tool, exists := l.toolbox.ownTool(r.call.Name)
+	tool, exists := l.toolbox.ownTool(r.tool)
 	if !exists {
 		return fmt.Errorf("there is no tool %s. Your tools are: %s", r.call.Name, namesOf(l.toolbox.offer(l.window.share(toolsShare))))
 	}
@@ -149,7 +149,9 @@ func (l *loop) callOperation(ctx context.Context, op operation, args arguments, 
 		return r.show(reply.Data)
 	}
 	r.text = reply.Text
-	l.calls.noteFigures(r.text)
+	if _, isReviewed := l.goal.(claimant); isReviewed {
+		l.calls.noteFigures(r.text)
+	}
 	if reader, ok := l.goal.(reader); ok {
 		reader.read(ctx, op, args, reply)
 	}

@@ -35,6 +35,12 @@ type reader interface {
 	read(ctx context.Context, op operation, args arguments, reply *openapi.Result)
 }
 
+// ordered is a goal whose kit has tools that only make sense at some points.
+type ordered interface {
+	// premature names those that can't help now.
+	premature() []string
+}
+
 // hider is a goal that knows of passwords which the model must not be shown.
 type hider interface {
 	hide(text string) string

@@ -33,6 +33,9 @@ var (
 	citePage   = kitTool{name: "cite_source", description: "Cite a page that you read, with the sentence from it that answers the question.", required: []string{"url", "quote"}}
 	// A small model can't write a selector, so it quotes the element.
 	readResult = kitTool{name: "browser_get_text", short: "read", description: "Mark the result, which the script will return. text is its words on the page.", quotes: true}
+	seeFailure = kitTool{name: "script_resume", short: "resume", description: "See the page of the failing line."}
+	pointAt    = kitTool{name: "script_edit", short: "point", description: "Make the failing line use this element.", required: []string{"ref"}}
+	testRepair = kitTool{name: "script_test", short: "test", description: "Run the changed script."}
 	searchWeb  = kitTool{name: "web_search", description: "Search the web.", required: []string{"query"}}
 )
 

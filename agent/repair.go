@@ -38,7 +38,9 @@ type repairer struct {
 	// nextStep is the first of the session's steps that a recording would have.
 	nextStep int
 	replayed bool
-	tests    int
+	// resumed is set from a look at the failing step's page until the next test.
+	resumed bool
+	tests   int
 	// dropped counts the actions that the source has lost.
 	dropped int
 }
@@ -79,10 +81,43 @@ func (r *repairer) brief() string {
 		data("The page then:", staleRef.ReplaceAllString(in.Page, ""), maxPageChars), data("Its last good output:", in.GoodOutput, maxOutputChars))
 }
 
-// kit is nil, as a repair needs nearly every tool.
-func (r *repairer) kit() []kitTool { return nil }
+// kit covers the commonest repair, a step that needs another element.
+func (r *repairer) kit() []kitTool {
+	return []kitTool{seeFailure, pointAt, testRepair, answerBox, readOn, finishWell}
+}
 
-func (r *repairer) cue() string { return "" }
+func (r *repairer) cue() string {
+	switch {
+	case r.passed():
+		return "It is repaired. Call finish."
+	case r.untested():
+		return "Call test."
+	case r.resumed:
+		return fmt.Sprintf("Which element should line %d use now? Call point with its ref. If there is none, call finish.", r.line)
+	}
+	return "Call resume."
+}
+
+func (r *repairer) premature() (tools []string) {
+	if !r.resumed || r.untested() || r.passed() {
+		tools = append(tools, pointAt.short)
+	}
+	if !r.untested() {
+		tools = append(tools, testRepair.short)
+	}
+	if r.resumed || r.passed() {
+		tools = append(tools, seeFailure.short)
+	}
+	return tools
+}
+
+func (r *repairer) passed() bool {
+	return r.run.Script.Verification != nil && r.run.Script.Verification.Passed
+}
+
+func (r *repairer) untested() bool {
+	return r.run.Script.Verification == nil && string(r.source) != r.input.Source
+}
 
 // recall marks the source as data, since its selectors quote pages.
 func (r *repairer) recall() string { return "The script:\n" + asData(r.hide(r.source.Numbered())) }
@@ -127,7 +162,7 @@ func (r *repairer) trial(ctx context.Context, where map[string]any) (*openapi.Re
 }
 
 func (r *repairer) test(ctx context.Context, _ arguments) (string, error) {
-	if last := r.run.Script.Verification; last != nil && last.Passed {
+	if r.passed() {
 		return "It has passed already. Call finish.", nil
 	}
 	if string(r.source) == r.input.Source && len(r.elements) == len(r.input.Elements) {
@@ -141,7 +176,7 @@ func (r *repairer) test(ctx context.Context, _ arguments) (string, error) {
 		return "", fmt.Errorf("a repair has %d tests, as each does the job for real. Finish with success false", maxRepairTests)
 	}
 	test := &ScriptTest{Params: r.shown(r.input.Params)}
-	r.run.Script.Verification = test
+	r.run.Script.Verification, r.resumed = test, false
 	var tried trialReply
 	reply, err := r.trial(ctx, map[string]any{"login": r.input.Login})
 	if err == nil {

@@ -37,6 +37,7 @@ func (r *repairer) resume(ctx context.Context, args arguments) (string, error) {
 	if err := r.startRecording(ctx); err != nil {
 		return "", err
 	}
+	r.resumed = true
 	page, err := r.api.Call(ctx, "browser_snapshot", map[string]any{"max_chars": 6000})
 	if err != nil {
 		return paragraphs(did, err.Error()), nil // Such as a dialog, which is then the thing to see.

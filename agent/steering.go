@@ -48,6 +48,13 @@ func (r Request) addresses() int { return len(address.FindAllString(r.Task, -1))
 func (l *loop) steerStart() {
 	l.steering.links = address.FindAllString(l.request.Task, -1)
 	l.steering.barred = []string{"finish", "more_tools", clickOn.short, fillIn.short, answerBox.short, goBack.short, readOn.short, showMenu.short, lookAt.short}
+	l.barPremature()
+}
+
+func (l *loop) barPremature() {
+	if goal, ok := l.goal.(ordered); ok {
+		l.steering.barred = append(l.steering.barred, goal.premature()...)
+	}
 }
 
 // steer ends a small model's turn with the job, which it forgets behind a page, and keeps it from calls that lead in circles.
@@ -72,6 +79,8 @@ func (l *loop) steer(latest *turn) {
 	bar(!l.calls.inDialog, answerBox.short)
 	bar(len(s.fields) == 0, fillIn.short)
 	bar(len(s.refs) == 0, clickOn.short)
+	bar(len(s.refs) == 0, pointAt.short)
+	l.barPremature()
 	if len(latest.results) == 0 {
 		return
 	}
@@ -101,8 +110,9 @@ func (s *steering) note(r *result) {
 	}
 	s.refs, s.links = union(s.refs, anyRef.FindAllString(page, -1)), union(s.links, address.FindAllString(r.text, -1))
 	for _, match := range fieldRef.FindAllStringSubmatch(page, -1) {
-		s.fields = union(s.fields, match[1:])
+		s.fields = append(s.fields, match[1])
 	}
+	s.fields = union(s.fields, nil)
 }
 
 func union(a, b []string) []string {

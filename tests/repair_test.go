@@ -316,3 +316,21 @@ func TestAnAutomationRecordsItsOwnSteps(t *testing.T) {
 		hasLooks(t, r.name)
 	})
 }
+
+func TestASmallModelRepairsWithThreeTools(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	agents := startAgents(t, scripted.Options{}, harness.Settings{"ACTION_TIMEOUT_MS": "3000", "SCRIPTS_DIR": folder, "AGENT_LLM_SMALL": "true"})
+	r := deskRig{agents, startHelpDesk(t), "small", folder}
+	r.save("/new", "")
+	r.dropLooks()
+	r.breakWith(rewordedForm)
+
+	mustSucceed(t, r.repair(harness.Args{}, scripted.Call("resume"), scripted.On("File it", "point"), scripted.Call("test"), scripted.Finish("Repaired.")))
+	if offered := r.model.Requests(r.task())[0].ToolNames(); len(offered) > 7 {
+		t.Errorf("offered %v", offered)
+	}
+	harness.Contains(t, r.told(r.task(), 2), "Which element should line 4 use now?")
+	r.Call("script_run", r.args("Later"))
+	r.desk.wantTickets(t, "Good", "Failed", "Later")
+}
