@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps test-firefox serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -29,6 +29,10 @@ test-needs: tests/node_modules
 test-apps: ## Play jobs on six real applications, on Debian; ARGS='-run /gitea/edit-file -transcript' shows one
 	@.ci/ensure browser
 	go test -tags apps -count 1 -timeout 45m -v ./tests/apps $(ARGS)
+
+test-firefox: ## Run the tests of taking over with the dashboard open in firefox-esr, on Debian
+	@.ci/ensure browser firefox-esr
+	go test -count 1 ./tests -run '^TestTakingOver' -firefox
 
 serve-app: ## Serve one of those applications, such as APP=gitea, to try by hand
 	@.ci/ensure browser

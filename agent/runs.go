@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"spyglass/agent/llm"
 	"spyglass/internal/activity"
 	"spyglass/internal/fault"
@@ -132,19 +134,27 @@ func (r *Runs) shown(run Run) Run {
 	return run
 }
 
-// Recent lists the runs in progress, and then the newest, without their results.
-func (r *Runs) Recent(ctx context.Context, limit int) ([]Run, error) {
+// Recent lists the runs in progress, and then the newest, or goes on after one. Of a result it gives at most the start.
+func (r *Runs) Recent(ctx context.Context, after string, limit int, results bool) ([]Run, error) {
 	runs := []Run{}
 	if !r.db.Exists() {
 		return runs, nil
 	}
 	err := r.db.Read(ctx, func(tx *jobs.Tx) (err error) {
-		runs, err = r.store.recent(tx, limit)
+		if after == "" {
+			runs, err = r.store.recent(tx, limit)
+		} else {
+			runs, err = r.store.older(tx, after, limit)
+		}
 		return err
 	})
 	for i, run := range runs {
 		run = r.shown(run)
-		run.Task, run.Notes, run.Output, run.Answer = line(run.Task, 300), []string{}, nil, ""
+		answer := ""
+		if results {
+			answer = line(cmp.Or(run.Answer, gjson.ParseBytes(run.Output).String()), 300)
+		}
+		run.Task, run.Notes, run.Output, run.Answer = line(run.Task, 300), []string{}, nil, answer
 		run.Conflicts, run.Sources, run.Script = nil, nil, nil
 		runs[i] = run
 	}

@@ -100,6 +100,17 @@ func (store) recent(tx *jobs.Tx, limit int) ([]Run, error) {
 		ORDER BY status = 'running' DESC, created_ms DESC, id LIMIT $1`, limit)
 }
 
+// older goes on from a run, in the order of recent.
+func (s store) older(tx *jobs.Tx, after string, limit int) ([]Run, error) {
+	last, err := s.get(tx, after)
+	if err != nil {
+		return nil, err
+	}
+	return jobs.Query(tx, jsonColumns[Run], `
+		SELECT record FROM runs WHERE (status = 'running') < $1 OR (status = 'running') = $1 AND (created_ms < $2 OR created_ms = $2 AND id > $3)
+		ORDER BY status = 'running' DESC, created_ms DESC, id LIMIT $4`, last.Status == jobs.Running, last.CreatedAt.UnixMilli(), after, limit)
+}
+
 func (store) steps(tx *jobs.Tx, id string, after, limit int) ([]Step, error) {
 	return jobs.Query(tx, jsonColumns[Step], `SELECT step FROM run_steps WHERE run_id = $1 AND n > $2 ORDER BY n LIMIT $3`, id, after, limit)
 }

@@ -48,7 +48,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			return
 		}
 		if err := access.authorize(r); err != nil {
-			s.refuse(w, r, err)
+			if s.logRefusal(r, err); !sendToSignIn(w, r) {
+				problemFor(err).write(w)
+			}
 			return
 		}
 		if r.ContentLength > int64(access.MaxBodyBytes) {
@@ -67,12 +69,16 @@ func (s *Server) guard(next http.Handler) http.Handler {
 }
 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	s.logRefusal(r, err)
+	problemFor(err).write(w)
+}
+
+func (s *Server) logRefusal(r *http.Request, err error) {
 	p := problemFor(err)
 	s.options.Stream.Publish(activity.Event{
 		Level: slog.LevelWarn, Component: activity.HTTP, Message: "refused a request",
 		Fields: map[string]any{"method": r.Method, "path": r.URL.Path, "status": p.Status, "code": p.Code, "from": r.RemoteAddr},
 	})
-	p.write(w)
 }
 
 func bodyTooLarge(limit int) error {
@@ -114,7 +120,7 @@ func (a Access) allowsOrigin(origin string) bool {
 }
 
 func isLinkToPage(r *http.Request) bool {
-	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" && (r.URL.Path == "/" || r.URL.Path == "/docs")
+	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" && slices.Contains([]string{"/", "/docs", signInPath}, r.URL.Path)
 }
 
 // IsLoopback reports whether a host name or address can only mean this machine.

@@ -32,6 +32,8 @@ type PastCall struct {
 type ActivityList struct {
 	Calls      []PastCall `json:"calls" doc:"Newest first."`
 	Operations []string   `json:"operations" doc:"Every operation among the calls that are kept, whatever the filter."`
+	Sessions   []string   `json:"sessions" doc:"And every session."`
+	More       bool       `json:"more" doc:"Whether a later page has more."`
 	reply
 }
 
@@ -45,6 +47,8 @@ type ActivityDetail struct {
 
 type activityInput struct {
 	Operation string `query:"operation"`
+	Session   string `query:"session"`
+	After     uint64 `query:"after" doc:"The last call of the page before."`
 	Failed    bool   `query:"failed" doc:"Only the calls that failed."`
 	Limit     int    `query:"limit" default:"100" minimum:"1" maximum:"500"`
 }
@@ -78,18 +82,29 @@ func (s *Server) registerActivity() {
 }
 
 func listActivity(history *activity.History, in *activityInput) ActivityList {
-	out := ActivityList{Calls: []PastCall{}, Operations: []string{}}
-	operations := map[string]bool{}
+	out := ActivityList{Calls: []PastCall{}}
+	operations, sessions, reached := map[string]bool{}, map[string]bool{}, in.After == 0
 	for call := range history.Latest() {
-		operations[call.Operation] = true
-		if len(out.Calls) < in.Limit && (in.Operation == "" || in.Operation == call.Operation) && (!in.Failed || call.Code != "") {
-			out.Calls = append(out.Calls, pastCall(call))
+		operations[call.Operation], sessions[call.Session] = true, true
+		if reached && in.admits(call) {
+			if out.More = len(out.Calls) == in.Limit; !out.More {
+				out.Calls = append(out.Calls, pastCall(call))
+			}
 		}
+		reached = reached || call.ID == in.After // Calls are numbered as they start, and listed as they end.
 	}
-	out.Operations = slices.AppendSeq(out.Operations, maps.Keys(operations))
-	slices.Sort(out.Operations)
+	delete(sessions, "")
+	out.Operations, out.Sessions = sortedKeys(operations), sortedKeys(sessions)
 	out.reply = listing(out.Calls, "No calls.", PastCall.line)
 	return out
+}
+
+func (in *activityInput) admits(call activity.Call) bool {
+	return (in.Operation == "" || in.Operation == call.Operation) && (in.Session == "" || in.Session == call.Session) && (!in.Failed || call.Code != "")
+}
+
+func sortedKeys(set map[string]bool) []string {
+	return append([]string{}, slices.Sorted(maps.Keys(set))...)
 }
 
 func pastCall(call activity.Call) PastCall {

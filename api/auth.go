@@ -26,7 +26,10 @@ const (
 	Anyone
 )
 
-const dashboardKeyHeader = "Spyglass-Dashboard-Key"
+const (
+	dashboardKeyHeader = "Spyglass-Dashboard-Key"
+	signInPath         = "/ui/sign-in"
+)
 
 // forwardingHeaders are the starts of the names with which proxies announce themselves.
 var forwardingHeaders = []string{
@@ -36,7 +39,7 @@ var forwardingHeaders = []string{
 func (a Access) authorize(r *http.Request) error {
 	var reason string
 	switch {
-	case a.Tokenless == Anyone, a.OpenMetrics && r.URL.Path == metricsPath, a.hasToken(r), a.isSignedIn(r):
+	case a.Tokenless == Anyone, a.OpenMetrics && r.URL.Path == metricsPath, isPublic(r), a.hasToken(r), a.isSignedIn(r):
 		return nil
 	case a.Tokenless == Nobody:
 		reason = "this server needs its token"
@@ -68,16 +71,45 @@ func (a Access) hasToken(r *http.Request) bool {
 
 func (a Access) isToken(given string) bool { return a.Token != "" && same(given, a.Token) }
 
-// signIn trades /?token= for a cookie and a key, and takes the token out of the address bar.
+// signIn trades the token, from /?token= or from the sign-in form, for a cookie and a key, and takes it out of the address bar.
 // A browser sends the cookie to every port of the host, so the key goes to the page, which stores it for this port alone.
 func (a Access) signIn(w http.ResponseWriter, r *http.Request) bool {
-	if r.URL.Path != "/" || !a.isToken(r.URL.Query().Get("token")) {
+	if r.URL.Path != "/" || !slices.ContainsFunc(offeredTokens(w, r), a.isToken) {
 		return false
 	}
 	http.SetCookie(w, a.cookie())
 	w.Header().Set("Cache-Control", "no-store")
 	http.Redirect(w, r, "/#key="+a.derive("key"), http.StatusSeeOther)
 	return true
+}
+
+func offeredTokens(w http.ResponseWriter, r *http.Request) []string {
+	const maxFormBytes = 8 << 10
+	if r.Method == http.MethodPost {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		return []string{strings.TrimSpace(r.PostFormValue("token"))}
+	}
+	// A token that is pasted into an address has its plus signs read as spaces.
+	token := r.URL.Query().Get("token")
+	return []string{token, strings.ReplaceAll(token, " ", "+")}
+}
+
+// sendToSignIn answers a browser that asks for the dashboard, and has no right to it, with the way to the form.
+func sendToSignIn(w http.ResponseWriter, r *http.Request) bool {
+	if r.URL.Path != "/" || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		return false
+	}
+	form := signInPath
+	if r.Method == http.MethodPost || r.URL.Query().Has("token") {
+		form += "?refused"
+	}
+	http.Redirect(w, r, form, http.StatusSeeOther)
+	return true
+}
+
+// isPublic reports whether a request is for the sign-in form, or for a file that is the same in every copy of the program.
+func isPublic(r *http.Request) bool {
+	return r.Method == http.MethodGet && (r.URL.EscapedPath() == signInPath || isAsset(r.URL.EscapedPath()))
 }
 
 func (a Access) isSignedIn(r *http.Request) bool {
@@ -89,8 +121,7 @@ func (a Access) isSignedIn(r *http.Request) bool {
 // isStatic reports whether a request is for what a browser loads with no script to add the key.
 // Of the user's data, it holds only the name of the session that the dashboard starts on.
 func isStatic(r *http.Request) bool {
-	return r.Method == http.MethodGet &&
-		(slices.Contains([]string{"/", "/docs", "/openapi.json"}, r.URL.Path) || isAsset(r.URL.EscapedPath()))
+	return r.Method == http.MethodGet && slices.Contains([]string{"/", "/docs", "/openapi.json"}, r.URL.Path)
 }
 
 func isAsset(name string) bool {

@@ -42,7 +42,9 @@ type batchRetryInput struct {
 }
 
 type batchListInput struct {
-	Limit int `query:"limit" default:"20" minimum:"1" maximum:"200"`
+	After      string `query:"after" doc:"The last batch of the page before."`
+	Unfinished bool   `query:"unfinished" doc:"Only those with an item that is queued or running."`
+	Limit      int    `query:"limit" default:"20" minimum:"1" maximum:"200"`
 }
 
 type batchGetInput struct {
@@ -72,6 +74,7 @@ type batchStartReply struct {
 type batchListReply struct {
 	reply
 	Batches []script.Batch `json:"batches"`
+	More    bool           `json:"more" doc:"Whether a later page has more."`
 }
 
 // BatchResultsReply is a page of a script batch's items, in input order.
@@ -90,7 +93,7 @@ func (s *Server) registerBatches() {
 	}, s.startBatch)
 	register(s, operation{
 		id: "script_batch_list", method: http.MethodGet, path: "/v1/batches", readOnly: true, unlogged: true,
-		description: "List the latest script batches, with their progress.",
+		description: "List the latest script batches, with their progress, a page at a time.",
 	}, s.listBatches)
 	register(s, operation{
 		id: "script_batch_get", method: http.MethodGet, path: "/v1/batches/{batch_id}", readOnly: true, unlogged: true,
@@ -131,8 +134,13 @@ func (s *Server) startBatch(ctx context.Context, in *batchStartInput) (batchStar
 }
 
 func (s *Server) listBatches(ctx context.Context, in *batchListInput) (batchListReply, error) {
-	batches, err := s.options.Batches.List(ctx, in.Limit)
-	return batchListReply{listing(batches, "No batches yet.", describeBatch), batches}, err
+	batches, err := s.options.Batches.List(ctx, in.After, in.Unfinished, in.Limit+1)
+	shown := first(batches, in.Limit)
+	out := batchListReply{listing(shown, "No batches yet.", describeBatch), shown, len(batches) > len(shown)}
+	if out.More {
+		out.Text += "\nFor more, pass after=" + shown[len(shown)-1].ID + "."
+	}
+	return out, err
 }
 
 func (s *Server) batchResults(ctx context.Context, in *batchResultsInput) (BatchResultsReply, error) {

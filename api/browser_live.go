@@ -15,6 +15,11 @@ type inputBody struct {
 	Events []browser.Input `json:"events" minItems:"1" maxItems:"100"`
 }
 
+type inputReply struct {
+	browser.Relayed
+	reply
+}
+
 type handoffBody struct {
 	Reason string `json:"reason" minLength:"1" maxLength:"2000" doc:"What they should do."`
 	Limits
@@ -27,16 +32,17 @@ func (s *Server) registerLive() {
 			"Frames are captured only while someone watches.",
 	}, func(_ context.Context, session browser.Handle, _ InSession) (rawReply, error) {
 		return func(w http.ResponseWriter, r *http.Request) {
-			sendEvents(w, r, session.Watch(r.Context()), func(frame browser.LiveFrame) browser.LiveFrame { return frame })
+			sendEvents(w, r, nil, nil, session.Watch(r.Context()), "")
 		}, nil
 	})
 
 	// Each move of a mouse is a call. They reach the log as the browser's commands, with the keys hidden.
 	inSession(s, operation{
 		id: "browser_input", method: http.MethodPost, path: "/input", unlogged: true, redact: activity.BlindTyping,
-		description: "Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.",
-	}, func(ctx context.Context, session browser.Handle, in withBody[inputBody]) (reply, error) {
-		return reply{fmt.Sprintf("The page got %d events.", len(in.Body.Events))}, session.Relay(ctx, in.Body.Events)
+		description: "Pass a person's mouse, keys, choices and navigation to the active tab, without waiting for the session's turn.",
+	}, func(ctx context.Context, session browser.Handle, in withBody[inputBody]) (inputReply, error) {
+		relayed, err := session.Relay(ctx, in.Body.Events)
+		return inputReply{relayed, reply{fmt.Sprintf("The page got %d events.", len(in.Body.Events))}}, err
 	})
 
 	action(s, operation{

@@ -36,7 +36,8 @@ type tabsReply struct {
 }
 
 type sessionsReply struct {
-	Sessions []browser.SessionInfo `json:"sessions"`
+	Sessions   []browser.SessionInfo `json:"sessions"`
+	LastFrames []string              `json:"last_frames,omitempty" doc:"The sessions that ended while they were watched, and whose last frame browser_live still gives."`
 	reply
 }
 
@@ -100,7 +101,7 @@ func (s *Server) registerSessions() {
 		description: "List the open sessions.",
 	}, func(context.Context, *struct{}) (sessionsReply, error) {
 		sessions := s.options.Browser.Sessions()
-		return sessionsReply{sessions, listing(sessions, "No session is open.", func(info browser.SessionInfo) string {
+		return sessionsReply{sessions, s.options.Browser.LastFrames(), listing(sessions, "No session is open.", func(info browser.SessionInfo) string {
 			return strings.TrimSpace(fmt.Sprintf("%s: tabs=%d %s %s", info.Name, info.Tabs, info.URL, info.Running))
 		})}, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"spyglass/browser"
 	"spyglass/internal/activity"
 )
 
@@ -23,6 +24,7 @@ const (
 type eventsInput struct {
 	Level   string `query:"level" enum:"debug,info,warn,error" doc:"Also send the log's other entries, from this level up."`
 	Session string `query:"session" doc:"Only this session's."`
+	Live    string `query:"live" doc:"Also send this session's frames, as browser_live does, in events named frame. A browser allows a server only six streams."`
 }
 
 func (s *Server) registerEvents() {
@@ -40,7 +42,11 @@ func (s *Server) streamEvents(_ context.Context, in *eventsInput) (rawReply, err
 	return func(w http.ResponseWriter, r *http.Request) {
 		events, stop := s.options.Stream.Subscribe(eventBacklog, wanted)
 		defer stop()
-		sendEvents(w, r, events, s.options.Stream.Entry)
+		var frames <-chan browser.LiveFrame
+		if in.Live != "" && s.options.Browser != nil {
+			frames = s.options.Browser.Session(in.Live, browser.Call{}).Watch(r.Context())
+		}
+		sendEvents(w, r, events, s.options.Stream.Entry, frames, "event: frame\n")
 	}, nil
 }
 
@@ -51,8 +57,8 @@ func parseLevel(name string) slog.Level {
 	return level
 }
 
-// sendEvents writes what arrives as server-sent events, until the caller hangs up.
-func sendEvents[T, Message any](w http.ResponseWriter, r *http.Request, source <-chan T, message func(T) Message) {
+// sendEvents writes what arrives as server-sent events, until the caller hangs up. Either source may be nil.
+func sendEvents(w http.ResponseWriter, r *http.Request, events <-chan activity.Event, entry func(activity.Event) activity.Entry, frames <-chan browser.LiveFrame, frameHead string) {
 	w.Header().Set("Content-Type", eventStream)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no")
@@ -71,12 +77,15 @@ func sendEvents[T, Message any](w http.ResponseWriter, r *http.Request, source <
 			return
 		case <-quiet.C:
 			text = ":\n\n"
-		case item := <-source:
-			data, err := json.Marshal(message(item))
-			if err != nil {
-				return
-			}
-			text = "data: " + string(data) + "\n\n"
+		case event := <-events:
+			text = dataLine(entry(event))
+		case frame := <-frames:
+			text = frameHead + dataLine(frame)
 		}
 	}
+}
+
+func dataLine(message any) string {
+	data, _ := json.Marshal(message) // An entry's editor writes only valid JSON.
+	return "data: " + string(data) + "\n\n"
 }

@@ -46,6 +46,10 @@ func (s *Server) registerFiles() {
 		id: "file_get", method: http.MethodGet, path: "/v1/files/{folder}/{name}", readOnly: true, produces: []string{anyBytes},
 		description: "Download a file that the browser downloaded or saved. Its content is untrusted.",
 	}, s.getFile)
+	register(s, operation{
+		id: "file_list", method: http.MethodGet, path: "/v1/files", readOnly: true, unlogged: true,
+		description: "List the downloads, traces and other saved files in the data folder, newest first, a page at a time.",
+	}, s.listFiles)
 	// OpenAPI has no parameter that spans slashes, so such a name is escaped and routed again.
 	s.router.Get("/v1/files/{folder}/{subfolder}/*", func(w http.ResponseWriter, r *http.Request) {
 		folder := "/v1/files/" + r.PathValue("folder") + "/"

@@ -46,6 +46,7 @@ type recordBody struct {
 type loggedStep struct {
 	Number    int            `json:"number"`
 	Operation string         `json:"operation"`
+	Element string `json:"element,omitempty" doc:"The role and the name of what it acted on. Untrusted text from the web."`
 	Arguments map[string]any `json:"arguments,omitempty" doc:"With selectors for refs, and passwords hidden. Untrusted text from the web."`
 	URL       string         `json:"url,omitempty" doc:"Where the tab was afterwards. Untrusted text from the web."`
 	ByPerson  bool           `json:"by_person,omitempty" doc:"Someone who had taken over did it."`
@@ -54,8 +55,9 @@ type loggedStep struct {
 }
 
 type loggedStepsReply struct {
-	Steps  []loggedStep `json:"steps"`
-	Source string       `json:"source,omitempty" doc:"The script or the test, if format asks for one. It is whole even when the text is cut."`
+	Steps     []loggedStep `json:"steps"`
+	SignInEnd int          `json:"sign_in_end,omitempty" doc:"The last of the steps that sign in, which a recording with a login leaves out."`
+	Source    string       `json:"source,omitempty" doc:"The script or the test, if format asks for one. It is whole even when the text is cut."`
 	Continued
 	reply
 }
@@ -100,7 +102,7 @@ func (s *Server) listSteps(ctx context.Context, session browser.Handle, in steps
 	if err != nil {
 		return out, err
 	}
-	out.Steps = []loggedStep{}
+	out.Steps, out.SignInEnd = []loggedStep{}, recorder.SignInEnd(steps)
 	for _, step := range steps {
 		if step.Number >= in.FromStep && !slices.Contains(in.SkipSteps, step.Number) {
 			out.Steps = append(out.Steps, newLoggedStep(step))
@@ -125,6 +127,9 @@ func (s *Server) listSteps(ctx context.Context, session browser.Handle, in steps
 
 func newLoggedStep(step steplog.Step) loggedStep {
 	shown := loggedStep{Number: step.Number, Operation: step.Operation, URL: snapshot.Shorten(step.After.URL, 2000), ByPerson: step.ByPerson, Failure: step.Failure, Obstacle: step.Obstacle}
+	if e, ok := step.Arguments["selector"].(*steplog.Element); ok && e.Name != "" {
+		shown.Element = e.Role + " " + snapshot.Quote(e.Name)
+	}
 	// This makes texts of elements and passwords, and a copy that masking may change.
 	if encoded, err := json.Marshal(step.Arguments); err == nil {
 		_ = exactjson.Unmarshal(encoded, &shown.Arguments)

@@ -68,8 +68,10 @@ type runWaitInput struct {
 }
 
 type runStatusInput struct {
-	ID    string `query:"run_id"`
-	Limit int    `query:"limit" minimum:"1" maximum:"200" default:"20"`
+	ID      string `query:"run_id"`
+	Limit   int    `query:"limit" minimum:"1" maximum:"200" default:"20"`
+	After   string `query:"after" doc:"The last run of the page before."`
+	Results bool   `query:"results" doc:"Give each listed run the start of its result, as answer."`
 }
 
 type runHistoryInput struct {
@@ -95,6 +97,7 @@ type RunHistoryReply struct {
 type runStatusReply struct {
 	*agent.Run
 	Runs []agent.Run `json:"runs,omitzero" doc:"Without run_id: those in progress and then the newest, without their results."`
+	More bool        `json:"more,omitempty" doc:"Whether a later page has more."`
 	reply
 }
 
@@ -154,7 +157,7 @@ func (s *Server) registerRuns() {
 	register(s, wait, s.waitForRun)
 	register(s, operation{
 		id: "agent_status", method: http.MethodGet, path: "/v1/runs", group: "agents", readOnly: true, structured: true, off: off,
-		description: "Show a run, or list the recent ones.", unoffered: []string{"limit"},
+		description: "Show a run, or list the recent ones.", unoffered: []string{"limit", "after", "results"},
 	}, s.runStatus)
 	register(s, operation{
 		id: "agent_history", method: http.MethodGet, path: "/v1/runs/{run_id}", readOnly: true, off: off,
@@ -234,8 +237,9 @@ func (s *Server) runStatus(ctx context.Context, in *runStatusInput) (runStatusRe
 		run, _, err := s.options.Runs.Get(ctx, in.ID, 0, 0)
 		return runStatusReply{Run: &run, reply: reply{runText(run)}}, err
 	}
-	runs, err := s.options.Runs.Recent(ctx, in.Limit)
-	return runStatusReply{Runs: runs, reply: listing(runs, "No runs yet.", runLine)}, err
+	runs, err := s.options.Runs.Recent(ctx, in.After, in.Limit+1, in.Results)
+	shown := first(runs, in.Limit)
+	return runStatusReply{Runs: shown, More: len(runs) > len(shown), reply: listing(shown, "No runs yet.", runLine)}, err
 }
 
 func (s *Server) runHistory(ctx context.Context, in *runHistoryInput) (RunHistoryReply, error) {

@@ -141,17 +141,28 @@ func (h Handle) Forward(ctx context.Context) (Outcome, error) { return h.travel(
 
 func (h Handle) travel(ctx context.Context, step int, which string) (Outcome, error) {
 	return h.actToLeave(ctx, func(ctx context.Context, a *action) error {
-		history, err := a.tab.cdp.Page.GetNavigationHistory(ctx)
+		entry, found, err := a.tab.historyEntry(ctx, step)
 		if err != nil {
 			return err
-		}
-		to := history.CurrentIndex + step
-		if to < 0 || to >= len(history.Entries) || (to == 0 && history.Entries[0].URL == blankPage) {
+		} else if !found {
 			return fault.New(fault.NotFound, "This tab has no %s page. Use %s.", which, tool("browser_navigate", "goto"))
 		}
 		a.leave()
-		return a.tab.cdp.Page.NavigateToHistoryEntry(ctx, page.NewNavigateToHistoryEntryArgs(history.Entries[to].ID))
+		return a.tab.cdp.Page.NavigateToHistoryEntry(ctx, page.NewNavigateToHistoryEntryArgs(entry))
 	})
+}
+
+// historyEntry finds the page that lies some steps from the present one. The blank page that a tab starts with is none.
+func (t *tab) historyEntry(ctx context.Context, step int) (id int, found bool, err error) {
+	history, err := t.cdp.Page.GetNavigationHistory(ctx)
+	if err != nil {
+		return 0, false, err
+	}
+	to := history.CurrentIndex + step
+	if to < 0 || to >= len(history.Entries) || (to == 0 && history.Entries[0].URL == blankPage) {
+		return 0, false, nil
+	}
+	return history.Entries[to].ID, true, nil
 }
 
 // Reload loads the tab's page again.

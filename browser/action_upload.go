@@ -18,6 +18,10 @@ import (
 type chooser struct {
 	cdp   *devtools.Session
 	event *page.FileChooserOpenedReply
+	// offered is set once a person has been told of it. files are those that they have sent, and received is the size of the last.
+	offered  bool
+	files    []string
+	received int
 }
 
 // Upload gives files to a file input, or to the chooser that an element opens.

@@ -47,6 +47,8 @@ type session struct {
 	// fence is set for the session of a run that stays on some domains.
 	fence atomic.Pointer[egress.Fence]
 
+	chosen chosenFiles
+
 	// call belongs to whoever has the turn.
 	call *runningCall
 
@@ -86,6 +88,8 @@ type session struct {
 	// typingSecretUntil is when a page will have sent on the keys of the latest secret.
 	typingSecretUntil time.Time
 	clipboard         []clipping
+	// personCopied is set from a person's copy until they have been given its text.
+	personCopied bool
 
 	steps       stepHistory
 	personSteps personSteps
@@ -306,7 +310,7 @@ func (s *session) info() SessionInfo {
 	defer s.mu.Unlock()
 	info := SessionInfo{Name: s.name, Tabs: len(s.tabs), Running: s.running, Queued: s.queued, Handoff: s.secrets.Text(s.handoff)}
 	if t := s.tabWithDialogLocked(); t != nil {
-		info.Dialog = &Dialog{Tab: t.id, Type: t.dialog.Type, Message: s.secrets.Text(t.dialog.Message)}
+		info.Dialog = &Dialog{Tab: t.id, Type: t.dialog.Type, Message: s.secrets.Text(t.dialog.Message), Default: s.secrets.Text(t.dialog.suggestion)}
 	}
 	if s.running == "" {
 		info.IdleMS = time.Since(s.lastUsed).Milliseconds()

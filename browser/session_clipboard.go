@@ -38,7 +38,14 @@ func (t *tab) copiedLocked(event *runtime.BindingCalledReply) {
 	default:
 		s.notifyLocked(NoticeCopied, "That was copied to the clipboard%s.", fault.Wording{Model: ", which browser_clipboard reads"})
 	}
-	s.clipboard = report.Clippings
+	s.clipboard, s.personCopied = report.Clippings, s.personJustActedLocked()
+}
+
+func (s *session) clipboardTextLocked() string {
+	if at := slices.IndexFunc(s.clipboard, func(c clipping) bool { return c.Type == "text/plain" }); at >= 0 {
+		return s.secrets.Text(s.clipboard[at].Text)
+	}
+	return ""
 }
 
 // offerClipboard has the document's next paste be of the session's clipboard.
@@ -72,9 +79,7 @@ func (h Handle) Clipboard(ctx context.Context, text *string) (now string, err er
 			if text != nil {
 				s.clipboard = []clipping{{"text/plain", *text}}
 			}
-			if at := slices.IndexFunc(s.clipboard, func(c clipping) bool { return c.Type == "text/plain" }); at >= 0 {
-				now = s.secrets.Text(s.clipboard[at].Text)
-			}
+			now = s.clipboardTextLocked()
 		})
 		return nil
 	})

@@ -142,6 +142,16 @@ func (b *Browser) keepLastFrame(session string, frame LiveFrame) {
 	b.lastFrames = append(b.lastFrames[max(0, len(b.lastFrames)+1-lastFramesKept):], lastFrame{session, frame})
 }
 
+// LastFrames names the sessions whose last frame is kept.
+func (b *Browser) LastFrames() (sessions []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, kept := range b.lastFrames {
+		sessions = append(sessions, kept.session)
+	}
+	return sessions
+}
+
 func (b *Browser) lastFrameOf(session string) LiveFrame {
 	b.mu.Lock()
 	defer b.mu.Unlock()

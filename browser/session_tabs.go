@@ -70,10 +70,17 @@ func (s *session) adopt(e *engine, event *target.AttachedToTargetReply) bool {
 
 // openTab opens a blank tab, and makes it the active one.
 func (s *session) openTab(ctx context.Context) (*tab, error) {
-	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
-		return nil, fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with %s.", open, tool("browser_tab_close", "closeTab"))
+	if err := s.checkRoomForTab(); err != nil {
+		return nil, err
 	}
 	return s.createTab(ctx)
+}
+
+func (s *session) checkRoomForTab() error {
+	if open := locked(s, func() int { return len(s.tabs) }); open >= s.browser.options.MaxTabs {
+		return fault.New(fault.Busy, "%d tabs are open, which is SPYGLASS_MAX_TABS. Close one with %s.", open, tool("browser_tab_close", "closeTab"))
+	}
+	return nil
 }
 
 // createTab is openTab without the limit.

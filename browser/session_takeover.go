@@ -14,9 +14,17 @@ import (
 	"spyglass/internal/fault"
 )
 
-// Input is one thing that a person did with their mouse or keyboard.
+var errAnswerDialog = fault.New(fault.DialogOpen, "The page waits for an answer to its dialog. Accept or dismiss that first.")
+
+// Relayed is what came of a person's input that the live view can't show.
+type Relayed struct {
+	Picker *Picker `json:"picker,omitempty" doc:"A list, a calendar or a file chooser that the input opened. Answer it with choose."`
+	Copied string  `json:"copied,omitempty" doc:"What the person copied. Untrusted text from the web."`
+}
+
+// Input is one thing that a person did with their mouse, their keyboard or the browser's controls.
 type Input struct {
-	Type      string   `json:"type" enum:"move,down,up,wheel,keydown,keyup,text,accept,dismiss" doc:"text is pasted or composed; accept and dismiss answer a dialog."`
+	Type      string   `json:"type" enum:"move,down,up,wheel,keydown,keyup,text,accept,dismiss,file,choose,navigate,back,forward,reload,new_tab,switch_tab,close_tab" doc:"text is pasted or composed; accept and dismiss answer a dialog; choose answers a picker, after a file for each part of each of its files."`
 	X         float64  `json:"x,omitempty" doc:"In the page's CSS pixels."`
 	Y         float64  `json:"y,omitempty"`
 	Button    string   `json:"button,omitempty" enum:"left,middle,right" doc:"The button that changes or, for a move, is held."`
@@ -26,17 +34,20 @@ type Input struct {
 	Key       string   `json:"key,omitempty" maxLength:"40" doc:"As in a KeyboardEvent, like code and key_code."`
 	Code      string   `json:"code,omitempty" maxLength:"40"`
 	KeyCode   int      `json:"key_code,omitempty" minimum:"0" maximum:"255"`
-	Text      string   `json:"text,omitempty" doc:"What it types, or a prompt's answer."`
+	Text      string   `json:"text,omitempty" doc:"What it types, a prompt's answer, an address, a picker's value, or a file's name."`
+	Tab       string   `json:"tab,omitempty" doc:"For switch_tab and close_tab."`
+	Content   []byte   `json:"content,omitempty" doc:"A part of a file, in base64."`
+	Offset    int      `json:"offset,omitempty" minimum:"0" doc:"Where that part starts. 0 begins another file."`
 	Modifiers []string `json:"modifiers,omitempty" enum:"Alt,Control,Meta,Shift" maxItems:"4"`
 }
 
 var mouseEvents = map[string]string{"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "wheel": "mouseWheel"}
 
 // Relay passes a person's input to the active tab. It skips the queue, which a handoff holds.
-func (h Handle) Relay(ctx context.Context, inputs []Input) error {
+func (h Handle) Relay(ctx context.Context, inputs []Input) (out Relayed, err error) {
 	t := h.activeTab()
 	if t == nil {
-		return errNoPage
+		return out, errNoPage
 	}
 	s := t.session
 	s.update(func() {
@@ -50,20 +61,31 @@ func (h Handle) Relay(ctx context.Context, inputs []Input) error {
 			t = now
 		}
 		if err := t.relay(ctx, in); err != nil {
-			return err
+			return out, err
+		}
+		if in.opensPicker() && s.unattended() {
+			out.Picker = cmp.Or(t.takePicker(ctx), out.Picker)
 		}
 	}
-	return nil
+	s.update(func() {
+		if out.Picker = cmp.Or(out.Picker, t.offerChooserLocked()); s.personCopied {
+			out.Copied, s.personCopied = s.clipboardTextLocked(), false
+		}
+	})
+	return out, nil
 }
 
 func (t *tab) relay(ctx context.Context, in Input) error {
 	s := t.session
+	if controls[in.Type] != nil {
+		return t.control(ctx, in)
+	}
 	blocked := locked(s, s.tabWithDialogLocked)
 	switch answers := in.Type == "accept" || in.Type == "dismiss"; {
 	case answers && blocked == nil:
 		return fault.New(fault.NotFound, "No dialog is open. It may have been answered already.")
 	case answers:
-		if in.Text != "" {
+		if in.Text != "" && in.Text != locked(s, blocked.suggestionLocked) {
 			s.update(func() { s.setPersonInControlLocked(true) })
 			s.hideTyped(in.Text, false)
 		}
@@ -72,7 +94,9 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 	case blocked != nil && (in.Type == "move" || in.Type == "up" || in.Type == "keyup"):
 		return nil // The tail of the click or the key that opened it.
 	case blocked != nil:
-		return fault.New(fault.DialogOpen, "The page waits for an answer to its dialog. Accept or dismiss that first.")
+		return errAnswerDialog
+	case in.Type == "file":
+		return t.receiveFile(in)
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -83,6 +107,9 @@ func (t *tab) relay(ctx context.Context, in Input) error {
 		cancel()
 	}()
 	t.readyForInput(ctx, in)
+	if in.Type == "choose" {
+		return t.answerPicker(ctx, in)
+	}
 	t.notePerson(ctx, in)
 	if bits, _ := key.ModifierBits(in.Modifiers); in.Type == "keydown" && (key.Chord{Key: key.Key{Code: in.Code}, Modifiers: bits}).Pastes() {
 		t.eachDocumentWithoutTurn(ctx, func(d *watchedDocument) error { return d.offerClipboard(ctx) }) // Without an offer, nothing is pasted.

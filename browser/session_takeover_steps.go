@@ -52,6 +52,8 @@ type reportedStep struct {
 	Element, To               *steplog.Element
 	Secret, Submits, Obstacle string
 	Moves, Enters, Passing    bool
+	// navigates is set by the browser's own controls.
+	navigates bool
 }
 
 func onlyLooks(kind steplog.Kind) bool {
@@ -216,7 +218,7 @@ func (r reportedStep) writeTo(step *steplog.Step) {
 		return
 	case r.Moves:
 		step.Kind = steplog.Movement
-	case r.Arguments["url"] != nil:
+	case r.navigates:
 		step.Kind = steplog.Navigation
 	}
 	for name, value := range r.Arguments {

@@ -82,6 +82,6 @@ func (t *tab) navigationStartedLocked(event *startedNavigating) {
 	// A page's own history.back() is not announced.
 	asked = asked || (strings.HasPrefix(event.NavigationType, "history") && time.Since(s.personSteps.heardAt) < personWriteWindow)
 	if s.hasWindowLocked() && event.FrameID == t.mainFrame() && !asked && strings.HasPrefix(event.URL, "http") {
-		t.addOwnStepLocked(reportedStep{Operation: "browser_navigate", Arguments: map[string]any{"url": event.URL}})
+		t.addOwnStepLocked(reportedStep{Operation: "browser_navigate", Arguments: map[string]any{"url": event.URL}, navigates: true})
 	}
 }

@@ -20,6 +20,7 @@ type Dialog struct {
 	Tab     string `json:"tab"`
 	Type    string `json:"type" enum:"alert,confirm,prompt,beforeunload"`
 	Message string `json:"message" doc:"Untrusted text from the web."`
+	Default string `json:"default,omitempty" doc:"In the list of sessions: the answer that a prompt suggests. Untrusted text from the web."`
 
 	url, suggestion string
 	// repeated is set when the page has opened several before it.
@@ -137,4 +138,11 @@ func (h Handle) AnswerDialog(ctx context.Context, accept bool, text *string) (ou
 		return err
 	})
 	return outcome, err
+}
+
+func (t *tab) suggestionLocked() string {
+	if t.dialog == nil {
+		return ""
+	}
+	return t.dialog.suggestion
 }

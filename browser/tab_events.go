@@ -96,7 +96,7 @@ func (t *tab) handlers(c *devtools.Session) devtools.Handlers {
 		"Page.windowOpen":               on(t, func(*page.WindowOpenReply) { t.popupDue = time.Now().Add(popupTimeout) }),
 		"Page.javascriptDialogOpening":  on(t, t.dialogOpenedLocked),
 		"Page.javascriptDialogClosed":   on(t, t.dialogClosedLocked),
-		"Page.fileChooserOpened":        on(t, func(event *page.FileChooserOpenedReply) { t.chooser = &chooser{c, event} }),
+		"Page.fileChooserOpened":        on(t, func(event *page.FileChooserOpenedReply) { t.chooser = &chooser{cdp: c, event: event} }),
 		"Page.screencastFrame":          on(t, t.frameCapturedLocked),
 		"Input.dragIntercepted":         on(t, func(event *input.DragInterceptedReply) { t.dragged = &event.Data }),
 		"Network.requestWillBeSent":     on(t, func(event *network.RequestWillBeSentReply) { t.requestStartedLocked(c, event) }),

@@ -79,6 +79,9 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	release := h.sessions.hold(r.Header.Get("Mcp-Session-Id"))
 	defer release()
+	if r.Method == http.MethodGet {
+		defer h.presence.holdStream(r.Header.Get("Mcp-Session-Id"))()
+	}
 	h.stateful.ServeHTTP(w, r)
 }
 

@@ -90,8 +90,16 @@ components:
           items:
             $ref: "#/components/schemas/PastCall"
           type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
         operations:
           description: Every operation among the calls that are kept, whatever the filter.
+          items:
+            type: string
+          type: array
+        sessions:
+          description: And every session.
           items:
             type: string
           type: array
@@ -101,6 +109,8 @@ components:
       required:
         - calls
         - operations
+        - sessions
+        - more
         - text
       type: object
     AgentAutomateArguments:
@@ -549,11 +559,15 @@ components:
           items:
             $ref: "#/components/schemas/ScriptBatch"
           type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
         - batches
+        - more
         - text
       type: object
     BatchReply:
@@ -842,6 +856,9 @@ components:
     BrowserDialog:
       additionalProperties: false
       properties:
+        default:
+          description: "In the list of sessions: the answer that a prompt suggests. Untrusted text from the web."
+          type: string
         message:
           description: Untrusted text from the web.
           type: string
@@ -999,6 +1016,10 @@ components:
         code:
           maxLength: 40
           type: string
+        content:
+          contentEncoding: base64
+          description: A part of a file, in base64.
+          type: string
         count:
           description: 2 for the second click of a double click.
           format: int64
@@ -1030,11 +1051,19 @@ components:
             type: string
           maxItems: 4
           type: array
+        offset:
+          description: Where that part starts. 0 begins another file.
+          format: int64
+          minimum: 0
+          type: integer
+        tab:
+          description: For switch_tab and close_tab.
+          type: string
         text:
-          description: What it types, or a prompt's answer.
+          description: What it types, a prompt's answer, an address, a picker's value, or a file's name.
           type: string
         type:
-          description: text is pasted or composed; accept and dismiss answer a dialog.
+          description: text is pasted or composed; accept and dismiss answer a dialog; choose answers a picker, after a file for each part of each of its files.
           enum:
             - move
             - down
@@ -1045,6 +1074,15 @@ components:
             - text
             - accept
             - dismiss
+            - file
+            - choose
+            - navigate
+            - back
+            - forward
+            - reload
+            - new_tab
+            - switch_tab
+            - close_tab
           type: string
         x:
           description: In the page's CSS pixels.
@@ -1144,6 +1182,50 @@ components:
       required:
         - origin
         - localStorage
+      type: object
+    BrowserPicker:
+      additionalProperties: false
+      properties:
+        label:
+          description: Untrusted text from the web.
+          type: string
+        max:
+          type: string
+        min:
+          type: string
+        multiple:
+          description: Whether it takes several files.
+          type: boolean
+        options:
+          items:
+            $ref: "#/components/schemas/BrowserPickerOption"
+          type: array
+        type:
+          description: select, file, or the type of an input, such as date or color.
+          type: string
+        value:
+          description: An input's value, or the index of a select's option. Untrusted text from the web.
+          type: string
+      required:
+        - type
+      type: object
+    BrowserPickerOption:
+      additionalProperties: false
+      properties:
+        disabled:
+          type: boolean
+        group:
+          description: Untrusted text from the web.
+          type: string
+        index:
+          format: int64
+          type: integer
+        label:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - index
+        - label
       type: object
     BrowserPoint:
       additionalProperties: false
@@ -2196,6 +2278,23 @@ components:
         - total
         - text
       type: object
+    FileList:
+      properties:
+        files:
+          items:
+            $ref: "#/components/schemas/StoredFile"
+          type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - files
+        - more
+        - text
+      type: object
     FileReadReply:
       properties:
         content:
@@ -2534,6 +2633,20 @@ components:
       required:
         - events
       type: object
+    InputReply:
+      properties:
+        copied:
+          description: What the person copied. Untrusted text from the web.
+          type: string
+        picker:
+          $ref: "#/components/schemas/BrowserPicker"
+          description: A list, a calendar or a file chooser that the input opened. Answer it with choose.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
     InspectReply:
       properties:
         attributes:
@@ -2732,6 +2845,9 @@ components:
       type: object
     LogEntries:
       properties:
+        cursor:
+          description: Set if the log goes further back.
+          type: string
         entries:
           description: Newest first.
           items:
@@ -2754,6 +2870,9 @@ components:
         by_person:
           description: Someone who had taken over did it.
           type: boolean
+        element:
+          description: The role and the name of what it acted on. Untrusted text from the web.
+          type: string
         failure:
           description: The error's code, if it failed.
           type: string
@@ -2777,6 +2896,10 @@ components:
         cursor:
           description: Continues the text, when more is left.
           type: string
+        sign_in_end:
+          description: The last of the steps that sign in, which a recording with a login leaves out.
+          format: int64
+          type: integer
         source:
           description: The script or the test, if format asks for one. It is whole even when the text is cut.
           type: string
@@ -3839,6 +3962,9 @@ components:
           type: integer
         model:
           type: string
+        more:
+          description: Whether a later page has more.
+          type: boolean
         notes:
           description: What the model noted. Untrusted.
           items:
@@ -5275,6 +5401,11 @@ components:
       type: object
     SessionsReply:
       properties:
+        last_frames:
+          description: The sessions that ended while they were watched, and whose last frame browser_live still gives.
+          items:
+            type: string
+          type: array
         sessions:
           items:
             $ref: "#/components/schemas/BrowserSessionInfo"
@@ -5449,6 +5580,27 @@ components:
       required:
         - items
         - text
+      type: object
+    StoredFile:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        modified_at:
+          format: date-time
+          type: string
+        name:
+          description: Its path in the data folder. Untrusted text from the web.
+          type: string
+        url:
+          description: The route that serves it.
+          type: string
+      required:
+        - name
+        - bytes
+        - modified_at
+        - url
       type: object
     TabsReply:
       properties:
@@ -5904,6 +6056,20 @@ paths:
           name: operation
           schema:
             type: string
+        - explode: false
+          in: query
+          name: session
+          schema:
+            type: string
+        - description: The last call of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last call of the page before.
+            format: int64
+            minimum: 0
+            type: integer
         - description: Only the calls that failed.
           explode: false
           in: query
@@ -5974,9 +6140,23 @@ paths:
         readOnly: true
   /v1/batches:
     get:
-      description: List the latest script batches, with their progress.
+      description: List the latest script batches, with their progress, a page at a time.
       operationId: script_batch_list
       parameters:
+        - description: The last batch of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last batch of the page before.
+            type: string
+        - description: Only those with an item that is queued or running.
+          explode: false
+          in: query
+          name: unfinished
+          schema:
+            description: Only those with an item that is queued or running.
+            type: boolean
         - explode: false
           in: query
           name: limit
@@ -6314,6 +6494,13 @@ paths:
           schema:
             description: Only this session's.
             type: string
+        - description: Also send this session's frames, as browser_live does, in events named frame. A browser allows a server only six streams.
+          explode: false
+          in: query
+          name: live
+          schema:
+            description: Also send this session's frames, as browser_live does, in events named frame. A browser allows a server only six streams.
+            type: string
       responses:
         "200":
           content:
@@ -6387,6 +6574,55 @@ paths:
         readOnly: true
         unoffered:
           - max_chars
+  /v1/files:
+    get:
+      description: List the downloads, traces and other saved files in the data folder, newest first, a page at a time.
+      operationId: file_list
+      parameters:
+        - description: Text to look for in the name, in any case.
+          explode: false
+          in: query
+          name: contains
+          schema:
+            description: Text to look for in the name, in any case.
+            maxLength: 200
+            type: string
+        - description: The last name of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last name of the page before.
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FileList"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/files/{folder}/{name}:
     get:
       description: Download a file that the browser downloaded or saved. Its content is untrusted.
@@ -6428,7 +6664,7 @@ paths:
         readOnly: true
   /v1/log:
     get:
-      description: Find the latest entries in the two newest log files.
+      description: Find entries in the log, newest first. A page reads at most two of its files.
       operationId: log_search
       parameters:
         - description: The lowest level to show.
@@ -6468,6 +6704,14 @@ paths:
             description: Text to look for anywhere in an entry, in any case.
             maxLength: 200
             type: string
+        - description: From the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: From the page before.
+            maxLength: 40
+            type: string
         - explode: false
           in: query
           name: limit
@@ -6501,6 +6745,14 @@ paths:
     get:
       description: Download the newest log file.
       operationId: log_download
+      parameters:
+        - description: Every file that is kept, oldest first, as one.
+          explode: false
+          in: query
+          name: all
+          schema:
+            description: Every file that is kept, oldest first, as one.
+            type: boolean
       responses:
         "200":
           content:
@@ -6624,6 +6876,20 @@ paths:
             maximum: 200
             minimum: 1
             type: integer
+        - description: The last run of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last run of the page before.
+            type: string
+        - description: Give each listed run the start of its result, as answer.
+          explode: false
+          in: query
+          name: results
+          schema:
+            description: Give each listed run the start of its result, as answer.
+            type: boolean
       responses:
         "200":
           content:
@@ -6648,6 +6914,8 @@ paths:
         structured: true
         unoffered:
           - limit
+          - after
+          - results
   /v1/runs/automation:
     post:
       description: Have a sub-agent turn a web task into a tested script.
@@ -8920,7 +9188,7 @@ paths:
         delegable: true
   /v1/sessions/{session}/input:
     post:
-      description: Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.
+      description: Pass a person's mouse, keys, choices and navigation to the active tab, without waiting for the session's turn.
       operationId: browser_input
       parameters:
         - in: path
@@ -8939,7 +9207,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Reply"
+                $ref: "#/components/schemas/InputReply"
             text/plain:
               schema:
                 type: string

@@ -79,7 +79,7 @@ func Record(steps []steplog.Step, options Options) (*Recording, error) {
 	if err := b.build(steps); err != nil {
 		return nil, err
 	}
-	r.Parameters, r.SignInEnd = values.parameters, signInEnd(steps)
+	r.Parameters, r.SignInEnd = values.parameters, SignInEnd(steps)
 	for _, c := range r.calls {
 		if options.Secrets.HoldsSecret(r.scriptCall(c)) {
 			return nil, fault.New(fault.InvalidArgument, "Step %d (%s) can't be replayed: it would put a password or a secret in the script. "+
@@ -110,7 +110,7 @@ func (r *Recording) inRange(steps []steplog.Step, options Options) ([]steplog.St
 	case max(from, 1) < first:
 		return nil, fault.New(fault.InvalidArgument, "A session keeps its latest %d steps, so those before step %d are gone. Give that, or a later one, as from_step.", steplog.Size, first)
 	case from == 0 && options.SignedIn && !slices.ContainsFunc(steps, func(step steplog.Step) bool { return step.Kind == steplog.Setup }):
-		if from = signInEnd(steps) + 1; from > first {
+		if from = SignInEnd(steps) + 1; from > first {
 			r.warn("Steps %d to %d signed in, and are left out. To keep any, give from_step.", first, from-1)
 		}
 	}

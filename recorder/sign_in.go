@@ -5,9 +5,9 @@ import (
 	"spyglass/internal/secret"
 )
 
-// signInEnd returns the number of the step that sends a sign-in page's password, or the code that the next page asks for. It is 0 without one.
+// SignInEnd returns the number of the step that sends a sign-in page's password, or the code that the next page asks for. It is 0 without one.
 // A password elsewhere, as for a new user, is part of the job.
-func signInEnd(steps []steplog.Step) (end int) {
+func SignInEnd(steps []steplog.Step) (end int) {
 	var page typedOnPage
 	for _, step := range steps {
 		page.note(step)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -196,13 +197,22 @@ func (b *Batches) Declared(ctx context.Context, id string) (batch Batch, declare
 	return batch, script.Parameters, err
 }
 
-// List returns the latest batches, newest first.
-func (b *Batches) List(ctx context.Context, limit int) (batches []Batch, err error) {
+// List returns the batches that are older than the one named by after, or the latest, newest first.
+func (b *Batches) List(ctx context.Context, after string, unfinished bool, limit int) (batches []Batch, err error) {
 	if !b.db.Exists() {
 		return []Batch{}, nil
 	}
 	err = b.db.Read(ctx, func(tx *jobs.Tx) error {
-		batches, err = queryBatches(tx, `ORDER BY created_at DESC, id LIMIT $1`, limit)
+		from := int64(math.MaxInt64)
+		if after != "" {
+			last, err := readBatch(tx, after)
+			if err != nil {
+				return err
+			}
+			from = last.CreatedAt.UnixMilli()
+		}
+		batches, err = queryBatches(tx, `WHERE (created_at < $1 OR created_at = $1 AND id > $2) AND (NOT $3 OR completed + failed + cancelled < total)
+			ORDER BY created_at DESC, id LIMIT $4`, from, after, unfinished, limit)
 		return err
 	})
 	return batches, err
@@ -242,22 +252,34 @@ func (b *Batches) Results(ctx context.Context, id string, status jobs.Status, af
 
 // Cancel drops the items that wait and stops those that run. Results so far are kept.
 func (b *Batches) Cancel(ctx context.Context, id string) (Batch, error) {
-	if err := b.db.Write(ctx, func(tx *jobs.Tx) error { return b.cancel(tx, id) }); err != nil {
+	var before Batch
+	err := b.db.Write(ctx, func(tx *jobs.Tx) (err error) {
+		before, err = b.cancel(tx, id)
+		return err
+	})
+	if err != nil {
 		return Batch{}, err
+	}
+	if before.Queued > 0 {
+		b.library.countRuns(ctx, before.Script, -before.Queued) // They were counted as the batch began.
 	}
 	// A live worker stops well within this, so the reply usually has the final counts.
 	return b.Get(ctx, id, 2*time.Second)
 }
 
-func (b *Batches) cancel(tx *jobs.Tx, id string) error {
+// cancel returns the batch as it was, unless that was cancelled already.
+func (b *Batches) cancel(tx *jobs.Tx, id string) (before Batch, err error) {
 	state, err := lockBatch(tx, id)
 	if err != nil || state.cancelling {
-		return err
+		return before, err
 	}
 	released, err := jobs.Query(tx, func(number *int) []any { return []any{number} },
 		`SELECT number FROM batch_items WHERE batch_id = $1 AND status IN ('queued', 'running') AND number <= $2`, id, state.released)
 	if err != nil || len(released) == 0 {
-		return err
+		return before, err
+	}
+	if before, err = readBatch(tx, id); err != nil {
+		return before, err
 	}
 	for _, number := range released {
 		key := itemKey{id, number}
@@ -266,8 +288,8 @@ func (b *Batches) cancel(tx *jobs.Tx, id string) error {
 			err = endItem(tx, key, jobs.Cancelled, Outcome{})
 		}
 		if err != nil {
-			return err
+			return before, err
 		}
 	}
-	return cancelUnreleased(tx, id, state.released)
+	return before, cancelUnreleased(tx, id, state.released)
 }

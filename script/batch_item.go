@@ -102,7 +102,7 @@ func (b *Batches) work(ctx context.Context, job *jobs.Job) error {
 
 	script := b.healed.get(key.batch, pinned.script())
 	// The queue bounds items, so they take no turn from scripts that a caller is waiting for.
-	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params, Login: login})
+	result, err := b.library.runNow(ctx, script, RunOptions{Params: item.Params, Login: login, item: key})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}

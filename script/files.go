@@ -213,7 +213,7 @@ func (f files) countRuns(runs int) error {
 	if err != nil {
 		return err
 	}
-	if err := tree.Patch(fmt.Appendf(nil, `[{"op":"add","path":"/runs","value": %d}]`, stored.Runs+runs)); err != nil {
+	if err := tree.Patch(fmt.Appendf(nil, `[{"op":"add","path":"/runs","value": %d}]`, max(0, stored.Runs+runs))); err != nil {
 		return err
 	}
 	if object, ok := tree.Value.(*hujson.Object); ok {

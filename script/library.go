@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,6 +44,9 @@ type RunOptions struct {
 	Login string
 	// Session is one of the caller's to run in, which is left open. Without it the run has a fresh one.
 	Session string
+
+	// item is set for a run of a batch.
+	item itemKey
 }
 
 // Operations is the API, as a script calls it. An [openapi.Client] is one.
@@ -188,6 +192,7 @@ func (l *Library) Run(ctx context.Context, script Script, options RunOptions) (R
 // prepare checks all that the caller gave, and starts nothing.
 func (l *Library) prepare(ctx context.Context, script Script, options RunOptions) (r *run, err error) {
 	r = l.newRun(script)
+	r.item = options.item
 	if r.given = options.Params; options.Session != "" {
 		r.caller.Session, r.isGuest = options.Session, true
 	}
@@ -228,11 +233,24 @@ func (r *run) start(ctx context.Context) (Result, error) {
 	}
 	r.secrets.Apply(&result.Warnings)
 	r.keepOutcome(ctx, result, err)
-	r.events.Publish(activity.Event{
+	r.publishEnd(result, err)
+	return result, err
+}
+
+func (r *run) publishEnd(result Result, err error) {
+	event := activity.Event{
 		Component: activity.Script, Kind: activity.ScriptEnded, Message: "script ended", Session: r.caller.Session,
 		Fields: map[string]any{"name": r.caller.Name, "success": err == nil, "duration_ms": result.Duration.Milliseconds()},
-	})
-	return result, err
+	}
+	if r.item.batch != "" {
+		event.Fields["batch_id"], event.Fields["item"] = r.item.batch, r.item.number
+	}
+	if err != nil {
+		// The later lines quote the page and the script's log.
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		event.Level, event.Fields["code"], event.Fields["error"] = slog.LevelWarn, fault.CodeOf(err), r.secrets.Hide(cause)
+	}
+	r.events.Publish(event)
 }
 
 // semaphore bounds how many scripts run, or are checked, at once.

@@ -45,6 +45,7 @@ type run struct {
 	tracker  *likeness.Tracker
 	// isStored is set when the script is the folder's, which a successful run may improve.
 	isStored bool
+	item     itemKey
 	// isGuest is set when its session is its caller's.
 	isGuest bool
 	// given are the params without their defaults.

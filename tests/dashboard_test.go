@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -13,181 +12,22 @@ import (
 	"spyglass/tests/site"
 )
 
-// person looks at a dashboard in real Chromium, which a second Spyglass drives.
-type person struct {
-	*harness.Server
-	t *testing.T
-}
-
-func startWatched(t *testing.T, settings harness.Settings) *harness.Server {
-	t.Helper()
-	settings["ALLOW_PRIVATE_NETWORK"] = "true"
-	return harness.Start(t, settings)
-}
-
-func openDashboard(t *testing.T, watched *harness.Server) person {
-	t.Helper()
-	p := person{harness.Start(t, harness.Settings{"ALLOW_PRIVATE_NETWORK": "true", "ACTION_TIMEOUT_MS": "60000", "LOG_FILE_LEVEL": "error"}), t}
-	address := watched.URL
-	if watched.Token != "" {
-		address += "/?token=" + watched.Token
-	}
-	p.Call("browser_navigate", harness.Args{"url": address})
-	p.sees("Connected")
-	return p
-}
-
-func (p person) sees(texts ...string) {
-	p.t.Helper()
-	for _, text := range texts {
-		p.Call("browser_wait_for_text", harness.Args{"text": text, "timeout_ms": 60000})
-	}
-}
-
-func (p person) seesNo(text string) {
-	p.t.Helper()
-	p.Call("browser_wait_for_text", harness.Args{"text": text, "gone": true, "timeout_ms": 60000})
-}
-
-func (p person) clicks(selector string) {
-	p.t.Helper()
-	p.Call("browser_click", harness.Args{"selector": selector})
-}
-
-func (p person) presses(keys ...string) {
-	p.t.Helper()
-	for _, key := range keys {
-		p.Call("browser_press_key", harness.Args{"key": key})
-	}
-}
-
-func (p person) evaluates(expression string) any {
-	p.t.Helper()
-	return p.Call("browser_evaluate", harness.Args{"expression": expression}).Field("value")
-}
-
-// seesColour waits for the middle of the live view to be red or blue.
-func (p person) seesColour(colour string) {
-	p.t.Helper()
-	harness.Eventually(p.t, "a "+colour+" frame", func() bool {
-		return p.evaluates(`(() => {
-			const pixel = new OffscreenCanvas(1, 1).getContext('2d'), frame = document.getElementById('frame')
-			pixel.drawImage(frame, frame.width / 2, frame.height / 2, 1, 1, 0, 0, 1, 1)
-			const [red, , blue] = pixel.getImageData(0, 0, 1, 1).data
-			return frame.hidden || Math.abs(red - blue) < 200 ? '' : red > blue ? 'red' : 'blue'
-		})()`) == colour
-	})
-}
-
-// clicksInPage clicks the live view where it shows this point of the page.
-func (p person) clicksInPage(x, y int) {
-	p.t.Helper()
-	point := p.evaluates(fmt.Sprintf(`(() => {
-		const frame = document.getElementById('frame'), box = frame.getBoundingClientRect()
-		const scale = Math.min(box.width / frame.width, box.height / frame.height)
-		return { x: box.x + box.width / 2 + (%d - frame.width / 2) * scale, y: box.y + %d * scale }
-	})()`, x, y))
-	p.Call("browser_click", point.(harness.Args))
-}
-
-const signInForm = `<!doctype html><title>Sign in</title><body style="background: #00f">
-<style>input, button { position: fixed; left: 200px; width: 200px; height: 30px }</style>
-<form method="post" action="/sign-in">
-<input name="user" aria-label="User" style="top: 100px"><input name="p" type="password" aria-label="Password" style="top: 150px">
-<button style="top: 200px" onclick="return confirm('Sign in now?')">Sign in</button></form>`
-
-// startSignIn serves a form that lets in ann, with this password.
-func startSignIn(t *testing.T, password string) (address string) {
-	t.Helper()
-	web := site.Start(t)
-	web.HandleFunc("POST /sign-in", func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("user") != "ann" || r.FormValue("p") != password {
-			http.Error(w, "Wrong: "+r.Form.Encode(), http.StatusForbidden)
-			return
-		}
-		fmt.Fprint(w, `<!doctype html><title>Account</title><body style="background: #f00">Welcome back, ann`)
-	})
-	return web.Page(signInForm)
-}
-
-func TestAPersonWatchesAndStepsIn(t *testing.T) {
-	t.Parallel()
-	for name, token := range map[string]string{"open": "", "with a token": "a-token-for-the-dashboard"} {
-		t.Run(name, func(t *testing.T) {
-			const password = "Tr0ub4dor&3"
-			settings := harness.Settings{}
-			if token != "" {
-				settings["AUTH_TOKEN"] = token
-			}
-			s := startWatched(t, settings)
-			p := openDashboard(t, s)
-			p.sees("No calls yet", "No page is open")
-
-			s.Call("browser_navigate", harness.Args{"session": "shop", "url": startSignIn(t, password)})
-			s.Fails("browser_click", harness.Args{"session": "shop", "ref": "e999"}, "stale_ref")
-			p.sees("Sign in · http", "stale_ref", "Following: shop")
-			p.seesColour("blue")
-
-			p.Call("browser_check", harness.Args{"selector": "#filter-failed"})
-			p.seesNo("Sign in · http")
-			p.clicks("#content summary")
-			p.sees(`"ref": "e999"`)
-
-			// The name is copied here, to be pasted into the page.
-			p.clicks(`a[href="#logs"]`)
-			p.Call("browser_fill", harness.Args{"selector": "#filter-contains", "value": "ann"})
-			p.presses("Control+a", "Control+c")
-
-			waited := make(chan string, 1)
-			go func() {
-				reply, err := s.Try("browser_wait_for_human", harness.Args{"session": "shop", "reason": "Please sign in as ann."})
-				if err != nil {
-					waited <- err.Error()
-					return
-				}
-				waited <- reply.Text
-			}()
-			p.sees("Please sign in as ann.", "Running browser_wait_for_human")
-			p.clicks("text=Step in")
-			p.clicksInPage(300, 115)
-			p.presses("Control+v", "Tab")
-			p.Call("browser_type", harness.Args{"text": password + "x"})
-			p.presses("Backspace")
-			p.clicksInPage(300, 215)
-			p.sees("Sign in now?")
-			p.clicks(`[data-answer="accept"]`)
-			p.seesColour("red")
-			p.clicks(`role=button[name="Done"]`)
-			harness.Contains(t, <-waited, "A person pressed Done.", "Welcome back, ann")
-			p.seesNo("Please sign in as ann.")
-			s.Call("browser_steps", harness.Args{"session": "shop", "format": "script"}).Lacks(password[:4]).
-				Has(`fill('role=textbox[name="User"s]', 'ann'`, `fill('role=textbox[name="Password"s]', password`, `click('role=button[name="Sign in"s]'`, "dialog(true")
-
-			s.Call("browser_close", harness.Args{"session": "shop"})
-			p.sees("This is its last frame")
-			p.seesColour("red")
-			harness.Lacks(t, p.Call("browser_console_messages", harness.Args{"level": "error"}).Text, "Uncaught", "Content Security Policy")
-			s.Stop()
-			harness.Lacks(t, everythingWritten(t, s), password, url.QueryEscape(password))
-		})
-	}
-}
-
 func TestTheLogsPaneOpensWithoutDebugEntries(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, nil)
 	s.Call("script_list", nil)
 	const debugEntry = "script_list started"
 	harness.Eventually(t, "a debug entry at any level", func() bool {
-		return strings.Contains(s.HTTP(http.MethodGet, "/ui/panes/logs?level=", "").Body, debugEntry)
+		return strings.Contains(s.HTTP(http.MethodGet, "/ui/panes/logs?level=debug", "").Body, debugEntry)
 	})
 	opened := s.HTTP(http.MethodGet, "/ui/panes/logs", "").Body
-	harness.Contains(t, opened, "<option selected>info</option>", "listening on")
+	harness.Contains(t, opened, "selected>All but debug", "listening on")
 	harness.Lacks(t, opened, debugEntry)
 }
 
-func TestTheDashboardShowsHostileTextAsTextAndOutlivesARestart(t *testing.T) {
-	const hostile = `<img src=x id=injected><b hx-get=/v1/log hx-trigger=load>`
+func TestTheDashboardShowsHostileTextAsText(t *testing.T) {
+	t.Parallel()
+	const hostile = `<img src=x id=injected><b data-load=/v1/log>`
 	model := scripted.Start(scripted.Options{})
 	t.Cleanup(model.Close)
 	s := startWatched(t, harness.Settings{"AGENT_LLM_URL": model.URL})
@@ -203,8 +43,7 @@ func TestTheDashboardShowsHostileTextAsTextAndOutlivesARestart(t *testing.T) {
 		}
 	}
 
-	quoted, _ := json.Marshal(hostile)
-	s.Call("browser_navigate", harness.Args{"url": site.Start(t).Page(`<title>` + hostile + `</title><script>console.error(` + string(quoted) + `)</script>`)})
+	s.Call("browser_navigate", harness.Args{"url": site.Start(t).Page(`<title>` + hostile + `</title><script>console.error(` + quoted(hostile) + `)</script>`)})
 	showsAsText("activity")
 	showsAsText("console")
 
@@ -214,7 +53,6 @@ func TestTheDashboardShowsHostileTextAsTextAndOutlivesARestart(t *testing.T) {
 	model.Play("Ponder", thinking.Held(hold))
 	s.Call("agent_run", harness.Args{"task": "Ponder", "wait_seconds": 0})
 	showsAsText("agents")
-	p.sees(scripted.ModelID)
 	p.clicks("#content a.row")
 	p.clicks("#cancel")
 	p.sees("cancelled")
@@ -225,16 +63,132 @@ func TestTheDashboardShowsHostileTextAsTextAndOutlivesARestart(t *testing.T) {
 	})
 	showsAsText("scripts")
 	p.clicks("#content a.row")
-	p.Call("browser_fill", harness.Args{"selector": "input[name=times]", "value": "3", "submit": true})
+	p.fills(`[name="param.times"]`, "3")
+	p.presses("Enter")
 	p.sees("hahaha")
+	harness.Lacks(t, p.browser().Call("browser_console_messages", harness.Args{"level": "error"}).Text, "Uncaught", "Content Security Policy")
+}
 
-	p.clicks(`.rail a[href="#activity"]`)
+func TestTheDashboardShowsNothingOfAnotherSession(t *testing.T) {
+	t.Parallel()
+	s := startWatched(t, harness.Settings{})
+	a := visit(t, s, "a")
+	b, answer := a.in("b"), make(chan struct{})
+	a.site.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-answer:
+			fmt.Fprint(w, "at long last")
+		case <-r.Context().Done():
+		}
+	})
+	pageOfA, pageOfB, typed := a.site.Page(`<body style="background: #00f">apples`), a.site.Page(`<body style="background: #f00">beans`), a.site.Page("<title>Typed</title>")
+	a.goTo(pageOfA)
+	p := openDashboard(t, s)
+	p.seesAddress(pageOfA)
+
+	p.fills("#url", typed)
+	b.goTo(pageOfB)
+	p.seesIn("#content", "b\n")
+	p.presses("Enter")
+	p.seesIn("#tabs", "Typed")
+	a.do("browser_tab_list", nil).Has(typed)
+	b.do("browser_tab_list", nil).Has(pageOfB)
+
+	p.sets("#sessions", "a")
+	p.goes("network")
+	p.clicks("#content .row:last-of-type summary")
+	p.seesIn("#content", "apples")
+	p.clicks("#pause")
+	p.sets("#sessions", "b")
+	p.seesColour("red")
+	p.seesNo("apples")
+	p.clicks("#content .row:last-of-type summary")
+	p.seesIn("#content", "beans")
+	p.clicks("#content [open] summary")
+
+	b.do("browser_evaluate", harness.Args{"expression": "void fetch('/slow').then(reply => reply.text())"})
+	p.seesIn("#content", "/slow")
+	p.clicks("#content summary")
+	p.seesIn("#content", "pending")
+	close(answer)
+	p.seesIn("#content", "at long last")
+
+	p.goes("activity?session=a")
+	p.waitsFor(`content.innerText.includes('Typed') && !content.innerText.includes('browser_evaluate')`)
+}
+
+func TestTheDashboardTellsOfAnOutageAndIsRightAfterIt(t *testing.T) {
+	s := startWatched(t, harness.Settings{})
+	p := openDashboard(t, s)
+	s.Call("script_save", harness.Args{"name": "echo", "source": "async function run({ word }) { return word + '!' }", "parameters": []harness.Args{{"name": "word", "type": "string"}}})
+	p.goes("scripts/echo")
+	p.fills(`[name="param.word"]`, "first")
+	p.presses("Enter")
+	p.sees("first!")
+
 	address, _ := url.Parse(s.URL)
 	s.Settings["HTTP_PORT"] = address.Port()
 	s.Stop()
-	p.sees("Reconnecting")
+	p.sees("Reconnecting", "What you see may be old")
+	p.fills(`[name="param.word"]`, "second")
+	p.presses("Enter")
+	p.seesIn("#run", "may not have been done")
+	p.seesNo("first!")
+	p.entersAddress("http://127.0.0.1:1/")
+	p.seesIn("#messages", "may not have been done")
+	p.clicks(`.rail a[href="#batches"]`)
+	p.seesIn("#pane", "This can't be shown yet")
+
 	s = harness.Start(t, s.Settings)
 	s.Call("browser_navigate", harness.Args{"url": startSignIn(t, "")})
-	p.sees("Connected", "Sign in · http")
+	p.sees("Connected", "No batches yet")
+	p.seesNo("What you see may be old")
 	p.seesColour("blue")
+	p.goes("batches/batch-gone")
+	p.clicks("#back")
+	p.sees("No batches yet")
+}
+
+func TestTheDashboardAsksForItsTokenAndServesFiveWindows(t *testing.T) {
+	t.Parallel()
+	const token = "a+token/with+plus=signs"
+	s := startWatched(t, harness.Settings{"AUTH_TOKEN": token})
+	s.Call("browser_navigate", harness.Args{"url": startSignIn(t, "")})
+	p := inChromium(t)
+	p.open(s.URL)
+	p.fills("[name=token]", "a-guess")
+	p.presses("Enter")
+	p.sees("That is not this server's token")
+	p.fills("[name=token]", token)
+	p.presses("Enter")
+	p.seesColour("blue")
+
+	p.evaluates(`localStorage.clear()`)
+	p.sees("no longer knows this page")
+	p.clicks(`"Sign in"`)
+	p.sees("Sign in to Spyglass")
+	p.visits(s)
+
+	// Each tab of the driven browser counts as visible.
+	for range 4 {
+		p.browser().Call("browser_tab_new", harness.Args{"url": s.URL + "/#scripts"})
+		p.seesColour("blue")
+		p.sees("No scripts yet")
+	}
+}
+
+func TestAClientThatDropsItsStreamIsUnlisted(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, nil)
+	accept := []string{"Accept: application/json, text/event-stream", "Content-Type: application/json"}
+	id := s.HTTP(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"dropper","version":"1"}}}`,
+		accept...).Header.Get("Mcp-Session-Id")
+	accept = append(accept, "Mcp-Session-Id: "+id)
+	s.HTTP(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","method":"notifications/initialized"}`, accept...)
+	listed := func() bool { return strings.Contains(s.HTTP(http.MethodGet, "/ui/panes/clients", "").Body, "dropper") }
+	harness.Eventually(t, "the client", listed)
+	_ = s.Open(t.Context(), http.MethodGet, "/mcp", "", accept...).Body.Close()
+	harness.Eventually(t, "the client to go", func() bool { return !listed() })
+	s.HTTP(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, accept...)
+	harness.Eventually(t, "the client, once it calls again", listed)
 }

@@ -143,13 +143,13 @@ func TestASignedInDashboardReloadsAndDownloads(t *testing.T) {
 	t.Parallel()
 	watched := startWatched(t, harness.Settings{"AUTH_TOKEN": "open-sesame"})
 	p := openDashboard(t, watched)
-	p.Call("browser_evaluate", harness.Args{"expression": "location.href.includes('key')"}).Has("false")
-	p.Call("browser_navigate", harness.Args{"url": watched.URL + "/docs"}).Has("script_run")
-	p.Call("browser_navigate", harness.Args{"url": watched.URL + "/#logs"})
+	p.browser().Call("browser_evaluate", harness.Args{"expression": "location.href.includes('key')"}).Has("false")
+	p.browser().Call("browser_navigate", harness.Args{"url": watched.URL + "/docs"}).Has("script_run")
+	p.browser().Call("browser_navigate", harness.Args{"url": watched.URL + "/#logs"})
 	p.sees("Connected", "listening on")
 	p.clicks("a[download]")
 	harness.Eventually(t, "the log to be saved", func() bool {
-		saved, _ := os.ReadFile(filepath.Join(p.DataDir, "downloads", "spyglass.log"))
+		saved, _ := os.ReadFile(filepath.Join(p.browser().DataDir, "downloads", "spyglass.log"))
 		return strings.Contains(string(saved), "listening on")
 	})
 }

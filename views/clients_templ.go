@@ -16,12 +16,12 @@ import (
 	"spyglass/api"
 )
 
-func (d dashboard) clients(r *http.Request) (templ.Component, error) {
-	list, err := get[struct{ Clients []api.ConnectedClient }](d, r, "client_list", nil)
-	return clientsPane(r.URL.Path, list.Clients), err
+func (d *Dashboard) clients(r *http.Request) (templ.Component, error) {
+	list, err := call[struct{ Clients []api.ConnectedClient }](d, r, "client_list", nil)
+	return clientsPane(list.Clients), err
 }
 
-func clientsPane(path string, clients []api.ConnectedClient) templ.Component {
+func clientsPane(clients []api.ConnectedClient) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -144,7 +144,7 @@ func clientsPane(path string, clients []api.ConnectedClient) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = (pane{title: "MCP clients", path: path}).frame().Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = (pane{title: "MCP clients"}).frame().Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

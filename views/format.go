@@ -68,14 +68,20 @@ func milliseconds(ms float64) string {
 	}
 }
 
-// readable shows a JSON string as its text, and any other value indented.
+// unescapeHTML undoes what Go's JSON does to three characters.
+var unescapeHTML = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
+// readable shows a JSON string as its text, unless that is blank, and any other value indented.
 func readable(value json.RawMessage) string {
 	var text string
-	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil {
+	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil && strings.TrimSpace(text) != "" {
 		return text
 	}
-	return string(nesting.Indent(value))
+	return unescapeHTML.Replace(string(nesting.Indent(value)))
 }
+
+// inLine shows a JSON value on one line.
+func inLine(value json.RawMessage) string { return brief(unescapeHTML.Replace(string(value))) }
 
 // brief keeps what only one line will show from filling the page's source.
 func brief(text string) string { return fmt.Sprintf("%.300s", text) }
@@ -88,6 +94,9 @@ func firstLine(text string) string {
 // rowID names a row by its content, so that a refresh moves it and doesn't rewrite it.
 func rowID(parts ...any) string {
 	hash := fnv.New64a()
-	_, _ = fmt.Fprint(hash, parts...)
+	_, _ = fmt.Fprintln(hash, parts...)
 	return fmt.Sprintf("row-%x", hash.Sum64())
 }
+
+// oneLine drops what a browser drops from the value of an input.
+var oneLine = strings.NewReplacer("\r", "", "\n", "")

@@ -1,15 +1,15 @@
-// What the dashboard uses of the libraries in third-party/.
-
-declare const htmx: {
-  ajax(method: string, path: string, context: { source?: Element; target: Element; swap: string }): Promise<void>;
-};
+// What the dashboard uses of the library in third-party/.
 
 declare const Idiomorph: {
-  defaults: {
-    ignoreActiveValue: boolean;
-    callbacks: {
-      beforeNodeMorphed(node: Node): boolean;
-      beforeAttributeUpdated(name: string): boolean;
-    };
-  };
+  morph(
+    old: Element,
+    fresh: Node | Node[],
+    options: {
+      morphStyle: 'innerHTML' | 'outerHTML';
+      callbacks: {
+        beforeNodeMorphed(node: Node): boolean;
+        beforeAttributeUpdated(name: string, node: Element): boolean;
+      };
+    },
+  ): void;
 };

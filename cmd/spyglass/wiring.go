@@ -94,6 +94,7 @@ func assemble(settings *config.Config, stream *activity.Stream, console io.Write
 	}))
 	p.api.Handle("/metrics", p.metrics)
 	dashboard := views.New(p.client)
+	p.onClose = append(p.onClose, dashboard.Close)
 	p.api.Handle("/", dashboard)
 	p.api.Handle("/ui/*", dashboard)
 	return p, nil

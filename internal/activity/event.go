@@ -59,7 +59,7 @@ const (
 	RunStepped       Kind = "run.stepped"           // step, tool
 	RunThinking      Kind = "run.thinking"          // step, text (a piece of the model's reasoning)
 	ModelReplied     Kind = "model.replied"         // prompt_tokens, completion_tokens, duration_ms
-	ScriptEnded      Kind = "script.ended"          // name, success, duration_ms
+	ScriptEnded      Kind = "script.ended"          // name, success, duration_ms; code and error; batch_id and item
 	ScheduleRan      Kind = "schedule.ran"          // name, run, outcome
 	RepairEnded      Kind = "schedule.repair_ended" // name, run, outcome
 	WebhookTried     Kind = "webhook.tried"         // name, run, outcome

@@ -16,7 +16,7 @@ import (
 
 func search(t *testing.T, dir string, query Query) []activity.Entry {
 	t.Helper()
-	entries, err := Search(dir, query)
+	entries, _, err := Search(dir, query)
 	if err != nil {
 		t.Fatal(err)
 	}

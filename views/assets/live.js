@@ -1,5 +1,6 @@
 // The live view: frames, the mark of each action, and the toolbar.
-import { byId, listen } from './page.js';
+import { complain } from './messages.js';
+import { byId } from './page.js';
 
 /** @typedef {{ jpeg?: string, width: number, height: number, ended?: boolean }} Frame */
 
@@ -9,27 +10,22 @@ const context = /** @type {ImageBitmapRenderingContext} */ (canvas.getContext('b
 /** The session on show, and its page's size in CSS pixels. */
 export const view = { session: '', width: 0, height: 0, paused: false, ended: false, driving: false };
 
-let stopListening = () => {};
 let latestFrame = 0;
 
 /** @param {string} session */
 export function watch(session) {
-  view.session = session;
+  Object.assign(view, { session, width: 0, height: 0, paused: false, ended: false });
   tune();
 }
 
-// The server captures frames only while this stream is open.
 function tune() {
-  stopListening();
   latestFrame++;
-  if (view.session && !view.paused && !document.hidden) {
-    stopListening = listen(`/v1/sessions/${encodeURIComponent(view.session)}/live`, { message: draw });
-  }
+  document.dispatchEvent(new Event('tuned'));
   describe();
 }
 
 /** @param {Frame} frame */
-async function draw(frame) {
+export async function draw(frame) {
   const number = ++latestFrame;
   if (frame.jpeg) {
     const bytes = Uint8Array.from(atob(frame.jpeg), (c) => c.charCodeAt(0));
@@ -56,7 +52,8 @@ export function describe() {
 function caption() {
   if (view.paused) return 'The view is paused; the browser carries on. Press P to resume.';
   if (view.ended && view.width > 0) return 'This session has ended. This is its last frame.';
-  return view.driving ? 'Your mouse and keys go to the page. Press Esc twice to stop.' : '';
+  if (!view.driving) return '';
+  return matchMedia('(pointer: coarse)').matches ? 'Your taps and swipes go to the page.' : 'You are in control. Esc twice stops.';
 }
 
 /** Where the page lies within the screen, which it may not fill. */
@@ -83,8 +80,13 @@ export function togglePause() {
   tune();
 }
 
-function toggleFullScreen() {
-  void (document.fullscreenElement ? document.exitFullscreen() : byId('window').requestFullscreen());
+// The whole document fills the screen, so that dialogs and messages are there too.
+async function toggleFullScreen() {
+  try {
+    await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+  } catch {
+    complain("This browser won't let the page fill the screen.");
+  }
 }
 
 // The frame on show is saved, because browser_screenshot would wait its turn.
@@ -98,10 +100,9 @@ function saveFrame() {
 byId('pause').onclick = togglePause;
 byId('full-screen').onclick = toggleFullScreen;
 byId('screenshot').onclick = saveFrame;
-document.addEventListener('visibilitychange', tune);
 document.addEventListener('keydown', (event) => {
   const typing = event.target instanceof Element && event.target.matches('input:not([type=checkbox]), textarea, select');
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (typing || view.driving || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key.toLowerCase() === 'p') togglePause();
-  if (event.key.toLowerCase() === 'f') toggleFullScreen();
+  if (event.key.toLowerCase() === 'f') void toggleFullScreen();
 });

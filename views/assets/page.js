@@ -1,5 +1,12 @@
-// What every part of the dashboard needs from the page and the server.
-import { keyHeader } from './key.js';
+// What every part of the dashboard needs from the page.
+
+const dateParts = /** @type {const} */ ({ month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' });
+const thisYear = new Intl.DateTimeFormat(undefined, dateParts);
+const otherYear = new Intl.DateTimeFormat(undefined, { ...dateParts, year: 'numeric' });
+const inUse = `input:focus, textarea:focus, select:${CSS.supports('selector(:open)') ? 'open' : 'focus'}`;
+const refreshGapMs = 250;
+
+let refreshTimer = 0;
 
 /**
  * @template {HTMLElement} [T=HTMLElement]
@@ -10,69 +17,58 @@ export function byId(id) {
   return /** @type {T} */ (document.getElementById(id));
 }
 
-let toastTimer = 0;
-
-/** @param {string} message */
-export function complain(message) {
-  const toast = byId('toast');
-  toast.textContent = message;
-  toast.hidden = false;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (toast.hidden = true), 8000);
-}
-
 /**
- * Reads server-sent events until the returned function is called. Unlike EventSource, it can
- * send the page's key, and doesn't give up on an error status, as a proxy sends during a restart.
- * @param {string} url
- * @param {{ message(data: any): void, connected?(up: boolean): void }} reader
+ * Handles an event for the elements that match a selector, present and future.
+ * @template {keyof DocumentEventMap} Type
+ * @param {Type} type
+ * @param {string} selector
+ * @param {(element: any, event: DocumentEventMap[Type]) => unknown} handle
  */
-export function listen(url, reader) {
-  const stop = new AbortController();
-  let retry = 0;
-  const connect = async () => {
-    try {
-      const reply = await fetch(url, { headers: { Accept: 'text/event-stream', ...keyHeader() }, signal: stop.signal });
-      if (!reply.ok || !reply.body) throw new Error(reply.statusText);
-      reader.connected?.(true);
-      for await (const line of lines(reply.body)) {
-        if (stop.signal.aborted) return;
-        // A reader that throws is then reported, and doesn't break the stream.
-        if (line.startsWith('data: ')) queueMicrotask(() => reader.message(JSON.parse(line.slice('data: '.length))));
-      }
-    } catch {
-      // However the stream ended, the cure is to connect again.
-    }
-    if (stop.signal.aborted) return;
-    reader.connected?.(false);
-    retry = setTimeout(connect, 1000);
-  };
-  void connect();
-  return () => {
-    clearTimeout(retry);
-    stop.abort();
-  };
+export function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target instanceof Element ? event.target.closest(selector) : null;
+    if (element) handle(element, event);
+  }, true);
 }
 
-/** @param {NonNullable<Response['body']>} body */
-async function* lines(body) {
-  const chunks = body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = '';
-  for (let chunk = await chunks.read(); !chunk.done; chunk = await chunks.read()) {
-    const found = (unfinished + chunk.value).split('\n');
-    unfinished = found.pop() ?? '';
-    yield* found;
+/** Has every part fetch what it shows, soon. */
+export function refresh() {
+  refreshTimer ||= setTimeout(() => {
+    refreshTimer = 0;
+    if (!document.hidden) document.dispatchEvent(new Event('refresh'));
+  }, refreshGapMs);
+}
+
+/** @param {string} html from the server's templates */
+export function parse(html) {
+  const template = document.createElement('template');
+  template.innerHTML = html;
+  const parsed = document.importNode(template.content, true);
+  for (const time of parsed.querySelectorAll('time')) {
+    const date = new Date(time.dateTime);
+    time.textContent = (date.getFullYear() === new Date().getFullYear() ? thisYear : otherYear).format(date);
   }
+  return parsed;
 }
 
 /**
- * Saves what a link leads to. Following it would not send the page's key.
- * @param {HTMLAnchorElement} link
+ * Makes an element like a fresh one, but for what the person has opened or is using, and what was loaded apart.
+ * Only an element with an id can be kept: one without may be about to become another.
+ * @param {Element} old
+ * @param {Node} fresh
+ * @param {'innerHTML' | 'outerHTML'} morphStyle
  */
-export async function download({ href, download: name }) {
-  const reply = await fetch(href, { headers: keyHeader() });
-  if (!reply.ok) throw new Error((await reply.json()).detail);
-  const file = URL.createObjectURL(await reply.blob());
-  Object.assign(document.createElement('a'), { href: file, download: name }).click();
-  URL.revokeObjectURL(file);
+export function morph(old, fresh, morphStyle) {
+  Idiomorph.morph(old, fresh, {
+    morphStyle,
+    callbacks: {
+      beforeNodeMorphed: (node) => !(node instanceof Element && node.id && node.matches(`[data-keep], ${inUse}`)),
+      beforeAttributeUpdated: (name) => name !== 'open' && name !== 'aria-busy',
+    },
+  });
 }
+
+// What is cut short shows in full under the pointer.
+on('pointerover', '.clip, .tag, .two-lines', (/** @type {HTMLElement} */ text) => {
+  if (text.scrollWidth > text.clientWidth || text.scrollHeight > text.clientHeight) text.title ||= text.textContent ?? '';
+});

@@ -1,21 +1,18 @@
 // Taking over: a person's mouse, keys and paste go to the page. They are caught
 // by an invisible text area over the frame, which also brings up input methods.
-import { keyHeader } from './key.js';
+import { send as sendTo } from './input.js';
 import { describe, placement, togglePause, view } from './live.js';
-import { byId, complain } from './page.js';
-
-/** @typedef {{ type: string } & Record<string, unknown>} Input */
+import { byId } from './page.js';
+import { closePicker } from './picker.js';
 
 const catcher = /** @type {HTMLTextAreaElement} */ (byId('catcher'));
 const buttons = ['left', 'middle', 'right'];
-const maxPerRequest = 100;
 const doubleEscapeMs = 500;
 
-/** @type {Input[]} */
-const waiting = [];
-let sending = false;
 let lastEscape = -Infinity;
 let held = '';
+/** @type {Touch | undefined} */
+let lastTouch;
 
 /** @param {boolean} driving */
 export function takeOver(driving) {
@@ -25,32 +22,16 @@ export function takeOver(driving) {
   byId('take-over').ariaPressed = String(driving);
   describe();
   if (driving) catcher.focus();
+  else closePicker();
 }
 
-/**
- * One request at a time keeps the order.
- * @param {Input} input
- */
-async function send(input) {
-  if (input.type === 'move' && waiting.at(-1)?.type === 'move') waiting.pop();
-  waiting.push(input);
-  if (sending) return;
-  sending = true;
-  try {
-    while (waiting.length > 0) {
-      const reply = await fetch(`/v1/sessions/${encodeURIComponent(view.session)}/input`, {
-        method: 'POST',
-        headers: { 'Content-Type': 'application/json', ...keyHeader() },
-        body: JSON.stringify({ events: waiting.splice(0, maxPerRequest) }),
-      });
-      if (!reply.ok) throw new Error((await reply.json()).detail);
-    }
-  } catch (error) {
-    waiting.length = 0;
-    if (input.type !== 'move') complain(`Your input didn't reach the page: ${error instanceof Error ? error.message : error}`);
-  } finally {
-    sending = false;
-  }
+/** @param {import('./input.js').Input} input */
+const send = (input) => sendTo(view.session, input);
+
+/** @param {{ clientX: number, clientY: number }} pointer */
+function pointInPage({ clientX, clientY }) {
+  const { box, scale, left } = placement();
+  return { x: (clientX - box.left - left) / scale, y: (clientY - box.top) / scale };
 }
 
 /** @param {MouseEvent | KeyboardEvent} event */
@@ -64,11 +45,7 @@ function modifiers(event) {
  * @param {object} [more]
  */
 function sendPointer(type, event, more) {
-  if (view.width === 0) return;
-  const { box, scale, left } = placement();
-  const x = (event.clientX - box.left - left) / scale;
-  const y = (event.clientY - box.top) / scale;
-  void send({ type, x, y, button: held || undefined, modifiers: modifiers(event), ...more });
+  if (view.width > 0) send({ type, ...pointInPage(event), button: held || undefined, modifiers: modifiers(event), ...more });
 }
 
 /** @param {KeyboardEvent} event */
@@ -86,12 +63,12 @@ function sendKey(event) {
   // AltGr arrives as Control and Alt, and types a character.
   const command = event.metaKey || (event.ctrlKey && !event.altKey);
   const text = event.type === 'keydown' && !command && [...event.key].length === 1 ? event.key : undefined;
-  void send({ type: event.type, key: event.key, code: event.code, key_code: event.keyCode, text, modifiers: modifiers(event) });
+  send({ type: event.type, key: event.key, code: event.code, key_code: event.keyCode, text, modifiers: modifiers(event) });
 }
 
 // Pasted and composed text lands in the text area first.
 function sendText() {
-  if (catcher.value) void send({ type: 'text', text: catcher.value });
+  if (catcher.value) send({ type: 'text', text: catcher.value });
   catcher.value = '';
 }
 
@@ -113,14 +90,19 @@ catcher.onwheel = (event) => {
   event.preventDefault();
   sendPointer('wheel', event, { delta_x: event.deltaX, delta_y: event.deltaY });
 };
+// A tap arrives as a click, but a swipe must be made into scrolling.
+catcher.addEventListener('touchstart', (event) => (lastTouch = event.touches[0]), { passive: true });
+catcher.addEventListener('touchmove', (event) => {
+  const [touch] = event.touches;
+  if (view.width === 0) return;
+  const from = pointInPage(lastTouch ?? touch), to = pointInPage(touch);
+  send({ type: 'wheel', ...from, delta_x: from.x - to.x, delta_y: from.y - to.y });
+  lastTouch = touch;
+}, { passive: true });
 catcher.oncontextmenu = (event) => event.preventDefault();
 catcher.onkeydown = catcher.onkeyup = sendKey;
 catcher.oninput = (event) => {
   if (!(event instanceof InputEvent && event.isComposing)) sendText();
 };
 catcher.addEventListener('compositionend', sendText);
-byId('asks').onclick = ({ target }) => {
-  const type = target instanceof HTMLElement && target.dataset.answer;
-  if (type) void send({ type, text: /** @type {HTMLInputElement | null} */ (byId('answer'))?.value });
-};
 byId('take-over').onclick = () => takeOver(!view.driving);

@@ -156,6 +156,11 @@ function onInput(event) {
   // A page can cause a trusted InputEvent, by execCommand. A plain one comes from a picker, or from the browser's autofill.
   if (event instanceof InputEvent) return
   tell({ heard: true })
+  reportPicked(field)
+}
+
+/** @param {HTMLElement} field */
+function reportPicked(field) {
   const made = touchField(field)
   made.value = enteredIn(made.boxes)
   made.before ||= ' ' // What it held is past knowing, so the step replaces it.
