@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
+	"spyglass/bridge"
 	"spyglass/internal/config"
+	"spyglass/internal/datadir"
 	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
@@ -20,6 +23,8 @@ type callCommand struct {
 	JSON   bool   `help:"Print the reply's JSON, or the error's, in place of its text."`
 	Output string `short:"o" placeholder:"FILE" help:"Save the reply here, as for a screenshot."`
 	URL    string `help:"Call the server at this address, with SPYGLASS_AUTH_TOKEN as its token."`
+
+	KeepServer time.Duration `default:"30m" help:"If no server runs, start one that stops after this long with nothing to do. 0 starts none."`
 }
 
 func (callCommand) Help() string {
@@ -28,12 +33,12 @@ func (callCommand) Help() string {
 Exit codes: 0 it worked, 1 it failed, 2 the command or its arguments are wrong, 3 no server answers.`
 }
 
-func (c callCommand) Run(ctx context.Context, settings *config.Config) error {
+func (c callCommand) Run(ctx context.Context, settings *config.Config, flags config.Flags) error {
 	arguments, err := parseArguments(c.Arguments)
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
-	client, operations, err := c.connect(ctx, settings)
+	client, operations, err := c.connect(ctx, settings, flags)
 	if c.Operation == "" {
 		// Without a server, it lists all that one could have.
 		printOperations(os.Stdout, operations)
@@ -56,14 +61,14 @@ func (c callCommand) Run(ctx context.Context, settings *config.Config) error {
 	return c.print(result)
 }
 
-func (c callCommand) connect(ctx context.Context, settings *config.Config) (*openapi.Client, []openapi.Tool, error) {
+func (c callCommand) connect(ctx context.Context, settings *config.Config, flags config.Flags) (*openapi.Client, []openapi.Tool, error) {
 	var client *openapi.Client
 	var err error
 	if c.URL != "" {
 		if client, err = dialURL(c.URL, settings); err != nil {
 			return nil, nil, err
 		}
-	} else if client, err = dialRunning(ctx, settings); err != nil {
+	} else if client, err = c.dialOrStart(ctx, settings, flags); err != nil {
 		return nil, nil, exitError{err, exitNoServer}
 	}
 	operations, err := client.Operations(ctx)
@@ -71,6 +76,30 @@ func (c callCommand) connect(ctx context.Context, settings *config.Config) (*ope
 		return nil, nil, exitError{err, exitNoServer}
 	}
 	return client, operations, nil
+}
+
+// dialOrStart starts no server for a look at the operations, or for a probe of whether one runs.
+func (c callCommand) dialOrStart(ctx context.Context, settings *config.Config, flags config.Flags) (*openapi.Client, error) {
+	address, err := findRunning(ctx, settings)
+	if errors.Is(err, datadir.ErrNoServer) && c.KeepServer > 0 && c.Operation != "" && c.Operation != "server_health" {
+		if err = startInBackground(ctx, settings, flags, c.KeepServer); err == nil {
+			address, err = findRunning(ctx, settings)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A flag that limits a server which this starts must not be dropped in silence when one runs already.
+	given, err := settings.Variables(flags)
+	for variable, digest := range settings.Policy() {
+		if theirs, known := address.Policy[variable]; err == nil && given[variable] != "" && known && theirs != digest {
+			err = fmt.Errorf(`the running server has another %s. Leave that flag out, or end the server with "spyglass stop"`, variable)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bridge.Dial(address, settings.DataDir)
 }
 
 // absent explains a missing operation: either a setting has turned it off, or it doesn't exist.

@@ -16,12 +16,20 @@ import (
 type clientFile struct {
 	Client string `arg:"" help:"One of: ${clients}."`
 	File   string `type:"path" placeholder:"PATH" help:"Edit this file, such as a project's .mcp.json, instead of the client's usual one."`
+	Skill  bool   `help:"In place of the MCP entry, an Agent Skill: the client uses spyglass call from its shell, with no list of tools."`
 }
 
 func (c clientFile) find() (install.Client, string, error) {
 	client, err := install.Find(c.Client)
 	if err != nil {
 		return client, "", exitError{err, exitUsage}
+	}
+	if c.Skill {
+		path, err := client.SkillFile()
+		if err != nil {
+			return client, "", exitError{err, exitUsage}
+		}
+		return client, cmp.Or(c.File, path), nil
 	}
 	if c.File != "" {
 		return client, c.File, nil
@@ -51,12 +59,20 @@ func (c installCommand) Run(settings *config.Config, flags config.Flags) error {
 	}
 	server, err := c.server(settings, flags)
 	if err == nil && c.Dev {
-		err = addDevSettings(server.Env, client.Variable(path, rootsVariable), settings)
+		earlier := client.Variable(path, rootsVariable)
+		if c.Skill {
+			earlier = install.SkillFlag(path, "allowed-file-roots")
+		}
+		err = addDevSettings(server.Env, earlier, settings)
 	}
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
-	sample, err := client.Sample(server)
+	word, add := client.Sample, func(string) (install.Change, error) { return client.Add(path, server) }
+	if c.Skill {
+		word, add = install.Skill, func(text string) (install.Change, error) { return install.AddSkill(path, text) }
+	}
+	sample, err := word(server)
 	if err != nil {
 		return exitError{err, exitUsage}
 	}
@@ -65,7 +81,7 @@ func (c installCommand) Run(settings *config.Config, flags config.Flags) error {
 		fmt.Print(sample)
 		return nil
 	}
-	change, err := client.Add(path, server)
+	change, err := add(sample)
 	if err != nil {
 		return err
 	}
@@ -126,7 +142,11 @@ func (c uninstallCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	change, err := client.Remove(path)
+	remove := client.Remove
+	if c.Skill {
+		remove = install.RemoveSkill
+	}
+	change, err := remove(path)
 	if err != nil {
 		return err
 	}

@@ -25,10 +25,11 @@ import (
 // at an interrupt, and for the *config.Config.
 type commandLine struct {
 	Serve     serveCommand     `cmd:"" help:"Serve REST, MCP, the dashboard and metrics on one port."`
+	Stop      stopCommand      `cmd:"" help:"Stop the data folder's server."`
 	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Speak MCP on standard input and output, for a desktop client."`
 	Dashboard dashboardCommand `cmd:"" help:"Open the running server's dashboard, signed in."`
 	Token     tokenCommand     `cmd:"" help:"Print the token that lets a caller in."`
-	Call      callCommand      `cmd:"" help:"Call any operation on the running server, or list them."`
+	Call      callCommand      `cmd:"" help:"Call any operation, or list them. It starts a server if none runs."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the settings, the folders, the browser and the model."`
 	Agent     agentCommand     `cmd:"" help:"Have a model do a task on the web, and print each step."`
 	Fetch     fetchCommand     `cmd:"" help:"Print a page or a PDF as Markdown."`

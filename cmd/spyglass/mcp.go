@@ -42,7 +42,7 @@ func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
 	}
 	shared := &bridge.Server{DataDir: settings.DataDir, Policy: settings.Policy()}
 	shared.Start = func(ctx context.Context, lease *datadir.Lease) (*openapi.Client, func(), error) {
-		s, err := c.startServer(ctx, *settings, stream, lease)
+		s, err := startUnasked(ctx, *settings, stream, lease, !c.NoListen)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -52,14 +52,14 @@ func (c mcpCommand) Run(ctx context.Context, settings *config.Config) error {
 	return mcp.ServeStdio(ctx, shared, mcpOptions(settings, stream), os.Stdin, os.Stdout)
 }
 
-// startServer starts a server that the user didn't ask for, so it always needs its token, and takes any free port if its own is busy.
-func (c mcpCommand) startServer(ctx context.Context, settings config.Config, stream *activity.Stream, lease *datadir.Lease) (_ *server, err error) {
+// startUnasked starts a server that the user didn't ask for, so it always needs its token, and takes any free port if its own is busy.
+func startUnasked(ctx context.Context, settings config.Config, stream *activity.Stream, lease *datadir.Lease, listens bool, adjust ...func(*server)) (_ *server, err error) {
 	if settings.Security.AuthToken, err = serverToken(&settings, lease); err != nil {
 		lease.Release()
 		return nil, err
 	}
 	var listener net.Listener
-	if !c.NoListen {
+	if listens {
 		if listener, err = listen(ctx, &settings, settings.HTTP.Port); err != nil {
 			listener, err = listen(ctx, &settings, 0)
 		}
@@ -68,7 +68,7 @@ func (c mcpCommand) startServer(ctx context.Context, settings config.Config, str
 			return nil, err
 		}
 	}
-	return startServer(&settings, stream, lease, listener)
+	return startServer(&settings, stream, lease, listener, adjust...)
 }
 
 // dialURL takes a server's address, with or without the /mcp that other clients need.

@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"spyglass/api"
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 )
 
-type serveCommand struct{}
+type serveCommand struct {
+	UntilIdle time.Duration `hidden:"" help:"Set by spyglass call."`
+}
 
-func (serveCommand) Run(ctx context.Context, settings *config.Config) error {
-	s, err := serveFolder(ctx, settings, "Use that one, stop it, or set another SPYGLASS_DATA_DIR")
+func (c serveCommand) Run(ctx context.Context, settings *config.Config) error {
+	if c.UntilIdle > 0 {
+		return serveUntilIdle(ctx, settings, c.UntilIdle)
+	}
+	s, err := serveFolder(ctx, settings, "Use that one, end it with spyglass stop, or set another SPYGLASS_DATA_DIR")
 	if err != nil {
 		return err
 	}

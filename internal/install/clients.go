@@ -10,8 +10,9 @@ type Client struct {
 	// Name is what the user types; Title is what its makers call it.
 	Name, Title string
 
-	locate func(folders) string
-	format format
+	// locate finds its file of servers, and skills the folder that holds skills/, if it can run commands.
+	locate, skills func(folders) string
+	format         format
 	// section holds the servers. Where a file has newerSection inside it, that holds them instead.
 	section, newerSection string
 	// local and remote word the entry. Without remote, a client reaches a URL through `spyglass mcp`.
@@ -37,34 +38,38 @@ var clients = []Client{
 		format: jsonFormat{}, section: "mcpServers", local: command,
 	},
 	{
-		Name: "claude-code", Title: "Claude Code", locate: claudeCodeFile,
+		Name: "claude-code", Title: "Claude Code", locate: claudeCodeFile, skills: claudeCodeFolder,
 		format: jsonFormat{}, section: "mcpServers", local: typedCommand, remote: typedURL("http"),
 	},
 	{
-		Name: "cursor", Title: "Cursor", locate: inHome(".cursor", "mcp.json"),
+		Name: "cursor", Title: "Cursor", locate: inHome(".cursor", "mcp.json"), skills: inHome(".cursor"),
 		format: jsonFormat{}, section: "mcpServers", local: command, remote: urlIn("url"),
 	},
 	{
-		Name: "vscode", Title: "VS Code", locate: vsCodeFile,
+		Name: "vscode", Title: "VS Code", locate: vsCodeFile, skills: inHome(".copilot"),
 		format: jsonFormat{}, section: "servers", local: typedCommand, remote: typedURL("http"),
 	},
 	{
-		Name: "codex", Title: "Codex", locate: codexFile,
+		Name: "codex", Title: "Codex", locate: codexFile, skills: inHome(".agents"),
 		format: tomlFormat{}, section: "mcp_servers", local: command, remote: urlIn("url"),
 		headersKey: "http_headers", defaults: entry{"tool_timeout_sec": callSeconds},
 	},
 	{
-		Name: "gemini", Title: "Gemini CLI", locate: inHome(".gemini", "settings.json"),
+		Name: "gemini", Title: "Gemini CLI", locate: geminiFile, skills: folderOf(geminiFile),
 		format: jsonFormat{}, section: "mcpServers", local: command, remote: urlIn("httpUrl"),
 	},
 	{
-		Name: "opencode", Title: "OpenCode", locate: openCodeFile,
+		Name: "opencode", Title: "OpenCode", locate: openCodeFile, skills: folderOf(openCodeFile),
 		format: jsonFormat{}, section: "mcp", newerSection: "servers", local: commandList, remote: typedURL("remote"),
 		envKey: "environment",
 	},
 	{
-		Name: "windsurf", Title: "Windsurf", locate: inHome(".codeium", "windsurf", "mcp_config.json"),
+		Name: "windsurf", Title: "Windsurf", locate: inHome(".codeium", "windsurf", "mcp_config.json"), skills: inHome(".codeium", "windsurf"),
 		format: jsonFormat{}, section: "mcpServers", local: command, remote: urlIn("serverUrl"),
+	},
+	{
+		Name: "devin", Title: "Devin", locate: devinFile, skills: folderOf(devinFile),
+		format: jsonFormat{}, section: "mcpServers", local: command, remote: func(url string) entry { return entry{"transport": "http", "url": url} },
 	},
 }
 

@@ -39,6 +39,7 @@ func wantFile(t *testing.T, path, want string) {
 		t.Errorf("%s holds\n%s\nwant\n%s", filepath.Base(path), got, want)
 	}
 }
+		"devin":       {in("mcpServers", command), in("mcpServers", `"url":`+strings.Replace(address, `"}`, `"},"transport":"http"`, 1))},
 
 func wantMode(t *testing.T, path string, want os.FileMode) {
 	t.Helper()

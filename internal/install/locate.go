@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -13,13 +14,15 @@ import (
 type folders struct{ home, config string }
 
 // File returns where the client keeps this user's servers. It need not exist yet.
-func (c Client) File() (string, error) {
+func (c Client) File() (string, error) { return c.find(c.locate) }
+
+func (c Client) find(locate func(folders) string) (string, error) {
 	home, homeErr := os.UserHomeDir()
 	config, configErr := os.UserConfigDir()
 	if err := cmp.Or(homeErr, configErr); err != nil {
 		return "", fmt.Errorf("can't tell where %s keeps its settings: %w. Name the file with --file", c.Title, err)
 	}
-	return c.locate(folders{home, config}), nil
+	return locate(folders{home, config}), nil
 }
 
 func inHome(parts ...string) func(folders) string {
@@ -51,6 +54,26 @@ func claudeDesktopFile(f folders) string {
 // claudeCodeFile is the file that `claude mcp add --scope user` writes.
 func claudeCodeFile(f folders) string {
 	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), f.home), ".claude.json")
+}
+
+func claudeCodeFolder(f folders) string {
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(f.home, ".claude"))
+}
+
+func geminiFile(f folders) string {
+	return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), f.home), ".gemini", "settings.json")
+}
+
+// devinFile is under ~/.config on macOS too.
+func devinFile(f folders) string {
+	if runtime.GOOS == "darwin" {
+		f.config = filepath.Join(f.home, ".config")
+	}
+	return filepath.Join(f.config, "devin", "mcp_config.json")
+}
+
+func folderOf(file func(folders) string) func(folders) string {
+	return func(f folders) string { return filepath.Dir(file(f)) }
 }
 
 func vsCodeFile(f folders) string {

@@ -11,7 +11,10 @@ import (
 	"spyglass/internal/atomicfile"
 )
 
-const ownerOnly fs.FileMode = 0o600
+const (
+	ownerOnly    fs.FileMode = 0o600
+	backupSuffix             = ".spyglass-backup"
+)
 
 // save backs a file up and replaces it. It keeps its permissions, unless it may now hold a secret.
 func save(path, text string, private bool) (Change, error) {
@@ -49,7 +52,7 @@ func backUpAndReplace(path, text string, private bool) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	backup := path + ".spyglass-backup"
+	backup := path + backupSuffix
 	if err := atomicfile.Write(backup, original, ownerOnly); err != nil {
 		return Change{}, err
 	}
