@@ -39,6 +39,7 @@ type recordBody struct {
 	Verify      bool             `json:"verify,omitempty" doc:"Does the job again"`
 	Overwrite   bool             `json:"overwrite,omitempty"`
 	Description string           `json:"description,omitempty" maxLength:"2000"`
+	EnteredAt   map[string][]int `json:"entered_at,omitempty" doc:"A parameter's name to the only steps that type or choose it. Other fields with its value, and earlier steps, stay as they are."`
 	Preview     bool             `json:"preview,omitempty" doc:"Reply with the script, and store nothing."`
 	Partial     bool             `json:"partial,omitempty" doc:"The steps are only part of a job, and need not use every parameter."`
 }
@@ -46,7 +47,7 @@ type recordBody struct {
 type loggedStep struct {
 	Number    int            `json:"number"`
 	Operation string         `json:"operation"`
-	Element string `json:"element,omitempty" doc:"The role and the name of what it acted on. Untrusted text from the web."`
+	Element   string         `json:"element,omitempty" doc:"The role and the name of what it acted on. Untrusted text from the web."`
 	Arguments map[string]any `json:"arguments,omitempty" doc:"With selectors for refs, and passwords hidden. Untrusted text from the web."`
 	URL       string         `json:"url,omitempty" doc:"Where the tab was afterwards. Untrusted text from the web."`
 	ByPerson  bool           `json:"by_person,omitempty" doc:"Someone who had taken over did it."`
@@ -79,7 +80,7 @@ func (s *Server) registerRecording() {
 	}, s.listSteps)
 	inSession(s, operation{
 		id: "script_record", method: http.MethodPost, path: "/record", group: "scripts", destructive: true, structured: true,
-		unoffered:   []string{"description", "preview", "partial"},
+		unoffered:   []string{"description", "preview", "partial", "entered_at"},
 		redact:      activity.Plain,
 		description: "Save what was just done in the browser as a script that replays with no model.",
 	}, s.record)
@@ -168,7 +169,7 @@ func (s *Server) record(ctx context.Context, session browser.Handle, in withBody
 	if err := s.checkRecord(ctx, body); err != nil {
 		return out, err
 	}
-	recording, err := s.recording(ctx, session, recorder.Options{FromStep: body.FromStep, SkipSteps: body.SkipSteps, SignedIn: body.Login != "", Parameters: body.Parameters, Partial: body.Partial})
+	recording, err := s.recording(ctx, session, recorder.Options{FromStep: body.FromStep, SkipSteps: body.SkipSteps, SignedIn: body.Login != "", Parameters: body.Parameters, EnteredAt: body.EnteredAt, Partial: body.Partial})
 	if err != nil {
 		return out, err
 	}
@@ -206,7 +207,7 @@ func (s *Server) checkRecord(ctx context.Context, body recordBody) error {
 
 // recordedScript makes each parameter required: with the recorded value as its default, a call that forgot it would do the old job again.
 func recordedScript(body recordBody, recording *recorder.Recording) script.Script {
-	recorded := script.Script{Name: body.Name, Source: recording.Script(), Elements: recording.Elements(), Reason: script.Recorded, Details: script.Details{Description: body.Description}}
+	recorded := script.Script{Name: body.Name, Source: recording.Script(), Elements: recording.Elements(), Reason: script.Recorded, Details: script.Details{Description: body.Description, RecordedWith: body.Login}}
 	for _, p := range recording.Parameters {
 		declared := script.Parameter{Name: p.Name, Type: p.Type, Required: true}
 		if p.Secret {

@@ -166,6 +166,7 @@ func (s *Server) getScript(ctx context.Context, in *scriptGetInput) (scriptReply
 		line("- "+parameter.Name, strings.TrimSpace(about))
 	}
 	line("Returns", found.Returns)
+	line("Recorded with the login", found.RecordedWith)
 	if len(found.Domains) > 0 {
 		line("Stays on", strings.Join(found.Domains, ", ")+", as a sub-agent wrote it. Saving it lifts that.")
 	}

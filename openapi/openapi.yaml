@@ -3463,6 +3463,14 @@ components:
         description:
           maxLength: 2000
           type: string
+        entered_at:
+          additionalProperties:
+            items:
+              format: int64
+              type: integer
+            type: array
+          description: A parameter's name to the only steps that type or choose it. Other fields with its value, and earlier steps, stay as they are.
+          type: object
         from_step:
           format: int64
           minimum: 1
@@ -3515,6 +3523,9 @@ components:
           items:
             $ref: "#/components/schemas/ScriptParameter"
           type: array
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
+          type: string
         returns:
           description: What the output is.
           type: string
@@ -4888,6 +4899,9 @@ components:
           items:
             $ref: "#/components/schemas/ScriptParameter"
           type: array
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
+          type: string
         returns:
           description: What the output is.
           type: string
@@ -5107,6 +5121,9 @@ components:
           type: array
         problem:
           description: Why the script can't be used, when its files are damaged.
+          type: string
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
           type: string
         returns:
           description: What the output is.
@@ -9694,6 +9711,7 @@ paths:
           - description
           - preview
           - partial
+          - entered_at
   /v1/sessions/{session}/refresh-login:
     post:
       description: Write a session's refreshed cookies back to the login that it started with, as a successful run does.

@@ -45,7 +45,7 @@ func (v *values) bindShortValues(steps []steplog.Step) error {
 		for _, step := range steps {
 			entries(step.Arguments, func(field string, entry map[string]any) {
 				eachValue(with(entry, "fields", nil), func(name string, value any) {
-					if (isTyped(name) || name == "checked") && fmt.Sprint(value) == p.text {
+					if (isTyped(name) || name == "checked") && fmt.Sprint(value) == p.text && p.isEnteredBy(step) {
 						fields[field] = true
 					}
 				})

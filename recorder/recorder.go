@@ -19,6 +19,8 @@ type Options struct {
 	SignedIn bool
 	// Parameters map a name to the value that was used, as exactjson decodes it.
 	Parameters map[string]any
+	// EnteredAt has, for any of those, the only steps that enter it.
+	EnteredAt map[string][]int
 	// Partial allows parameters that the steps never used.
 	Partial bool
 	// Methods are those of a script's browser object, by operation.

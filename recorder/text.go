@@ -59,7 +59,7 @@ func (v *values) accept(t text) text {
 // longestFirst lists the parameters that may stand inside a text. A password such as admin is sought only where it was typed as one.
 func (v *values) longestFirst() []*Parameter {
 	found := slices.DeleteFunc(slices.Clone(v.parameters), func(p *Parameter) bool {
-		return p.Type == "file" || (p.Secret && secret.IsPlain(p.text))
+		return p.Type == "file" || p.comesAfter(v.step) || (p.Secret && secret.IsPlain(p.text))
 	})
 	slices.SortStableFunc(found, func(a, b *Parameter) int { return len(b.text) - len(a.text) })
 	return found

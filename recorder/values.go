@@ -33,6 +33,17 @@ type Parameter struct {
 	used    bool
 	// field is the only one whose value it is, where others got the same.
 	field string
+	// enteredAt, if the caller says, are the only steps that enter it. It is then in no step before them.
+	enteredAt []int
+}
+
+// isEnteredBy reports whether what a step types or chooses may be the parameter.
+func (p *Parameter) isEnteredBy(step steplog.Step) bool {
+	return p.enteredAt == nil || step.Kind != steplog.Action || slices.Contains(p.enteredAt, step.Number)
+}
+
+func (p *Parameter) comesAfter(step steplog.Step) bool {
+	return p.enteredAt != nil && step.Number < slices.Min(p.enteredAt)
 }
 
 // isDistinctive reports whether a value is unlikely to turn up by chance, as 2 or Go would.
@@ -64,12 +75,15 @@ func newValues(steps []steplog.Step, options Options) (*values, error) {
 		if err := v.declare(name, options.Parameters[name]); err != nil {
 			return nil, err
 		}
+		if at := options.EnteredAt[name]; len(at) > 0 {
+			v.parameters[len(v.parameters)-1].enteredAt = at
+		}
 	}
 	for _, step := range steps {
 		eachValue(step.Arguments, func(name string, value any) {
 			if text, ok := value.(string); ok && isTyped(name) && step.Kind == steplog.Action {
 				v.typed = append(v.typed, text)
-				if p := v.withText(text); p != nil {
+				if p := v.withText(text); p != nil && p.isEnteredBy(step) {
 					p.typedAt = cmp.Or(p.typedAt, step.Number)
 				}
 			}
@@ -218,7 +232,9 @@ func (v *values) inValue(argument string, value any) (any, error) {
 }
 
 // isFor reports whether a parameter may be the value of the field that is being read.
-func (v *values) isFor(p *Parameter) bool { return p.field == "" || p.field == v.field }
+func (v *values) isFor(p *Parameter) bool {
+	return (p.field == "" || p.field == v.field) && p.isEnteredBy(v.step)
+}
 
 func (v *values) inString(argument, value string) (any, error) {
 	switch {

@@ -25,12 +25,12 @@ import (
 // The versions of NAME.json. Any new key raises it, in the files that have that key: an earlier release still opens the others.
 const (
 	firstFormat = 1
-	// latestFormat added domains, and a parameter's secret.
+	// latestFormat added domains, recorded_with, and a parameter's secret.
 	latestFormat = 2
 )
 
 func formatOf(d Details) int {
-	if len(d.Domains) > 0 || slices.ContainsFunc(d.Parameters, func(p Parameter) bool { return p.Secret }) {
+	if len(d.Domains) > 0 || d.RecordedWith != "" || slices.ContainsFunc(d.Parameters, func(p Parameter) bool { return p.Secret }) {
 		return latestFormat
 	}
 	return firstFormat
@@ -148,6 +148,9 @@ func (f files) write(script Script) (Script, error) {
 		return Script{}, err
 	}
 	script.Version, script.Runs, script.Elements = highest+1, previous.Runs, f.elementsToKeep(script)
+	if script.Reason != Recorded && script.Reason != Restored {
+		script.RecordedWith = previous.RecordedWith
+	}
 	if err := f.writeHistory(f.stagedVersion(), newVersionFile(script, cmp.Or(script.Reason, Saved), time.Now())); err != nil {
 		return Script{}, err
 	}

@@ -33,11 +33,12 @@ type Script struct {
 
 // Details is everything about a script but its name and source.
 type Details struct {
-	Description string      `json:"description,omitempty"`
-	Parameters  []Parameter `json:"parameters,omitempty"`
-	Returns     string      `json:"returns,omitempty" doc:"What the output is."`
-	Version     int         `json:"version" doc:"How many times it was saved."`
-	Runs        int         `json:"runs" doc:"How many runs were started."`
+	Description  string      `json:"description,omitempty"`
+	Parameters   []Parameter `json:"parameters,omitempty"`
+	Returns      string      `json:"returns,omitempty" doc:"What the output is."`
+	Version      int         `json:"version" doc:"How many times it was saved."`
+	Runs         int         `json:"runs" doc:"How many runs were started."`
+	RecordedWith string      `json:"recorded_with,omitempty" doc:"The login that it was recorded with. A run has it only if its caller names it."`
 	// Domains and Verification are dropped when a person edits the source.
 	Domains      []string      `json:"domains,omitempty" doc:"Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that."`
 	Verification *Verification `json:"verification,omitempty" doc:"The test of this source, if it had one."`

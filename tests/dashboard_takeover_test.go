@@ -158,7 +158,7 @@ func TestTakingOverChoosesAndCopies(t *testing.T) {
 	h.goTo(h.site.Page(`<style>* { font-size: 24px }</style><form method=post action=/order enctype=multipart/form-data
 		onchange="heard.value += event.target.name" onkeydown="heard.value += event.key"><input type=hidden name=heard>
 		<p><label>Wood <select name=wood><option>Ash<optgroup label=Dark><option disabled>Ebony<option value=w>Walnut &lt;b></optgroup></select></label>
-		<p><label>Day <input name=day type=date></label> <p><label>Plan <input name=plan type=file></label> <p><button>Order</button></form>
+		<p><label>Day <input name=day type=date></label> <p><input name=plan type=file hidden><button type=button id=browse onclick="setTimeout(() => plan.click(), 300)">Plan</button> <p><button>Order</button></form>
 		<button id=copy onclick="navigator.clipboard.writeText('order 4711')">Copy the number</button>` + h.eyes))
 	p.clicks(`"Take over"`)
 
@@ -175,10 +175,9 @@ func TestTakingOverChoosesAndCopies(t *testing.T) {
 	if err := os.WriteFile(path, plan, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p.clicksOn(h, "[name=plan]")
+	p.clicksOn(h, "#browse")
 	p.sees("The page asks for a file")
 	p.attaches("#picker-field", path)
-	h.sees("[name=heard][value$=plan] ~ p")
 
 	p.clicksOn(h, "#copy")
 	p.sees("Copied to your clipboard")

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -50,7 +51,11 @@ func TestTheDashboardAloneGoesFromNothingToAScheduledSignedInScript(t *testing.T
 	p.sees("Done in")
 	desk.has(t, "Broken hinge/Roofs/on", "Loose tile/Windows/")
 
-	p.clicks(`#pane [data-with-login]`)
+	p.drops("[data-drop]", "tickets.csv", "title\nStuck sash\n")
+	p.sees("1 of 1", "got the form's team")
+	desk.has(t, "Broken hinge/Roofs/on", "Loose tile/Windows/", "Stuck sash/Windows/")
+
+	p.clicks(`"Close the message"`, `.facts a`, `#pane [data-with-login]`)
 	p.sees("New schedule")
 	p.fills(`[name="param.title"]`, "Nightly round")
 	p.fills(`[name="param.team"]`, "Doors")
@@ -67,7 +72,7 @@ func TestTheDashboardAloneGoesFromNothingToAScheduledSignedInScript(t *testing.T
 	p.clicks("#pause-schedule")
 	p.sees("Resume")
 	desk.mu.Lock()
-	harness.Contains(t, strings.Join(desk.tickets, "\n"), "Loose tile/Windows/\nNightly round/Doors/")
+	harness.Contains(t, strings.Join(desk.tickets, "\n"), "Stuck sash/Windows/\nNightly round/Doors/")
 	desk.mu.Unlock()
 
 	p.confirms(`"Delete"`)
@@ -94,7 +99,7 @@ func TestAScriptRunFromItsFormOutlivesThePage(t *testing.T) {
 	})
 	save := func(parameters ...harness.Args) {
 		s.Call("script_save", harness.Args{"name": "held", "parameters": parameters,
-			"source": "async function run({ matches, action }) { await browser.goto('" + web.URL + "/held'); return `got ${matches} ${action}` }"})
+			"source": "async function run({ matches, action, password }) { await browser.goto('" + web.URL + "/held'); return `got ${matches} ${action} ${password}` }"})
 	}
 	save(harness.Args{"name": "matches", "type": "string"})
 	p.goes("scripts/held")
@@ -109,7 +114,7 @@ func TestAScriptRunFromItsFormOutlivesThePage(t *testing.T) {
 	p.reloads()
 	p.seesIn("#outcome", `{"action":"two","matches":"one","password":"(hidden)"}`)
 	answer <- struct{}{}
-	p.sees("got one two")
+	p.sees("got one two (hidden)")
 
 	p.fills(`[name="param.matches"]`, "three")
 	p.presses("Enter")
@@ -151,7 +156,10 @@ func TestAScriptIsEditedComparedRestoredAndRepaired(t *testing.T) {
 	r.save("/new", "")
 	p.clicks("#pane .primary")
 	p.seesIn(".form-error", "meanwhile")
-	p.clicks(`"Discard changes"`)
+	p.clicks("#field-overwrite", "#pane .primary")
+	p.seesIn(".facts", "Mine.")
+	r.save("/new", "")
+	p.reloads()
 
 	run := func(title string) {
 		p.fills(`[name="param.title"]`, title)
@@ -219,4 +227,32 @@ func TestEachKindOfRunStartsFromTheDashboard(t *testing.T) {
 	p.clicks(`#pane .primary`)
 	p.sees("gave up")
 	harness.Contains(t, r.model.Requests("Find a shop")[0].Task(), "city", "Lisbon")
+}
+
+func TestAMarkedValueIsAParameterOnlyWhereItWasMarked(t *testing.T) {
+	t.Parallel()
+	s := startWatched(t, harness.Settings{})
+	p, a := openDashboard(t, s), visit(t, s, "a")
+	a.site.HandleFunc("/lisbon", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><label>From <input id=from></label><label>To <input id=to></label><label>Note <input id=note></label>`)
+	})
+	for _, v := range []visitor{a, a.in("b")} {
+		v.goTo(a.site.URL + "/lisbon")
+		for _, entry := range [][2]string{{"#from", "lisbon"}, {"#to", "lisbon"}, {"#note", "The lisbon desk"}} {
+			v.do("browser_fill", harness.Args{"selector": entry[0], "value": entry[1]})
+		}
+	}
+	p.goes("record?session=b")
+	p.clicks("#keep-4")
+	p.goes("record?session=a")
+	p.seesIn("#pane > header .tag", "a")
+	p.fills(`#step-3 [name^=as]`, "city")
+	p.fills("#field-name", "trip")
+	p.presses("Enter")
+	p.sees("/lisbon')", `"From"s]', 'lisbon'`, `"To"s]', city`, "The lisbon desk")
+
+	s.Call("schedule_save", harness.Args{"name": "blank", "script": "trip", "cron": "@yearly", "params": harness.Args{"city": " "}})
+	p.goes("schedules/blank/edit")
+	p.clicks("#field-paused", `"Save the schedule"`)
+	p.sees("Resume", `"city": " "`)
 }

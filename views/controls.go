@@ -3,7 +3,6 @@ package views
 import (
 	"errors"
 	"net/http"
-	"slices"
 )
 
 // controlOperations are the calls that do what the browser's controls do.
@@ -21,11 +20,13 @@ func (d *Dashboard) control(r *http.Request) (outcome, error) {
 		return outcome{}, errors.New("the browser has no such control")
 	}
 	arguments := args{"session": name, "url": address, "tab": tab}
-	if slices.ContainsFunc(d.sessions(r).Sessions, func(s session) bool {
-		return s.Name == name && s.Tabs > 0 && (s.Handoff != "" || ticked(r, "driving"))
-	}) {
+	open, err := d.sessions(r)
+	if err != nil {
+		return outcome{}, err
+	}
+	if s := open.named(name); s.Tabs > 0 && (s.Handoff != "" || ticked(r, "driving")) {
 		operation, arguments = "browser_input", args{"session": name, "events": []args{{"type": control, "text": address, "tab": tab}}}
 	}
-	_, err := call[struct{}](d, r, operation, arguments)
+	_, err = call[struct{}](d, r, operation, arguments)
 	return outcome{}, err
 }

@@ -825,6 +825,14 @@ func parameterField(owner string, p parameter, value string) templ.Component {
 	})
 }
 
+// fieldText is a value as a person would type it.
+func fieldText(value json.RawMessage) (text string) {
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}
+
 // formParams gives each filled field as text, which the API reads as the parameter's type.
 func formParams(r *http.Request) args {
 	params := args{}

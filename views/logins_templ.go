@@ -272,7 +272,7 @@ func (d *Dashboard) keepLogin(r *http.Request, from, name string) (cautions []st
 	if !ticked(r, "overwrite") && d.exists(r, "login_check", name) {
 		return nil, fmt.Errorf("a login named %q exists. Choose another name, or tick Replace", name)
 	}
-	if slices.ContainsFunc(d.sessions(r).Sessions, func(s session) bool { return s.Name == from && s.Handoff != "" }) {
+	if open, _ := d.sessions(r); open.named(from).Handoff != "" {
 		return nil, fmt.Errorf("an agent waits for you in %s, and holds that session. Press Done first", from)
 	}
 	saved, err := call[struct{ Text string }](d, r, "login_save", args{"session": from, "name": name})

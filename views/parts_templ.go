@@ -21,7 +21,7 @@ type pane struct {
 	title string
 	// back links to what it is a part of.
 	back string
-	// holds stops the refreshing while a row is open, since new rows would push that away.
+	// holds keeps new rows out while one is open, since they would push that away.
 	holds          bool
 	tools, filters templ.Component
 	pages          pager

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,9 +35,9 @@ type recordedStep struct {
 	Operation, Element, Obstacle, Failure string
 	Arguments                             struct {
 		stepTarget
-		URL, Key, Tab string
-		Checked       *bool
-		Fields        []stepTarget
+		URL, Key, Tab   string
+		Checked, Accept *bool
+		Fields          []stepTarget
 	}
 }
 
@@ -62,6 +63,9 @@ func (s recordedStep) verb() string {
 	if checked := s.Arguments.Checked; checked != nil && !*checked {
 		return "uncheck"
 	}
+	if accept := s.Arguments.Accept; accept != nil {
+		return map[bool]string{true: "accept the dialog", false: "dismiss the dialog"}[*accept]
+	}
 	return strings.ReplaceAll(strings.TrimPrefix(s.Operation, "browser_"), "_", " ")
 }
 
@@ -72,8 +76,8 @@ func (s recordedStep) object() string {
 
 func (d *Dashboard) record(r *http.Request) (templ.Component, error) {
 	name := cmp.Or(r.FormValue("session"), r.FormValue("watching"), defaultSession)
-	if !slices.ContainsFunc(d.sessions(r).Sessions, func(s session) bool { return s.Name == name }) {
-		return recordPane(name, recordedSteps{}, nil), nil
+	if open, err := d.sessions(r); open.named(name).Name == "" {
+		return recordPane(name, recordedSteps{}, nil), err
 	}
 	steps, err := call[recordedSteps](d, r, "browser_steps", args{"session": name})
 	return recordPane(name, steps, d.loginNames(r)), err
@@ -121,7 +125,7 @@ func recordPane(session string, steps recordedSteps, logins []string) templ.Comp
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(rowID("record", session)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 78, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 82, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -134,7 +138,7 @@ func recordPane(session string, steps recordedSteps, logins []string) templ.Comp
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(session).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 79, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 83, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {
@@ -147,7 +151,7 @@ func recordPane(session string, steps recordedSteps, logins []string) templ.Comp
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(fmt.Sprint(steps.SignInEnd)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 80, Col: 79}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 84, Col: 79}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 				if templ_7745c5c3_Err != nil {
@@ -233,7 +237,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression("step-" + number).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 103, Col: 26}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 107, Col: 26}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
@@ -256,7 +260,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(number).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 104, Col: 51}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 108, Col: 51}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -269,7 +273,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression("keep-" + number).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 107, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 111, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
@@ -282,7 +286,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(number).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 107, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 111, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -295,7 +299,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(number)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 108, Col: 33}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 112, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 		if templ_7745c5c3_Err != nil {
@@ -308,7 +312,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(step.verb())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 109, Col: 55}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 113, Col: 55}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -321,7 +325,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(step.object())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 109, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 113, Col: 80}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 		if templ_7745c5c3_Err != nil {
@@ -345,7 +349,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Start here, at step " + number).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 115, Col: 100}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 119, Col: 100}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 			if templ_7745c5c3_Err != nil {
@@ -368,7 +372,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 			var templ_7745c5c3_Var15 string
 			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(step.Obstacle)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 119, Col: 67}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 123, Col: 67}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -394,7 +398,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var16 string
 				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(brief(text))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 127, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 131, Col: 42}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 				if templ_7745c5c3_Err != nil {
@@ -407,7 +411,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var17 string
 				templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression("value." + key).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 128, Col: 47}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 132, Col: 47}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 				if templ_7745c5c3_Err != nil {
@@ -420,7 +424,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var18 string
 				templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(text).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 128, Col: 62}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 132, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 				if templ_7745c5c3_Err != nil {
@@ -433,7 +437,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var19 string
 				templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression("as-" + key).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 129, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 133, Col: 28}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 				if templ_7745c5c3_Err != nil {
@@ -446,7 +450,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var20 string
 				templ_7745c5c3_Var20, templ_7745c5c3_Err = templruntime.NewAttributeExpression("as." + key).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 129, Col: 49}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 133, Col: 49}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var20)
 				if templ_7745c5c3_Err != nil {
@@ -459,7 +463,7 @@ func recordedStepRow(step recordedStep, follows, signsIn bool) templ.Component {
 				var templ_7745c5c3_Var21 string
 				templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Parameter name for " + brief(text)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 129, Col: 129}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `record.templ`, Line: 133, Col: 129}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 				if templ_7745c5c3_Err != nil {
@@ -529,23 +533,38 @@ func (d *Dashboard) saveRecording(r *http.Request) (outcome, error) {
 	if !ticked(r, "overwrite") && d.exists(r, "script_get", name) {
 		return outcome{}, fmt.Errorf("a script named %q exists. Choose another name, or tick Replace", name)
 	}
+	arguments["session"], arguments["name"], arguments["description"], arguments["preview"] = session, name, typed(r, "description"), true
 	var cautions []string
 	isNew := false
 	if login == saveNewLogin {
+		// No login is replaced for steps that make no script.
+		if _, err := call[struct{}](d, r, "script_record", arguments); err != nil {
+			return outcome{}, inFormsWords(err)
+		}
 		login = cmp.Or(typed(r, "login_name"), name)
 		isNew = !d.exists(r, "login_check", login)
 		if cautions, err = d.keepLogin(r, session, login); err != nil {
 			return outcome{}, err
 		}
 	}
-	arguments["session"], arguments["name"], arguments["description"], arguments["login"] = session, name, typed(r, "description"), login
+	arguments["login"], arguments["preview"] = login, false
 	arguments["verify"], arguments["overwrite"] = ticked(r, "verify"), ticked(r, "overwrite")
 	saved, err := call[struct{ Warnings []string }](d, r, "script_record", arguments)
 	if err != nil && isNew {
 		// The next try would otherwise find its name taken.
 		_, _ = d.api.Call(r.Context(), "login_delete", args{"name": login})
 	}
-	return outcome{Go: withQuery("#scripts/"+name, "login", login), Notice: strings.Join(append(cautions, saved.Warnings...), "\n")}, err
+	return outcome{Go: "#scripts/" + name, Notice: strings.Join(append(cautions, saved.Warnings...), "\n")}, inFormsWords(err)
+}
+
+// leaveOut is the recorder's advice to a program.
+var leaveOut = regexp.MustCompile(`Leave it out with skip_steps(?: or from_step)?`)
+
+func inFormsWords(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(leaveOut.ReplaceAllString(err.Error(), "Untick it"))
 }
 
 // chosenSteps turns the ticks and the named values into script_record's arguments.
@@ -567,7 +586,7 @@ func chosenSteps(r *http.Request) (args, error) {
 	if len(steps) == 0 {
 		return nil, errors.New("no step is left. Tick some, or do the job in the live view. With a login, those that sign in don't count")
 	}
-	parameters := args{}
+	parameters, enteredAt := args{}, map[string][]int{}
 	for field := range r.PostForm {
 		key, isName := strings.CutPrefix(field, "as.")
 		step, _, _ := strings.Cut(key, ".")
@@ -575,10 +594,11 @@ func chosenSteps(r *http.Request) (args, error) {
 			if other, taken := parameters[name]; taken && other != value {
 				return nil, fmt.Errorf("two values are named %q. Give each its own name", name)
 			}
-			parameters[name] = value
+			number, _ := strconv.Atoi(step)
+			parameters[name], enteredAt[name] = value, append(enteredAt[name], number)
 		}
 	}
-	return args{"from_step": steps[0], "skip_steps": skipped, "parameters": parameters}, nil
+	return args{"from_step": steps[0], "skip_steps": skipped, "parameters": parameters, "entered_at": enteredAt}, nil
 }
 
 var _ = templruntime.GeneratedTemplate

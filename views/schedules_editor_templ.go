@@ -129,7 +129,7 @@ func scheduleEditorPane(title, back string, s scheduleForm) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, p := range s.parameters {
-				templ_7745c5c3_Err = parameterField(s.Script, p, readable(s.Params[p.Name])).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = parameterField(s.Script, p, fieldText(s.Params[p.Name])).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -254,8 +254,17 @@ func (d *Dashboard) saveSchedule(r *http.Request) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	params := formParams(r)
+	if stored, err := call[schedule](d, r, "schedule_get", args{"name": name}); err == nil && stored.Script == r.FormValue("script") {
+		// A field can't hold every value as it is, such as an empty text.
+		for name, value := range stored.Params {
+			if field := parameterPrefix + name; r.PostForm.Has(field) && r.FormValue(field) == fieldText(value) {
+				params[name] = value
+			}
+		}
+	}
 	arguments := args{
-		"name": name, "script": r.FormValue("script"), "params": formParams(r), "login": r.FormValue("login"), "cron": cron,
+		"name": name, "script": r.FormValue("script"), "params": params, "login": r.FormValue("login"), "cron": cron,
 		"timezone": typed(r, "timezone"), "repair": ticked(r, "repair"), "paused": ticked(r, "paused"),
 	}
 	if webhook := typed(r, "webhook"); webhook != "" {

@@ -22,6 +22,7 @@ type formRun struct {
 	// params have their passwords hidden.
 	params         json.RawMessage
 	login          string
+	version        int
 	started, ended time.Time
 	stopped        bool
 	result
@@ -90,14 +91,16 @@ func (d *Dashboard) startScript(r *http.Request) (outcome, error) {
 		}
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(r.Context()))
-	run := formRun{login: r.FormValue("login"), started: time.Now(), stop: stop}
-	run.params, _ = json.Marshal(secret.InParams(params, passwords, nil).Shown) // They are texts.
+	run := formRun{login: r.FormValue("login"), version: saved.Version, started: time.Now(), stop: stop}
+	secrets := secret.InParams(params, passwords, nil)
+	run.params, _ = json.Marshal(secrets.Shown) // They are texts.
 	detached := r.WithContext(ctx)
 	err = d.runs.start(name, run, func() formRun {
 		defer stop()
 		ended := run
 		var err error
 		ended.result, err = call[result](d, detached, "script_run", args{"name": name, "params": params, "login": run.login})
+		ended.Output = secrets.HideInJSON(ended.Output) // Every window is shown it.
 		if problem, ok := errors.AsType[*openapi.Problem](err); ok {
 			ended.Failure = problem.Script
 		}

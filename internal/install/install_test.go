@@ -39,7 +39,6 @@ func wantFile(t *testing.T, path, want string) {
 		t.Errorf("%s holds\n%s\nwant\n%s", filepath.Base(path), got, want)
 	}
 }
-		"devin":       {in("mcpServers", command), in("mcpServers", `"url":`+strings.Replace(address, `"}`, `"},"transport":"http"`, 1))},
 
 func wantMode(t *testing.T, path string, want os.FileMode) {
 	t.Helper()
@@ -64,6 +63,7 @@ func TestEachClientsWording(t *testing.T) {
 		"gemini":      {in("mcpServers", command), in("mcpServers", `"httpUrl":`+address)},
 		"opencode":    {in("mcp", `"type":"local","command":["/opt/spyglass","mcp"]`), in("mcp", `"type":"remote","url":`+address)},
 		"windsurf":    {in("mcpServers", command), in("mcpServers", `"serverUrl":`+address)},
+		"devin":       {in("mcpServers", command), in("mcpServers", `"url":`+address+`,"transport":"http"`)},
 		"codex": {
 			`[mcp_servers.spyglass]command='/opt/spyglass'args=['mcp']tool_timeout_sec=180`,
 			`[mcp_servers.spyglass]url='http://127.0.0.1:8931/mcp?toolsets=core,web'http_headers={Authorization='BearerT'}tool_timeout_sec=180`,

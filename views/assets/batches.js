@@ -1,5 +1,5 @@
 // Starts a batch from a file that is chosen, or dropped on a script.
-import { act } from './forms.js';
+import { act, fieldsOf } from './forms.js';
 import { complain } from './messages.js';
 import { byId, on } from './page.js';
 import { go } from './pane.js';
@@ -11,10 +11,18 @@ let dropped;
 /** @param {File} file */
 function start(file) {
   const script = encodeURIComponent(byId('batch-file').dataset.batch ?? '');
-  const login = /** @type {HTMLSelectElement | null} */ (byId('field-login'))?.value;
+  const query = new URLSearchParams();
+  const common = [];
+  for (const [field, value] of fieldsOf(byId('run'))) {
+    if (value && field === 'login') query.set(field, value);
+    if (!value || !field.startsWith('param.')) continue;
+    common.push(field.slice('param.'.length));
+    query.append('param', `${common.at(-1)}=${value}`);
+  }
+  const notices = common.length > 0 ? [`Rows that had none got the form's ${common.join(', ')}.`] : [];
   void act(byId('run'), async () => {
-    const batch = await post(`/v1/scripts/${script}/batches${login ? `?${new URLSearchParams({ login })}` : ''}`, file, 'application/octet-stream');
-    return { go: `#batches/${batch.batch_id}`, notice: batch.warnings?.join('\n') };
+    const batch = await post(`/v1/scripts/${script}/batches?${query}`, file, 'application/octet-stream');
+    return { go: `#batches/${batch.batch_id}`, notice: [...notices, ...(batch.warnings ?? [])].join('\n') };
   });
 }
 

@@ -1,5 +1,6 @@
 // A script's editor: its line numbers, and a draft that outlives the pane and a reload.
 import { fieldsOf } from './forms.js';
+import { tell } from './messages.js';
 import { on } from './page.js';
 import { go } from './pane.js';
 
@@ -17,6 +18,7 @@ function number(source) {
 function restore(form) {
   const draft = sessionStorage.getItem(form.id);
   if (draft === null) return;
+  tell('These are your unsaved changes from before.', 'good');
   const values = new URLSearchParams(draft);
   for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll('[name]'))) {
     if (field.type === 'checkbox') field.checked = values.has(field.name);

@@ -67,11 +67,22 @@ async function copyOut(text) {
 async function choose(session, picker) {
   const choice = await ask(picker);
   if (choice === undefined) return;
-  for (const file of typeof choice === 'string' ? [] : choice) {
+  if (typeof choice === 'string') return send(session, { type: 'choose', text: choice });
+  // What the person does next, such as pressing Done, waits for this.
+  sending = sending.then(() => attach(session, choice)).catch(complain);
+}
+
+/**
+ * @param {string} session
+ * @param {File[]} files
+ */
+async function attach(session, files) {
+  for (const file of files) {
     for (let offset = 0; offset === 0 || offset < file.size; offset += filePartBytes) {
+      if (offset === filePartBytes) tell(`Sending ${file.name}…`, 'good');
       const bytes = new Uint8Array(await file.slice(offset, offset + filePartBytes).arrayBuffer());
       await relay(session, [{ type: 'file', text: file.name, offset, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')) }]);
     }
   }
-  send(session, { type: 'choose', text: typeof choice === 'string' ? choice : undefined });
+  await relay(session, [{ type: 'choose' }]);
 }

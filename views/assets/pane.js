@@ -23,8 +23,11 @@ function address() {
 /** @param {string} url */
 const pathOf = (url) => url.split('?')[0];
 
-/** @param {string} url */
-const pageOf = (url) => new URLSearchParams(url.split('?')[1]).get('after');
+/**
+ * What a pane is about. Nothing that the person did in one page, or for one session, carries over to another.
+ * @param {string} url
+ */
+const pageOf = (url) => ['after', 'session'].map((name) => new URLSearchParams(url.split('?')[1]).get(name)).join();
 
 /** @param {string} url */
 function isHeld(url) {
@@ -39,7 +42,13 @@ function isHeld(url) {
  */
 function show(url, html) {
   reportFetch('pane');
-  if (isHeld(url)) return;
+  if (isHeld(url)) {
+    for (const row of parse(html).querySelectorAll('details[id]')) {
+      const [old, fresh] = [byId(row.id)?.firstElementChild, row.firstElementChild];
+      if (old && fresh) morph(old, fresh, 'outerHTML');
+    }
+    return;
+  }
   if (pathOf(url) === pathOf(shown) && pageOf(url) === pageOf(shown)) {
     morph(pane, parse(html), 'innerHTML');
   } else {
@@ -134,7 +143,7 @@ on('toggle', '#pane details', (/** @type {HTMLDetailsElement} */ row) => {
   refresh();
 });
 document.addEventListener('refresh', () => {
-  if (!isHeld(address()) || !byId('outage').hidden) void load();
+  void load();
   loadDetails();
 });
 addEventListener('hashchange', () => {

@@ -8,11 +8,14 @@ import { closePicker } from './picker.js';
 const catcher = /** @type {HTMLTextAreaElement} */ (byId('catcher'));
 const buttons = ['left', 'middle', 'right'];
 const doubleEscapeMs = 500;
+const lateEffectsMs = [500, 1500];
 
 let lastEscape = -Infinity;
 let held = '';
 /** @type {Touch | undefined} */
 let lastTouch;
+/** @type {MouseEvent | undefined} */
+let lastPointer;
 
 /** @param {boolean} driving */
 export function takeOver(driving) {
@@ -80,10 +83,15 @@ catcher.onmousedown = (event) => {
 };
 // A drag may end outside the frame.
 addEventListener('mouseup', (event) => {
-  if (held) sendPointer('up', event, { count: event.detail });
+  if (!held) return;
+  sendPointer('up', event, { count: event.detail });
   held = '';
+  lastPointer = event;
+  // A page may open a file chooser or copy a moment later, and only the reply to an input tells of that.
+  for (const delay of lateEffectsMs) setTimeout(() => view.driving && !held && lastPointer && sendPointer('move', lastPointer), delay);
 });
 addEventListener('mousemove', (event) => {
+  if (event.target === catcher) lastPointer = event;
   if (held || event.target === catcher) sendPointer('move', event);
 });
 catcher.onwheel = (event) => {
