@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps test-firefox serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps test-firefox test-clients serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -34,9 +34,18 @@ test-firefox: ## Run the tests of taking over with the dashboard open in firefox
 	@.ci/ensure browser firefox-esr
 	go test -count 1 ./tests -run '^TestTakingOver' -firefox
 
+test-clients: tests/clients/node_modules .cache/clients/python ## Try generated Python and TypeScript clients, and fuzz the API; needs Python 3.11
+	@.ci/ensure browser
+	go run ./tests/clients $(ARGS)
+
+.cache/clients/python: tests/clients/requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install -q -r $<
+	@touch $@
+
 serve-app: ## Serve one of those applications, such as APP=gitea, to try by hand
 	@.ci/ensure browser
-	go run -tags apps ./tests/apps/serve $(APP)
+	go run ./tests/apps/serve $(APP)
 
 %/node_modules: %/package-lock.json
 	npm ci --no-audit --no-fund --prefix $*

@@ -1,0 +1,2 @@
+content_type_overrides:
+  application/x-ndjson: application/octet-stream
