@@ -62,10 +62,10 @@ func (s *soak) visitDashboard(ctx context.Context) {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for pause(ctx, time.Second) {
 		visit, leave := context.WithTimeout(ctx, time.Duration(200+random.IntN(2000))*time.Millisecond)
-		for _, path := range []string{"/v1/events", "/v1/sessions/default/live", "/v1/sessions/owner2z/live"} {
+		for _, path := range []string{"/v1/events", "/v1/sessions/default/live", "/v1/events?live=owner2z"} {
 			go s.get(visit, path)
 		}
-		for _, path := range []string{"/", "/ui/stage", "/ui/panes/activity", "/ui/panes/network", "/ui/panes/clients"} {
+		for _, path := range []string{"/", "/ui/stage", "/ui/panes/activity", "/ui/panes/network", "/ui/panes/clients", "/ui/panes/schedules", "/ui/panes/files"} {
 			s.get(visit, path)
 		}
 		<-visit.Done()

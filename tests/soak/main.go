@@ -92,6 +92,7 @@ func (s *soak) run() {
 		warmUp.play(s.t.Context(), move)
 	}
 	warmUp.disconnect()
+	s.pauseSchedule(warmUp)
 	s.logIn()
 	before := s.atRest(nil)
 	s.done.Store(0)
@@ -118,6 +119,7 @@ func (s *soak) run() {
 
 	for _, w := range workers {
 		w.disconnect()
+		s.pauseSchedule(w)
 	}
 	after := s.atRest(&before)
 	fmt.Printf("At rest before: %s\nAt rest after:  %s\n", before, after)
@@ -126,6 +128,13 @@ func (s *soak) run() {
 	}
 	s.restart()
 	s.checkStored(workers)
+}
+
+// pauseSchedule lets the server come to rest.
+func (s *soak) pauseSchedule(w *worker) {
+	if w.hasSchedule {
+		s.server.Call("schedule_pause", harness.Args{"name": w.mark})
+	}
 }
 
 func (s *soak) restart() {

@@ -30,7 +30,7 @@ var moves = []move{
 	{"fill", 14, (*worker).fill},
 	{"snapshot", 14, read("browser_snapshot")},
 	{"markdown", 4, read("browser_markdown")},
-	{"tab list", 4, read("browser_tab_list")},
+	{"tab list", 4, (*worker).tabList},
 	{"network", 2, read("browser_network_requests")},
 	{"evaluate", 4, (*worker).evaluate},
 	{"screenshot", 2, (*worker).screenshot},
@@ -40,6 +40,11 @@ var moves = []move{
 	{"fetch", 4, (*worker).fetch},
 	{"render", 1, (*worker).render},
 	{"script", 1, (*worker).script},
+	{"record", 1, (*worker).record},
+	{"login", 1, (*worker).login},
+	{"route", 2, (*worker).route},
+	{"trace", 1, (*worker).trace},
+	{"schedule", 1, (*worker).schedule},
 	{"hang up", 3, (*worker).hangUp},
 	{"close", 1, (*worker).close},
 }
@@ -116,13 +121,33 @@ func (w *worker) tab(ctx context.Context) error {
 	if err := w.call(ctx, "browser_tab_new", harness.Args{"url": w.page()}, w.mark); err != nil {
 		return err
 	}
-	listed, code := w.send(ctx, "browser_tab_list", harness.Args{"session": w.session})
-	ids := tabID.FindAllString(listed, -1)
-	if code != "" || len(ids) < 2 {
-		return &failure{"browser_tab_list", wrongReply, listed}
+	ids, err := w.tabs(ctx, 2)
+	if err != nil {
+		return err
 	}
 	w.onPage = false
 	return w.call(ctx, "browser_tab_close", harness.Args{"tab": ids[len(ids)-1]})
+}
+
+func (w *worker) tabList(ctx context.Context) error {
+	_, err := w.tabs(ctx, 1)
+	return err
+}
+
+// tabs lists at least so many. Fewer is a true reply about a tab that was lost, which only a kill may cause.
+func (w *worker) tabs(ctx context.Context, wanted int) ([]string, error) {
+	listed, code := w.send(ctx, "browser_tab_list", harness.Args{"session": w.session})
+	w.done.Add(1)
+	ids := tabID.FindAllString(listed, -1)
+	switch {
+	case w.showsAnothers(listed):
+		code = wrongSession
+	case code == "" && len(ids) < wanted:
+		code = tabLost
+	case code == "":
+		return ids, nil
+	}
+	return nil, &failure{"browser_tab_list", code, listed}
 }
 
 func (w *worker) fetch(ctx context.Context) error {
@@ -185,6 +210,11 @@ func (s *soak) checkStored(workers []*worker) {
 		s.fail("lost login", "%s", page)
 	}
 	for _, w := range workers {
+		for operation, stored := range map[string]bool{"login_check": w.hasLogin, "schedule_get": w.hasSchedule} {
+			if _, err := s.server.Try(operation, harness.Args{"name": w.mark}); stored && err != nil {
+				s.fail("lost at "+operation, "%v", err)
+			}
+		}
 		if w.saved == "" {
 			continue
 		}

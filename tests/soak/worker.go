@@ -38,7 +38,8 @@ type worker struct {
 	// calm is the count of kills when the page was opened.
 	calm int64
 	// saved is the last source of its script that the server accepted.
-	saved string
+	saved                 string
+	hasLogin, hasSchedule bool
 }
 
 // newWorker gives worker 1 the default session, and shares the transports out.
@@ -92,7 +93,7 @@ func (w *worker) play(ctx context.Context, m move) {
 		w.excuse(failure.code)
 		return
 	}
-	w.fail(failure.operation+": "+failure.code, "%s, in session %s: %.1500s", m.name, w.session, failure.detail)
+	w.fail(failure.operation+": "+failure.code, "%s, in session %s, after a kill: %t: %.1500s", m.name, w.session, w.chaos.struckSince(w.calm), failure.detail)
 }
 
 // failure is an operation's error, or a reply that was wrong.
@@ -102,12 +103,13 @@ const (
 	hang         = "hang"
 	wrongSession = "reply from the wrong session"
 	wrongReply   = "wrong reply"
+	tabLost      = "tab lost"
 )
 
 func (f *failure) Error() string { return f.operation + ": " + f.code + ": " + f.detail }
 
 func (f *failure) killExplains() bool {
-	return f.code == wrongReply || slices.Contains(afterKill, fault.Code(f.code))
+	return f.code == tabLost || slices.Contains(afterKill, fault.Code(f.code))
 }
 
 // call runs an operation whose reply must hold each of wanted, and nothing of another worker's.
@@ -122,7 +124,7 @@ func (w *worker) call(ctx context.Context, name string, args harness.Args, wante
 		w.t.Logf("%d operations", done)
 	}
 	switch {
-	case slices.ContainsFunc(ownerMark.FindAllString(text, -1), func(mark string) bool { return mark != w.mark }):
+	case w.showsAnothers(text):
 		code = wrongSession
 	case callCtx.Err() != nil && ctx.Err() == nil:
 		code = hang
@@ -132,6 +134,10 @@ func (w *worker) call(ctx context.Context, name string, args harness.Args, wante
 		return nil
 	}
 	return &failure{name, code, text}
+}
+
+func (w *worker) showsAnothers(text string) bool {
+	return slices.ContainsFunc(ownerMark.FindAllString(text, -1), func(mark string) bool { return mark != w.mark })
 }
 
 // send returns the reply's text and, if it is an error, its code.
