@@ -65,7 +65,7 @@ func startFirefox(t *testing.T) *firefox {
 		_, address, _ = strings.Cut(lines.Text(), "WebDriver BiDi listening on ")
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
-	if f.conn, _, err = websocket.Dial(t.Context(), address+"/session", nil); err != nil { //nolint:bodyclose // The library closes it.
+	if f.conn, _, err = websocket.Dial(t.Context(), address+"/session", nil); err != nil {
 		t.Fatal(err)
 	}
 	f.conn.SetReadLimit(-1)

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -18,10 +18,19 @@ func (p *Player) on(tool string, target Target, others harness.Args) string {
 	p.t.Helper()
 	return p.act(tool, func() harness.Args {
 		p.t.Helper()
-		args := harness.Args{"ref": p.ref(target)}
+		args := harness.Args{"ref": p.fieldRef(target)}
 		maps.Copy(args, others)
 		return args
 	})
+}
+
+func (p *Player) fieldRef(target Target) string {
+	p.t.Helper()
+	ref := p.ref(target)
+	if target.drawn {
+		p.isDrawn = map[string]bool{ref: true}
+	}
+	return ref
 }
 
 func (p *Player) open(path string) {
@@ -58,6 +67,14 @@ func (p *Player) check(target Target) {
 func (p *Player) fill(target Target, value string) {
 	p.t.Helper()
 	p.on("browser_fill", target, harness.Args{"value": value})
+}
+
+// fillEditor is fill, for a field that a code editor draws.
+func (p *Player) fillEditor(target Target, value string) {
+	p.t.Helper()
+	p.inEditor = true
+	p.fill(target, value)
+	p.inEditor = false
 }
 
 // enter fills a field and presses Enter.
@@ -112,9 +129,14 @@ func (p *Player) fillForm(entries ...entry) {
 	p.form(entries, false)
 }
 
-func (p *Player) submitForm(entries ...entry) {
+// submitForm needs the button only for a peer: none has a tool that sends a form.
+func (p *Player) submitForm(send Target, entries ...entry) {
 	p.t.Helper()
-	p.form(entries, true)
+	if p.form(entries, true); p.peer != nil {
+		p.submitting = true
+		p.click(send)
+		p.submitting = false
+	}
 }
 
 func (p *Player) form(entries []entry, submit bool) {
@@ -123,10 +145,17 @@ func (p *Player) form(entries []entry, submit bool) {
 		p.t.Helper()
 		var fields []harness.Args
 		for _, e := range entries {
-			fields = append(fields, harness.Args{"ref": p.ref(e.target), "value": e.value})
+			fields = append(fields, harness.Args{"ref": p.fieldRef(e.target), "value": e.value})
 		}
 		return harness.Args{"fields": fields, "submit": submit}
 	})
+}
+
+// ifPeer plays the steps that a model would add for a server whose tools leave them to it.
+func (p *Player) ifPeer(steps func()) {
+	if p.peer != nil {
+		steps()
+	}
 }
 
 // waitFor waits for a text, unless the last reply has shown it.

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -44,6 +44,7 @@ var agGridJobs = []Job{
 			p.fill(field("Country Filter Input"), in["country"])
 			p.click(named("Total"))
 			p.click(named("Total"))
+			p.ifPeer(func() { p.waitFor(largestOrders(in["country"])[0]) })
 			p.click(button("Export CSV"))
 		},
 		Check: func(o Outcome, in Params) error {
@@ -103,7 +104,7 @@ var agGridJobs = []Job{
 			p.doubleClick(named(in["old quantity"]).inRow(in["order"]))
 			p.enter(field("Input Editor"), in["quantity"])
 			p.doubleClick(named("Open").inRow(in["order"]))
-			p.choose(named("", "combobox"), in["status"])
+			p.choose(named("", "combobox").drawnByPage(), in["status"])
 		},
 		Check: func(o Outcome, in Params) error {
 			state, err := stateOfGrid(o)

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 // Package apps runs real applications on loopback, and plays jobs on them through MCP.
 package apps

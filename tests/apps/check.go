@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -67,7 +67,11 @@ func (o Outcome) hasFile(name, want string) error {
 
 // download reads the downloaded file whose name fits a pattern.
 func (o Outcome) download(pattern string) (string, error) {
-	paths, _ := filepath.Glob(filepath.Join(o.Downloads, pattern))
+	var paths []string
+	for _, depth := range []string{"", "*", "*/*"} {
+		found, _ := filepath.Glob(filepath.Join(o.Downloads, depth, pattern))
+		paths = append(paths, found...)
+	}
 	if len(paths) != 1 {
 		return "", fmt.Errorf("%d downloads are named %s", len(paths), pattern)
 	}

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -9,7 +9,7 @@ import (
 
 func signInToGitea(p *Player) {
 	p.open("/user/login")
-	p.submitForm(entry{field("Username"), User}, entry{field("Password"), Password})
+	p.submitForm(button("Sign In"), entry{field("Username"), User}, entry{field("Password"), Password})
 }
 
 func giteaFile(o Outcome, repo, path string) (string, error) {
@@ -33,7 +33,7 @@ var giteaJobs = []Job{
 		Play: func(p *Player, in Params) {
 			signInToGitea(p)
 			p.open("/user/settings")
-			p.submitForm(entry{field("Location"), in["location"]})
+			p.submitForm(button("Update Profile"), entry{field("Location"), in["location"]})
 		},
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["location"], "SELECT location FROM user WHERE name = ?", User)
@@ -46,9 +46,10 @@ var giteaJobs = []Job{
 		Play: func(p *Player, in Params) {
 			p.open("/repo/create")
 			p.submitForm(
+				button("Create Repository"),
 				entry{field("Repository Name"), in["name"]},
 				entry{field("Description"), in["description"]},
-				entry{field(".gitignore"), in["template"]},
+				entry{field(".gitignore").drawnByPage(), in["template"]},
 			)
 		},
 		Check: func(o Outcome, in Params) error {
@@ -94,7 +95,7 @@ var giteaJobs = []Job{
 		Params: Params{"file": "water.py", "code": "def water(beds):\n    for bed in beds:\n        if bed[\"dry\"]:\n            print(f\"{bed['name']} needs water\")\n\n    return len(beds)\n"},
 		Play: func(p *Player, in Params) {
 			p.open(giteaRepo + "/_edit/main/" + in["file"])
-			p.fill(field("Editor"), in["code"])
+			p.fillEditor(field("Editor"), in["code"])
 			p.click(button("Commit Changes"))
 		},
 		Check:  func(o Outcome, in Params) error { return giteaHasFile(o, in["file"], in["code"]) },

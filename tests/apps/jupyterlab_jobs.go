@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -24,7 +24,7 @@ var jupyterLabJobs = []Job{
 		Play: func(p *Player, in Params) {
 			p.click(named("Python 3").after("Notebook"))
 			p.waitFor("Idle")
-			p.fill(editor().after("Untitled"), in["code"])
+			p.fillEditor(editor().after("Untitled"), in["code"])
 			p.press("Shift+Enter")
 			p.call("browser_wait_for_text", object{"text": in["output"], "timeout_ms": 30_000})
 			p.press("Control+s")
@@ -75,7 +75,7 @@ var jupyterLabJobs = []Job{
 		Params: Params{"file": "report.py", "code": "def report(beds):\n    for bed in beds:\n        print({\"bed\": bed})\n\n\nreport([1, 2])\n"},
 		Play: func(p *Player, in Params) {
 			p.doubleClick(named(in["file"]))
-			p.fill(editor().holding("draft"), in["code"])
+			p.fillEditor(editor().holding("draft"), in["code"])
 			p.press("Control+s")
 		},
 		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["code"]) },
@@ -108,7 +108,7 @@ var jupyterLabJobs = []Job{
 			p.rightClick(named(in["file"]))
 			p.click(named("Open With"))
 			p.click(named("Editor", "menuitem"))
-			p.fill(editor().holding("beds"), in["content"])
+			p.fillEditor(editor().holding("beds"), in["content"])
 			p.press("Control+s")
 		},
 		Check:  func(o Outcome, in Params) error { return o.hasFile("files/"+in["file"], in["content"]) },

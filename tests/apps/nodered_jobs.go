@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -68,7 +68,7 @@ var nodeREDJobs = []Job{
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
 			p.doubleClick(named(in["node"]))
-			p.fill(editor().holding("return msg"), in["code"])
+			p.fillEditor(editor().holding("return msg"), in["code"])
 			p.click(button("Done"))
 			deploy(p)
 		},
@@ -102,6 +102,7 @@ var nodeREDJobs = []Job{
 			openNodeRED(p)
 			p.press("Control+i")
 			p.fill(named("", "textbox").after("Paste flow json"), fmt.Sprintf(`[{"id": "note", "type": "comment", "name": %q, "x": 150, "y": 400, "wires": []}]`, in["name"]))
+			p.ifPeer(func() { p.press("End") }) // The page reads the field when a key comes up.
 			p.click(button("Import"))
 			// What was imported follows the pointer until a click puts it down.
 			p.click(named(in["name"]))

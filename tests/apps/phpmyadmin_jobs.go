@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -10,7 +10,7 @@ import (
 
 func signInToPHPMyAdmin(p *Player) {
 	p.open("/")
-	p.submitForm(entry{field("Username"), User}, entry{field("Password"), Password})
+	p.submitForm(button("Log in"), entry{field("Username"), User}, entry{field("Password"), Password})
 }
 
 func openTable(p *Player, route, table string) {
@@ -39,7 +39,7 @@ var phpMyAdminJobs = []Job{
 		Params: Params{"table": "suppliers"},
 		Play: func(p *Player, in Params) {
 			openTable(p, "/table/export", in["table"])
-			p.submitForm(entry{field("Format"), "CSV"})
+			p.submitForm(button("Export"), entry{field("Format"), "CSV"})
 		},
 		Check: func(o Outcome, in Params) error {
 			file, err := o.download(in["table"] + ".csv")
@@ -64,6 +64,7 @@ var phpMyAdminJobs = []Job{
 		Play: func(p *Player, in Params) {
 			openTable(p, "/table/change", "products")
 			p.submitForm(
+				button("Go"),
 				entry{named("", "textbox").after("varchar(60)"), in["name"]},
 				entry{named("", "combobox").after("enum"), in["kind"]},
 				entry{named("", "textbox").after("decimal(6,2)"), in["price"]},
@@ -80,7 +81,7 @@ var phpMyAdminJobs = []Job{
 		Params: Params{"view": "low_stock", "limit": "10"},
 		Play: func(p *Player, in Params) {
 			p.open("/index.php?route=/database/sql&db=shop")
-			p.fill(editor().after("Run SQL query"),
+			p.fillEditor(editor().after("Run SQL query"),
 				"CREATE VIEW "+in["view"]+" AS\n  SELECT name\n  FROM products\n  WHERE (stock < "+in["limit"]+");")
 			p.click(button("Go"))
 		},
@@ -109,7 +110,7 @@ var phpMyAdminJobs = []Job{
 		Params: Params{"table": "seasons", "value": "Früh"},
 		Play: func(p *Player, in Params) {
 			p.open("/index.php?route=/database/import&db=shop")
-			p.upload(named("", "file"), "import.sql", "CREATE TABLE "+in["table"]+" AS SELECT '"+in["value"]+"' AS name;\n")
+			p.upload(named("Browse", "file", "button"), "import.sql", "CREATE TABLE "+in["table"]+" AS SELECT '"+in["value"]+"' AS name;\n")
 			p.click(button("Import"))
 		},
 		Check: func(o Outcome, in Params) error { return o.hasRows(in["value"], "SELECT name FROM "+in["table"]) },
@@ -125,7 +126,7 @@ var phpMyAdminJobs = []Job{
 		Params: Params{"name": "Radish"},
 		Play: func(p *Player, in Params) {
 			openTable(p, "/table/search", "products")
-			p.submitForm(entry{named("", "textbox").after("varchar(60)"), in["name"]})
+			p.submitForm(button("Go"), entry{named("", "textbox").after("varchar(60)"), in["name"]})
 			p.readCell(in["name"], "stock")
 		},
 		Check: func(o Outcome, in Params) error {

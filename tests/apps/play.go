@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -21,7 +21,7 @@ func NewPlayer(t harness.T, server *harness.Server, site *Site) *Player {
 	files := filepath.Join(server.DataDir, "files")
 	must(t, os.MkdirAll(files, 0o700))
 	t.Cleanup(func() { _, _ = server.Try("browser_close", harness.Args{"session": session}) })
-	return &Player{URL: site.URL, t: t, client: server.For(t).MCP(harness.Revision2025, "?session="+session), files: files, session: session}
+	return &Player{URL: site.URL, t: t, client: server.For(t).MCP(harness.Revision2025, "?session="+session).ClientSession, files: files, session: session}
 }
 
 // Verify runs the job's check until it passes or the time is up, since a page may save in the background.

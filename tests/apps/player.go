@@ -1,24 +1,34 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"spyglass/tests/harness"
 )
 
+const callTimeout = time.Minute
+
 // Call is a tool call and its reply.
 type Call struct {
-	Tool   string
-	Args   harness.Args
-	Reply  string
-	Failed bool
+	Tool string
+	Args harness.Args
+	// Raw is the reply, and Reply the same in our words.
+	Raw, Reply string
+	Failed     bool
+	// Free is set if the call before it could have brought this reply.
+	Free bool
+	Time time.Duration
 }
 
 // Player does what a model would: it calls tools through MCP, and knows only their replies.
@@ -31,7 +41,7 @@ type Player struct {
 	Answer string
 
 	t       harness.T
-	client  *harness.MCP
+	client  *mcp.ClientSession
 	session string
 	// uploaded is the path of the latest file that it attached.
 	uploaded string
@@ -41,6 +51,15 @@ type Player struct {
 	current int
 	// canvas lifts the ban on screenshots and points.
 	canvas bool
+
+	// peer is nil for Spyglass. It needs to be told what our tools find out by themselves: that a field is an editor,
+	// that a button sends a form, and which lists the page draws.
+	peer                 Peer
+	peerState            peerState
+	inEditor, submitting bool
+	// guesses are all that its Answer may be.
+	guesses []string
+	isDrawn map[string]bool
 }
 
 // try calls a tool, unless a job must do without it.
@@ -49,11 +68,34 @@ func (p *Player) try(tool string, args harness.Args) Call {
 	if reason := forbidden(tool, args, p.canvas); reason != "" {
 		p.t.Fatalf("a job may not use %s", reason)
 	}
-	reply, result := p.client.Try(tool, args)
-	if isPage(reply) && args["ref"] == nil && args["cursor"] == nil {
-		p.current = len(p.Calls)
+	if p.peer != nil {
+		return p.translate(tool, args)
 	}
-	call := Call{Tool: tool, Args: args, Reply: reply, Failed: result.IsError}
+	call := p.send(tool, args)
+	if isPage(call.Reply) && args["ref"] == nil && args["cursor"] == nil {
+		p.current = len(p.Calls) - 1
+	}
+	return call
+}
+
+func (p *Player) send(tool string, args harness.Args) Call {
+	ctx, cancel := context.WithTimeout(p.t.Context(), callTimeout)
+	defer cancel()
+	start := time.Now()
+	result, err := p.client.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	call := Call{Tool: tool, Args: args, Time: time.Since(start)}
+	if err != nil {
+		p.Calls = append(p.Calls, call)
+		p.t.Fatalf("%s: %v", tool, err)
+	}
+	for _, content := range result.Content {
+		if text, ok := content.(*mcp.TextContent); ok {
+			call.Raw += text.Text + "\n"
+		}
+	}
+	if call.Raw, call.Failed = strings.TrimSuffix(call.Raw, "\n"), result.IsError; p.peer == nil {
+		call.Reply = call.Raw
+	}
 	p.Calls = append(p.Calls, call)
 	return call
 }
@@ -67,16 +109,19 @@ func (p *Player) call(tool string, args harness.Args) string {
 func (p *Player) must(call Call) string {
 	p.t.Helper()
 	if call.Failed {
-		p.t.Fatalf("%s failed: %.1000s", call.Tool, call.Reply)
+		p.t.Fatalf("%s failed: %.1000s", call.Tool, call.Raw)
 	}
-	return call.Reply
+	return call.Raw
 }
 
 // act calls a tool with arguments that hold refs. If one has gone stale, it reads the page and tries once more.
 func (p *Player) act(tool string, args func() harness.Args) string {
 	p.t.Helper()
 	call := p.try(tool, args())
-	if call.Failed && strings.Contains(call.Reply, "stale_ref") {
+	if call.Failed && p.peer != nil {
+		p.current = len(p.Calls)
+		call = p.try(tool, args())
+	} else if call.Failed && strings.Contains(call.Reply, "stale_ref") {
 		p.look()
 		call = p.try(tool, args())
 	}
@@ -93,10 +138,13 @@ func (p *Player) onCanvas(steps func()) {
 // ref finds a target in the replies so far, or else in a new snapshot.
 func (p *Player) ref(target Target) string {
 	p.t.Helper()
-	ref := p.recall(target)
+	if p.peer != nil {
+		return p.peerRef(target)
+	}
+	ref := p.recall(target, likenesses)
 	if ref == "" {
 		p.look()
-		ref = p.recall(target)
+		ref = p.recall(target, likenesses)
 	}
 	if ref == "" {
 		p.t.Fatalf("no reply gives a ref for %s", target)
@@ -105,7 +153,7 @@ func (p *Player) ref(target Target) string {
 }
 
 // recall prefers the closest likeness, and then the latest reply.
-func (p *Player) recall(target Target) string {
+func (p *Player) recall(target Target, likenesses []likeness) string {
 	for _, like := range likenesses {
 		for _, call := range slices.Backward(p.Calls[p.current:]) {
 			if ref := target.find(withoutRemovals(call.Reply), like); ref != "" {
@@ -120,7 +168,8 @@ func (p *Player) recall(target Target) string {
 func (p *Player) look() string {
 	p.t.Helper()
 	p.current = len(p.Calls)
-	return p.call("browser_snapshot", harness.Args{"max_chars": 60_000})
+	p.call("browser_snapshot", harness.Args{"max_chars": 60_000})
+	return p.Calls[len(p.Calls)-1].Reply
 }
 
 var (
@@ -179,7 +228,7 @@ func Transcript(calls []Call) string {
 	var text strings.Builder
 	for _, call := range calls {
 		args, _ := json.Marshal(call.Args)
-		fmt.Fprintf(&text, ">>> %s %s\n%s\n", call.Tool, args, call.Reply)
+		fmt.Fprintf(&text, ">>> %s %s, %d ms\n%s\n", call.Tool, args, call.Time.Milliseconds(), call.Raw)
 	}
 	return text.String()
 }

@@ -1,10 +1,12 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // table is the rows of the tables in a reply. A control in a cell stands for its name.
@@ -40,6 +42,10 @@ func (t table) column(heading string) (below table, index int) {
 // readCell answers with what stands under a heading, in the row that has a cell with this text.
 func (p *Player) readCell(text, heading string) {
 	p.t.Helper()
+	if p.peer != nil {
+		p.peerReadsRow(text)
+		return
+	}
 	rows, index := tableIn(p.look()).column(heading)
 	for _, cells := range rows {
 		if slices.Contains(cells, text) && index < len(cells) {
@@ -49,3 +55,19 @@ func (p *Player) readCell(text, heading string) {
 	}
 	p.t.Fatalf("no table has a row with %q and a column %q", text, heading)
 }
+
+// peerReadsRow counts any cell of the row as the answer: a model would line a tree's cells up with their headings.
+func (p *Player) peerReadsRow(text string) {
+	for try := 1; try <= looksForTarget; try++ {
+		time.Sleep(pauseBetweenLooks * time.Duration(try-1))
+		for _, cells := range tableIn(p.peerLooks("", try).Reply) {
+			if slices.Contains(cells, text) && slices.ContainsFunc(cells, func(cell string) bool { return wholeNumber.MatchString(cell) }) {
+				p.guesses = cells
+				return
+			}
+		}
+	}
+	p.t.Fatalf("no table has a row with %q", text)
+}
+
+var wholeNumber = regexp.MustCompile(`^\d+$`)

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -55,6 +55,8 @@ func unquote(text string) string {
 type Target struct {
 	roles, names []string
 	value, row   string
+	// drawn is set for a list that is no select.
+	drawn bool
 	// excluded is a ref that isn't meant.
 	excluded string
 	// anchors are texts that come before it, in this order.
@@ -75,6 +77,11 @@ func editor() Target { return named("", "textbox", "editable", "editor") }
 // after narrows a target to the first match from a text on, such as a heading.
 func (t Target) after(texts ...string) Target {
 	t.anchors = texts
+	return t
+}
+
+func (t Target) drawnByPage() Target {
+	t.drawn = true
 	return t
 }
 

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 package apps
 
@@ -12,7 +12,7 @@ import (
 
 func signInToWordPress(p *Player) {
 	p.open("/wp-login.php")
-	p.submitForm(entry{field("Username"), User}, entry{field("Password"), Password})
+	p.submitForm(button("Log In"), entry{field("Username"), User}, entry{field("Password"), Password})
 }
 
 func picture() string {
@@ -33,7 +33,7 @@ var wordPressJobs = []Job{
 		Play: func(p *Player, in Params) {
 			signInToWordPress(p)
 			p.click(link("Settings"))
-			p.submitForm(entry{field("Tagline"), in["tagline"]}, entry{field("Timezone"), in["timezone"]})
+			p.submitForm(button("Save Changes"), entry{field("Tagline"), in["tagline"]}, entry{field("Timezone"), in["timezone"]})
 		},
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["tagline"]+"\n"+in["timezone"], `SELECT substring_index(option_value, '/', -1) FROM wp_options
@@ -79,7 +79,7 @@ var wordPressJobs = []Job{
 			p.open("/wp-admin/edit.php")
 			p.hover(link(in["post"]))
 			p.click(button("Quick edit " + in["post"]))
-			p.submitForm(entry{field("Title"), in["title"]}, entry{field("Tags"), in["tag"]})
+			p.submitForm(button("Update"), entry{field("Title"), in["title"]}, entry{field("Tags"), in["tag"]})
 		},
 		Check:  func(o Outcome, in Params) error { return o.hasRows(in["tag"], termsOfPost, in["title"], "post_tag") },
 		Replay: Replay{Params: Params{"post": "Pruning roses", "title": "Pruning old roses", "tag": "shrubs"}},
@@ -89,9 +89,9 @@ var wordPressJobs = []Job{
 		Params: Params{"category": "Archive"},
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/edit.php")
-			p.submitForm(entry{field("Filter by category"), in["category"]})
+			p.submitForm(button("Filter"), entry{field("Filter by category"), in["category"]})
 			p.check(checkbox("Select All"))
-			p.submitForm(entry{field("Select bulk action"), "Move to Trash"})
+			p.submitForm(button("Apply"), entry{field("Select bulk action"), "Move to Trash"})
 		},
 		Check: func(o Outcome, in Params) error {
 			filed, err := o.query(`SELECT object_id FROM wp_term_relationships JOIN wp_term_taxonomy USING (term_taxonomy_id)
@@ -121,8 +121,9 @@ var wordPressJobs = []Job{
 		Params: Params{"comment": "Does a barrel freeze?", "reply": "Only in a hard winter."},
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/edit-comments.php")
+			p.ifPeer(func() { p.hover(named(in["comment"])) })
 			p.click(button("Reply").inRow(in["comment"]))
-			p.submitForm(entry{field("Comment"), in["reply"]})
+			p.submitForm(button("Approve and Reply"), entry{field("Comment"), in["reply"]})
 		},
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(row(in["reply"], "1"), `SELECT reply.comment_content, parent.comment_approved FROM wp_comments reply
@@ -155,10 +156,10 @@ var wordPressJobs = []Job{
 		Params: Params{"content": "Pages", "title": "Sample Page"},
 		Play: func(p *Player, in Params) {
 			p.open("/wp-admin/export.php")
-			p.submitForm(entry{named(in["content"], "radio"), "true"})
+			p.submitForm(button("Download Export File"), entry{named(in["content"], "radio"), "true"})
 		},
 		Check: func(o Outcome, in Params) error {
-			export, err := o.download("allotment.*.xml")
+			export, err := o.download("allotment*.xml")
 			if strings.Contains(export, "<wp:post_type><![CDATA[post]]>") {
 				return errors.New("the export has posts in it")
 			}

@@ -23,7 +23,8 @@ import (
 	"spyglass/tests/site"
 )
 
-var suiteNames = []string{"tasks", "reading", "footprint", "scaling"}
+// suiteNames ends with apps, which runs only when it is named: it needs Debian, and takes longer than the rest together.
+var suiteNames = []string{"tasks", "reading", "footprint", "replay", "scaling", "apps"}
 
 type bench struct {
 	servers  []server
@@ -54,7 +55,7 @@ func main() {
 	harness.Main(func(t harness.T) {
 		suites := flag.Args()
 		if len(suites) == 0 {
-			suites = suiteNames
+			suites = suiteNames[:len(suiteNames)-1]
 		}
 		if i := slices.IndexFunc(suites, func(name string) bool { return !slices.Contains(suiteNames, name) }); i >= 0 {
 			t.Fatalf("%q is not a suite. Give the flags first, then any of: %s", suites[i], strings.Join(suiteNames, " "))
@@ -80,6 +81,10 @@ func main() {
 				results[suite] = compare(t, suite, b.servers, b.reading, printJobs)
 			case "footprint":
 				results[suite] = compare(t, suite, b.servers, b.footprint, printFigures)
+			case "replay":
+				results[suite] = compare(t, suite, replayers, b.replay, printFigures)
+			case "apps":
+				results[suite] = compare(t, suite, b.servers, func(_ context.Context, s server) ([]job, error) { return b.apps(t, s) }, printApps)
 			case "scaling":
 				results[suite] = compare(t, suite, servers[:1], b.scaling, printFigures)
 			}
@@ -110,6 +115,7 @@ func (b *bench) prepare(t harness.T) {
 	check(t, process.AdoptOrphans())
 
 	b.site = site.Start(t)
+	b.site.HandleFunc("/stores/", serveStores)
 	for name, folder := range manuals {
 		b.site.Mount(name, folder)
 	}

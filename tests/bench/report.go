@@ -15,31 +15,47 @@ type column[Row any] struct {
 	Rows   []Row  `json:"rows"`
 }
 
+var jobFigures = []struct {
+	unit string
+	of   func(job) int64
+}{
+	{"ms", func(j job) int64 { return j.MS }},
+	{"calls", func(j job) int64 { return int64(j.Calls) }},
+	{"tokens", func(j job) int64 { return int64(j.Tokens) }},
+}
+
+// passedByAll lists rows by their index.
+func passedByAll(columns []column[job]) (rows []int) {
+	for i := range columns[0].Rows {
+		if !slices.ContainsFunc(columns, func(c column[job]) bool { return c.Rows[i].Problem != "" }) {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+// mean is geometric.
+func (c column[Row]) mean(rows []int, of func(Row) int64) float64 {
+	var logs float64
+	for _, i := range rows {
+		logs += math.Log(float64(max(of(c.Rows[i]), 1)))
+	}
+	return math.Exp(logs / float64(len(rows)))
+}
+
 func printJobs(suite string, columns []column[job]) {
 	printHeading(suite, columns)
-	var allPass []int
 	for i, row := range columns[0].Rows {
 		printRow(row.Name, each(columns, func(c column[job]) string { return c.Rows[i].String() }))
-		if !slices.ContainsFunc(columns, func(c column[job]) bool { return c.Rows[i].Problem != "" }) {
-			allPass = append(allPass, i)
-		}
 	}
 	printRow("passed", each(columns, func(c column[job]) string {
 		return fmt.Sprintf("%d of %d", len(c.Rows)-len(failed(c.Rows)), len(c.Rows))
 	}))
-	printMean := func(unit string, of func(job) int64) {
-		printFigure(fmt.Sprintf("%s, geometric mean of the %d all pass", unit, len(allPass)), columns, func(c column[job]) float64 {
-			var logs float64
-			for _, i := range allPass {
-				logs += math.Log(float64(max(of(c.Rows[i]), 1)))
-			}
-			return math.Exp(logs / float64(len(allPass)))
-		})
-	}
-	if len(allPass) > 0 {
-		printMean("ms", func(j job) int64 { return j.MS })
-		printMean("calls", func(j job) int64 { return int64(j.Calls) })
-		printMean("tokens", func(j job) int64 { return int64(j.Tokens) })
+	if allPass := passedByAll(columns); len(allPass) > 0 {
+		for _, figure := range jobFigures {
+			label := fmt.Sprintf("%s, geometric mean of the %d all pass", figure.unit, len(allPass))
+			printFigure(label, columns, func(c column[job]) float64 { return c.mean(allPass, figure.of) })
+		}
 	}
 	for _, c := range columns {
 		for _, row := range failed(c.Rows) {
@@ -56,7 +72,9 @@ func printFigures(suite string, columns []column[figure]) {
 }
 
 func (j job) String() string {
-	if j.Problem != "" {
+	if j.FalseSuccess {
+		return "FALSE SUCCESS"
+	} else if j.Problem != "" {
 		return "FAILED"
 	}
 	return fmt.Sprintf("%d ms %d c %d t", j.MS, j.Calls, j.Tokens)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"spyglass/tests/apps"
 	"spyglass/tests/driver"
 	"spyglass/tests/process"
 )
@@ -24,6 +25,8 @@ const ours = "spyglass"
 type server struct {
 	name    string
 	dialect func() driver.Dialect
+	// peer words the real applications' jobs, which are in our own words already.
+	peer    func(*apps.Player) apps.Peer
 	command func(launch) (argv, env []string)
 }
 
@@ -34,25 +37,31 @@ type launch struct {
 	work string
 	// allTools asks for the tools that a server leaves out by default, since tasks need some of them.
 	allTools bool
+	// spared are the processes that outlive a server: an application's.
+	spared []process.ID
 }
 
 var servers = []server{
-	{ours, func() driver.Dialect { return driver.Spyglass{} }, func(l launch) (argv, env []string) {
+	{ours, func() driver.Dialect { return driver.Spyglass{} }, nil, func(l launch) (argv, env []string) {
 		return []string{l.spyglass, "mcp"}, []string{
 			"SPYGLASS_HTTP_PORT=0", "SPYGLASS_DATA_DIR=" + filepath.Join(l.work, "data"), "SPYGLASS_BROWSER_EXECUTABLE=" + l.chromium,
 			"SPYGLASS_ALLOW_PRIVATE_NETWORK=true", "SPYGLASS_ALLOWED_DOMAINS=127.0.0.1,localhost", "SPYGLASS_ALLOWED_FILE_ROOTS=" + l.work,
 		}
 	}},
-	{"playwright-mcp", newPlaywright, func(l launch) (argv, env []string) {
-		return []string{l.modules + "/.bin/playwright-mcp", "--headless", "--isolated", "--executable-path", l.chromium}, nil
+	{"playwright-mcp", newPlaywright, apps.Playwright, func(l launch) (argv, env []string) {
+		argv = []string{l.modules + "/.bin/playwright-mcp", "--headless", "--isolated", "--executable-path", l.chromium}
+		if l.allTools {
+			argv = append(argv, "--caps", "vision")
+		}
+		return argv, nil
 	}},
-	{"chrome-devtools-mcp", newDevTools, func(l launch) (argv, env []string) {
+	{"chrome-devtools-mcp", newDevTools, apps.DevTools, func(l launch) (argv, env []string) {
 		return []string{
 			l.modules + "/.bin/chrome-devtools-mcp", "--headless", "--isolated", "-e", l.chromium,
-			"--no-usage-statistics", "--no-performance-crux", "--workspace", l.work,
-		}, []string{"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1"}
+			"--no-usage-statistics", "--no-performance-crux", "--workspace", l.work, "--viewport", "1280x720",
+		}, []string{"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1", "HOME=" + l.work}
 	}},
-	{"agent-browser", newAgentBrowser, func(l launch) (argv, env []string) {
+	{"agent-browser", newAgentBrowser, apps.AgentBrowser, func(l launch) (argv, env []string) {
 		// Its own binary, so that it doesn't pay for the Node.js wrapper. Only its install script marks that executable.
 		binary := l.modules + "/agent-browser/bin/agent-browser-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 		_ = os.Chmod(binary, 0o755)
@@ -60,7 +69,7 @@ var servers = []server{
 		if l.allTools {
 			argv = append(argv, "--tools", "all")
 		}
-		return argv, []string{"AGENT_BROWSER_EXECUTABLE_PATH=" + l.chromium, "HOME=" + l.work}
+		return argv, []string{"AGENT_BROWSER_EXECUTABLE_PATH=" + l.chromium, "HOME=" + l.work, "AGENT_BROWSER_DOWNLOAD_PATH=" + l.work}
 	}},
 }
 
@@ -71,7 +80,7 @@ func (s server) with(ctx context.Context, l launch, use func(*driver.Player) err
 		return err
 	}
 	defer os.RemoveAll(work)
-	defer process.EndDescendants()
+	defer process.EndDescendantsBut(l.spared)
 
 	l.work = work
 	argv, env := s.command(l)

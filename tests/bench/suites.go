@@ -27,6 +27,8 @@ type job struct {
 	Calls   int    `json:"calls"`
 	Tokens  int    `json:"tokens"`
 	Problem string `json:"problem,omitempty"`
+	// FalseSuccess is set when every call succeeded, and the application says that the job isn't done.
+	FalseSuccess bool `json:"false_success,omitempty"`
 	// text is all that the model would have read.
 	text string
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,12 +35,25 @@ func Descendants(pid int) []ID {
 }
 
 // EndDescendants kills whatever this process started, and waits until it is gone.
-func EndDescendants() {
-	for left := Descendants(os.Getpid()); len(left) > 0; left = Descendants(os.Getpid()) {
+func EndDescendants() { EndDescendantsBut(nil) }
+
+// EndDescendantsBut spares some processes, and their own descendants.
+func EndDescendantsBut(spared []ID) {
+	for {
+		kept := slices.Clone(spared)
+		for _, p := range spared {
+			kept = append(kept, Descendants(int(p))...)
+		}
+		left := slices.DeleteFunc(Descendants(os.Getpid()), func(p ID) bool { return slices.Contains(kept, p) })
+		if len(left) == 0 {
+			return
+		}
 		for _, p := range left {
 			p.Kill()
 		}
-		_, _ = unix.Wait4(-1, nil, 0, nil)
+		for _, p := range left {
+			_, _ = unix.Wait4(int(p), nil, 0, nil) // A parent comes before its children, which are ours once it has gone.
+		}
 	}
 }
 

@@ -1,4 +1,4 @@
-//go:build apps && linux
+//go:build linux
 
 // Serve runs one application of the suite with its seeded data, and a Spyglass that can reach it, until it is interrupted.
 package main
