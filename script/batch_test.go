@@ -202,7 +202,7 @@ func TestLargestBatchIsStoredCancelledAndPruned(t *testing.T) {
 			if err := n.db.Write(t.Context(), func(tx *jobs.Tx) error { return pruneBatches(tx, step.before) }); err != nil {
 				t.Fatal(err)
 			}
-			if left, err := n.List(t.Context(), 10); err != nil || len(left) != step.left || left[len(left)-1].ID != unfinished {
+			if left, err := n.List(t.Context(), "", false, 10); err != nil || len(left) != step.left || left[len(left)-1].ID != unfinished {
 				t.Errorf("left %+v, %v", left, err)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -55,9 +56,9 @@ func operates(operation string, pairs ...string) templ.Attributes {
 // withQuery adds names and values to an address, leaving out the empty ones.
 func withQuery(address string, pairs ...string) string {
 	query := url.Values{}
-	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			query.Set(pair[0], pair[1])
 		}
 	}
 	return strings.TrimSuffix(address+"?"+query.Encode(), "?")
