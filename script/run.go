@@ -72,7 +72,7 @@ func (r *run) execute(ctx context.Context, job sandbox.Job) (json.RawMessage, er
 	if err != nil {
 		return nil, err
 	}
-	defer r.sandboxes.restock()
+	r.sandboxes.restock() // It gets ready while this run waits for its pages.
 	ctx = r.script.fenced(openapi.WithCaller(ctx, r.caller))
 	defer r.closeSession(ctx)
 

@@ -14,7 +14,7 @@ import (
 const spareLifetime = 10 * time.Minute
 
 // sandboxes hands out processes that have never run a script. Starting one
-// takes longer than a short replay does, so each run leaves a spare for the next.
+// takes longer than a short replay does, so each run starts a spare for the next.
 type sandboxes struct {
 	setup sandbox.Setup
 

@@ -224,7 +224,12 @@ var typingByHand = []byHand{
 	{page: "slider", play: func(h *hand) { h.clicks("[type=range]"); h.presses("ArrowLeft", "ArrowLeft", "ArrowLeft") }, steps: "fill value=70", outcome: "Showing up to 70"},
 	{
 		name: "a select's own list", page: `<select aria-label=Size onchange="say('Size ' + value)"><option>Small<option>Medium<option>Large</select>`,
-		play:  func(h *hand) { h.clicks("select"); h.sees("select:open"); h.presses("ArrowDown", "ArrowDown", "Enter") },
+		play:  func(h *hand) { h.clicks("select"); h.send(harness.Args{"type": "choose", "text": "2"}) },
+		steps: `select_option values=["Large"]`, outcome: "Size Large",
+	},
+	{
+		name: "a select's keys", page: `<select aria-label=Size onchange="say('Size ' + value)"><option>Small<option>Medium<option>Large</select>`,
+		play:  func(h *hand) { h.clicks("select"); h.presses("ArrowDown", "ArrowDown", "Enter") },
 		steps: `select_option values=["Large"]`, outcome: "Size Large",
 	},
 	{

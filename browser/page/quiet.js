@@ -4,7 +4,8 @@
 const RESTLESS = 4
 const LONG_PAUSE = 1500
 const MAX_TRANSITION = 700
-const MOVING_PROPERTY = /opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin/i
+/** The colour of a border's top, as on a field that gets the focus, moves nothing. */
+const MOVING_PROPERTY = /^(?!border|outline|stroke).*(opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin)/i
 
 /** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
 const churn = new WeakMap()
