@@ -140,6 +140,21 @@ func TestACrawlSaysAtOnceThatADelayIsTooLong(t *testing.T) {
 	harness.Start(t, fetching(nil)).Call("crawl_site", fetchArgs(s.url+"/docs/intro")).Has("Read 1 page.", "2 more pages, as robots.txt asks for 24h")
 }
 
+func TestAStartIsAFolderIfAnythingIsListedBeneathIt(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, fetching(nil))
+	for name, listing := range map[string]string{
+		"/sitemap.xml": "<urlset><url><loc>/docs/install</loc></url></urlset>",
+		"/llms.txt":    "[Install](/docs/install)",
+	} {
+		s := startManual(t, map[string]string{
+			name: listing, "/docs": `<p><a href=/pricing>Prices</a>`, "/docs/install": "<title>Install</title><p>Unpack it.", "/pricing": "<title>Pricing</title><p>Free.",
+		})
+		server.Call("crawl_site", fetchArgs(s.url+"/docs")).Has("Read 2 pages", "Install").Lacks("Pricing")
+	}
+	server.Fails("crawl_site", fetchArgs("http://127.0.0.1/"+strings.Repeat("a", 16<<10)), "invalid_argument", "longer than")
+}
+
 func TestTheCrawlCommandWritesAFolder(t *testing.T) {
 	t.Parallel()
 	s := startManual(t, map[string]string{

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"spyglass/internal/egress"
 	"spyglass/internal/fault"
 	"spyglass/internal/relevant"
 	"spyglass/internal/web"
@@ -85,7 +85,7 @@ func (c *Crawler) Crawl(ctx context.Context, request Request) (Result, error) {
 	if strings.TrimSpace(j.Query) != "" {
 		j.index = relevant.NewIndex(j.Query)
 	}
-	start, err := egress.ParseURL(j.URL)
+	start, err := web.ParseURL(j.URL)
 	if err == nil {
 		j.include, err = compile("include", j.Include)
 	}
@@ -143,11 +143,17 @@ func (j *job) begin(ctx context.Context, start *url.URL) error {
 		case !j.holds(last):
 			j.center(last)
 		}
-		j.widen(last, page.Links)
+		links := linksOf(page)
+		var listed []link
+		if j.MaxPages > 1 && j.robots.delay <= maxRest {
+			listed = j.readListings(ctx, last, j.folder, j.folderAbove(last, links), "/")
+		}
+		j.folder = j.folderAbove(last, slices.Concat(links, listed))
 		first := &candidate{url: last}
 		j.known[keyOf(start)], j.known[keyOf(last)], j.asked = first, first, 1
-		if j.accept(first, page, nil); j.MaxPages > 1 && j.robots.delay <= maxRest {
-			j.readListings(ctx, last)
+		j.accept(first, page, nil)
+		for _, l := range listed {
+			j.found(l, listedDepth, 0)
 		}
 		return nil
 	}
@@ -257,27 +263,21 @@ func (j *job) accept(c *candidate, page web.Visited, err error) {
 	if j.keep(page, j.KeepText) && j.index != nil {
 		best = j.index.Add(page.Title, page.Text)
 	}
-	base, _ := url.Parse(page.URL) // It was one a moment ago.
-	for _, link := range page.Links {
-		j.found(base, link.URL, c.depth+1, link.Text, best)
-	}
-	if page.IsText { // It may be Markdown.
-		for _, link := range markdownLink.FindAllStringSubmatch(page.Text, maxKnown) {
-			j.found(base, link[2], c.depth+1, link[1], best)
-		}
+	for _, l := range linksOf(page) {
+		j.found(l, c.depth+1, best)
 	}
 }
 
 // found takes a link.
-func (j *job) found(base *url.URL, link string, depth int, words string, referrer relevant.Terms) {
-	address, err := base.Parse(strings.TrimSpace(link))
+func (j *job) found(l link, depth int, referrer relevant.Terms) {
+	address, err := l.address()
 	if err != nil || !j.isOnHost(address) || !looksLikeText(address) {
 		return
 	}
-	address.Fragment, address.RawFragment, address.User = "", "", base.User
+	address.Fragment, address.RawFragment, address.User = "", "", l.base.User
 	switch key := keyOf(address); {
 	case j.known[key] != nil:
-		j.add(address, depth, words, referrer)
+		j.add(address, depth, l.words, referrer)
 	case j.passed[key] != "" || len(j.passed) == maxKnown:
 	case !j.holds(address):
 		j.passed[key] = outside
@@ -285,7 +285,7 @@ func (j *job) found(base *url.URL, link string, depth int, words string, referre
 		j.passed[key] = unwanted
 	case !j.robots.allows(address):
 		j.passed[key] = forbidden
-	case j.add(address, depth, words, referrer) == nil:
+	case j.add(address, depth, l.words, referrer) == nil:
 		j.passed[key] = tooMany
 	}
 }

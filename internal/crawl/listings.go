@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,8 +18,6 @@ const (
 	// listedDepth puts a listed page behind those that the start links to.
 	listedDepth = 2
 )
-
-var markdownLink = regexp.MustCompile(`\[([^\]\n]*)\]\(([^)\s]+)(?: "[^"\n]*")?\)([^\[\n]*)`)
 
 // readRobots takes the rules of the scope's host.
 func (j *job) readRobots(ctx context.Context, site *url.URL) error {
@@ -37,15 +34,18 @@ func (j *job) readRobots(ctx context.Context, site *url.URL) error {
 	return nil
 }
 
-// readListings adds the pages that llms.txt and the sitemaps name. A site need have neither.
-func (j *job) readListings(ctx context.Context, start *url.URL) {
-	at := func(name string) []string {
-		return slices.Compact([]string{start.ResolveReference(&url.URL{Path: j.folder + name}).String(), start.ResolveReference(&url.URL{Path: "/" + name}).String()})
+// readListings returns the pages that the folders' llms.txt and sitemaps name. A site need have neither.
+func (j *job) readListings(ctx context.Context, start *url.URL, folders ...string) (links []link) {
+	at := func(name string) (addresses []string) {
+		for _, folder := range folders {
+			addresses = append(addresses, start.ResolveReference(&url.URL{Path: folder + name}).String())
+		}
+		return slices.Compact(addresses)
 	}
 	for _, address := range at("llms.txt") {
 		file, base := j.readListing(ctx, start, address)
-		for _, link := range markdownLink.FindAllStringSubmatch(file, maxKnown) {
-			j.found(base, link[2], listedDepth, link[1]+"\n"+link[3], 0)
+		for _, match := range markdownLink.FindAllStringSubmatch(file, maxKnown) {
+			links = append(links, link{base, match[2], match[1] + "\n" + match[3]})
 		}
 	}
 	sitemaps := slices.Concat(j.robots.sitemaps, at("sitemap.xml"))
@@ -66,10 +66,11 @@ func (j *job) readListings(ctx context.Context, start *url.URL) {
 		decoder.Strict, decoder.CharsetReader = false, func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 		_ = decoder.Decode(&listed) // What came before a cut or a fault is still of use.
 		for _, page := range listed.Pages {
-			j.found(base, page, listedDepth, "", 0)
+			links = append(links, link{base: base, target: page})
 		}
 		sitemaps = append(sitemaps, listed.Sitemaps...)
 	}
+	return links
 }
 
 // readListing returns no text for a file that is elsewhere, missing or forbidden.

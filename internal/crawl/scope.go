@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"spyglass/internal/fault"
-	"spyglass/internal/readable"
 )
 
 const maxPatterns, maxPatternBytes = 50, 500
@@ -31,15 +30,16 @@ func (s *scope) center(start *url.URL) {
 	s.folder = strings.TrimSuffix(s.folder, "/") + "/"
 }
 
-// widen takes a start such as /docs/intro for a page and no folder, if it links to nothing beneath it.
-func (s *scope) widen(start *url.URL, links []readable.Link) {
-	isBeneath := func(link readable.Link) bool {
-		address, err := url.Parse(link.URL)
+// folderAbove is the folder of a start such as /docs/intro, if no link shows it to be a folder itself. Else it is the scope's own.
+func (s *scope) folderAbove(start *url.URL, links []link) string {
+	isBeneath := func(l link) bool {
+		address, err := l.address()
 		return err == nil && s.holds(address) && keyOf(address) != keyOf(start)
 	}
-	if s.folder == start.Path+"/" && !slices.ContainsFunc(links, isBeneath) {
-		s.folder = strings.TrimSuffix(path.Dir(start.Path), "/") + "/"
+	if s.folder != start.Path+"/" || slices.ContainsFunc(links, isBeneath) {
+		return s.folder
 	}
+	return strings.TrimSuffix(path.Dir(start.Path), "/") + "/"
 }
 
 func hostOf(address *url.URL) string {

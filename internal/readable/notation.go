@@ -167,6 +167,9 @@ func scriptSign(node *html.Node) string {
 
 // markScript marks an element, together with those after it that go on with the same script. Editors split one as they please.
 func markScript(node *html.Node) {
+	if node.FirstChild == nil {
+		return // One before it may have taken its text, and that of the rest of the run.
+	}
 	sign, next := scriptSign(node), node.NextSibling
 	for ; scriptSign(next) == sign && first(next, atom.A) == nil; next = next.NextSibling {
 		node.AppendChild(element(atom.Span, dom.AllChildNodes(next)...))

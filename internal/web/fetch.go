@@ -44,7 +44,7 @@ type Fetch struct {
 
 // Fetch returns a page as Markdown. An HTTP error is a page like any other.
 func (c *Client) Fetch(ctx context.Context, fetch Fetch) (Page, error) {
-	address, err := parseURL(fetch.URL)
+	address, err := ParseURL(fetch.URL)
 	if err != nil {
 		return Page{}, err
 	}

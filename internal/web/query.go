@@ -47,7 +47,7 @@ func (s Search) check() (query, error) {
 		return q, fault.New(fault.InvalidArgument, "%.40q is not a recency. Use day, week, month or year.", s.Recency)
 	}
 	if s.Site != "" {
-		site, err := parseURL(strings.TrimPrefix(strings.TrimPrefix(s.Site, "site:"), "*."))
+		site, err := ParseURL(strings.TrimPrefix(strings.TrimPrefix(s.Site, "site:"), "*."))
 		if err != nil || site.Hostname() == "" {
 			return q, fault.New(fault.InvalidArgument, "%.80q is not a site. Give one domain, such as example.com.", s.Site)
 		}

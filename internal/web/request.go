@@ -69,7 +69,7 @@ func (c *Client) Request(ctx context.Context, request Request) (Response, error)
 }
 
 func (r Request) prepare() (outgoing, error) {
-	address, err := parseURL(r.URL)
+	address, err := ParseURL(r.URL)
 	if err != nil {
 		return outgoing{}, err
 	}

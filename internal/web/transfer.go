@@ -24,7 +24,8 @@ import (
 
 const maxURLBytes = 16 << 10
 
-func parseURL(address string) (*url.URL, error) {
+// ParseURL reads a caller's address.
+func ParseURL(address string) (*url.URL, error) {
 	if len(address) > maxURLBytes {
 		return nil, fault.New(fault.InvalidArgument, "The URL is longer than %d bytes. Send that much data as the body of an http_request.", maxURLBytes)
 	}
