@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"spyglass/tests/harness"
 	"spyglass/tests/site"
@@ -157,43 +156,4 @@ func TestAScriptStaysInItsOwnGuardedSession(t *testing.T) {
 		harness.Lacks(t, problem.Detail, "Mine")
 	}
 	server.Call("browser_snapshot", nil).Has("Mine")
-}
-
-// BenchmarkReplay takes turns between a stored script and the same calls over REST in a new session.
-// With a pause, the spare sandbox is ready. Without one, each replay waits for the rest of its start.
-func BenchmarkReplay(b *testing.B) {
-	server, address := startForScripts(b), storeFinder(b)+"?postcode=01067"
-	server.Call("script_save", harness.Args{"name": "stores", "source": `async function run() {
-		await browser.goto('` + address + `');
-		return browser.extract({ name: 'h2' }, { each: '.store' });
-	}`})
-	replay := func() { server.Call("script_run", harness.Args{"name": "stores"}).Has("South") }
-	rest := func() {
-		server.Call("browser_navigate", harness.Args{"session": "rest", "url": address})
-		server.Call("browser_extract", harness.Args{"session": "rest", "fields": harness.Args{"name": "h2"}, "each": ".store"}).Has("South")
-		server.Call("browser_close", harness.Args{"session": "rest"})
-	}
-	for _, pause := range []time.Duration{500 * time.Millisecond, 0} {
-		b.Run(fmt.Sprint("pause=", pause), func(b *testing.B) {
-			// The first of a pair leaves the state that the second is timed in.
-			measure := func(job func()) float64 {
-				job()
-				time.Sleep(pause)
-				started := time.Now()
-				job()
-				return time.Since(started).Seconds() * 1000
-			}
-			var replays, rests []float64
-			for b.Loop() {
-				replays, rests = append(replays, measure(replay)), append(rests, measure(rest))
-			}
-			slices.Sort(replays)
-			slices.Sort(rests)
-			middle := len(replays) / 2
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(replays[middle], "replay-ms")
-			b.ReportMetric(rests[middle], "rest-ms")
-			b.ReportMetric(replays[middle]/rests[middle], "ratio")
-		})
-	}
 }
