@@ -10,7 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
+
+// rowAnimation is how long the old rows stay among the new ones.
+const rowAnimation = 500 * time.Millisecond
 
 // gridState is what the grid's API last said.
 type gridState struct {
@@ -66,6 +70,7 @@ var agGridJobs = []Job{
 		Play: func(p *Player, _ Params) {
 			p.open("/")
 			p.click(named("Total"))
+			p.ifPeer(func() { time.Sleep(rowAnimation) })
 			p.Answer = row(regexp.MustCompile(`A-\d+`).FindAllString(p.look(), 5)...)
 		},
 		Check: func(o Outcome, _ Params) error {

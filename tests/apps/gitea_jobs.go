@@ -106,7 +106,7 @@ var giteaJobs = []Job{
 		Params: Params{"card": "Mend the fence", "column": "In Progress"},
 		Play: func(p *Player, in Params) {
 			p.open(giteaRepo + "/projects/1")
-			p.drag(named(in["card"]), named(in["column"]))
+			p.dragBelow(named(in["card"]), named(in["column"]))
 		},
 		Check: func(o Outcome, in Params) error {
 			return o.hasRows(in["column"], `SELECT b.title FROM project_issue JOIN project_board b ON b.id = project_board_id

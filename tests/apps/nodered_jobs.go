@@ -83,7 +83,9 @@ var nodeREDJobs = []Job{
 		Params: Params{"name": "Greenhouse"},
 		Play: func(p *Player, in Params) {
 			openNodeRED(p)
-			p.click(named("Add flow").or("Add").or("plus"))
+			add := named("Add flow").or("Add").or("plus")
+			p.ifPeer(func() { add = link("").after("Garden").except(p.ref(link("Garden"))) }) // A model is taken to guess the icon.
+			p.click(add)
 			p.doubleClick(named("Flow 1"))
 			p.fill(field("Name"), in["name"])
 			p.click(button("Done"))
@@ -105,7 +107,9 @@ var nodeREDJobs = []Job{
 			p.ifPeer(func() { p.press("End") }) // The page reads the field when a key comes up.
 			p.click(button("Import"))
 			// What was imported follows the pointer until a click puts it down.
-			p.click(named(in["name"]))
+			place := named(in["name"])
+			p.ifPeer(func() { place = named("Convert") })
+			p.click(place)
 			deploy(p)
 		},
 		Check: func(o Outcome, in Params) error {

@@ -37,7 +37,8 @@ type Peer interface {
 	drag(from, to string) Call
 	// box is x, y, width and height.
 	box(ref string) [4]float64
-	dragBetween(from, to [2]float64) Call
+	// dragBetween goes in steps for a page that must see the pointer on its way.
+	dragBetween(from, to [2]float64, inSteps bool) Call
 	scrollToEnd(ref string) Call
 	waitFor(text string) Call
 	screenshot() Call
@@ -148,6 +149,8 @@ func (p *Player) peerRef(target Target) string {
 		ref = ""
 	} else if p.peerState.changed {
 		ref = p.recall(target, likenesses[:1])
+	} else if len(target.roles) == 0 {
+		ref = p.recall(target, likenesses[:3]) // What holds it may be named by all that it holds.
 	}
 	if len(target.names) == 1 && target.row == "" && len(target.anchors) == 0 {
 		name = target.names[0]
@@ -190,11 +193,15 @@ func (p *Player) peerWaits(text string) Call {
 	return call
 }
 
-// peerSearches has the application search, as a snapshot holds only the lines that an editor has drawn.
-func (p *Player) peerSearches(query string) Call {
-	p.peer.press("Control+f")
-	p.peer.typeKeys(query, true)
-	look, _ := p.peerSees(query + " ")
+// peerSearches pages up from the end, as a snapshot holds only the lines that an editor has drawn.
+func (p *Player) peerSearches(query string) (look Call) {
+	keys := []string{"Control+End", "PageUp"}
+	for range looksForTarget {
+		p.peer.press(keys...)
+		if look, keys = p.peerLooks("", 2), []string{"PageUp"}; strings.Contains(look.Reply, query) {
+			break
+		}
+	}
 	return look
 }
 
@@ -270,7 +277,6 @@ func (p *Player) peerDrags(e element, args harness.Args) Call {
 		return p.peer.drag(e.ref, p.peerState.byRef[onto].ref)
 	}
 	number := func(name string) float64 { value, _ := args[name].(int); return float64(value) }
-	middle := func(box [4]float64) [2]float64 { return [2]float64{box[0] + box[2]/2, box[1] + box[3]/2} }
 	box := p.peer.box(e.ref)
 	from, to := middle(box), [2]float64{number("to_x"), number("to_y")}
 	if args["x"] != nil {
@@ -279,5 +285,19 @@ func (p *Player) peerDrags(e element, args harness.Args) Call {
 	if onto != "" {
 		to = middle(p.peer.box(p.peerState.byRef[onto].ref))
 	}
-	return p.peer.dragBetween(from, to)
+	return p.peer.dragBetween(from, to, false)
 }
+
+// dragBelow is drag, onto a place that has no words but those of a heading above it.
+func (p *Player) dragBelow(from, heading Target) {
+	p.t.Helper()
+	if p.peer == nil {
+		p.drag(from, heading)
+		return
+	}
+	start := middle(p.peer.box(p.peerState.byRef[p.ref(from)].ref))
+	end := middle(p.peer.box(p.peerState.byRef[p.ref(heading)].ref))
+	p.must(p.peer.dragBetween(start, [2]float64{end[0], end[1] + 70}, true))
+}
+
+func middle(box [4]float64) [2]float64 { return [2]float64{box[0] + box[2]/2, box[1] + box[3]/2} }

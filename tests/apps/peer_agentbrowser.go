@@ -19,9 +19,13 @@ func AgentBrowser(p *Player) Peer {
 	return agentBrowser{tools{p}}
 }
 
+// wholeShape goes from a label in a drawing to the shape that covers it.
+const wholeShape = "ancestor-or-self::*[@id or not(contains(namespace-uri(), 'svg'))][1]"
+
+// at is allowed an XPath for words that have no ref, since only some of its commands can find a text.
 func at(ref string) string {
-	if strings.HasPrefix(ref, textRef) {
-		return ref
+	if text, isText := strings.CutPrefix(ref, textRef); isText {
+		return fmt.Sprintf("xpath=//body//*[text()[normalize-space()=%q]]/"+wholeShape, strings.TrimSpace(text))
 	}
 	return "@" + ref
 }
@@ -49,7 +53,7 @@ func (a agentBrowser) click(ref, button string, count int) Call {
 	case button != "":
 		return a.batch([]string{"hover", at(ref)}, []string{"mouse", "down", button}, []string{"mouse", "up", button})
 	case count == 2:
-		return a.on("dblclick", ref)
+		return a.batch([]string{"click", at(ref)}, []string{"dblclick", at(ref)}) // Its double click is only the second half of one.
 	}
 	return a.inView(ref, func() Call { return a.on("click", ref) })
 }
@@ -92,8 +96,13 @@ func (a agentBrowser) enter(ref, text string) Call {
 	return a.batch([]string{"fill", at(ref), text}, []string{"press", "Enter"}, []string{"wait", "100"})
 }
 
+// insert pastes into Monaco, which indents what is inserted. CodeMirror 5 takes no paste from it.
 func (a agentBrowser) insert(ref, text string) Call {
-	return a.batch([]string{"focus", at(ref)}, []string{"press", "Control+a"}, []string{"keyboard", "inserttext", text})
+	commands := [][]string{{"focus", at(ref)}, {"press", "Control+a"}}
+	if strings.Contains(a.p.Calls[a.p.current].Raw, `textbox "Editor content`) {
+		return a.batch(append(commands, []string{"clipboard", "write", text}, []string{"clipboard", "paste"})...)
+	}
+	return a.batch(append(commands, []string{"keyboard", "inserttext", text})...)
 }
 
 func (a agentBrowser) typeKeys(text string, enter bool) Call {
@@ -132,11 +141,11 @@ func (a agentBrowser) box(ref string) (box [4]float64) {
 	return box
 }
 
-func (a agentBrowser) dragBetween(from, to [2]float64) Call {
+func (a agentBrowser) dragBetween(from, to [2]float64, _ bool) Call {
 	move := func(part float64) []string {
 		return []string{"mouse", "move", fmt.Sprintf("%.0f", from[0]+(to[0]-from[0])*part), fmt.Sprintf("%.0f", from[1]+(to[1]-from[1])*part)}
 	}
-	return a.batch(move(0), []string{"mouse", "down"}, move(.1), move(.5), move(.95), move(1), []string{"mouse", "up"})
+	return a.batch(move(0), []string{"mouse", "down"}, move(.1), move(.5), move(.95), move(1), []string{"wait", "100"}, move(1), []string{"mouse", "up"})
 }
 
 func (a agentBrowser) scrollToEnd(string) Call {

@@ -3,6 +3,7 @@
 package apps
 
 import (
+	"regexp"
 	"slices"
 
 	"spyglass/tests/harness"
@@ -58,6 +59,11 @@ func (d devTools) enter(ref, text string) Call {
 
 // insert has only fill, which types.
 func (d devTools) insert(ref, text string) Call {
+	hasFocus := regexp.MustCompile(`uid=` + ref + ` .* focused`).MatchString(d.p.Calls[d.p.current].Raw)
+	if hasFocus { // An editor's own field may lie under its text, where no click or fill reaches it.
+		d.press("Control+a")
+		return d.typeKeys(text, false)
+	}
 	if call := d.click(ref, "", 1); call.Failed {
 		return call
 	}
@@ -93,7 +99,7 @@ func (d devTools) box(string) [4]float64 {
 	return [4]float64{}
 }
 
-func (d devTools) dragBetween(_, _ [2]float64) Call { return d.lacks("drag to a point") }
+func (d devTools) dragBetween(_, _ [2]float64, _ bool) Call { return d.lacks("drag to a point") }
 
 // scrollToEnd has only keys, which a click in the region sends there.
 func (d devTools) scrollToEnd(ref string) Call {

@@ -111,7 +111,18 @@ func (w playwright) box(ref string) (box [4]float64) {
 	return box
 }
 
-func (w playwright) dragBetween(from, to [2]float64) Call {
+func (w playwright) dragBetween(from, to [2]float64, inSteps bool) Call {
+	if inSteps {
+		move := func(part float64) {
+			w.call("browser_mouse_move_xy", harness.Args{"x": from[0] + (to[0]-from[0])*part, "y": from[1] + (to[1]-from[1])*part})
+		}
+		move(0)
+		w.call("browser_mouse_down", harness.Args{})
+		move(.2)
+		move(.95)
+		move(1)
+		return w.call("browser_mouse_up", harness.Args{})
+	}
 	return w.call("browser_mouse_drag_xy", harness.Args{"startX": from[0], "startY": from[1], "endX": to[0], "endY": to[1]})
 }
 

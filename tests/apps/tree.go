@@ -145,13 +145,13 @@ func (all *elements) reword(snapshot string) string {
 			text.WriteString("\n")
 		case inRow && slices.Contains(cellRoles, e.role):
 			text.WriteString("| ")
-			if len(e.children) == 0 {
+			if len(e.children) == 0 || words(e.text()) == " " {
 				text.WriteString(all.mention(e) + end)
 			}
 		case e.role != "inlinetextbox" && (e.role != "option" || e.ref != ""):
 			text.WriteString(all.mention(e) + end)
 		}
-		if !slices.Contains(fieldRoles, e.role) || e.role == "combobox" || e.role == "listbox" {
+		if !slices.Contains(fieldRoles, e.role) && (e.role != "button" || e.ref != "") || e.role == "combobox" || e.role == "listbox" {
 			for _, child := range e.children {
 				write(child, inRow || isRow)
 			}
@@ -185,6 +185,9 @@ func (all *elements) mention(e *element) string {
 		name, value = e.text(), ""
 	case name == "":
 		name, value = value, ""
+	}
+	if role == "button" && e.ref == "" {
+		return name // It is disabled, and a later look will have its ref.
 	}
 	for holder != nil && holder.ref == "" {
 		holder = holder.parent

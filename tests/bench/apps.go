@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -30,31 +31,34 @@ func (s *scope) end() {
 }
 
 // apps gives each server its own copy of each application, and each job a new server.
-func (b *bench) apps(t harness.T, s server) ([]job, error) {
-	var jobs []job
-	running := &scope{T: t}
-	t.Cleanup(running.end)
-	defer func() { b.launch.spared = nil }()
+func (b *bench) apps(t harness.T) (trials []trial[job]) {
 	for _, app := range apps.All {
-		chosen := slices.DeleteFunc(slices.Clone(app.Jobs), func(j apps.Job) bool { return !b.only.MatchString(app.Name + "/" + j.Name) })
-		if len(chosen) == 0 {
-			continue
+		app.Jobs = slices.DeleteFunc(slices.Clone(app.Jobs), func(j apps.Job) bool { return !b.only.MatchString(app.Name + "/" + j.Name) })
+		if len(app.Jobs) > 0 {
+			trials = append(trials, func(ctx context.Context, s server) ([]job, error) { return b.playApp(ctx, t, s, app) })
 		}
-		site := app.Start(running)
-		b.launch.spared = process.Descendants(os.Getpid())
-		for _, j := range chosen {
-			err := b.warm(t.Context(), s, func(player *driver.Player) error {
-				measured := app.Measure(t, apps.Contender{Session: player.Session, Peer: s.peer, Files: player.Files}, site, j)
-				jobs = append(jobs, b.appJob(app.Name+"/"+j.Name, measured))
-				return t.Context().Err()
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		running.end()
 	}
-	return b.countTokens(t.Context(), jobs)
+	return trials
+}
+
+func (b *bench) playApp(ctx context.Context, t harness.T, s server, app apps.App) (jobs []job, err error) {
+	running := &scope{T: t}
+	t.Cleanup(running.end) // A fatal error runs no deferred call.
+	site := app.Start(running)
+	defer running.end()
+	b.launch.spared = process.Descendants(os.Getpid())
+	defer func() { b.launch.spared = nil }()
+	for _, j := range app.Jobs {
+		err := b.warm(ctx, s, func(player *driver.Player) error {
+			measured := app.Measure(t, apps.Contender{Session: player.Session, Peer: s.peer, Files: player.Files}, site, j)
+			jobs = append(jobs, b.appJob(app.Name+"/"+j.Name, measured))
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
 }
 
 func (b *bench) appJob(name string, m apps.Measure) job {

@@ -6,7 +6,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -74,20 +73,8 @@ func main() {
 
 		results := map[string]any{}
 		for _, suite := range suites {
-			switch suite {
-			case "tasks":
-				results[suite] = compare(t, suite, b.servers, b.tasks, printJobs)
-			case "reading":
-				results[suite] = compare(t, suite, b.servers, b.reading, printJobs)
-			case "footprint":
-				results[suite] = compare(t, suite, b.servers, b.footprint, printFigures)
-			case "replay":
-				results[suite] = compare(t, suite, replayers, b.replay, printFigures)
-			case "apps":
-				results[suite] = compare(t, suite, b.servers, func(_ context.Context, s server) ([]job, error) { return b.apps(t, s) }, printApps)
-			case "scaling":
-				results[suite] = compare(t, suite, servers[:1], b.scaling, printFigures)
-			}
+			t.Logf("%s", suite)
+			results[suite] = b.run(t, suite)
 		}
 		if *report != "" {
 			figures, err := json.MarshalIndent(results, "", " ")
@@ -121,21 +108,32 @@ func (b *bench) prepare(t harness.T) {
 	}
 }
 
-// compare runs a suite on one server after another, and prints its table.
-func compare[Row any](
-	t harness.T, suite string, servers []server,
-	run func(context.Context, server) ([]Row, error), show func(string, []column[Row]),
-) []column[Row] {
-	columns := each(servers, func(s server) column[Row] {
-		t.Logf("%s: %s", suite, s.name)
-		rows, err := run(t.Context(), s)
-		if err != nil {
-			t.Fatalf("%s, %s: %v", suite, s.name, err)
+// run prints a suite's table, and returns its columns.
+func (b *bench) run(t harness.T, suite string) any {
+	jobs := func(columns []column[job], show func(string, []column[job])) any {
+		for _, c := range columns {
+			check(t, b.countTokens(t.Context(), c.Rows))
 		}
-		return column[Row]{Server: s.name, Rows: rows}
-	})
-	show(suite, columns)
-	return columns
+		show(suite, columns)
+		return columns
+	}
+	figures := func(columns []column[figure]) any {
+		printFigures(suite, columns)
+		return columns
+	}
+	switch suite {
+	case "tasks":
+		return jobs(compare(t, b.servers, 1, b.tasks()...), printJobs)
+	case "reading":
+		return jobs(compare(t, b.servers, 3, b.reading), printJobs)
+	case "footprint":
+		return figures(compare(t, b.servers, 5, b.footprint))
+	case "replay":
+		return figures(compare(t, replayers, 3, b.replay(1), b.replay(4)))
+	case "scaling":
+		return figures(compare(t, servers[:1], 1, b.scaling))
+	}
+	return jobs(compare(t, b.servers, 1, b.apps(t)...), printApps)
 }
 
 func check(t harness.T, err error) {

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	replays = 40
+	replays = 20
 	// replaySource is the job of tests/playwright/replay.js.
 	replaySource = `async function run({ site, code }) {
   await browser.goto(site);
@@ -47,19 +47,15 @@ func serveStores(w http.ResponseWriter, r *http.Request) {
 }
 
 // replay runs one job many times, each in a fresh session, after a round that warms the browser.
-func (b *bench) replay(ctx context.Context, s server) (figures []figure, err error) {
-	run := b.replayInPlaywright
-	if s.name == ours {
-		run = b.replayInSpyglass
-	}
-	for _, lanes := range []int{1, 4} {
-		took, err := run(ctx, b.site.URL+"/stores/", lanes)
-		if err != nil {
-			return nil, err
+func (b *bench) replay(lanes int) trial[figure] {
+	return func(ctx context.Context, s server) ([]figure, error) {
+		run := b.replayInPlaywright
+		if s.name == ours {
+			run = b.replayInSpyglass
 		}
-		figures = append(figures, figure{fmt.Sprintf("ms a job, %d at once", lanes), took.Seconds() * 1000 / replays})
+		took, err := run(ctx, b.site.URL+"/stores/", lanes)
+		return []figure{{fmt.Sprintf("ms a job, %d at once", lanes), took.Seconds() * 1000 / replays}}, err
 	}
-	return figures, nil
 }
 
 func (b *bench) replayInSpyglass(ctx context.Context, site string, lanes int) (took time.Duration, err error) {

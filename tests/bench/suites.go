@@ -53,23 +53,19 @@ var readingPages = []struct{ path, ending string }{
 }
 
 // tasks gives each task a new server, so that none pays for another.
-func (b *bench) tasks(ctx context.Context, s server) ([]job, error) {
-	var jobs []job
-	for _, task := range b.taskList {
-		if !b.only.MatchString(task.Name) {
-			continue
+func (b *bench) tasks() []trial[job] {
+	chosen := slices.DeleteFunc(slices.Clone(b.taskList), func(task driver.Task) bool { return !b.only.MatchString(task.Name) })
+	return each(chosen, func(task driver.Task) trial[job] {
+		return func(ctx context.Context, s server) (jobs []job, err error) {
+			err = b.warm(ctx, s, func(player *driver.Player) error {
+				start := time.Now()
+				err := player.Play(ctx, b.site.URL+"/task/"+task.Name, task.Steps)
+				jobs = append(jobs, b.finish(task.Name, start, player, err))
+				return ctx.Err()
+			})
+			return jobs, err
 		}
-		err := b.warm(ctx, s, func(player *driver.Player) error {
-			start := time.Now()
-			err := player.Play(ctx, b.site.URL+"/task/"+task.Name, task.Steps)
-			jobs = append(jobs, b.finish(task.Name, start, player, err))
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return b.countTokens(ctx, jobs)
+	})
 }
 
 // reading opens real documentation pages and reads each whole, with refs.
@@ -98,36 +94,29 @@ func (b *bench) reading(ctx context.Context, s server) ([]job, error) {
 		}
 		return ctx.Err()
 	})
-	if err != nil {
-		return nil, err
-	}
-	return b.countTokens(ctx, jobs)
+	return jobs, err
 }
 
-// footprint takes the median of three cold starts.
+// footprint measures a cold start.
 func (b *bench) footprint(ctx context.Context, s server) ([]figure, error) {
-	var toTools, toPage, serverMB, browserMB []float64
+	var toTools, toPage, serverMB, browserMB float64
 	var tools []map[string]any
-	for range 3 {
-		start := time.Now()
-		err := s.with(ctx, b.launch, func(player *driver.Player) error {
-			tools = nil
-			for tool, err := range player.Session.Tools(ctx, nil) {
-				if err != nil {
-					return err
-				}
-				tools = append(tools, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
+	start := time.Now()
+	err := s.with(ctx, b.launch, func(player *driver.Player) error {
+		for tool, err := range player.Session.Tools(ctx, nil) {
+			if err != nil {
+				return err
 			}
-			toTools = append(toTools, time.Since(start).Seconds()*1000)
-			err := b.openFirstPage(ctx, player)
-			toPage = append(toPage, time.Since(start).Seconds()*1000)
-			own, browser := memory()
-			serverMB, browserMB = append(serverMB, own), append(browserMB, browser)
-			return err
-		})
-		if err != nil {
-			return nil, err
+			tools = append(tools, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
 		}
+		toTools = time.Since(start).Seconds() * 1000
+		err := b.openFirstPage(ctx, player)
+		toPage = time.Since(start).Seconds() * 1000
+		serverMB, browserMB = memory()
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	var list strings.Builder
 	encoder := json.NewEncoder(&list)
@@ -135,16 +124,16 @@ func (b *bench) footprint(ctx context.Context, s server) ([]figure, error) {
 	if err := encoder.Encode(tools); err != nil {
 		return nil, err
 	}
-	counted, err := b.countTokens(ctx, []job{{text: list.String()}})
-	if err != nil {
+	counted := []job{{text: list.String()}}
+	if err := b.countTokens(ctx, counted); err != nil {
 		return nil, err
 	}
 	return []figure{
-		{"ms to the tool list", median(toTools)},
-		{"ms to the first page", median(toPage)},
-		{"server MB", median(serverMB)},
-		{"browser MB", median(browserMB)},
-		{"server and browser MB", median(serverMB) + median(browserMB)},
+		{"ms to the tool list", toTools},
+		{"ms to the first page", toPage},
+		{"server MB", serverMB},
+		{"browser MB", browserMB},
+		{"server and browser MB", serverMB + browserMB},
 		{"tools", float64(len(tools))},
 		{"tool list tokens", float64(counted[0].Tokens)},
 	}, nil
@@ -181,29 +170,29 @@ func (b *bench) finish(name string, start time.Time, player *driver.Player, prob
 	return done
 }
 
-func (b *bench) countTokens(ctx context.Context, jobs []job) ([]job, error) {
+func (b *bench) countTokens(ctx context.Context, jobs []job) error {
 	texts := make([]string, len(jobs))
 	for i := range jobs {
 		texts[i] = jobs[i].text
 	}
 	input, err := json.Marshal(texts)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	node := exec.CommandContext(ctx, "node", filepath.Join(filepath.Dir(b.launch.modules), "tokens.js"))
 	node.Stdin, node.Stderr = bytes.NewReader(input), os.Stderr
 	output, err := node.Output()
 	if err != nil {
-		return nil, fmt.Errorf("counting tokens: %w", err)
+		return fmt.Errorf("counting tokens: %w", err)
 	}
 	var counts []int
 	if err := json.Unmarshal(output, &counts); err != nil {
-		return nil, err
+		return err
 	}
 	for i, count := range counts {
 		jobs[i].Tokens = count
 	}
-	return jobs, nil
+	return nil
 }
 
 func failure(reply driver.Reply) error {
