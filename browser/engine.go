@@ -67,6 +67,7 @@ type engine struct {
 	// sessions are by their context. The default context goes by "".
 	sessions          map[cdpbrowser.ContextID]*session
 	backgroundWorkers map[target.SessionID]backgroundWorker
+	spares            spares
 }
 
 func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *engine, err error) {
@@ -108,6 +109,7 @@ func connectEngine(ctx context.Context, b *Browser) (*engine, error) {
 
 func (e *engine) open(ctx context.Context, transport devtools.Transport) error {
 	e.sessions, e.backgroundWorkers = map[cdpbrowser.ContextID]*session{}, map[target.SessionID]backgroundWorker{}
+	e.spares.tabs = map[cdpbrowser.ContextID]*target.AttachedToTargetReply{}
 	e.placeholderTab = make(chan *devtools.Session, 1)
 	e.conn = devtools.Open(transport, devtools.Handlers{
 		"Target.attachedToTarget":   devtools.On(e.attached),
@@ -166,18 +168,9 @@ func (e *engine) proxyURL() string { return "socks5://" + e.proxy.Addr() }
 // join gives a session its place: the default context, or a new one that stores nothing.
 func (e *engine) join(ctx context.Context, s *session) (id cdpbrowser.ContextID, err error) {
 	if !s.options.persistent {
-		args := target.NewCreateBrowserContextArgs().SetDisposeOnDetach(true)
-		if e.proxy != nil {
-			args.SetProxyServer(e.proxyURL()).SetProxyBypassList("<-loopback>")
-		}
-		// A context whose id nobody waited for would never be disposed of.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
-		defer cancel()
-		created, err := e.conn.Root.Target.CreateBrowserContext(ctx, args)
-		if err != nil {
+		if id, err = e.takeContext(ctx); err != nil {
 			return "", err
 		}
-		id = created.BrowserContextID
 	}
 	e.mu.Lock()
 	e.sessions[id] = s
@@ -189,6 +182,7 @@ func (e *engine) join(ctx context.Context, s *session) (id cdpbrowser.ContextID,
 func (e *engine) leave(id cdpbrowser.ContextID) {
 	e.mu.Lock()
 	delete(e.sessions, id)
+	delete(e.spares.tabs, id)
 	e.mu.Unlock()
 	e.removeUploads(id)
 	if id != "" {
@@ -228,6 +222,7 @@ func (e *engine) attached(event *target.AttachedToTargetReply) {
 	}
 
 	switch {
+	case e.holdSpareTab(event):
 	case info.Type != "page" && (e.process != nil || in != ""):
 		e.startBackgroundWorker(event, in)
 	case info.URL == placeholderPage && e.process != nil && len(e.placeholderTab) == 0:

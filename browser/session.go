@@ -249,6 +249,9 @@ func (s *session) release() {
 	} else if s.keepsCookies() {
 		e.flushLocalStorage(tabs)
 	}
+	if s.options.scripted {
+		e.restock(s.ctx) // Making it holds up the whole browser, so it comes between runs.
+	}
 	e.leave(contextID)
 	s.releaseEngine()
 }

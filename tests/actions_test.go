@@ -262,6 +262,28 @@ func TestSettling(t *testing.T) {
 		}
 	})
 
+	v.run("what follows an animation is waited for, however the page learns of its end", func(v visitor) {
+		for _, later := range []string{
+			`box.ontransitionend = done`,
+			`setTimeout(() => box.ontransitionend = done)`,
+			`box.getAnimations()[0].finished.then(done)`,
+			`setTimeout(done, 400)`,
+			`box.ontransitionend = () => { box.ontransitionend = done; box.className = '' }`,
+		} {
+			v.open(`<style>#box {transition: opacity .4s} .gone {opacity: 0}</style><button>Go</button><p id=box>First step<p id=out></p>
+				<script>const done = () => out.textContent = 'Second step'
+				document.querySelector('button').onclick = () => { box.className = 'gone'; ` + later + ` }</script>`)
+			v.Call("browser_click", at("button")).Has("Second step")
+		}
+	})
+
+	v.run("a pane that a timer will fade in is waited for", func(v visitor) {
+		v.open(`<style>p {display: none; opacity: 0; transition: opacity .4s} .active {display: block} .shown {opacity: 1}</style>
+			<button onclick="first.className = ''; second.className = 'active'; setTimeout(() => second.classList.add('shown'), 200)">Go</button>
+			<p id=first class="active shown">Profile<p id=second>Addresses`)
+		v.Call("browser_click", at("button")).Has("Addresses")
+	})
+
 	v.run("failures are told", func(v visitor) {
 		v.open(`<button id=a onclick="fetch('/broken')">Save</button><button id=b onclick="fetch('` + v.URL + `').catch(() => {})">Out</button>`)
 		v.Call("browser_click", at("#a")).Has("/broken got HTTP 500")

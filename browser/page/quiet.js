@@ -4,6 +4,7 @@
 const RESTLESS = 4
 const LONG_PAUSE = 1500
 const MAX_TRANSITION = 700
+const FADE_SLACK = 50
 /** The colour of a border's top, as on a field that gets the focus, moves nothing. */
 const MOVING_PROPERTY = /^(?!border|outline|stroke).*(opacity|transform|translate|scale|height|width|visibility|top|left|right|bottom|margin)/i
 
@@ -13,6 +14,8 @@ const churn = new WeakMap()
 const observed = new WeakSet()
 /** The shadow roots that have changed lately. A document doesn't list their animations. @type {Set<ShadowRoot>} */
 const changedRoots = new Set()
+/** The elements whose class has changed since the page was last at rest, and whether each has been animated. @type {Map<Element, boolean>} */
+const restyled = new Map()
 let lastChange = 0
 let lastMutation = 0
 let lastRead = 0
@@ -23,6 +26,7 @@ let slideBegan = -Infinity
 /** The page asks for frames without end, so its asking tells nothing. */
 let drawsAlways = false
 let drawnAfterInput = 0
+let timersWhenCalm = 0
 /** @type {(() => void) | undefined} */
 let onChange
 
@@ -33,6 +37,7 @@ const mutations = new MutationObserver(records => {
     if (attributeName === 'type' && oldValue === 'password' && target instanceof HTMLInputElement) passwordFields.add(target)
     const root = target.getRootNode()
     if (root instanceof ShadowRoot && changedRoots.size < 200) changedRoots.add(root)
+    if (attributeName === 'class' && target instanceof Element && restyled.size < 50 && !restyled.has(target)) restyled.set(target, false)
     let run = churn.get(target)
     // What was busy before the input came is no effect of it.
     if (journal && !(run && run.count > RESTLESS && run.since < journal.since && now - run.at < LONG_PAUSE)) noteMutation(record)
@@ -72,6 +77,31 @@ function transitions() {
   })
 }
 
+/**
+ * Takes animations to their end. A page that does nothing about that may be timing them itself, and gets the rest of their time.
+ * @param {Animation[]} animations
+ */
+async function fastForward(animations) {
+  // Its listeners for their end may be yet to come.
+  await nextFrame()
+  await tasksDone()
+  const running = animations.filter(animation => animation.playState === 'running' && animation.playbackRate > 0)
+  const rest = running.map(({ effect, currentTime, playbackRate }) => (Number(effect?.getComputedTiming().endTime) - Number(currentTime)) / playbackRate)
+  const at = performance.now()
+  for (const animation of running) animation.finish()
+  for (const { effect } of animations) if (effect instanceof KeyframeEffect && effect.target) restyled.set(effect.target, true)
+  await nextFrame()
+  if (lastChange < at && pageTimers() > timersWhenCalm) await after(at + Math.max(0, ...rest) - performance.now())
+}
+
+/** The longest fade, in ms, of a text that has been laid out unseen. A timer of that length often comes before it, as in Bootstrap's tabs. */
+function fadeDue() {
+  const unseen = [...restyled].filter(([element, animated]) => !animated && element.checkVisibility({ visibilityProperty: true }) && element.textContent?.trim())
+  restyled.clear()
+  const fades = unseen.map(([element]) => getComputedStyle(element)).filter(style => style.opacity === '0' && /opacity|all/.test(style.transitionProperty))
+  return Math.min(MAX_TRANSITION, Math.max(0, ...fades.map(style => parseFloat(style.transitionDuration) * 1000)))
+}
+
 /** An eased slide may not move a whole pixel for several frames, but it asks for each. */
 function isSliding() {
   const drawing = wantsFrames(), isOver = performance.now() - slideBegan > MAX_TRANSITION
@@ -99,12 +129,17 @@ async function quiet(calm, limit, expecting) {
   for (let seen = -1; left() > 0; ) {
     const moving = transitions()
     if (moving.length) {
-      await Promise.race([Promise.allSettled(moving.map(animation => animation.finished)), after(left())])
+      await Promise.race([fastForward(moving), after(left())])
       lastChange = performance.now()
     } else if (seen === lastChange && !(slideBegan > 0 && isSliding())) {
-      changedRoots.clear()
-      calmSince = lastChange
-      return true
+      const timers = pageTimers(), due = timers > timersWhenCalm ? fadeDue() : 0
+      if (!due || !(await changeWithin(Math.min(due + FADE_SLACK, left())))) {
+        changedRoots.clear()
+        restyled.clear()
+        calmSince = lastChange
+        timersWhenCalm = timers
+        return true
+      }
     }
     seen = lastChange
     if (slideBegan > 0) wantsFrames()
@@ -117,12 +152,17 @@ async function quiet(calm, limit, expecting) {
   return false
 }
 
-/** Resolves once the page has changed since it was last read, or with false after `limit` ms. @param {number} limit @returns {Promise<boolean>} */
-function nextChange(limit) {
+/** @param {number} limit @returns {Promise<boolean>} */
+function changeWithin(limit) {
   return new Promise(resolve => {
-    if (lastChange > lastRead) resolve(true)
-    lastRead = performance.now()
     onChange = () => resolve(true)
     after(limit).then(() => resolve(false))
   })
+}
+
+/** Resolves once the page has changed since it was last read, or with false after `limit` ms. @param {number} limit */
+function nextChange(limit) {
+  const changed = lastChange > lastRead
+  lastRead = performance.now()
+  return changed || changeWithin(limit)
 }

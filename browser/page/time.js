@@ -19,13 +19,19 @@ function nextFrame(limit = 50) {
 /** Lets the tasks that are queued run, and those that they queue, as a framework does when it renders in slices. */
 const tasksDone = () => Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), after(50)])
 
-/** Whether the page has ever set a timer, or asked for a frame or for idle time. Each is numbered in order, through all worlds. */
-function keepsTime() {
-  const timer = setTimeout(() => {}), frame = requestAnimationFrame(() => {}), idle = requestIdleCallback(() => {})
+/** How many timers the page has set. They are numbered in order, through all worlds, as frames and idle callbacks are. */
+function pageTimers() {
+  const timer = setTimeout(() => {})
   clearTimeout(timer)
+  return timer - ++ownTimers
+}
+
+/** Whether the page has ever set a timer, or asked for a frame or for idle time. */
+function keepsTime() {
+  const frame = requestAnimationFrame(() => {}), idle = requestIdleCallback(() => {})
   cancelAnimationFrame(frame)
   cancelIdleCallback(idle)
-  return [timer !== ++ownTimers, frame !== ++ownFrames, idle !== ++ownIdles].includes(true)
+  return [pageTimers() > 0, frame !== ++ownFrames, idle !== ++ownIdles].includes(true)
 }
 
 let pageFrames = 0
