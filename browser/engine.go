@@ -19,7 +19,6 @@ import (
 	"spyglass/browser/devtools"
 	"spyglass/browser/emulate"
 	"spyglass/browser/netlog"
-	"spyglass/browser/page"
 	"spyglass/internal/activity"
 	"spyglass/internal/egress"
 	"spyglass/internal/fault"
@@ -81,7 +80,6 @@ func launchEngine(ctx context.Context, b *Browser, launch chromium.Options) (_ *
 		return nil, err
 	}
 	e.identity = e.process.Identity
-	page.Script() // It is put together while the browser starts.
 	if err := e.open(ctx, e.process.Transport); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -175,10 +176,16 @@ func (c *Conn) end() {
 	}
 }
 
-func (c *Conn) write(m *message) error {
+func (c *Conn) write(m message) error {
+	// The parameters are JSON already. Having them checked again would cost each new page 5 ms.
+	params := m.Params
+	m.Params = nil
 	data, err := json.Marshal(m)
 	if err != nil {
 		return err
+	}
+	if params != nil {
+		data = slices.Concat(data[:len(data)-1], []byte(`,"params":`), params, []byte("}"))
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()

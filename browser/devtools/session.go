@@ -127,7 +127,7 @@ func (s *Session) send(p *Pending, args any) (err error) {
 	s.pending[m.ID] = p
 	s.mu.Unlock()
 	s.conn.trace(s.owner, "command", m.Method, m.Params)
-	return s.conn.write(&m)
+	return s.conn.write(m)
 }
 
 func (s *Session) receive(m *message) {

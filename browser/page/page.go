@@ -6,7 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,8 +14,17 @@ import (
 //go:embed *.js person/*.js
 var files embed.FS
 
-// unread matches indentation and whole lines of comment: a third of the bytes that every document is sent.
-var unread = regexp.MustCompile(`(?m)^ *(?:(?://|/\*\*|\* |\*/).*\n)?`)
+// trimmed drops indentation and whole lines of comment: a third of the bytes that every document is sent.
+func trimmed(source string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(source) {
+		line = strings.TrimLeft(line, " ")
+		if !slices.ContainsFunc([]string{"//", "/**", "* ", "*/"}, func(start string) bool { return strings.HasPrefix(line, start) }) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
 
 // Script is the files as one script, whose top-level functions the server then calls by name.
 var Script = sync.OnceValue(func() string {
@@ -33,7 +42,7 @@ func joined(pattern string) string {
 	names, _ := fs.Glob(files, pattern) // Reading embedded files can't fail.
 	for _, name := range names {
 		source, _ := files.ReadFile(name)
-		script.Write(unread.ReplaceAll(source, nil))
+		script.WriteString(trimmed(string(source)))
 		script.WriteString(";\n")
 	}
 	return script.String()
@@ -72,5 +81,5 @@ var channel = rand.Text()
 
 // WatchClipboard is a script for the page's own world, which must run before any of the page's.
 func WatchClipboard(unattended bool) string {
-	return fmt.Sprintf("(%s)(%q, %t)", unread.ReplaceAllString(watchClipboard, ""), channel, unattended)
+	return fmt.Sprintf("(%s)(%q, %t)", trimmed(watchClipboard), channel, unattended)
 }

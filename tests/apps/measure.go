@@ -52,6 +52,16 @@ func (a App) Measure(t harness.T, c Contender, site *Site, job Job) (m Measure) 
 			p.Answer = guess
 		}
 	}
+	// A server may reply before the application has done the job, and the time runs until it has.
+	check, isDone := job.Check, true
+	job.Check = func(o Outcome, in Params) error {
+		if !isDone {
+			m.Time = time.Since(start)
+		}
+		err := check(o, in)
+		isDone = err == nil
+		return err
+	}
 	undone := attempt(t, p, func(p *Player) {
 		job.Verify(p.t, Outcome{Site: site, Downloads: c.Files, Answer: p.Answer}, job.Params)
 	})
