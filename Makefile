@@ -1,4 +1,4 @@
-.PHONY: help build run test test-race test-needs test-apps test-firefox test-clients serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench bench-healing bench-crawl bench-cluster soak check-container
+.PHONY: help build run test test-race test-needs test-apps test-firefox test-clients serve-app fuzz eval eval-local lint cross generate check-generated baseline dist bench soak check-container
 
 GENERATED := openapi/openapi.yaml docs/tools.md docs/settings.md .env.example docs/script.d.ts script/sandbox/methods.js script/methods.go
 
@@ -97,21 +97,9 @@ dist: ## Write archives and checksums for SYSTEMS to dist/
 	@.ci/ensure zip
 	.ci/dist "$(VERSION)" $(SYSTEMS)
 
-bench: build tests/node_modules tests/bench/node_modules ## Compare with the peers, on Linux; ARGS=-help lists the flags
-	@.ci/ensure browser python-docs postgres-docs
+bench: build tests/node_modules tests/bench/node_modules ## Measure, beside the peers, on Linux; ARGS=-help lists the suites
+	@.ci/ensure browser python-docs postgres-docs postgres
 	go run ./tests/bench -spyglass spyglass $(ARGS)
-
-bench-healing: ## Replay recorded jobs on pages that have changed in fifty ways
-	@.ci/ensure browser
-	go test ./tests -run '^$$' -bench Healing -benchtime 1x -timeout 1h
-
-bench-crawl: ## Ask two manuals 20 questions, and crawl 100 and 1,000 pages, on Debian
-	@.ci/ensure python-docs postgres-docs
-	go test ./tests -run '^$$' -bench Crawl -benchtime 1x
-
-bench-cluster: ## Measure workers on PostgreSQL, on Linux; ONLY=Failures, Speedup or Cost picks one
-	@.ci/ensure browser postgres
-	go test ./tests -run '^$$' -bench 'Cluster$(ONLY)' -benchtime 1x -timeout 2h
 
 soak: ## Wear a server out, on Linux; ARGS=-help lists the flags
 	@.ci/ensure browser

@@ -11,7 +11,7 @@ import (
 	"spyglass/tests/process"
 )
 
-// These are the figures of docs/scaling.md. `make bench-cluster` runs each once.
+// These are the figures of docs/scaling.md. `make bench ARGS=cluster` runs each once.
 
 func BenchmarkClusterFailures(b *testing.B) {
 	for _, retries := range []int{0, 1} {

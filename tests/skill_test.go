@@ -63,7 +63,7 @@ func TestASkillsCommandStartsAServerAndDoesAJob(t *testing.T) {
 	harness.Contains(t, printed(t, shell("browser_fill ref=e1 value=saw submit=true")), "/received?item=saw")
 	printed(t, shell(`script_record name=job parameters='{"item":"saw"}'`))
 	printed(t, shell(`script_run name=job params='{"item":"axe"}'`))
-	failsWith(t, harness.Run(t, settings, "call", "--allowed-domains=example.com", "script_list"), 3, "another SPYGLASS_ALLOWED_DOMAINS", "spyglass stop")
+	failsWith(t, harness.Run(t, settings, "call", "--allowed-domains=example.com", "script_list"), 2, "another SPYGLASS_ALLOWED_DOMAINS", "spyglass stop")
 
 	harness.Contains(t, printed(t, harness.Run(t, settings, "stop")), "Stopped")
 	failsWith(t, harness.Run(t, settings, "call", "server_health"), 3, "no server is running")

@@ -61,6 +61,8 @@ func (c callCommand) Run(ctx context.Context, settings *config.Config, flags con
 	return c.print(result)
 }
 
+var errOtherPolicy = errors.New("the running server has another")
+
 func (c callCommand) connect(ctx context.Context, settings *config.Config, flags config.Flags) (*openapi.Client, []openapi.Tool, error) {
 	var client *openapi.Client
 	var err error
@@ -68,7 +70,9 @@ func (c callCommand) connect(ctx context.Context, settings *config.Config, flags
 		if client, err = dialURL(c.URL, settings); err != nil {
 			return nil, nil, err
 		}
-	} else if client, err = c.dialOrStart(ctx, settings, flags); err != nil {
+	} else if client, err = c.dialOrStart(ctx, settings, flags); errors.Is(err, errOtherPolicy) {
+		return nil, nil, exitError{err, exitUsage}
+	} else if err != nil {
 		return nil, nil, exitError{err, exitNoServer}
 	}
 	operations, err := client.Operations(ctx)
@@ -93,7 +97,7 @@ func (c callCommand) dialOrStart(ctx context.Context, settings *config.Config, f
 	given, err := settings.Variables(flags)
 	for variable, digest := range settings.Policy() {
 		if theirs, known := address.Policy[variable]; err == nil && given[variable] != "" && known && theirs != digest {
-			err = fmt.Errorf(`the running server has another %s. Leave that flag out, or end the server with "spyglass stop"`, variable)
+			err = fmt.Errorf(`%w %s. Leave that flag out, or end the server with "spyglass stop"`, errOtherPolicy, variable)
 		}
 	}
 	if err != nil {

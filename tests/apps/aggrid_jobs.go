@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// rowAnimation is how long the old rows stay among the new ones.
-const rowAnimation = 500 * time.Millisecond
+// gridDelay is how long a filter waits, and how long old rows stay among the new ones.
+const gridDelay = 500 * time.Millisecond
 
 // gridState is what the grid's API last said.
 type gridState struct {
@@ -46,6 +46,7 @@ var agGridJobs = []Job{
 		Play: func(p *Player, in Params) {
 			p.open("/")
 			p.fill(field("Country Filter Input"), in["country"])
+			p.ifPeer(func() { time.Sleep(gridDelay) })
 			p.click(named("Total"))
 			p.click(named("Total"))
 			p.ifPeer(func() { p.waitFor(largestOrders(in["country"])[0]) })
@@ -70,7 +71,7 @@ var agGridJobs = []Job{
 		Play: func(p *Player, _ Params) {
 			p.open("/")
 			p.click(named("Total"))
-			p.ifPeer(func() { time.Sleep(rowAnimation) })
+			p.ifPeer(func() { time.Sleep(gridDelay) })
 			p.Answer = row(regexp.MustCompile(`A-\d+`).FindAllString(p.look(), 5)...)
 		},
 		Check: func(o Outcome, _ Params) error {

@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,8 +23,11 @@ import (
 	"spyglass/tests/site"
 )
 
-// suiteNames ends with apps, which runs only when it is named: it needs Debian, and takes longer than the rest together.
-var suiteNames = []string{"tasks", "reading", "footprint", "replay", "scaling", "apps"}
+var (
+	quickSuites = []string{"tasks", "reading", "footprint", "replay", "scaling"}
+	// The others run only when they are named: they are slow, and most need Debian.
+	suiteNames = append(slices.Clone(quickSuites), "apps", "healing", "crawl", "cluster")
+)
 
 type bench struct {
 	servers  []server
@@ -40,7 +44,7 @@ func main() {
 	var b bench
 	allServers := strings.Join(each(servers, func(s server) string { return s.name }), ",")
 	chosen := flag.String("servers", allServers, "the servers to run")
-	only := flag.String("only", "", "a regular expression for the tasks and pages to run")
+	only := flag.String("only", "", "a regular expression for the tasks, pages or parts of a suite to run")
 	report := flag.String("json", "", "also write the figures to this file")
 	flag.StringVar(&b.launch.spyglass, "spyglass", "", "the binary to measure, instead of a build of this checkout")
 	flag.DurationVar(&b.rest, "rest", time.Second, "the time that a new browser gets to finish starting")
@@ -54,7 +58,7 @@ func main() {
 	harness.Main(func(t harness.T) {
 		suites := flag.Args()
 		if len(suites) == 0 {
-			suites = suiteNames[:len(suiteNames)-1]
+			suites = quickSuites
 		}
 		if i := slices.IndexFunc(suites, func(name string) bool { return !slices.Contains(suiteNames, name) }); i >= 0 {
 			t.Fatalf("%q is not a suite. Give the flags first, then any of: %s", suites[i], strings.Join(suiteNames, " "))
@@ -132,8 +136,19 @@ func (b *bench) run(t harness.T, suite string) any {
 		return figures(compare(t, replayers, 3, b.replay(1), b.replay(4)))
 	case "scaling":
 		return figures(compare(t, servers[:1], 1, b.scaling))
+	case "apps":
+		return jobs(compare(t, b.servers, 1, b.apps(t)...), printApps)
 	}
-	return jobs(compare(t, b.servers, 1, b.apps(t)...), printApps)
+	b.runGoBenchmark(t, suite)
+	return nil
+}
+
+// runGoBenchmark runs a suite that is built on the black-box tests' own helpers.
+func (b *bench) runGoBenchmark(t harness.T, suite string) {
+	pattern := fmt.Sprintf("(?i)^Benchmark%s.*(%s)", suite, b.only)
+	test := exec.CommandContext(t.Context(), "go", "test", "./tests", "-run", "^$", "-bench", pattern, "-benchtime", "1x", "-timeout", "2h")
+	test.Dir, test.Stdout, test.Stderr = harness.Root(), os.Stdout, os.Stderr
+	check(t, test.Run())
 }
 
 func check(t harness.T, err error) {
