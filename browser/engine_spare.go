@@ -49,8 +49,9 @@ func (e *engine) takeContext(ctx context.Context) (cdpbrowser.ContextID, error) 
 	e.spares.next = nil
 	e.mu.Unlock()
 	if next != nil {
-		if id := <-next; id != "" && !e.dead() {
-			return id, nil
+		if id := <-next; id != "" {
+			// A browser that has just died must fail here, where the session can still go to its successor.
+			return id, e.conn.Root.Post("Browser.getVersion", nil).Wait(context.WithoutCancel(ctx), nil)
 		}
 	}
 	return e.createContext(ctx)
@@ -98,4 +99,20 @@ func (e *engine) takeSpareTab(id cdpbrowser.ContextID) *target.AttachedToTargetR
 	defer e.mu.Unlock()
 	defer delete(e.spares.tabs, id)
 	return e.spares.tabs[id]
+}
+
+// adoptSpareTab returns nil if the session has none, or its process has died.
+func (s *session) adoptSpareTab(ctx context.Context, e *engine) *tab {
+	spare := e.takeSpareTab(s.contextID)
+	if spare == nil {
+		return nil
+	}
+	s.update(func() { s.opening = true })
+	s.adopt(e, spare)
+	t := locked(s, func() *tab { return s.findTabLocked(func(t *tab) bool { return t.target == spare.TargetInfo.TargetID }) })
+	if t != nil && t.running.Wait(ctx, nil) != nil {
+		t.close(errTabCrashed)
+		return nil
+	}
+	return t
 }

@@ -89,20 +89,27 @@ func (s *session) createTab(ctx context.Context) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.update(func() { s.opening = true })
+	args := target.NewCreateTargetArgs(blankPage)
+	if s.contextID != "" {
+		args.SetBrowserContextID(s.contextID)
+	}
 	defer s.update(func() { s.opening = false })
 	// The tab comes even if the caller hangs up. Left half made, it would be taken for the one that the next call asks for.
 	ctx, cancel := cancelledWith(context.WithoutCancel(ctx), s.ctx)
 	defer cancel()
 	ctx, cancel = context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	id, err := s.createTarget(ctx, e)
+	if t := s.adoptSpareTab(ctx, e); t != nil {
+		return t, nil
+	}
+	s.update(func() { s.opening = true })
+	created, err := e.conn.Root.Target.CreateTarget(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	var t *tab
 	_, err = s.until(ctx, answerTimeout, func() bool {
-		t = s.findTabLocked(func(t *tab) bool { return t.target == id })
+		t = s.findTabLocked(func(t *tab) bool { return t.target == created.TargetID })
 		return t != nil || s.engine != e
 	})
 	if err != nil || t == nil {
@@ -110,21 +117,6 @@ func (s *session) createTab(ctx context.Context) (*tab, error) {
 	}
 	// A navigation that overtakes the set-up loses its events, and can crash the renderer.
 	return t, t.running.Wait(ctx, nil)
-}
-
-func (s *session) createTarget(ctx context.Context, e *engine) (target.ID, error) {
-	if spare := e.takeSpareTab(s.contextID); spare != nil && s.adopt(e, spare) {
-		return spare.TargetInfo.TargetID, nil
-	}
-	args := target.NewCreateTargetArgs(blankPage)
-	if s.contextID != "" {
-		args.SetBrowserContextID(s.contextID)
-	}
-	created, err := e.conn.Root.Target.CreateTarget(ctx, args)
-	if err != nil {
-		return "", err
-	}
-	return created.TargetID, nil
 }
 
 func (s *session) findTabLocked(matches func(*tab) bool) *tab {

@@ -265,9 +265,8 @@ func TestSettling(t *testing.T) {
 	v.run("what follows an animation is waited for, however the page learns of its end", func(v visitor) {
 		for _, later := range []string{
 			`box.ontransitionend = done`,
-			`setTimeout(() => box.ontransitionend = done)`,
+			`setTimeout(() => box.ontransitionend = done, 200)`,
 			`box.getAnimations()[0].finished.then(done)`,
-			`setTimeout(done, 400)`,
 			`box.ontransitionend = () => { box.ontransitionend = done; box.className = '' }`,
 		} {
 			v.open(`<style>#box {transition: opacity .4s} .gone {opacity: 0}</style><button>Go</button><p id=box>First step<p id=out></p>

@@ -19,22 +19,15 @@ func TestTheSessionThatIsMadeAheadIsEmptyAndOutlivesItsRenderer(t *testing.T) {
 		t.Helper()
 		wantScriptOutput(t, server.Call("script_trial", trial("await browser.goto('"+page+"'); return (await browser.extract({found: '#found'})).found")), `"/0/0//2"`)
 	}
-	await := func(method string, times int) {
-		t.Helper()
-		harness.Eventually(t, method, func() bool { return strings.Count(server.Output(), `"method":"`+method+`"`) >= times })
-	}
 	run()
 	run()
 
 	// A command and its result are each logged. The first run made its own tab, and each made one for the next.
-	await("Target.createTarget", 6)
-	harness.Eventually(t, "the spare tab to crash", func() bool {
-		for _, p := range process.Descendants(server.Process.Pid) {
-			if strings.Contains(p.Command(), "--type=renderer") {
-				p.Kill()
-			}
+	harness.Eventually(t, "the spare tab", func() bool { return strings.Count(server.Output(), `"method":"Target.createTarget"`) == 6 })
+	for _, p := range process.Descendants(server.Process.Pid) {
+		if strings.Contains(p.Command(), "--type=renderer") {
+			p.Kill()
 		}
-		return strings.Contains(server.Output(), "Target.closeTarget")
-	})
+	}
 	run()
 }

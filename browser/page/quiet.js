@@ -77,23 +77,6 @@ function transitions() {
   })
 }
 
-/**
- * Takes animations to their end. A page that does nothing about that may be timing them itself, and gets the rest of their time.
- * @param {Animation[]} animations
- */
-async function fastForward(animations) {
-  // Its listeners for their end may be yet to come.
-  await nextFrame()
-  await tasksDone()
-  const running = animations.filter(animation => animation.playState === 'running' && animation.playbackRate > 0)
-  const rest = running.map(({ effect, currentTime, playbackRate }) => (Number(effect?.getComputedTiming().endTime) - Number(currentTime)) / playbackRate)
-  const at = performance.now()
-  for (const animation of running) animation.finish()
-  for (const { effect } of animations) if (effect instanceof KeyframeEffect && effect.target) restyled.set(effect.target, true)
-  await nextFrame()
-  if (lastChange < at && pageTimers() > timersWhenCalm) await after(at + Math.max(0, ...rest) - performance.now())
-}
-
 /** The longest fade, in ms, of a text that has been laid out unseen. A timer of that length often comes before it, as in Bootstrap's tabs. */
 function fadeDue() {
   const unseen = [...restyled].filter(([element, animated]) => !animated && element.checkVisibility({ visibilityProperty: true }) && element.textContent?.trim())
@@ -129,7 +112,8 @@ async function quiet(calm, limit, expecting) {
   for (let seen = -1; left() > 0; ) {
     const moving = transitions()
     if (moving.length) {
-      await Promise.race([fastForward(moving), after(left())])
+      await Promise.race([Promise.allSettled(moving.map(animation => animation.finished)), after(left())])
+      for (const { effect } of moving) if (effect instanceof KeyframeEffect && effect.target) restyled.set(effect.target, true)
       lastChange = performance.now()
     } else if (seen === lastChange && !(slideBegan > 0 && isSliding())) {
       const timers = pageTimers(), due = timers > timersWhenCalm ? fadeDue() : 0
