@@ -62,12 +62,15 @@ func Open(transport Transport, handlers Handlers, trace Tracer) *Conn {
 	return c
 }
 
-// Attach registers a session that the browser has announced. The owner names it in traces.
+// Attach registers a session that the browser has announced, and ends any that had its id. The owner names it in traces.
 func (c *Conn) Attach(id target.SessionID, owner string, handlers func(*Session) Handlers) *Session {
 	s := newSession(c, id, owner)
 	s.handlers = handlers(s)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if replaced := c.sessions[id]; replaced != nil {
+		replaced.end()
+	}
 	if c.sessions == nil {
 		s.end()
 	} else {

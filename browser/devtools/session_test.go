@@ -241,6 +241,17 @@ func TestDetachingEndsOnlyThatSession(t *testing.T) {
 	})
 }
 
+func TestAttachingAgainEndsTheEarlierSession(t *testing.T) {
+	browser := connect(t, nil)
+	earlier, later := browser.attach("tab", nil), browser.attach("tab", nil)
+	select {
+	case <-earlier.Done():
+	default:
+		t.Error("the earlier session is still open, and so is its reader")
+	}
+	browser.roundTrip(later)
+}
+
 func TestAClosedConnectionFailsEveryCommand(t *testing.T) {
 	for name, closeIt := range map[string]func(*fakeBrowser) error{
 		"by us":          func(b *fakeBrowser) error { return b.Close() },

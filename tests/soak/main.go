@@ -126,6 +126,9 @@ func (s *soak) run() {
 	for _, leak := range after.leaks(before) {
 		s.fail("leak of "+leak, "from %s to %s", before, after)
 	}
+	if slices.Contains(after.leaks(before), "goroutines") {
+		s.t.Fatalf("The goroutines, by where they wait:\n%s", s.dumpGoroutines())
+	}
 	s.restart()
 	s.checkStored(workers)
 }

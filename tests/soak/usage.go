@@ -4,9 +4,13 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"spyglass/tests/process"
@@ -84,4 +88,28 @@ func (s *soak) measure() usage {
 		}
 	}
 	return u
+}
+
+var stackFrame = regexp.MustCompile(`(?m)^\t\S*?([^/]+/[^/]+\.go:\d+)`)
+
+// dumpGoroutines ends the server, and counts its goroutines by their stacks.
+func (s *soak) dumpGoroutines() string {
+	process.ID(s.server.Process.Pid).Signal(syscall.SIGQUIT)
+	s.server.Wait()
+	_, dump, _ := strings.Cut(s.server.Output(), "SIGQUIT")
+	counts := map[string]int{}
+	for goroutine := range strings.SplitSeq(dump, "\n\ngoroutine ") {
+		var stack string
+		for _, frame := range stackFrame.FindAllStringSubmatch(goroutine, -1) {
+			if !strings.HasPrefix(frame[1], "runtime/") {
+				stack += " " + frame[1]
+			}
+		}
+		counts[stack]++
+	}
+	var text strings.Builder
+	for _, stack := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return counts[b] - counts[a] }) {
+		fmt.Fprintf(&text, "%5d%s\n", counts[stack], stack)
+	}
+	return text.String()
 }
