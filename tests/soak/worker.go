@@ -109,7 +109,9 @@ const (
 func (f *failure) Error() string { return f.operation + ": " + f.code + ": " + f.detail }
 
 func (f *failure) killExplains() bool {
-	return f.code == tabLost || slices.Contains(afterKill, fault.Code(f.code))
+	// With its tab gone, a session has no site whose login could be saved.
+	lacksTab := fault.Code(f.code) == fault.InvalidArgument && strings.Contains(f.detail, "crashed, and the tab was closed")
+	return lacksTab || f.code == tabLost || slices.Contains(afterKill, fault.Code(f.code))
 }
 
 // call runs an operation whose reply must hold each of wanted, and nothing of another worker's.
