@@ -4,10 +4,10 @@ components:
     ActivityDetail:
       properties:
         caller:
-          description: rest, mcp, dashboard, run or script.
+          description: rest, mcp, dashboard, run, script or schedule.
           type: string
         client:
-          description: The MCP client's name, the run's id or the script's name.
+          description: The MCP client's name, the run's id, or the script's or the schedule's name.
           type: string
         code:
           description: Why it failed.
@@ -90,8 +90,16 @@ components:
           items:
             $ref: "#/components/schemas/PastCall"
           type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
         operations:
           description: Every operation among the calls that are kept, whatever the filter.
+          items:
+            type: string
+          type: array
+        sessions:
+          description: And every session.
           items:
             type: string
           type: array
@@ -101,11 +109,21 @@ components:
       required:
         - calls
         - operations
+        - sessions
+        - more
         - text
       type: object
     AgentAutomateArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -188,6 +206,14 @@ components:
     AgentFindArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -261,6 +287,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -273,6 +302,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -330,6 +362,14 @@ components:
     AgentRunArguments:
       additionalProperties: false
       properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
         max_steps:
           format: int64
           maximum: 500
@@ -368,6 +408,8 @@ components:
         name:
           type: string
         required:
+          type: boolean
+        secret:
           type: boolean
         type:
           enum:
@@ -453,6 +495,10 @@ components:
     AgentUsage:
       additionalProperties: false
       properties:
+        cached_tokens:
+          description: The prompt tokens that the endpoint did not have to read again.
+          format: int64
+          type: integer
         completion_tokens:
           format: int64
           type: integer
@@ -498,17 +544,30 @@ components:
         - value
         - text
       type: object
+    AwaitDownloadsBody:
+      additionalProperties: false
+      properties:
+        timeout_ms:
+          description: How long to wait in all.
+          format: int64
+          minimum: 1
+          type: integer
+      type: object
     BatchListReply:
       properties:
         batches:
           items:
             $ref: "#/components/schemas/ScriptBatch"
           type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
         - batches
+        - more
         - text
       type: object
     BatchReply:
@@ -533,6 +592,9 @@ components:
         finished_at:
           description: Absent until every item has ended.
           format: date-time
+          type: string
+        login:
+          description: The saved login that each item starts with.
           type: string
         queued:
           format: int64
@@ -560,7 +622,7 @@ components:
           format: int64
           type: integer
         version:
-          description: The script's version when the batch began. Later saves don't change the batch.
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
           format: int64
           type: integer
       required:
@@ -594,6 +656,82 @@ components:
       required:
         - items
         - more
+        - text
+      type: object
+    BatchStartReply:
+      properties:
+        batch_id:
+          type: string
+        cancelled:
+          format: int64
+          type: integer
+        completed:
+          format: int64
+          type: integer
+        concurrency:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        failed:
+          format: int64
+          type: integer
+        finished_at:
+          description: Absent until every item has ended.
+          format: date-time
+          type: string
+        login:
+          description: The saved login that each item starts with.
+          type: string
+        queued:
+          format: int64
+          type: integer
+        retries:
+          format: int64
+          type: integer
+        running:
+          format: int64
+          type: integer
+        script:
+          type: string
+        status:
+          description: completed means that every item has ended, also if some failed.
+          enum:
+            - queued
+            - running
+            - completed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        total:
+          format: int64
+          type: integer
+        version:
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
+          format: int64
+          type: integer
+        warnings:
+          description: What was left out of a file, or assumed about it.
+          items:
+            type: string
+          type: array
+      required:
+        - batch_id
+        - script
+        - version
+        - status
+        - concurrency
+        - retries
+        - total
+        - queued
+        - running
+        - completed
+        - failed
+        - cancelled
+        - created_at
         - text
       type: object
     BatchStep:
@@ -697,9 +835,30 @@ components:
         - secure
         - sameSite
       type: object
+    BrowserDatabase:
+      additionalProperties: false
+      properties:
+        name:
+          description: Untrusted text from the web.
+          type: string
+        stores:
+          items:
+            $ref: "#/components/schemas/BrowserObjectStore"
+          type: array
+        version:
+          format: int64
+          minimum: 0
+          type: integer
+      required:
+        - name
+        - version
+      type: object
     BrowserDialog:
       additionalProperties: false
       properties:
+        default:
+          description: "In the list of sessions: the answer that a prompt suggests. Untrusted text from the web."
+          type: string
         message:
           description: Untrusted text from the web.
           type: string
@@ -742,6 +901,11 @@ components:
     BrowserExchange:
       additionalProperties: false
       properties:
+        messages:
+          description: A WebSocket's latest.
+          items:
+            $ref: "#/components/schemas/NetlogMessage"
+          type: array
         request_body:
           description: Untrusted text from the web.
           type: string
@@ -760,6 +924,41 @@ components:
       required:
         - request_headers
         - response_headers
+      type: object
+    BrowserExpectation:
+      additionalProperties: false
+      properties:
+        count:
+          description: How many visible matches selector has.
+          format: int64
+          minimum: 0
+          type: integer
+        gone:
+          description: The text, or else the selector, is not there.
+          type: boolean
+        request:
+          description: The page has sent its site such a request since the last action began, and it succeeded.
+          enum:
+            - POST
+            - PUT
+            - PATCH
+            - DELETE
+          type: string
+        selector:
+          description: Matches something visible.
+          type: string
+        status:
+          description: Is shown, or else a new message that tells of success in other words.
+          maxLength: 5000
+          type: string
+        text:
+          description: Is shown on the page or, with selector, in that element.
+          maxLength: 5000
+          type: string
+        url:
+          description: The end of the address, but for a query or a fragment. * stands for anything.
+          maxLength: 2000
+          type: string
       type: object
     BrowserForm:
       additionalProperties: false
@@ -817,6 +1016,10 @@ components:
         code:
           maxLength: 40
           type: string
+        content:
+          contentEncoding: base64
+          description: A part of a file, in base64.
+          type: string
         count:
           description: 2 for the second click of a double click.
           format: int64
@@ -848,11 +1051,19 @@ components:
             type: string
           maxItems: 4
           type: array
+        offset:
+          description: Where that part starts. 0 begins another file.
+          format: int64
+          minimum: 0
+          type: integer
+        tab:
+          description: For switch_tab and close_tab.
+          type: string
         text:
-          description: What it types, or a prompt's answer.
+          description: What it types, a prompt's answer, an address, a picker's value, or a file's name.
           type: string
         type:
-          description: text is pasted or composed; accept and dismiss answer a dialog.
+          description: text is pasted or composed; accept and dismiss answer a dialog; choose answers a picker, after a file for each part of each of its files.
           enum:
             - move
             - down
@@ -863,6 +1074,15 @@ components:
             - text
             - accept
             - dismiss
+            - file
+            - choose
+            - navigate
+            - back
+            - forward
+            - reload
+            - new_tab
+            - switch_tab
+            - close_tab
           type: string
         x:
           description: In the page's CSS pixels.
@@ -903,6 +1123,32 @@ components:
         - url
         - ref
       type: object
+    BrowserObjectStore:
+      additionalProperties: false
+      properties:
+        autoIncrement:
+          type: boolean
+        indexes:
+          items:
+            $ref: "#/components/schemas/BrowserStoreIndex"
+          type: array
+        keyPath:
+          type: string
+        keyPathArray:
+          items:
+            type: string
+          type: array
+        name:
+          description: Untrusted text from the web.
+          type: string
+        records:
+          description: Each has value or valueEncoded and, without a key path, key or keyEncoded. Untrusted.
+          items: {}
+          type: array
+      required:
+        - name
+        - autoIncrement
+      type: object
     BrowserOption:
       additionalProperties: false
       properties:
@@ -923,6 +1169,10 @@ components:
     BrowserOrigin:
       additionalProperties: false
       properties:
+        indexedDB:
+          items:
+            $ref: "#/components/schemas/BrowserDatabase"
+          type: array
         localStorage:
           items:
             $ref: "#/components/schemas/BrowserItem"
@@ -933,9 +1183,73 @@ components:
         - origin
         - localStorage
       type: object
+    BrowserPicker:
+      additionalProperties: false
+      properties:
+        label:
+          description: Untrusted text from the web.
+          type: string
+        max:
+          type: string
+        min:
+          type: string
+        multiple:
+          description: Whether it takes several files.
+          type: boolean
+        options:
+          items:
+            $ref: "#/components/schemas/BrowserPickerOption"
+          type: array
+        type:
+          description: select, file, or the type of an input, such as date or color.
+          type: string
+        value:
+          description: An input's value, or the index of a select's option. Untrusted text from the web.
+          type: string
+      required:
+        - type
+      type: object
+    BrowserPickerOption:
+      additionalProperties: false
+      properties:
+        disabled:
+          type: boolean
+        group:
+          description: Untrusted text from the web.
+          type: string
+        index:
+          format: int64
+          type: integer
+        label:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - index
+        - label
+      type: object
+    BrowserPoint:
+      additionalProperties: false
+      properties:
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
+      required:
+        - x
+        - "y"
+      type: object
     BrowserRequest:
       additionalProperties: false
       properties:
+        bytes:
+          description: What came over the network.
+          format: int64
+          type: integer
+        delayed:
+          description: Whether a route only held it back.
+          type: boolean
         duration_ms:
           format: int64
           type: integer
@@ -944,8 +1258,15 @@ components:
         id:
           format: int64
           type: integer
+        messages:
+          description: How many a WebSocket has carried.
+          format: int64
+          type: integer
         method:
           type: string
+        mocked:
+          description: Whether a route answered or failed it.
+          type: boolean
         status:
           format: int64
           type: integer
@@ -1011,6 +1332,27 @@ components:
         - cookies
         - origins
       type: object
+    BrowserStoreIndex:
+      additionalProperties: false
+      properties:
+        keyPath:
+          type: string
+        keyPathArray:
+          items:
+            type: string
+          type: array
+        multiEntry:
+          type: boolean
+        name:
+          description: Untrusted text from the web.
+          type: string
+        unique:
+          type: boolean
+      required:
+        - name
+        - multiEntry
+        - unique
+      type: object
     BrowserTabInfo:
       additionalProperties: false
       properties:
@@ -1032,6 +1374,31 @@ components:
         - url
         - title
         - active
+      type: object
+    BrowserVital:
+      additionalProperties: false
+      properties:
+        element:
+          description: Untrusted text from the web.
+          type: string
+        note:
+          description: Untrusted text from the web.
+          type: string
+        rating:
+          enum:
+            - good
+            - needs improvement
+            - poor
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+        value:
+          description: In milliseconds, except for CLS.
+          format: double
+          type: number
+      required:
+        - value
       type: object
     CapabilitiesReply:
       properties:
@@ -1056,8 +1423,21 @@ components:
     CheckBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         checked:
           type: boolean
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1067,6 +1447,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1088,6 +1471,16 @@ components:
     ClickBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         button:
           enum:
             - left
@@ -1099,6 +1492,9 @@ components:
           maximum: 3
           minimum: 1
           type: integer
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         hold_ms:
           format: int64
           maximum: 30000
@@ -1117,6 +1513,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1140,6 +1539,34 @@ components:
           type: string
       required:
         - clients
+        - text
+      type: object
+    ClipboardBody:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        text:
+          type: string
+      type: object
+    ClipboardReply:
+      properties:
+        content:
+          description: Untrusted text from the web.
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - content
         - text
       type: object
     ClosedReply:
@@ -1268,16 +1695,129 @@ components:
         - visible
         - text
       type: object
-    DialogBody:
+    CrawlFailure:
       additionalProperties: false
       properties:
-        accept:
+        reason:
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - reason
+      type: object
+    CrawlPage:
+      additionalProperties: false
+      properties:
+        markdown:
+          description: Untrusted text from the web.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - title
+      type: object
+    CrawlReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        failures:
+          items:
+            $ref: "#/components/schemas/CrawlFailure"
+          type: array
+        notes:
+          description: What was not reached, and why.
+          items:
+            type: string
+          type: array
+        pages:
+          description: Those that were read. A reply to a cursor has none.
+          items:
+            $ref: "#/components/schemas/CrawlPage"
+          type: array
+        passages:
+          description: The best for the query, by page, the best first.
+          items:
+            $ref: "#/components/schemas/CrawlPage"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        unread:
+          description: How many more pages were heard of, and left by a limit.
+          format: int64
+          type: integer
+      required:
+        - pages
+        - unread
+        - text
+      type: object
+    CrawlSiteArguments:
+      additionalProperties: false
+      properties:
+        cursor:
+          type: string
+        exclude:
+          items:
+            type: string
+          type: array
+        include:
+          description: e.g. /blog/*
+          items:
+            type: string
+          type: array
+        markdown:
+          description: Give each page's text in pages.
           type: boolean
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        max_pages:
+          default: 50
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        query:
+          type: string
+        url:
+          type: string
+      required:
+        - url
+      type: object
+    DialogBody:
+      additionalProperties: false
+      properties:
+        accept:
+          type: boolean
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         text:
           description: For a prompt
           type: string
@@ -1296,6 +1836,9 @@ components:
           type: string
         headless:
           type: boolean
+        profile:
+          description: Where the default session keeps its logins. None in connect mode.
+          type: string
         sandbox:
           type: boolean
         stealth:
@@ -1320,6 +1863,84 @@ components:
       required:
         - text
       type: object
+    DownloadBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      type: object
+    DownloadReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        file:
+          $ref: "#/components/schemas/OpenapiFile"
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - file
+        - url
+        - title
+        - changed
+        - text
+      type: object
     DownloadsReply:
       properties:
         downloads:
@@ -1341,15 +1962,42 @@ components:
     DragBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        by_x:
+          format: double
+          type: number
+        by_y:
+          format: double
+          type: number
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        path:
+          items:
+            $ref: "#/components/schemas/BrowserPoint"
+          maxItems: 1000
+          type: array
         ref:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1359,6 +2007,18 @@ components:
           type: string
         to_selector:
           type: string
+        to_x:
+          format: double
+          type: number
+        to_y:
+          format: double
+          type: number
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
       type: object
     ElementsReply:
       properties:
@@ -1377,6 +2037,109 @@ components:
         - total
         - text
       type: object
+    EmulateBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        color_scheme:
+          enum:
+            - light
+            - dark
+          type: string
+        cpu_slowdown:
+          format: double
+          maximum: 20
+          minimum: 1
+          type: number
+        device:
+          enum:
+            - phone
+            - tablet
+            - desktop
+            - pixel-8
+            - iphone-15
+            - iphone-se
+            - ipad
+          type: string
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        geolocation:
+          $ref: "#/components/schemas/EmulatePosition"
+        headers:
+          additionalProperties:
+            additionalProperties:
+              type: string
+            type: object
+          description: "{origin: {name: value}}"
+          type: object
+        locale:
+          maxLength: 50
+          type: string
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        media:
+          enum:
+            - screen
+            - print
+          type: string
+        network:
+          enum:
+            - online
+            - offline
+            - slow-3g
+            - 4g
+          type: string
+        permissions:
+          items:
+            type: string
+          maxItems: 20
+          type: array
+        reduced_motion:
+          type: boolean
+        reset:
+          type: boolean
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        timezone:
+          maxLength: 50
+          type: string
+      type: object
+    EmulatePosition:
+      additionalProperties: false
+      properties:
+        latitude:
+          format: double
+          maximum: 90
+          minimum: -90
+          type: number
+        longitude:
+          format: double
+          maximum: 180
+          minimum: -180
+          type: number
+      required:
+        - latitude
+        - longitude
+      type: object
     EvaluateBody:
       additionalProperties: false
       properties:
@@ -1390,6 +2153,8 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        path:
+          type: string
         ref:
           type: string
         selector:
@@ -1407,6 +2172,13 @@ components:
         cursor:
           description: Continues the text, when more is left.
           type: string
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -1415,6 +2187,46 @@ components:
       required:
         - value
         - text
+      type: object
+    ExpectBody:
+      additionalProperties: false
+      properties:
+        count:
+          description: How many visible matches selector has.
+          format: int64
+          minimum: 0
+          type: integer
+        gone:
+          description: The text, or else the selector, is not there.
+          type: boolean
+        request:
+          description: The page has sent its site such a request since the last action began, and it succeeded.
+          enum:
+            - POST
+            - PUT
+            - PATCH
+            - DELETE
+          type: string
+        selector:
+          description: Matches something visible.
+          type: string
+        status:
+          description: Is shown, or else a new message that tells of success in other words.
+          maxLength: 5000
+          type: string
+        text:
+          description: Is shown on the page or, with selector, in that element.
+          maxLength: 5000
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        url:
+          description: The end of the address, but for a query or a fragment. * stands for anything.
+          maxLength: 2000
+          type: string
       type: object
     ExportStateBody:
       additionalProperties: false
@@ -1466,9 +2278,65 @@ components:
         - total
         - text
       type: object
+    FileList:
+      properties:
+        files:
+          items:
+            $ref: "#/components/schemas/StoredFile"
+          type: array
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - files
+        - more
+        - text
+      type: object
+    FileReadReply:
+      properties:
+        content:
+          description: "Untrusted text from the file: Markdown, unless it was text already."
+          type: string
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        notes:
+          description: What is missing, and why.
+          items:
+            type: string
+          type: array
+        path:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the file.
+          type: string
+      required:
+        - path
+        - content
+        - text
+      type: object
     FillBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1478,6 +2346,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           description: Then press Enter
           type: boolean
@@ -1494,6 +2365,19 @@ components:
     FillFormBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         fields:
           items:
             $ref: "#/components/schemas/FormEntry"
@@ -1505,6 +2389,9 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           type: boolean
         timeout_ms:
@@ -1563,6 +2450,19 @@ components:
     HandoffBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -1573,6 +2473,9 @@ components:
           maxLength: 2000
           minLength: 1
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1594,6 +2497,46 @@ components:
         - ok
         - version
         - text
+      type: object
+    HoverBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+        x:
+          format: double
+          type: number
+        "y":
+          format: double
+          type: number
       type: object
     HtmlReply:
       properties:
@@ -1670,6 +2613,8 @@ components:
     ImportStateBody:
       additionalProperties: false
       properties:
+        login:
+          type: string
         path:
           type: string
         state:
@@ -1687,6 +2632,20 @@ components:
           type: array
       required:
         - events
+      type: object
+    InputReply:
+      properties:
+        copied:
+          description: What the person copied. Untrusted text from the web.
+          type: string
+        picker:
+          $ref: "#/components/schemas/BrowserPicker"
+          description: A list, a calendar or a file chooser that the input opened. Answer it with choose.
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
       type: object
     InspectReply:
       properties:
@@ -1745,14 +2704,122 @@ components:
         - name
         - text
       type: object
+    LikenessElement:
+      additionalProperties: false
+      properties:
+        look:
+          $ref: "#/components/schemas/LikenessLook"
+          description: Untrusted text from the web.
+        selector:
+          type: string
+      required:
+        - selector
+        - look
+      type: object
+    LikenessHealing:
+      additionalProperties: false
+      properties:
+        found:
+          description: A selector for the element that was used. Untrusted text from the web.
+          type: string
+        line:
+          format: int64
+          type: integer
+        reason:
+          description: What was wrong with it. It may quote untrusted text from the web.
+          type: string
+        selector:
+          description: The one that the script has.
+          type: string
+      required:
+        - line
+        - selector
+        - reason
+        - found
+      type: object
+    LikenessLook:
+      additionalProperties: false
+      properties:
+        after:
+          type: string
+        attributes:
+          additionalProperties:
+            type: string
+          type: object
+        before:
+          type: string
+        classes:
+          items:
+            type: string
+          type: array
+        column:
+          type: string
+        counted:
+          type: boolean
+        editor:
+          type: boolean
+        form:
+          type: string
+        guessed:
+          type: boolean
+        learned:
+          type: boolean
+        name:
+          type: string
+        opens:
+          type: boolean
+        others:
+          items:
+            type: string
+          type: array
+        picked:
+          type: boolean
+        read:
+          type: boolean
+        role:
+          type: string
+        row:
+          type: string
+        section:
+          type: string
+        slot:
+          type: string
+        tag:
+          type: string
+        twins:
+          format: int64
+          type: integer
+        type:
+          type: string
+        varies:
+          type: boolean
+      required:
+        - tag
+      type: object
     Limits:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1778,6 +2845,9 @@ components:
       type: object
     LogEntries:
       properties:
+        cursor:
+          description: Set if the log goes further back.
+          type: string
         entries:
           description: Newest first.
           items:
@@ -1788,6 +2858,144 @@ components:
           type: string
       required:
         - entries
+        - text
+      type: object
+    LoggedStep:
+      additionalProperties: false
+      properties:
+        arguments:
+          additionalProperties: {}
+          description: With selectors for refs, and passwords hidden. Untrusted text from the web.
+          type: object
+        by_person:
+          description: Someone who had taken over did it.
+          type: boolean
+        element:
+          description: The role and the name of what it acted on. Untrusted text from the web.
+          type: string
+        failure:
+          description: The error's code, if it failed.
+          type: string
+        number:
+          format: int64
+          type: integer
+        obstacle:
+          description: Why it can't be replayed, where its operation doesn't say.
+          type: string
+        operation:
+          type: string
+        url:
+          description: Where the tab was afterwards. Untrusted text from the web.
+          type: string
+      required:
+        - number
+        - operation
+      type: object
+    LoggedStepsReply:
+      properties:
+        cursor:
+          description: Continues the text, when more is left.
+          type: string
+        sign_in_end:
+          description: The last of the steps that sign in, which a recording with a login leaves out.
+          format: int64
+          type: integer
+        source:
+          description: The script or the test, if format asks for one. It is whole even when the text is cut.
+          type: string
+        steps:
+          items:
+            $ref: "#/components/schemas/LoggedStep"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - steps
+        - text
+      type: object
+    LoginInfo:
+      additionalProperties: false
+      properties:
+        cookies:
+          description: How many it has.
+          format: int64
+          type: integer
+        domains:
+          description: The hosts that it is for. A sub-agent that uses it stays on them.
+          items:
+            type: string
+          type: array
+        name:
+          type: string
+        origins:
+          description: How many origins it has storage for.
+          format: int64
+          type: integer
+        problem:
+          description: Why it can't be used, when its file is damaged.
+          type: string
+        refreshed_at:
+          description: When a run last refreshed one of its cookies.
+          format: date-time
+          type: string
+        saved_at:
+          format: date-time
+          type: string
+      required:
+        - name
+        - domains
+        - cookies
+        - origins
+      type: object
+    LoginReply:
+      properties:
+        cookies:
+          description: How many it has.
+          format: int64
+          type: integer
+        domains:
+          description: The hosts that it is for. A sub-agent that uses it stays on them.
+          items:
+            type: string
+          type: array
+        name:
+          type: string
+        origins:
+          description: How many origins it has storage for.
+          format: int64
+          type: integer
+        problem:
+          description: Why it can't be used, when its file is damaged.
+          type: string
+        refreshed_at:
+          description: When a run last refreshed one of its cookies.
+          format: date-time
+          type: string
+        saved_at:
+          format: date-time
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - name
+        - domains
+        - cookies
+        - origins
+        - text
+      type: object
+    LoginsReply:
+      properties:
+        logins:
+          items:
+            $ref: "#/components/schemas/LoginInfo"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - logins
         - text
       type: object
     MCPClient:
@@ -1866,11 +3074,27 @@ components:
     NavigateBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -1880,6 +3104,23 @@ components:
           type: string
       required:
         - url
+      type: object
+    NetlogMessage:
+      additionalProperties: false
+      properties:
+        sent:
+          description: Whether the page sent it.
+          type: boolean
+        text:
+          description: Untrusted text from the web, or in brackets why there is none.
+          type: string
+        time:
+          format: date-time
+          type: string
+      required:
+        - time
+        - sent
+        - text
       type: object
     NetworkReply:
       properties:
@@ -1908,17 +3149,85 @@ components:
     NewTabBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
           minimum: 1
           type: integer
         url:
+          type: string
+      type: object
+    OpenapiFile:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        name:
+          description: Untrusted text from the web, made safe for a file's name.
+          type: string
+        path:
+          description: Where it is, on the machine that ran the browser.
+          type: string
+        url:
+          description: The route that serves it.
+          type: string
+      required:
+        - name
+        - path
+        - bytes
+        - url
+      type: object
+    OpenapiScriptFailure:
+      additionalProperties: false
+      properties:
+        call:
+          description: The call that failed, as the script made it.
+          type: string
+        code:
+          description: That call's error code, such as not_found.
+          type: string
+        files:
+          description: What it had downloaded or saved.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        line:
+          description: The line of the source, if it is known.
+          format: int64
+          type: integer
+        login_expired:
+          description: Whether it had a login, and still landed on a sign-in page.
+          type: boolean
+        screenshot:
+          $ref: "#/components/schemas/OpenapiFile"
+          description: A picture of the window. Old ones are deleted.
+        snapshot:
+          $ref: "#/components/schemas/OpenapiFile"
+          description: The page as text. Old ones are deleted.
+        url:
+          description: The page that it was on. Untrusted text from the web.
           type: string
       type: object
     OutcomeReply:
@@ -1966,10 +3275,10 @@ components:
       additionalProperties: false
       properties:
         caller:
-          description: rest, mcp, dashboard, run or script.
+          description: rest, mcp, dashboard, run, script or schedule.
           type: string
         client:
-          description: The MCP client's name, the run's id or the script's name.
+          description: The MCP client's name, the run's id, or the script's or the schedule's name.
           type: string
         code:
           description: Why it failed.
@@ -2033,9 +3342,76 @@ components:
         - size
         - text
       type: object
+    PerformanceReply:
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        cls:
+          $ref: "#/components/schemas/BrowserVital"
+        fcp:
+          $ref: "#/components/schemas/BrowserVital"
+        inp:
+          $ref: "#/components/schemas/BrowserVital"
+        largest:
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        lcp:
+          $ref: "#/components/schemas/BrowserVital"
+        long_task_count:
+          format: int64
+          type: integer
+        long_task_ms:
+          format: double
+          type: number
+        long_tasks:
+          description: The longest three.
+          items:
+            $ref: "#/components/schemas/BrowserVital"
+          type: array
+        requests:
+          format: int64
+          type: integer
+        slowest:
+          items:
+            $ref: "#/components/schemas/BrowserRequest"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        ttfb:
+          $ref: "#/components/schemas/BrowserVital"
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - long_tasks
+        - long_task_count
+        - long_task_ms
+        - requests
+        - bytes
+        - slowest
+        - largest
+        - text
+      type: object
     PressKeyBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         key:
           type: string
         max_chars:
@@ -2047,6 +3423,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2064,6 +3443,9 @@ components:
         detail:
           description: The cause, and what to do next. It may quote untrusted text from the web.
           type: string
+        script:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where a script's run failed, and what it left.
         status:
           format: int64
           type: integer
@@ -2074,6 +3456,138 @@ components:
         - status
         - code
         - detail
+      type: object
+    RecordBody:
+      additionalProperties: false
+      properties:
+        description:
+          maxLength: 2000
+          type: string
+        entered_at:
+          additionalProperties:
+            items:
+              format: int64
+              type: integer
+            type: array
+          description: A parameter's name to the only steps that type or choose it. Other fields with its value, and earlier steps, stay as they are.
+          type: object
+        from_step:
+          format: int64
+          minimum: 1
+          type: integer
+        login:
+          description: Leaves out signing in
+          type: string
+        name:
+          type: string
+        overwrite:
+          type: boolean
+        parameters:
+          additionalProperties: {}
+          description: Name to the value used
+          type: object
+        partial:
+          description: The steps are only part of a job, and need not use every parameter.
+          type: boolean
+        preview:
+          description: Reply with the script, and store nothing.
+          type: boolean
+        skip_steps:
+          items:
+            format: int64
+            type: integer
+          maxItems: 500
+          type: array
+        verify:
+          description: Does the job again
+          type: boolean
+      required:
+        - name
+      type: object
+    RecordedReply:
+      properties:
+        description:
+          type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
+        draft:
+          description: "With preview: the source, parameters and elements to give to script_save, and the steps as a fragment of another script."
+        name:
+          type: string
+        output:
+          description: What the test returned, with verify. It may hold untrusted text from the web.
+        parameters:
+          items:
+            $ref: "#/components/schemas/ScriptParameter"
+          type: array
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
+          type: string
+        returns:
+          description: What the output is.
+          type: string
+        runs:
+          description: How many runs were started.
+          format: int64
+          type: integer
+        source:
+          type: string
+        steps:
+          description: The numbers of the steps that it replays.
+          items:
+            format: int64
+            type: integer
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        verification:
+          $ref: "#/components/schemas/ScriptVerification"
+          description: The test of this source, if it had one.
+        version:
+          description: How many times it was saved.
+          format: int64
+          type: integer
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+        - steps
+        - name
+        - source
+        - version
+        - runs
+        - text
+      type: object
+    RefreshLoginBody:
+      additionalProperties: false
+      properties:
+        check_only:
+          description: Write nothing.
+          type: boolean
+      type: object
+    RefreshedReply:
+      properties:
+        expired:
+          description: Set if the session landed on a sign-in page, and did not sign in again. Nothing is then written.
+          type: string
+        refreshed:
+          description: How many cookies were written back.
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        warning:
+          description: Set if it signed out. Nothing is then written.
+          type: string
+      required:
+        - refreshed
+        - text
       type: object
     RenderPageArguments:
       additionalProperties: false
@@ -2105,6 +3619,79 @@ components:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
       required:
+        - text
+      type: object
+    Route:
+      additionalProperties: false
+      properties:
+        delay_ms:
+          format: int64
+          type: integer
+        fail:
+          type: boolean
+        hits:
+          description: How many it has taken.
+          format: int64
+          type: integer
+        method:
+          type: string
+        status:
+          format: int64
+          type: integer
+        times:
+          description: How many requests it takes. Without it, all.
+          format: int64
+          type: integer
+        url:
+          type: string
+      required:
+        - url
+        - hits
+      type: object
+    RouteBody:
+      additionalProperties: false
+      properties:
+        body: {}
+        delay_ms:
+          format: int64
+          maximum: 600000
+          minimum: 0
+          type: integer
+        fail:
+          type: boolean
+        headers:
+          additionalProperties:
+            type: string
+          type: object
+        method:
+          type: string
+        remove:
+          type: boolean
+        status:
+          format: int64
+          maximum: 599
+          minimum: 200
+          type: integer
+        times:
+          format: int64
+          minimum: 1
+          type: integer
+        url:
+          description: Or a path; * matches anything
+          type: string
+      type: object
+    RoutesReply:
+      properties:
+        routes:
+          description: The latest first, which wins.
+          items:
+            $ref: "#/components/schemas/Route"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - routes
         - text
       type: object
     RunHistoryReply:
@@ -2149,6 +3736,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -2161,6 +3751,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -2258,6 +3851,9 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
@@ -2270,6 +3866,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         script:
@@ -2366,11 +3965,17 @@ components:
         latest_step:
           description: What the latest step did. Untrusted.
           type: string
+        login:
+          description: The saved login that it starts with.
+          type: string
         max_steps:
           format: int64
           type: integer
         model:
           type: string
+        more:
+          description: Whether a later page has more.
+          type: boolean
         notes:
           description: What the model noted. Untrusted.
           items:
@@ -2378,6 +3983,9 @@ components:
           type: array
         output:
           description: "A task's or an automation's result: text, or the JSON that was asked for. Untrusted."
+        repairs:
+          description: The script, if this automation is a repair of one.
+          type: string
         run_id:
           type: string
         runs:
@@ -2429,6 +4037,587 @@ components:
         - text
         - text
       type: object
+    SaveLoginBody:
+      additionalProperties: false
+      properties:
+        domains:
+          description: "Default: the tabs' hosts"
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        name:
+          type: string
+      required:
+        - name
+      type: object
+    SavePDFBody:
+      additionalProperties: false
+      properties:
+        landscape:
+          type: boolean
+        name:
+          description: The file's name, without a folder.
+          maxLength: 200
+          type: string
+        paper:
+          description: A4, Letter…
+          type: string
+      type: object
+    SaveScreenshotBody:
+      additionalProperties: false
+      properties:
+        format:
+          enum:
+            - png
+            - jpeg
+          type: string
+        full_page:
+          type: boolean
+        name:
+          description: The file's name, without a folder.
+          maxLength: 200
+          type: string
+        ref:
+          type: string
+        selector:
+          type: string
+      type: object
+    SavedFileReply:
+      properties:
+        file:
+          $ref: "#/components/schemas/OpenapiFile"
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - file
+        - text
+      type: object
+    Schedule:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+      type: object
+    ScheduleListReply:
+      properties:
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        schedules:
+          items:
+            $ref: "#/components/schemas/Schedule"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - schedules
+        - more
+        - text
+      type: object
+    ScheduleRepairAttempt:
+      additionalProperties: false
+      properties:
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        run_id:
+          description: The sub-agent's run.
+          type: string
+        status:
+          description: completed means that a new version passed its test, and was stored.
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        version:
+          description: The version that it stored.
+          format: int64
+          type: integer
+      required:
+        - status
+      type: object
+    ScheduleReply:
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+        - text
+      type: object
+    ScheduleRunArguments:
+      additionalProperties: false
+      properties:
+        wait_seconds:
+          description: How long to wait for the run's end and its message's first try. The default is 60.
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
+    ScheduleRunReply:
+      properties:
+        changed:
+          description: Its output differs from that of the last run that completed.
+          type: boolean
+        code:
+          description: "Why it failed: an error's code, or interrupted when its server died or was stopped."
+          type: string
+        delivery:
+          $ref: "#/components/schemas/ScheduleWebhookDelivery"
+          description: Absent when the run sends no message.
+        due_at:
+          description: For a run that catches up, the first time that was missed.
+          format: date-time
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the script failed, with a picture and a snapshot of its page.
+        files:
+          description: What it downloaded or saved, also if it then failed. They are on the server that ran it.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        finished_at:
+          format: date-time
+          type: string
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        repair:
+          $ref: "#/components/schemas/ScheduleRepairAttempt"
+        run:
+          description: Its place among the schedule's runs, from 1.
+          format: int64
+          type: integer
+        script:
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        trigger:
+          enum:
+            - cron
+            - manual
+          type: string
+        warnings:
+          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - run
+        - script
+        - trigger
+        - status
+        - due_at
+        - text
+      type: object
+    ScheduleRunsReply:
+      properties:
+        more:
+          description: Whether a later page has more.
+          type: boolean
+        runs:
+          items:
+            $ref: "#/components/schemas/ScheduleScheduledRun"
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - runs
+        - more
+        - text
+      type: object
+    ScheduleSaveArguments:
+      additionalProperties: false
+      properties:
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+        webhook_secret:
+          description: "Signs the messages: whsec_ and then 24 to 64 bytes in base64. Without it the stored one stays, or one is made."
+          type: string
+      required:
+        - script
+        - cron
+      type: object
+    ScheduleSavedReply:
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        cron:
+          description: Five fields, or six with the seconds first. Also @hourly, @daily, @weekly, @monthly, @yearly and @every 90m.
+          maxLength: 200
+          type: string
+        failures:
+          description: How many runs in a row have failed.
+          format: int64
+          type: integer
+        last_run:
+          $ref: "#/components/schemas/ScheduleScheduledRun"
+          description: The latest run, which may be in progress, without what it gave.
+        login:
+          description: A saved login that each run starts with.
+          type: string
+        name:
+          type: string
+        next_run_at:
+          description: Absent while it is paused. In the past while it waits for a server, or for the last run to end.
+          format: date-time
+          type: string
+        notify:
+          description: failure, the default, tells of the first failure and the recovery. change also tells of a new output.
+          enum:
+            - failure
+            - change
+            - always
+          type: string
+        params:
+          additionalProperties: {}
+          description: Replies show a password as (hidden). Sent back like that, it keeps its value.
+          type: object
+        paused:
+          type: boolean
+        repair:
+          description: Have a sub-agent repair the script, once for each streak of failures. Its test does the job for real.
+          type: boolean
+        script:
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        timezone:
+          description: An IANA name, such as Europe/Berlin. The default is UTC.
+          maxLength: 100
+          type: string
+        updated_at:
+          format: date-time
+          type: string
+        webhook:
+          description: Where messages are posted. Replies hide its path. Sent back like that, it keeps its value.
+          maxLength: 4000
+          type: string
+        webhook_secret:
+          description: The secret that this call made. No other reply shows it.
+          type: string
+      required:
+        - name
+        - failures
+        - created_at
+        - updated_at
+        - script
+        - cron
+        - text
+      type: object
+    ScheduleScheduledRun:
+      additionalProperties: false
+      properties:
+        changed:
+          description: Its output differs from that of the last run that completed.
+          type: boolean
+        code:
+          description: "Why it failed: an error's code, or interrupted when its server died or was stopped."
+          type: string
+        delivery:
+          $ref: "#/components/schemas/ScheduleWebhookDelivery"
+          description: Absent when the run sends no message.
+        due_at:
+          description: For a run that catches up, the first time that was missed.
+          format: date-time
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the script failed, with a picture and a snapshot of its page.
+        files:
+          description: What it downloaded or saved, also if it then failed. They are on the server that ran it.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        finished_at:
+          format: date-time
+          type: string
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        log:
+          description: What a completed run logged. It may hold untrusted text from the web.
+          items:
+            type: string
+          type: array
+        output:
+          description: What the script returned. It may hold untrusted text from the web.
+        repair:
+          $ref: "#/components/schemas/ScheduleRepairAttempt"
+        run:
+          description: Its place among the schedule's runs, from 1.
+          format: int64
+          type: integer
+        script:
+          type: string
+        started_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - queued
+            - running
+            - completed
+            - failed
+            - cancelled
+          type: string
+        trigger:
+          enum:
+            - cron
+            - manual
+          type: string
+        warnings:
+          description: The notices of a completed run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - run
+        - script
+        - trigger
+        - status
+        - due_at
+      type: object
+    ScheduleWebhookDelivery:
+      additionalProperties: false
+      properties:
+        attempts:
+          format: int64
+          type: integer
+        error:
+          description: Why the last try failed.
+          type: string
+        id:
+          description: Its webhook-id header, which is the same in every try.
+          type: string
+        next_try_at:
+          format: date-time
+          type: string
+        status:
+          enum:
+            - pending
+            - delivered
+            - failed
+            - cancelled
+          type: string
+        type:
+          enum:
+            - schedule.failed
+            - schedule.recovered
+            - schedule.changed
+            - schedule.completed
+          type: string
+      required:
+        - id
+        - type
+        - status
+        - attempts
+      type: object
+    ScreenshotReply:
+      properties:
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - text
+      type: object
     ScriptBatch:
       additionalProperties: false
       properties:
@@ -2453,6 +4642,9 @@ components:
           description: Absent until every item has ended.
           format: date-time
           type: string
+        login:
+          description: The saved login that each item starts with.
+          type: string
         queued:
           format: int64
           type: integer
@@ -2476,7 +4668,7 @@ components:
           format: int64
           type: integer
         version:
-          description: The script's version when the batch began. Later saves don't change the batch.
+          description: The script's version when the batch began, or was last retried. Other saves don't change the batch.
           format: int64
           type: integer
       required:
@@ -2494,6 +4686,13 @@ components:
         - cancelled
         - created_at
       type: object
+    ScriptBatchRetryFailedArguments:
+      additionalProperties: false
+      properties:
+        include_cancelled:
+          description: Also run the items that were cancelled.
+          type: boolean
+      type: object
     ScriptBatchStartArguments:
       additionalProperties: false
       properties:
@@ -2504,6 +4703,9 @@ components:
           maximum: 1000
           minimum: 1
           type: integer
+        login:
+          description: A saved login that each run starts with.
+          type: string
         params:
           description: A set of parameters for each run, up to 10,000. All are checked before any runs.
           items:
@@ -2535,6 +4737,19 @@ components:
         error:
           description: It may quote untrusted text from the web.
           type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+          description: Where the run failed, and what its page showed.
+        files:
+          description: What the run downloaded or saved, even if it then failed.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        healed:
+          description: The steps that went on with an element that their selector no longer found.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
         item:
           description: Its place in the input, from 1.
           format: int64
@@ -2548,6 +4763,7 @@ components:
           description: What the script returned. It may hold untrusted text from the web.
         params:
           additionalProperties: {}
+          description: A secret one is (hidden).
           type: object
         status:
           enum:
@@ -2557,11 +4773,39 @@ components:
             - failed
             - cancelled
           type: string
+        warnings:
+          description: The notices of the run's calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
       required:
         - item
         - params
         - status
         - attempts
+      type: object
+    ScriptKeptVersion:
+      additionalProperties: false
+      properties:
+        reason:
+          enum:
+            - saved
+            - recorded
+            - healed
+            - repaired
+            - restored
+            - edited
+          type: string
+        time:
+          format: date-time
+          type: string
+        version:
+          format: int64
+          type: integer
+      required:
+        - version
+        - time
+        - reason
       type: object
     ScriptListReply:
       properties:
@@ -2592,6 +4836,8 @@ components:
           type: string
         required:
           type: boolean
+        secret:
+          type: boolean
         type:
           enum:
             - string
@@ -2607,18 +4853,60 @@ components:
         - name
         - type
       type: object
+    ScriptRepairArguments:
+      additionalProperties: false
+      properties:
+        domains:
+          description: To reach besides the login's
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        login:
+          type: string
+        max_steps:
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        params:
+          additionalProperties: {}
+          type: object
+        wait_seconds:
+          format: int64
+          maximum: 3600
+          minimum: 0
+          type: integer
+      type: object
     ScriptReply:
       properties:
         description:
           type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
+        edited:
+          description: A person has changed the source since this version was saved.
+          type: boolean
+        last_run:
+          $ref: "#/components/schemas/ScriptRunRecord"
+          description: How the latest run ended, whatever its version.
         name:
           type: string
         parameters:
           items:
             $ref: "#/components/schemas/ScriptParameter"
           type: array
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
+          type: string
         returns:
           description: What the output is.
+          type: string
+        revision:
+          description: It changes with every save or edit.
           type: string
         runs:
           description: How many runs were started.
@@ -2636,23 +4924,107 @@ components:
           description: How many times it was saved.
           format: int64
           type: integer
+        versions:
+          description: The kept versions, newest first.
+          items:
+            $ref: "#/components/schemas/ScriptKeptVersion"
+          type: array
       required:
+        - revision
         - name
         - source
         - version
         - runs
+        - versions
         - text
+      type: object
+    ScriptRestoreArguments:
+      additionalProperties: false
+      properties:
+        version:
+          format: int64
+          minimum: 1
+          type: integer
+      required:
+        - version
       type: object
     ScriptRunArguments:
       additionalProperties: false
       properties:
+        login:
+          description: A saved login to start with
+          type: string
         params:
           additionalProperties: {}
           type: object
       type: object
+    ScriptRunRecord:
+      additionalProperties: false
+      properties:
+        code:
+          description: Why it failed.
+          type: string
+        error:
+          description: It may quote untrusted text from the web.
+          type: string
+        failure:
+          $ref: "#/components/schemas/OpenapiScriptFailure"
+        healed:
+          description: The first 20 steps that were.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        login:
+          type: string
+        omitted:
+          description: The parameters that were too large to keep.
+          items:
+            type: string
+          type: array
+        params:
+          additionalProperties: {}
+          description: Those that it was given, but for passwords and omitted.
+          type: object
+        passwords:
+          description: The parameters that were not kept, as they are or hold passwords.
+          items:
+            type: string
+          type: array
+        success:
+          type: boolean
+        time:
+          format: date-time
+          type: string
+        version:
+          format: int64
+          type: integer
+      required:
+        - time
+        - version
+        - success
+      type: object
     ScriptRunReply:
       properties:
         duration_ms:
+          format: int64
+          type: integer
+        elements:
+          description: "From a trial: what its selectors found, to give to script_save."
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          type: array
+        files:
+          description: What it downloaded or saved.
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        healed:
+          description: The steps whose selector failed, and that went on with an element that was clearly the same.
+          items:
+            $ref: "#/components/schemas/LikenessHealing"
+          type: array
+        healed_version:
+          description: The new version that keeps their better selectors, if one was stored.
           format: int64
           type: integer
         log:
@@ -2665,6 +5037,11 @@ components:
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
+        warnings:
+          description: The notices of its calls. They may quote untrusted text from the web.
+          items:
+            type: string
+          type: array
       required:
         - output
         - log
@@ -2677,6 +5054,12 @@ components:
         description:
           maxLength: 2000
           type: string
+        elements:
+          description: What its selectors found in a trial, for healing. Without them, its first successful run learns them.
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          maxItems: 1000
+          type: array
         overwrite:
           description: With false, a name that is taken is a conflict.
           type: boolean
@@ -2684,6 +5067,16 @@ components:
           items:
             $ref: "#/components/schemas/ScriptParameter"
           type: array
+        reason:
+          description: Why this version is made, for the history.
+          enum:
+            - saved
+            - recorded
+            - repaired
+          type: string
+        replaces:
+          description: A revision from script_get. If the script has changed since, that is a conflict.
+          type: string
         returns:
           maxLength: 2000
           type: string
@@ -2715,6 +5108,11 @@ components:
       properties:
         description:
           type: string
+        domains:
+          description: Its runs stay on these, as did the sub-agent that wrote or repaired it. Saving or editing it lifts that.
+          items:
+            type: string
+          type: array
         name:
           type: string
         parameters:
@@ -2723,6 +5121,9 @@ components:
           type: array
         problem:
           description: Why the script can't be used, when its files are damaged.
+          type: string
+        recorded_with:
+          description: The login that it was recorded with. A run has it only if its caller names it.
           type: string
         returns:
           description: What the output is.
@@ -2749,6 +5150,18 @@ components:
         check_only:
           description: Check the syntax and the declared parameters, and run nothing.
           type: boolean
+        elements:
+          description: What its selectors found before, for healing.
+          items:
+            $ref: "#/components/schemas/LikenessElement"
+          maxItems: 1000
+          type: array
+        in_session:
+          description: Run it in this session, which is left open where the script ended.
+          type: string
+        login:
+          description: A saved login to start with.
+          type: string
         parameters:
           items:
             $ref: "#/components/schemas/ScriptParameter"
@@ -2782,6 +5195,16 @@ components:
     ScrollBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
         direction:
           enum:
             - down
@@ -2791,6 +5214,9 @@ components:
             - top
             - bottom
           type: string
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -2804,6 +5230,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2815,6 +5244,11 @@ components:
         matches:
           items:
             $ref: "#/components/schemas/SnapshotMatch"
+          type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
           type: array
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
@@ -2830,6 +5264,19 @@ components:
     SelectOptionBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -2839,6 +5286,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -2851,6 +5301,45 @@ components:
           type: array
       required:
         - values
+      type: object
+    SelectTextBody:
+      additionalProperties: false
+      properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
+          type: integer
+        ref:
+          type: string
+        selector:
+          type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        text:
+          maxLength: 5000
+          type: string
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
+      required:
+        - text
       type: object
     ServedDownload:
       additionalProperties: false
@@ -2879,8 +5368,61 @@ components:
         - size
         - state
       type: object
+    ServedTrace:
+      additionalProperties: false
+      properties:
+        kind:
+          enum:
+            - har
+            - performance
+            - video
+          type: string
+        path:
+          type: string
+        size:
+          format: int64
+          type: integer
+        url:
+          description: Serves the file, if it is in the data folder.
+          type: string
+      required:
+        - kind
+        - path
+        - size
+      type: object
+    SessionFilesReply:
+      properties:
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that blocks the session.
+        files:
+          items:
+            $ref: "#/components/schemas/OpenapiFile"
+          type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        unfinished:
+          description: Why each download that browser_download has not told of is missing. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+      required:
+        - files
+        - text
+      type: object
     SessionsReply:
       properties:
+        last_frames:
+          description: The sessions that ended while they were watched, and whose last frame browser_live still gives.
+          items:
+            type: string
+          type: array
         sessions:
           items:
             $ref: "#/components/schemas/BrowserSessionInfo"
@@ -2908,8 +5450,61 @@ components:
         - context
         - cursor
       type: object
+    SnapshotReply:
+      properties:
+        changed:
+          description: Whether the page differs from the last reply's. Scripts don't look.
+          type: boolean
+        cursor:
+          description: Continues a snapshot that was cut.
+          type: string
+        dialog:
+          $ref: "#/components/schemas/BrowserDialog"
+          description: The dialog that must be answered before anything else.
+        notices:
+          description: What else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        path:
+          description: "With path: the file that has the result."
+          type: string
+        selector:
+          description: A durable selector for the element, when a sub-agent writes a script.
+          type: string
+        size:
+          description: "With path: its bytes."
+          format: int64
+          type: integer
+        status:
+          description: The HTTP status of a page that has just arrived.
+          format: int64
+          type: integer
+        tab:
+          description: The active tab, unless none is left.
+          type: string
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+        title:
+          description: Untrusted text from the web.
+          type: string
+        url:
+          description: Untrusted text from the web.
+          type: string
+      required:
+        - url
+        - title
+        - changed
+        - text
+      type: object
     StateReply:
       properties:
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
         path:
           type: string
         state:
@@ -3003,6 +5598,27 @@ components:
         - items
         - text
       type: object
+    StoredFile:
+      additionalProperties: false
+      properties:
+        bytes:
+          format: int64
+          type: integer
+        modified_at:
+          format: date-time
+          type: string
+        name:
+          description: Its path in the data folder. Untrusted text from the web.
+          type: string
+        url:
+          description: The route that serves it.
+          type: string
+      required:
+        - name
+        - bytes
+        - modified_at
+        - url
+      type: object
     TabsReply:
       properties:
         tabs:
@@ -3016,24 +5632,6 @@ components:
         - tabs
         - text
       type: object
-    TargetBody:
-      additionalProperties: false
-      properties:
-        max_chars:
-          format: int64
-          maximum: 2000000
-          minimum: 1
-          type: integer
-        ref:
-          type: string
-        selector:
-          type: string
-        timeout_ms:
-          format: int64
-          maximum: 600000
-          minimum: 1
-          type: integer
-      type: object
     TextReply:
       properties:
         content:
@@ -3042,6 +5640,11 @@ components:
         cursor:
           description: Continues the text, when more is left.
           type: string
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
         text:
           description: The same result, written for a model. What it quotes from the web is untrusted.
           type: string
@@ -3062,9 +5665,62 @@ components:
         - name
         - tools
       type: object
+    TraceBody:
+      additionalProperties: false
+      properties:
+        action:
+          enum:
+            - start
+            - stop
+          type: string
+        kinds:
+          items:
+            enum:
+              - har
+              - performance
+              - video
+            type: string
+          type: array
+        path:
+          type: string
+      required:
+        - action
+      type: object
+    TraceReply:
+      properties:
+        files:
+          description: Those that a stop saved.
+          items:
+            $ref: "#/components/schemas/ServedTrace"
+          type: array
+        notices:
+          description: What is left out, and what else happened. May quote untrusted text from the web.
+          items:
+            type: string
+          type: array
+        text:
+          description: The same result, written for a model. What it quotes from the web is untrusted.
+          type: string
+      required:
+        - files
+        - text
+      type: object
     TypeBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3074,6 +5730,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         submit:
           type: boolean
         text:
@@ -3089,6 +5748,19 @@ components:
     UploadBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3104,6 +5776,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -3115,16 +5790,42 @@ components:
     ViewportBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         height:
           format: int64
           maximum: 4320
           minimum: 100
+          type: integer
+        max_chars:
+          format: int64
+          maximum: 2000000
+          minimum: 1
           type: integer
         scale:
           format: double
           maximum: 4
           minimum: 0.25
           type: number
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
+        timeout_ms:
+          format: int64
+          maximum: 600000
+          minimum: 1
+          type: integer
         width:
           format: int64
           maximum: 7680
@@ -3137,6 +5838,19 @@ components:
     WaitBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3147,6 +5861,9 @@ components:
           maximum: 300
           minimum: 0
           type: number
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         timeout_ms:
           format: int64
           maximum: 600000
@@ -3158,6 +5875,19 @@ components:
     WaitForBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         max_chars:
           format: int64
           maximum: 2000000
@@ -3169,6 +5899,9 @@ components:
           type: string
         selector:
           type: string
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         state:
           enum:
             - visible
@@ -3185,6 +5918,19 @@ components:
     WaitForTextBody:
       additionalProperties: false
       properties:
+        allow:
+          description: Problems that are to be notices, and no errors.
+          items:
+            enum:
+              - altered_value
+              - invalid_form
+              - http_error
+              - failed_write
+            type: string
+          type: array
+        expect:
+          $ref: "#/components/schemas/BrowserExpectation"
+          description: What must come of it, or it fails as no_effect.
         gone:
           type: boolean
         max_chars:
@@ -3192,6 +5938,9 @@ components:
           maximum: 2000000
           minimum: 1
           type: integer
+        slow:
+          description: Wait up to 2 s for a page that reacts only after a pause.
+          type: boolean
         text:
           type: string
         timeout_ms:
@@ -3215,6 +5964,9 @@ components:
           items:
             type: string
           type: array
+        outline:
+          description: "With the first part of a long page: its other headings, a line each, after their cursors. Untrusted text from the web."
+          type: string
         rendered:
           description: Whether the page went through the browser.
           type: boolean
@@ -3274,7 +6026,7 @@ components:
       type: object
   securitySchemes:
     token:
-      description: SPYGLASS_AUTH_TOKEN, if the server has one.
+      description: What `spyglass token` prints. On Linux, the server's own user needs none unless SPYGLASS_AUTH_TOKEN is set.
       scheme: bearer
       type: http
 info:
@@ -3288,7 +6040,7 @@ openapi: 3.1.0
 paths:
   /healthz:
     get:
-      description: Check that the server is up.
+      description: Check that the server is up and its browser answers.
       operationId: server_health
       responses:
         "200":
@@ -3321,6 +6073,20 @@ paths:
           name: operation
           schema:
             type: string
+        - explode: false
+          in: query
+          name: session
+          schema:
+            type: string
+        - description: The last call of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last call of the page before.
+            format: int64
+            minimum: 0
+            type: integer
         - description: Only the calls that failed.
           explode: false
           in: query
@@ -3391,9 +6157,23 @@ paths:
         readOnly: true
   /v1/batches:
     get:
-      description: List the latest script batches, with their progress.
+      description: List the latest script batches, with their progress, a page at a time.
       operationId: script_batch_list
       parameters:
+        - description: The last batch of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last batch of the page before.
+            type: string
+        - description: Only those with an item that is queued or running.
+          explode: false
+          in: query
+          name: unfinished
+          schema:
+            description: Only those with an item that is queued or running.
+            type: boolean
         - explode: false
           in: query
           name: limit
@@ -3495,7 +6275,7 @@ paths:
         destructive: true
   /v1/batches/{batch_id}/results:
     get:
-      description: Read a script batch's items in input order, a page at a time.
+      description: Read a script batch's items in input order, a page at a time, or all as CSV.
       operationId: script_batch_results
       parameters:
         - in: path
@@ -3537,12 +6317,27 @@ paths:
               - failed
               - cancelled
             type: string
+        - description: "csv is as Accept: text/csv, for a link. It has a row for each item or record, and all of them unless limit is given."
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: "csv is as Accept: text/csv, for a link. It has a row for each item or record, and all of them unless limit is given."
+            enum:
+              - json
+              - csv
+            type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/BatchResultsReply"
+            text/csv:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
             text/plain:
               schema:
                 type: string
@@ -3557,6 +6352,40 @@ paths:
         - server
       x-spyglass:
         readOnly: true
+  /v1/batches/{batch_id}/retry-failed:
+    post:
+      description: Run a finished batch's failed items again, with the script as it is saved now.
+      operationId: script_batch_retry_failed
+      parameters:
+        - in: path
+          name: batch_id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptBatchRetryFailedArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BatchReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/capabilities:
     get:
       description: List what this server can do.
@@ -3682,6 +6511,13 @@ paths:
           schema:
             description: Only this session's.
             type: string
+        - description: Also send this session's frames, as browser_live does, in events named frame. A browser allows a server only six streams.
+          explode: false
+          in: query
+          name: live
+          schema:
+            description: Also send this session's frames, as browser_live does, in events named frame. A browser allows a server only six streams.
+            type: string
       responses:
         "200":
           content:
@@ -3689,6 +6525,109 @@ paths:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/file-text:
+    get:
+      description: "Read a downloaded or saved file as text: CSV, PDF, docx, xlsx, pptx."
+      operationId: file_read
+      parameters:
+        - explode: false
+          in: query
+          name: path
+          required: true
+          schema:
+            type: string
+        - description: Only passages about this
+          explode: false
+          in: query
+          name: query
+          schema:
+            description: Only passages about this
+            type: string
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FileReadReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - capture
+      x-spyglass:
+        toolset: capture
+        readOnly: true
+        unoffered:
+          - max_chars
+  /v1/files:
+    get:
+      description: List the downloads, traces and other saved files in the data folder, newest first, a page at a time.
+      operationId: file_list
+      parameters:
+        - description: Text to look for in the name, in any case.
+          explode: false
+          in: query
+          name: contains
+          schema:
+            description: Text to look for in the name, in any case.
+            maxLength: 200
+            type: string
+        - description: The last name of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last name of the page before.
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FileList"
+            text/plain:
+              schema:
                 type: string
           description: OK
         default:
@@ -3742,7 +6681,7 @@ paths:
         readOnly: true
   /v1/log:
     get:
-      description: Find the latest entries in the two newest log files.
+      description: Find entries in the log, newest first. A page reads at most two of its files.
       operationId: log_search
       parameters:
         - description: The lowest level to show.
@@ -3782,6 +6721,14 @@ paths:
             description: Text to look for anywhere in an entry, in any case.
             maxLength: 200
             type: string
+        - description: From the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: From the page before.
+            maxLength: 40
+            type: string
         - explode: false
           in: query
           name: limit
@@ -3815,6 +6762,14 @@ paths:
     get:
       description: Download the newest log file.
       operationId: log_download
+      parameters:
+        - description: Every file that is kept, oldest first, as one.
+          explode: false
+          in: query
+          name: all
+          schema:
+            description: Every file that is kept, oldest first, as one.
+            type: boolean
       responses:
         "200":
           content:
@@ -3822,6 +6777,91 @@ paths:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/logins:
+    get:
+      description: List the saved logins.
+      operationId: login_list
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        readOnly: true
+  /v1/logins/{name}:
+    delete:
+      description: Delete a saved login.
+      operationId: login_delete
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DoneReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+    get:
+      description: Describe a saved login, without its values. It fails for one that can't be loaded.
+      operationId: login_check
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginReply"
+            text/plain:
+              schema:
                 type: string
           description: OK
         default:
@@ -3853,6 +6893,20 @@ paths:
             maximum: 200
             minimum: 1
             type: integer
+        - description: The last run of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last run of the page before.
+            type: string
+        - description: Give each listed run the start of its result, as answer.
+          explode: false
+          in: query
+          name: results
+          schema:
+            description: Give each listed run the start of its result, as answer.
+            type: boolean
       responses:
         "200":
           content:
@@ -3877,6 +6931,8 @@ paths:
         structured: true
         unoffered:
           - limit
+          - after
+          - results
   /v1/runs/automation:
     post:
       description: Have a sub-agent turn a web task into a tested script.
@@ -4097,6 +7153,330 @@ paths:
         structured: true
         unoffered:
           - after
+  /v1/schedules:
+    get:
+      description: List the schedules with their last and next runs, a page at a time.
+      operationId: schedule_list
+      parameters:
+        - description: The last name of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last name of the page before.
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleListReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/schedules/{name}:
+    delete:
+      description: Delete a schedule with its runs, and stop one in progress.
+      operationId: schedule_delete
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Reply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+    get:
+      description: Show a schedule with its last and next run.
+      operationId: schedule_get
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+    put:
+      description: Have a saved script run at set times, or replace such a schedule.
+      operationId: schedule_save
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScheduleSaveArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleSavedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
+  /v1/schedules/{name}/pause:
+    post:
+      description: Have a schedule start no more runs.
+      operationId: schedule_pause
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/resume:
+    post:
+      description: Have a paused schedule go on from now.
+      operationId: schedule_resume
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/run:
+    post:
+      description: Run a schedule now, and send its webhook a message whatever comes of it.
+      operationId: schedule_run
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScheduleRunArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/schedules/{name}/runs:
+    get:
+      description: Read a schedule's runs, newest first, a page at a time.
+      operationId: schedule_runs
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: The last run of the page before.
+          explode: false
+          in: query
+          name: after
+          schema:
+            description: The last run of the page before.
+            format: int64
+            minimum: 0
+            type: integer
+        - description: A page also ends at about 1 MB.
+          explode: false
+          in: query
+          name: limit
+          schema:
+            default: 20
+            description: A page also ends at about 1 MB.
+            format: int64
+            maximum: 200
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
+  /v1/schedules/{name}/runs/{run}:
+    get:
+      description: Get one run of a schedule, or wait for its end.
+      operationId: schedule_run_get
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: run
+          required: true
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - description: How long to wait for its end and its message's first try.
+          explode: false
+          in: query
+          name: wait_seconds
+          schema:
+            description: How long to wait for its end and its message's first try.
+            format: int64
+            maximum: 3600
+            minimum: 0
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleRunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/script-trials:
     post:
       description: Run a script's source in a fresh session, without saving it.
@@ -4195,7 +7575,7 @@ paths:
         destructive: true
         structured: true
     get:
-      description: Show a script's source and parameters.
+      description: Show a script's source, versions and last run.
       operationId: script_get
       parameters:
         - in: path
@@ -4203,6 +7583,13 @@ paths:
           required: true
           schema:
             type: string
+        - explode: false
+          in: query
+          name: version
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
       responses:
         "200":
           content:
@@ -4265,9 +7652,12 @@ paths:
         unoffered:
           - overwrite
           - verification
+          - elements
+          - reason
+          - replaces
   /v1/scripts/{name}/batches:
     post:
-      description: Queue a script to run once for each set of parameters.
+      description: Queue a script to run once for each set of parameters, or each row of a CSV file or a workbook.
       operationId: script_batch_start
       parameters:
         - in: path
@@ -4275,18 +7665,85 @@ paths:
           required: true
           schema:
             type: string
+        - description: "With a workbook as the body: the sheet to read. By default, the one with the header."
+          explode: false
+          in: query
+          name: sheet
+          schema:
+            description: "With a workbook as the body: the sheet to read. By default, the one with the header."
+            type: string
+        - description: "With a file as the body: a column to leave out, though its name is like a parameter's."
+          explode: true
+          in: query
+          name: ignore_column
+          schema:
+            description: "With a file as the body: a column to leave out, though its name is like a parameter's."
+            items:
+              type: string
+            type: array
+        - description: "With a file as the body: NAME=VALUE, for every row that has no value of its own."
+          explode: true
+          in: query
+          name: param
+          schema:
+            description: "With a file as the body: NAME=VALUE, for every row that has no value of its own."
+            items:
+              type: string
+            type: array
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: login
+          schema:
+            description: As in the body, for when that is a file.
+            type: string
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: concurrency
+          schema:
+            description: As in the body, for when that is a file.
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: As in the body, for when that is a file.
+          explode: false
+          in: query
+          name: retries
+          schema:
+            description: As in the body, for when that is a file.
+            format: int64
+            maximum: 10
+            minimum: 0
+            type: integer
       requestBody:
         content:
           application/json:
             schema:
               $ref: "#/components/schemas/ScriptBatchStartArguments"
+          application/octet-stream:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
+          text/csv:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
         required: true
       responses:
         "200":
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/BatchReply"
+                $ref: "#/components/schemas/BatchStartReply"
             text/plain:
               schema:
                 type: string
@@ -4300,6 +7757,85 @@ paths:
       tags:
         - server
       x-spyglass: {}
+  /v1/scripts/{name}/repair:
+    post:
+      description: Have a sub-agent fix a script that failed. Its test does the job for real.
+      operationId: script_repair
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptRepairArguments"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RunReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - agents
+      x-spyglass:
+        toolset: agents
+        destructive: true
+        structured: true
+        unoffered:
+          - domains
+          - max_steps
+          - wait_seconds
+  /v1/scripts/{name}/restore:
+    post:
+      description: Go back to a script's earlier version.
+      operationId: script_restore
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ScriptRestoreArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScriptSavedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        destructive: true
+        structured: true
   /v1/scripts/{name}/run:
     post:
       description: Run a saved script in a fresh session.
@@ -4336,6 +7872,7 @@ paths:
       x-spyglass:
         toolset: scripts
         structured: true
+        slow: job
   /v1/sessions:
     delete:
       description: Close every session, other callers' too.
@@ -4479,6 +8016,41 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+  /v1/sessions/{session}/await-downloads:
+    post:
+      description: Wait until the session's downloads have finished, and list its files.
+      operationId: browser_await_downloads
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AwaitDownloadsBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SessionFilesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/sessions/{session}/back:
     post:
       description: Go back one page.
@@ -4518,6 +8090,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/batch:
     post:
       description: Run several browser tools in one call, stopping at a failure.
@@ -4596,6 +8171,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/click:
     post:
       description: Click an element, or a point.
@@ -4634,6 +8212,47 @@ paths:
         delegable: true
         unoffered:
           - timeout_ms
+          - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/clipboard:
+    post:
+      description: Read the session's clipboard, or set it to text.
+      operationId: browser_clipboard
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ClipboardBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClipboardReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        delegable: true
+        unoffered:
           - max_chars
   /v1/sessions/{session}/console:
     get:
@@ -4879,6 +8498,43 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/download:
+    post:
+      description: Click an element, and wait until its download has finished. Without one, wait for the next download.
+      operationId: browser_download
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DownloadBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DownloadReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/sessions/{session}/downloads:
     get:
       description: List downloaded files, with their paths.
@@ -4921,7 +8577,7 @@ paths:
         readOnly: true
   /v1/sessions/{session}/drag:
     post:
-      description: Drag one element onto another.
+      description: Drag an element or a point. Points are window pixels; beside a ref, offsets in it.
       operationId: browser_drag
       parameters:
         - in: path
@@ -4958,6 +8614,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/elements:
     get:
       description: List only the controls, with refs.
@@ -5004,6 +8663,47 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/emulate:
+    post:
+      description: Make the session a phone, dark, offline, slow or elsewhere. Settings add up until reset.
+      operationId: browser_emulate
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/EmulateBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/evaluate:
     post:
       description: "Run JavaScript in the page: an expression, or a function of the element."
@@ -5044,6 +8744,41 @@ paths:
         unoffered:
           - max_chars
           - timeout_ms
+  /v1/sessions/{session}/expect:
+    post:
+      description: Wait until something holds of the page, and fail as no_effect if it doesn't in time.
+      operationId: browser_expect
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExpectBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        readOnly: true
   /v1/sessions/{session}/extract:
     post:
       description: "Get data as JSON by selectors: fields={\"title\":\"h1\",\"links[]\":\"a@href\"}."
@@ -5124,6 +8859,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/fill-form:
     post:
       description: Fill several fields of any kind in one call. A checkbox takes "true" or "false".
@@ -5164,6 +8902,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/forms:
     get:
       description: List the forms, with their fields and refs.
@@ -5250,6 +8991,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/frames:
     get:
       description: List the page's frames and their URLs.
@@ -5327,8 +9071,12 @@ paths:
         - tabs
       x-spyglass:
         toolset: tabs
+        slow: handoff
         unoffered:
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/handoff/done:
     post:
       description: Tell a waiting browser_wait_for_human that the person is done.
@@ -5360,7 +9108,7 @@ paths:
       x-spyglass: {}
   /v1/sessions/{session}/hover:
     post:
-      description: Point at an element, to open its menu or tooltip.
+      description: Point at an element or a point, to open its menu or tooltip.
       operationId: browser_hover
       parameters:
         - in: path
@@ -5372,7 +9120,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/TargetBody"
+              $ref: "#/components/schemas/HoverBody"
       responses:
         "200":
           content:
@@ -5397,6 +9145,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/html:
     get:
       description: Get the HTML of the page or an element, to write selectors.
@@ -5454,7 +9205,7 @@ paths:
         delegable: true
   /v1/sessions/{session}/input:
     post:
-      description: Pass a person's mouse, keys and paste to the active tab, without waiting for the session's turn.
+      description: Pass a person's mouse, keys, choices and navigation to the active tab, without waiting for the session's turn.
       operationId: browser_input
       parameters:
         - in: path
@@ -5473,7 +9224,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Reply"
+                $ref: "#/components/schemas/InputReply"
             text/plain:
               schema:
                 type: string
@@ -5738,6 +9489,9 @@ paths:
         delegable: true
         unoffered:
           - timeout_ms
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/network:
     get:
       description: List the pages' requests, or show one by id with its headers and body.
@@ -5841,6 +9595,37 @@ paths:
       x-spyglass:
         toolset: capture
         destructive: true
+  /v1/sessions/{session}/performance:
+    get:
+      description: Measure the page's Web Vitals, long tasks and worst requests, with what to blame.
+      operationId: browser_performance
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PerformanceReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+        readOnly: true
   /v1/sessions/{session}/press-key:
     post:
       description: Press a key, such as Enter, Escape or Control+a.
@@ -5881,6 +9666,87 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/record:
+    post:
+      description: Save what was just done in the browser as a script that replays with no model.
+      operationId: script_record
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RecordBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RecordedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        destructive: true
+        structured: true
+        unoffered:
+          - description
+          - preview
+          - partial
+          - entered_at
+  /v1/sessions/{session}/refresh-login:
+    post:
+      description: Write a session's refreshed cookies back to the login that it started with, as a successful run does.
+      operationId: login_refresh
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RefreshLoginBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RefreshedReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass:
+        destructive: true
   /v1/sessions/{session}/reload:
     post:
       description: Reload the page.
@@ -5920,6 +9786,149 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/routes:
+    post:
+      description: Mock, delay or fail requests. No url lists the routes, or with remove removes all.
+      operationId: browser_route
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RouteBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RoutesReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
+  /v1/sessions/{session}/save-login:
+    post:
+      description: Save the session's login under a name, for scripts and sub-agents.
+      operationId: login_save
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SaveLoginBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoginReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - state
+      x-spyglass:
+        toolset: state
+        destructive: true
+  /v1/sessions/{session}/save-pdf:
+    post:
+      description: Save the page as a new PDF file, beside the session's downloads.
+      operationId: browser_save_pdf
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SavePDFBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SavedFileReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
+  /v1/sessions/{session}/save-screenshot:
+    post:
+      description: Save a picture of the page or an element as a new file, beside the session's downloads.
+      operationId: browser_save_screenshot
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SaveScreenshotBody"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SavedFileReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - server
+      x-spyglass: {}
   /v1/sessions/{session}/screenshot:
     get:
       description: Picture the page or an element, when its looks matter. A snapshot is cheaper.
@@ -5958,9 +9967,17 @@ paths:
           name: show_refs
           schema:
             type: boolean
+        - explode: false
+          in: query
+          name: path
+          schema:
+            type: string
       responses:
         "200":
           content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScreenshotReply"
             image/jpeg:
               schema:
                 contentMediaType: application/octet-stream
@@ -5970,6 +9987,9 @@ paths:
               schema:
                 contentMediaType: application/octet-stream
                 format: binary
+                type: string
+            text/plain:
+              schema:
                 type: string
           description: OK
         default:
@@ -6023,6 +10043,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/search:
     get:
       description: Find a text in a long page. Each match has refs, and a snapshot cursor.
@@ -6116,6 +10139,52 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/sessions/{session}/select-text:
+    post:
+      description: Select a phrase, to format, copy or replace it.
+      operationId: browser_select_text
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SelectTextBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OutcomeReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - core
+      x-spyglass:
+        toolset: core
+        delegable: true
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/snapshot:
     get:
       description: Read the page, or one element, with refs. Actions already reply with what changed.
@@ -6143,6 +10212,11 @@ paths:
             type: string
         - explode: false
           in: query
+          name: path
+          schema:
+            type: string
+        - explode: false
+          in: query
           name: max_chars
           schema:
             format: int64
@@ -6159,7 +10233,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/OutcomeReply"
+                $ref: "#/components/schemas/SnapshotReply"
             text/plain:
               schema:
                 type: string
@@ -6176,6 +10250,78 @@ paths:
         toolset: core
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/steps:
+    get:
+      description: List what was done in this session, or show it as a script.
+      operationId: browser_steps
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: format
+          schema:
+            enum:
+              - list
+              - script
+              - playwright
+            type: string
+        - explode: false
+          in: query
+          name: from_step
+          schema:
+            format: int64
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: skip_steps
+          schema:
+            items:
+              format: int64
+              type: integer
+            maxItems: 500
+            type: array
+        - explode: false
+          in: query
+          name: max_chars
+          schema:
+            format: int64
+            maximum: 2000000
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LoggedStepsReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - scripts
+      x-spyglass:
+        toolset: scripts
+        readOnly: true
+        unoffered:
+          - max_chars
+          - skip_steps
   /v1/sessions/{session}/storage:
     post:
       description: Read or change the page's local or session storage.
@@ -6217,7 +10363,7 @@ paths:
           - max_chars
   /v1/sessions/{session}/storage-state:
     put:
-      description: Load logins in Playwright's format, from state or a file.
+      description: Load a saved login, or Playwright's format from state or a file.
       operationId: browser_set_storage_state
       parameters:
         - in: path
@@ -6357,6 +10503,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/tabs/{tab}:
     delete:
       description: Close a tab.
@@ -6495,6 +10644,42 @@ paths:
         toolset: content
         readOnly: true
         delegable: true
+  /v1/sessions/{session}/trace:
+    post:
+      description: Record the session to files, from start to stop.
+      operationId: browser_trace
+      parameters:
+        - in: path
+          name: session
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TraceBody"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TraceReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - debug
+      x-spyglass:
+        toolset: debug
   /v1/sessions/{session}/type:
     post:
       description: Type key by key at the caret, as autocomplete fields need.
@@ -6535,6 +10720,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/upload:
     post:
       description: Attach files to a file input, or to the button that opens one.
@@ -6574,6 +10762,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/viewport:
     put:
       description: Resize the window, as for a phone's layout.
@@ -6610,6 +10801,12 @@ paths:
         - capture
       x-spyglass:
         toolset: capture
+        unoffered:
+          - timeout_ms
+          - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait:
     post:
       description: Pause, then tell what changed.
@@ -6651,6 +10848,9 @@ paths:
         unoffered:
           - timeout_ms
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait-for:
     post:
       description: Wait for an element, a part of the URL, or an idle network.
@@ -6690,6 +10890,9 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+          - allow
+          - expect
+          - slow
   /v1/sessions/{session}/wait-for-text:
     post:
       description: Wait until a text appears, or is gone.
@@ -6730,9 +10933,48 @@ paths:
         delegable: true
         unoffered:
           - max_chars
+          - allow
+          - expect
+          - slow
+  /v1/web/crawl:
+    post:
+      description: Read the pages under a URL. Gives the best passages for query, or else a map.
+      operationId: crawl_site
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CrawlSiteArguments"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CrawlReply"
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Error
+      tags:
+        - web
+      x-spyglass:
+        toolset: web
+        readOnly: true
+        delegable: true
+        slow: job
+        unoffered:
+          - markdown
+          - max_chars
   /v1/web/page:
     get:
-      description: Read a page or PDF as Markdown, without a tab.
+      description: Read a page or document as Markdown, without a tab.
       operationId: fetch_url
       parameters:
         - explode: false
@@ -6914,6 +11156,13 @@ paths:
           schema:
             description: e.g. de
             type: string
+        - description: Ask only this one of the configured engines.
+          explode: false
+          in: query
+          name: engine
+          schema:
+            description: Ask only this one of the configured engines.
+            type: string
       responses:
         "200":
           content:
@@ -6936,6 +11185,8 @@ paths:
         toolset: web
         readOnly: true
         delegable: true
+        unoffered:
+          - engine
 security:
   - token: []
   - {}
@@ -6954,7 +11205,7 @@ tags:
     name: state
   - description: Page JavaScript, the console, the network, and health.
     name: debug
-  - description: PDFs, the viewport and downloads.
+  - description: PDFs, the viewport, downloads and files.
     name: capture
   - description: Hand a task to a sub-agent.
     name: agents
