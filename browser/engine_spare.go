@@ -109,7 +109,9 @@ func (s *session) adoptSpareTab(ctx context.Context, e *engine) *tab {
 	}
 	s.update(func() { s.opening = true })
 	s.adopt(e, spare)
-	t := locked(s, func() *tab { return s.findTabLocked(func(t *tab) bool { return t.target == spare.TargetInfo.TargetID }) })
+	t := locked(s, func() *tab {
+		return s.findTabLocked(func(t *tab) bool { return t.target == spare.TargetInfo.TargetID })
+	})
 	if t != nil && t.running.Wait(ctx, nil) != nil {
 		t.close(errTabCrashed)
 		return nil

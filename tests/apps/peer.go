@@ -145,11 +145,12 @@ func (p *Player) peerRef(target Target) string {
 	p.t.Helper()
 	target.roles = slices.DeleteFunc(slices.Clone(target.roles), func(role string) bool { return role == "draggable" })
 	ref, name := p.recall(target, likenesses), ""
-	if p.peerState.changed && (target.names[0] == "" || target.value != "") {
+	switch {
+	case p.peerState.changed && (target.names[0] == "" || target.value != ""):
 		ref = ""
-	} else if p.peerState.changed {
+	case p.peerState.changed:
 		ref = p.recall(target, likenesses[:1])
-	} else if len(target.roles) == 0 {
+	case len(target.roles) == 0:
 		ref = p.recall(target, likenesses[:3]) // What holds it may be named by all that it holds.
 	}
 	if len(target.names) == 1 && target.row == "" && len(target.anchors) == 0 {

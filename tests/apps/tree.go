@@ -151,7 +151,7 @@ func (all *elements) reword(snapshot string) string {
 		case e.role != "inlinetextbox" && (e.role != "option" || e.ref != ""):
 			text.WriteString(all.mention(e) + end)
 		}
-		if !slices.Contains(fieldRoles, e.role) && (e.role != "button" || e.ref != "") || e.role == "combobox" || e.role == "listbox" {
+		if e.showsChildren() {
 			for _, child := range e.children {
 				write(child, inRow || isRow)
 			}
@@ -162,6 +162,11 @@ func (all *elements) reword(snapshot string) string {
 	}
 	write(parseTree(snapshot), false)
 	return text.String()
+}
+
+// showsChildren is false for a field, whose text is its value, and for a disabled button.
+func (e *element) showsChildren() bool {
+	return !slices.Contains(fieldRoles, e.role) && (e.role != "button" || e.ref != "") || e.role == "combobox" || e.role == "listbox"
 }
 
 func (e *element) isInnermostRow() bool {

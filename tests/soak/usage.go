@@ -99,17 +99,17 @@ func (s *soak) dumpGoroutines() string {
 	_, dump, _ := strings.Cut(s.server.Output(), "SIGQUIT")
 	counts := map[string]int{}
 	for goroutine := range strings.SplitSeq(dump, "\n\ngoroutine ") {
-		var stack string
+		var stack []string
 		for _, frame := range stackFrame.FindAllStringSubmatch(goroutine, -1) {
 			if !strings.HasPrefix(frame[1], "runtime/") {
-				stack += " " + frame[1]
+				stack = append(stack, frame[1])
 			}
 		}
-		counts[stack]++
+		counts[strings.Join(stack, " ")]++
 	}
 	var text strings.Builder
 	for _, stack := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return counts[b] - counts[a] }) {
-		fmt.Fprintf(&text, "%5d%s\n", counts[stack], stack)
+		fmt.Fprintf(&text, "%5d %s\n", counts[stack], stack)
 	}
 	return text.String()
 }
