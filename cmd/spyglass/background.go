@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -100,12 +99,12 @@ func hasWork(ctx context.Context, client *openapi.Client) bool {
 	ctx = openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByDashboard}) // Its reads stay out of the log.
 	finds := func(operation string, arguments map[string]any, paths ...string) bool {
 		reply, err := client.Call(ctx, operation, arguments)
-		if err != nil {
-			// A busy database may hide work. An operation that isn't offered has none.
-			problem, ok := errors.AsType[*openapi.Problem](err)
-			return ok && problem.Status >= http.StatusInternalServerError
+		for _, path := range paths {
+			if err == nil && gjson.GetBytes(reply.JSON, path).Exists() {
+				return true
+			}
 		}
-		return slices.ContainsFunc(paths, func(path string) bool { return gjson.GetBytes(reply.JSON, path).Exists() })
+		return false
 	}
 	return finds("script_batch_list", map[string]any{"unfinished": true}, "batches.0") ||
 		finds("schedule_list", map[string]any{"limit": 200}, "schedules.#(paused==false)", `schedules.#(last_run.status=="running")`, "schedules.199") ||
