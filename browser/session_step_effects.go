@@ -17,13 +17,15 @@ const (
 	promptWriteWindow = 150 * time.Millisecond
 	// lateWriteWindow is how long after a step a page may still be saving its work.
 	lateWriteWindow = 3 * time.Second
+	// deferredWriteWindow is how long after a reply a write that the page has put off is likely to come.
+	deferredWriteWindow = time.Second
 )
 
 // stepHistory is a session's steps, with what tells one step's effects from those before it. The session's lock guards it.
 type stepHistory struct {
 	steplog.Log
-	// began and ended are those of the latest step.
-	began, ended time.Time
+	// began and ended bound the latest step's own writes, and replied is when it was over.
+	began, ended, replied time.Time
 	// lastTab is the newest tab that a step has been credited with, and lastDownload when the newest such download began.
 	lastTab      int
 	lastDownload time.Time
@@ -37,20 +39,30 @@ func (s *session) placeLocked() steplog.Place {
 	return steplog.Place{Tab: s.active.id, URL: s.active.url}
 }
 
-func (s *session) addStepLocked(step steplog.Step, began time.Time) {
-	s.steps.Add(step)
+// addStepLocked logs a call that began at a moment. Its writes count as late from promptUntil on, unless that is zero.
+func (s *session) addStepLocked(step steplog.Step, began, promptUntil time.Time) {
+	history, now := &s.steps, time.Now()
+	hurried, acted := began.Sub(history.replied) < deferredWriteWindow, s.lastAction.After(began)
+	history.began, history.ended, history.replied = later(began, s.lastAction), now, now
+	if !promptUntil.IsZero() && promptUntil.Before(now) {
+		history.ended = promptUntil
+	}
+	for _, r := range s.writesBetweenLocked(history.began, history.ended) {
+		// A timer of the step before may fire during this one's input. Only the address tells.
+		if !hurried || !s.wasWrittenUnpromptedLocked(r) {
+			r.Prompted, step.Effects.Write = acted, cmp.Or(step.Effects.Write, r.Method)
+		}
+	}
+	history.Add(step)
 	s.personSteps.follow(step.Kind)
-	s.steps.began, s.steps.ended = began, time.Now()
-	s.steps.Last().Effects.Write = s.writeBetweenLocked(began, s.steps.ended)
 	s.closeStepLocked()
 }
 
-// limitWriteLocked counts a write of the latest step's as late unless it began before a moment.
-func (s *session) limitWriteLocked(moment time.Time) {
-	if s.steps.ended.After(moment) {
-		s.steps.ended = moment
-		s.steps.Last().Effects.Write = s.writeBetweenLocked(s.steps.began, moment)
-	}
+// wasWrittenUnpromptedLocked reports whether the page has, before this step, sent to the same address of its own accord.
+func (s *session) wasWrittenUnpromptedLocked(write *netlog.Request) bool {
+	return slices.ContainsFunc(s.requests.Entries, func(r *netlog.Request) bool {
+		return !r.Prompted && r.Started.Before(s.steps.began) && r.Method == write.Method && r.URL == write.URL
+	})
 }
 
 // closeStepLocked credits the latest step with what has happened since it began, and returns where the session now is.
@@ -76,12 +88,20 @@ func (s *session) closeStepLocked() steplog.Place {
 	return here
 }
 
-// writeBetweenLocked returns the method of the first request that sent the site something, and was not refused.
-func (s *session) writeBetweenLocked(from, to time.Time) string {
+// writesBetweenLocked returns the requests that sent the site something, and were not refused.
+func (s *session) writesBetweenLocked(from, to time.Time) (writes []*netlog.Request) {
 	for _, r := range s.requests.Entries {
 		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && !r.Repeated && r.Status < http.StatusBadRequest && (r.Failure == "" || r.Status > 0) {
-			return r.Method
+			writes = append(writes, r)
 		}
+	}
+	return writes
+}
+
+// writeBetweenLocked returns the method of the first of those.
+func (s *session) writeBetweenLocked(from, to time.Time) string {
+	if writes := s.writesBetweenLocked(from, to); len(writes) > 0 {
+		return writes[0].Method
 	}
 	return ""
 }

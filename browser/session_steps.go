@@ -66,12 +66,13 @@ func (s *session) logStep(ctx context.Context, call Call, run func() error) erro
 	} else if step.Arguments == nil {
 		step.Failure = string(fault.CodeOf(asFault(causeOf(ctx, err))))
 	}
+	var promptUntil time.Time
+	if !c.lastInput.IsZero() && step.Arguments["paths"] == nil {
+		promptUntil = c.lastInput.Add(promptWriteWindow)
+	}
 	s.update(func() {
 		step.Acted = step.Failure != "" && s.lastAction.After(began)
-		s.addStepLocked(step, began)
-		if !c.lastInput.IsZero() && step.Arguments["paths"] == nil {
-			s.limitWriteLocked(c.lastInput.Add(promptWriteWindow))
-		}
+		s.addStepLocked(step, began, promptUntil)
 	})
 	return err
 }

@@ -354,27 +354,6 @@ func TestABadRecordingIsRefusedAndOverwritesNothing(t *testing.T) {
 	})
 }
 
-func TestExpectWaitsAndSaysWhatIsUntrue(t *testing.T) {
-	t.Parallel()
-	inStudio(t, startStudio(t, harness.Settings{}), "expect", func(s *studio) {
-		page := s.site.Page(`<button onclick="setTimeout(() => { out.innerHTML = '<li>One<li>Two'; history.pushState(0, '', '/done/7') }, 400)">Go</button><ul id=out></ul>`)
-		try := func(statements string) harness.Args {
-			return harness.Args{"source": "async function run() { await browser.goto('" + page + "'); " + statements + " }"}
-		}
-		s.Call("script_trial", try(`await browser.click('button'); await browser.expect('Two'); await browser.expect({selector: 'li', count: 2}); return browser.text('ul')`)).Has("One")
-		s.Call("script_trial", try(`return browser.click('button', {expect: {url: '/done/*', selector: 'ul', text: 'One'}})`)).Has("/done/7")
-		for statements, want := range map[string]string{
-			`browser.expect({text: 'Go', gone: true}, {timeout_ms: 1})`:                `still shows "Go"`,
-			`browser.expect({selector: 'li'}, {timeout_ms: 1})`:                        "number 0",
-			`browser.hover('button', {expect: {url: '/page/*'}, timeout_ms: 500})`:     "not a new one",
-			`browser.click('button', {expect: {request: 'POST'}, timeout_ms: 500})`:    "no POST request",
-			`browser.click('button', {expect: {count: 1, text: 'x'}, timeout_ms: 50})`: "count goes with a selector",
-		} {
-			s.Fails("script_trial", try("await "+statements), "script_failed", want)
-		}
-	})
-}
-
 func TestSelectorsScopeAsPlaywrightsDo(t *testing.T) {
 	t.Parallel()
 	inStudio(t, startStudio(t, harness.Settings{}), "scope", func(s *studio) {

@@ -1,0 +1,58 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"spyglass/tests/harness"
+)
+
+func TestExpectWaitsAndSaysWhatIsUntrue(t *testing.T) {
+	t.Parallel()
+	inStudio(t, startStudio(t, harness.Settings{}), "expect", func(s *studio) {
+		page := s.site.Page(`<button onclick="setTimeout(() => { out.innerHTML = '<li>One<li>Two'; history.pushState(0, '', '/done/7') }, 400)">Go</button><ul id=out></ul>`)
+		try := func(statements string) harness.Args {
+			return harness.Args{"source": "async function run() { await browser.goto('" + page + "'); " + statements + " }"}
+		}
+		s.Call("script_trial", try(`await browser.click('button'); await browser.expect('Two'); await browser.expect({selector: 'li', count: 2}); return browser.text('ul')`)).Has("One")
+		s.Call("script_trial", try(`return browser.click('button', {expect: {url: '/done/*', selector: 'ul', text: 'One'}})`)).Has("/done/7")
+		for statements, want := range map[string]string{
+			`browser.expect({text: 'Go', gone: true}, {timeout_ms: 1})`:                `still shows "Go"`,
+			`browser.expect({selector: 'li'}, {timeout_ms: 1})`:                        "number 0",
+			`browser.hover('button', {expect: {url: '/page/*'}, timeout_ms: 500})`:     "not a new one",
+			`browser.click('button', {expect: {request: 'POST'}, timeout_ms: 500})`:    "no POST request",
+			`browser.click('button', {expect: {count: 1, text: 'x'}, timeout_ms: 50})`: "count goes with a selector",
+		} {
+			s.Fails("script_trial", try("await "+statements), "script_failed", want)
+		}
+	})
+}
+
+func TestAWriteThatThePagePutOffIsNotTheNextStepsCheck(t *testing.T) {
+	t.Parallel()
+	inStudio(t, startStudio(t, harness.Settings{}), "put-off", func(s *studio) {
+		// Its timer has the bad luck to fire as Preview is pressed, but only while the job is recorded.
+		s.site.HandleFunc("/sink/", func(http.ResponseWriter, *http.Request) {})
+		var visits atomic.Int32
+		s.site.HandleFunc("/editor", func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html>%s<button onclick="if (%t) sync(); this.after('Shown')">Preview</button>
+				<button onclick="fetch('/sink/save', {method: 'PUT'}); tell('saved')">Save</button>
+				<script>const sync = () => fetch('/sink/settings', {method: 'POST'}); setTimeout(() => sync().then(() => document.body.append('Synced')), 300)</script>`,
+				tell, visits.Add(1) == 1)
+		})
+		s.do("navigate", "url", s.site.URL+"/editor", "expect", harness.Args{"text": "Synced"})
+		s.do("batch", "steps", []harness.Args{
+			{"tool": "browser_hover", "arguments": harness.Args{"selector": "text=Save"}},
+			{"tool": "browser_click", "arguments": harness.Args{"selector": "text=Preview"}},
+			{"tool": "browser_click", "arguments": harness.Args{"selector": "text=Save"}},
+		})
+		s.record()
+		s.Call("script_get", harness.Args{"name": s.session}).Has("request: 'PUT'").Lacks("request: 'POST'")
+		s.takeHeard()
+		if s.Call("script_run", harness.Args{"name": s.session}); s.takeHeard() != "saved" {
+			t.Fatal("the replay did not save")
+		}
+	})
+}
