@@ -166,6 +166,7 @@ func (p person) clicks(queries ...string) {
 func (p person) clicksTimes(query string, count int) {
 	p.t.Helper()
 	point := p.waitsFor(`await (async el => {
+		if (document.querySelector('#pane [data-state=loading]')) return null // It would move what is below it.
 		el.scrollIntoView({ block: 'nearest' })
 		const middle = () => { const box = el.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2] }, before = middle()
 		await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))
