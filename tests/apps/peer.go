@@ -144,14 +144,15 @@ func (p *Player) takeAsSnapshot() Call {
 func (p *Player) peerRef(target Target) string {
 	p.t.Helper()
 	target.roles = slices.DeleteFunc(slices.Clone(target.roles), func(role string) bool { return role == "draggable" })
-	ref, name := p.recall(target, likenesses), ""
+	var ref, name string
 	switch {
-	case p.peerState.changed && (target.names[0] == "" || target.value != ""):
-		ref = ""
+	case p.peerState.changed && (target.names[0] == "" || target.value != ""): // Only a new look can tell.
 	case p.peerState.changed:
 		ref = p.recall(target, likenesses[:1])
 	case len(target.roles) == 0:
 		ref = p.recall(target, likenesses[:3]) // What holds it may be named by all that it holds.
+	default:
+		ref = p.recall(target, likenesses)
 	}
 	if len(target.names) == 1 && target.row == "" && len(target.anchors) == 0 {
 		name = target.names[0]

@@ -135,7 +135,7 @@ func (b *bench) run(t harness.T, suite string) any {
 	case "replay":
 		return figures(compare(t, replayers, 3, b.replay(1), b.replay(4)))
 	case "scaling":
-		return figures(compare(t, servers[:1], 1, b.scaling))
+		return figures(compare(t, servers[:1], 3, b.scaling))
 	case "apps":
 		return jobs(compare(t, b.servers, 1, b.apps(t)...), printApps)
 	}

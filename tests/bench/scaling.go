@@ -91,31 +91,25 @@ func (b *bench) scaling(ctx context.Context, s server) ([]figure, error) {
 	return figures, nil
 }
 
-// cost is the median, over three new servers, of the last call's time, and of how far all the calls raise the peak of memory.
+// cost is the last call's time in a new server, and how far all the calls raise the peak of memory.
 func (b *bench) cost(ctx context.Context, s server, calls []call) (ms, megabytes float64, err error) {
-	var times, peaks []float64
-	for range 3 {
-		err := b.warm(ctx, s, func(player *driver.Player) error {
-			before := peakMB()
-			var start time.Time
-			for _, c := range calls {
-				start = time.Now()
-				result, err := player.Session.CallTool(ctx, &sdk.CallToolParams{Name: c.tool, Arguments: c.with})
-				if err != nil {
-					return err
-				}
-				if result.IsError {
-					return fmt.Errorf("%s: %v", c.tool, result.Content[0])
-				}
+	err = b.warm(ctx, s, func(player *driver.Player) error {
+		before := peakMB()
+		var start time.Time
+		for _, c := range calls {
+			start = time.Now()
+			result, err := player.Session.CallTool(ctx, &sdk.CallToolParams{Name: c.tool, Arguments: c.with})
+			if err != nil {
+				return err
 			}
-			times, peaks = append(times, time.Since(start).Seconds()*1000), append(peaks, peakMB()-before)
-			return nil
-		})
-		if err != nil {
-			return 0, 0, err
+			if result.IsError {
+				return fmt.Errorf("%s: %v", c.tool, result.Content[0])
+			}
 		}
-	}
-	return median(times), median(peaks), nil
+		ms, megabytes = time.Since(start).Seconds()*1000, peakMB()-before
+		return nil
+	})
+	return ms, megabytes, err
 }
 
 func peakMB() (total float64) {

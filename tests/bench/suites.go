@@ -212,5 +212,3 @@ func memory() (serverMB, browserMB float64) {
 	}
 	return serverMB, browserMB
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

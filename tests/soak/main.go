@@ -124,10 +124,11 @@ func (s *soak) run() {
 	after := s.atRest(&before)
 	fmt.Printf("At rest before: %s\nAt rest after:  %s\n", before, after)
 	for _, leak := range after.leaks(before) {
-		s.fail("leak of "+leak, "from %s to %s", before, after)
-	}
-	if slices.Contains(after.leaks(before), "goroutines") {
-		s.t.Fatalf("The goroutines, by where they wait:\n%s", s.dumpGoroutines())
+		detail := ""
+		if leak == "goroutines" {
+			detail = ". By where they wait:\n" + s.dumpGoroutines()
+		}
+		s.fail("leak of "+leak, "from %s to %s%s", before, after, detail)
 	}
 	s.restart()
 	s.checkStored(workers)
