@@ -1,9 +1,11 @@
 package browser
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"spyglass/browser/netlog"
 	"spyglass/browser/snapshot"
@@ -65,6 +67,18 @@ func (a *action) sentWrite() bool { return locked(a.tab.session, a.sentWriteLock
 
 func (a *action) sentWriteLocked() bool {
 	return slices.ContainsFunc(a.tab.session.requests.Entries, func(r *netlog.Request) bool { return a.caused(r) && a.tab.isWriteLocked(r) })
+}
+
+// lastAnswer is when the last of the action's requests ended, or now if one is still open.
+func (a *action) lastAnswer() (at time.Time) {
+	return locked(a.tab.session, func() time.Time {
+		for _, r := range a.tab.session.requests.Entries {
+			if a.caused(r) {
+				at = later(at, cmp.Or(r.Ended, time.Now()))
+			}
+		}
+		return at
+	})
 }
 
 // sentKeys is sentWrite for typing. A page that sends each key on looks like one that polls, but a poll says what it said before.

@@ -23,7 +23,7 @@ func (a *action) awaitReaction(ctx context.Context, v *view, deadline time.Time)
 	} else if changes := a.relevantChanges(v); changes.LooksBusy() {
 		until = deadline
 	} else if slices.ContainsFunc(changes, disablesButton) && a.sentWrite() {
-		until = time.Now().Add(debounceTimeout) // A page that locks its buttons while it saves may yet move on.
+		until = a.lastAnswer().Add(debounceTimeout) // A page that locks its buttons while it saves may yet move on.
 	} else if len(changes) > 0 || v.url != t.shown.url || locked(s, func() bool { return len(s.notices) > 0 || t.chooser != nil }) {
 		return false, nil
 	}

@@ -283,6 +283,11 @@ func TestSettling(t *testing.T) {
 		v.Call("browser_click", at("button")).Has("Addresses")
 	})
 
+	v.run("a page that locks its button while it saves may move on after the answer", func(v visitor) {
+		v.open(`<button onclick="this.disabled = true; fetch('/echo?delay=700', {method: 'POST'}).then(() => setTimeout(() => this.after('Next page'), 200))">Save</button>`)
+		v.Call("browser_click", at("button")).Has("Next page")
+	})
+
 	v.run("failures are told", func(v visitor) {
 		v.open(`<button id=a onclick="fetch('/broken')">Save</button><button id=b onclick="fetch('` + v.URL + `').catch(() => {})">Out</button>`)
 		v.Call("browser_click", at("#a")).Has("/broken got HTTP 500")
