@@ -122,6 +122,12 @@ func (b *Browser) Close() {
 	b.persistent.stopIfUnused()
 }
 
+func (b *Browser) isClosed() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.closed
+}
+
 func (b *Browser) openSessions() (open []*session) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

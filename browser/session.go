@@ -249,7 +249,7 @@ func (s *session) release() {
 	} else if s.keepsCookies() {
 		e.flushLocalStorage(tabs)
 	}
-	if s.options.scripted {
+	if s.options.scripted && !s.browser.isClosed() {
 		e.restock(s.ctx) // Making it holds up the whole browser, so it comes between runs.
 	}
 	e.leave(contextID)
