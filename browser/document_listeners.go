@@ -9,6 +9,7 @@ import (
 	"github.com/mafredri/cdp/protocol/dom"
 	"github.com/mafredri/cdp/protocol/domdebugger"
 	"github.com/mafredri/cdp/protocol/runtime"
+	"github.com/tidwall/gjson"
 
 	"spyglass/browser/devtools"
 )
@@ -34,19 +35,18 @@ var heededEvents = map[string]listening{
 
 // discoverListeners tells the page's script which elements listen for the pointer, which no script can see.
 func (d *document) discoverListeners(ctx context.Context) error {
-	var found *domdebugger.GetEventListenersReply
-	err := d.runCommands(ctx, answerTimeout, func(ctx context.Context) (err error) {
+	var found json.RawMessage
+	err := d.runCommands(ctx, answerTimeout, func(ctx context.Context) error {
 		handle, err := d.pageHandle(ctx)
 		if err != nil {
 			return err
 		}
-		found, err = d.cdp.DOMDebugger.GetEventListeners(ctx, domdebugger.NewGetEventListenersArgs(handle).SetDepth(-1).SetPierce(true))
-		return err
+		return d.cdp.Post("DOMDebugger.getEventListeners", domdebugger.NewGetEventListenersArgs(handle).SetDepth(-1).SetPierce(true)).Wait(ctx, &found)
 	})
 	if err != nil {
 		return err
 	}
-	known := listeningNodes(found.Listeners)
+	known := listeningNodes(found)
 	fresh, count := map[listening][]dom.BackendNodeID{}, 0
 	for _, node := range slices.Sorted(maps.Keys(known)) {
 		how := known[node]
@@ -68,13 +68,14 @@ func (d *document) discoverListeners(ctx context.Context) error {
 	return nil
 }
 
-func listeningNodes(listeners []domdebugger.EventListener) map[dom.BackendNodeID]listening {
+// listeningNodes picks two fields from the browser's answer. Decoding it whole is slow: each React root adds 140 listeners.
+func listeningNodes(answer json.RawMessage) map[dom.BackendNodeID]listening {
 	nodes, counts := map[dom.BackendNodeID]listening{}, map[dom.BackendNodeID]int{}
-	for _, listener := range listeners {
-		if node := listener.BackendNodeID; node != nil {
-			if counts[*node]++; heededEvents[listener.Type] != 0 {
-				nodes[*node] |= heededEvents[listener.Type]
-			}
+	for _, listener := range gjson.GetBytes(answer, "listeners").Array() {
+		node := dom.BackendNodeID(listener.Get("backendNodeId").Int())
+		counts[node]++
+		if how := heededEvents[listener.Get("type").Str]; node != 0 && how != 0 {
+			nodes[node] |= how
 		}
 	}
 	for node := range nodes {

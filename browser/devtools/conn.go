@@ -12,11 +12,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/mafredri/cdp/protocol/target"
 	"github.com/mafredri/cdp/rpcc"
+	"github.com/tidwall/gjson"
 )
 
 // ErrDetached fails the commands of a session whose target or browser is gone.
@@ -52,6 +54,28 @@ type message struct {
 	Params    json.RawMessage     `json:"params,omitempty"`
 	Result    json.RawMessage     `json:"result,omitempty"`
 	Error     *rpcc.ResponseError `json:"error,omitempty"`
+}
+
+// parseMessage only skims the payload, which may be megabytes, and which its reader decodes anyway.
+func parseMessage(data []byte) (m message) {
+	gjson.ParseBytes(data).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "id":
+			m.ID = value.Uint()
+		case "sessionId":
+			m.SessionID = target.SessionID(value.Str)
+		case "method":
+			m.Method = strings.Clone(value.Str) // A log that kept it would keep the whole message.
+		case "params":
+			m.Params = json.RawMessage(value.Raw)
+		case "result":
+			m.Result = json.RawMessage(value.Raw)
+		case "error":
+			m.Error = &rpcc.ResponseError{Code: value.Get("code").Int(), Message: value.Get("message").Str, Data: value.Get("data").Str}
+		}
+		return true
+	})
+	return m
 }
 
 // Open starts reading from the browser. The handlers get its own events.
@@ -106,10 +130,10 @@ func (c *Conn) read() {
 		if err != nil {
 			return
 		}
-		var m message
-		if json.Unmarshal(data, &m) != nil {
+		if len(data) == 0 {
 			continue
 		}
+		m := parseMessage(data)
 		c.mu.Lock()
 		s := c.sessions[m.SessionID]
 		c.mu.Unlock()

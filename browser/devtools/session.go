@@ -102,6 +102,10 @@ func (p *Pending) Wait(ctx context.Context, result any) error {
 	if p.err != nil || result == nil {
 		return p.err
 	}
+	if raw, wantsRaw := result.(*json.RawMessage); wantsRaw {
+		*raw = p.result
+		return nil
+	}
 	return json.Unmarshal(p.result, result)
 }
 

@@ -136,7 +136,7 @@ function elementAt(x, y) {
 }
 
 /** @param {string | null | undefined} text */
-const squeeze = text => (text ?? '').replace(/[\u200b\ufeff\u00ad]/g, '').replace(/\s+/g, ' ').trim()
+const squeeze = text => (text ?? '').replace(/[\u200b\ufeff\u00ad]/g, '').replace(/\s{2,}|[^\S ]/g, ' ').trim()
 
 /** @param {string} text @param {number} length */
 const shorten = (text, length) => (text.length > length ? text.slice(0, length).trimEnd() + '…' : text)

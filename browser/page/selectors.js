@@ -55,7 +55,7 @@ function outermost(scopes) {
 function selectPart(part, top, chained) {
   const all = searchedIn(top), { value = '', name } = part
   if (part.kind === 'text') return byText(value, part.exact ?? false, chained ? [top, ...all] : all)
-  if (part.kind === 'css') return part.paths ? byPaths(part.paths, all) : byCSS(value, all)
+  if (part.kind === 'css') return part.paths ? byPaths(part.paths, all) : byCSSIn(top)(checkedCSS(value))
   const found = byRoleIn(top).get(value) ?? []
   const named = name === undefined ? found : bestNamed(found, searchedName, name, part.exact ?? false)
   return named.length || part.exact ? named : found.filter(el => el.getAttribute('name') === name)
@@ -71,27 +71,28 @@ const checkedCSS = memoizeBriefly(css => {
   }
 })
 
-/** @param {string} css @param {Element[]} all */
-function byCSS(css, all) {
-  css = checkedCSS(css)
-  return all.filter(el => el.matches(css))
-}
+/** Looking for an element's locators tries the same few in many pairs. @type {(top: Element) => (css: string) => Element[]} */
+const byCSSIn = memoizeBriefly(top => memoizeBriefly(css => searchedIn(top).filter(el => el.matches(css))))
+
+/** @param {Element} el */
+const heldText = el => squeeze(veiled(el instanceof HTMLInputElement ? (widgetRole(el) === 'button' ? el.value : '') : el.textContent))
+
+/** @type {(wanted: string) => (el: Element) => boolean} */
+const holdsText = memoizeBriefly(wanted => memoizeBriefly(el => heldText(el).toLowerCase().includes(wanted)))
 
 /** The innermost elements that hold the text, or the controls around them. @param {string} value @param {boolean} exact @param {Element[]} all */
 function byText(value, exact, all) {
-  const wanted = value.toLowerCase()
-  /** @param {Element} el */
-  const textOf = el => squeeze(veiled(el instanceof HTMLInputElement ? (widgetRole(el) === 'button' ? el.value : '') : el.textContent))
+  const holds = holdsText(value.toLowerCase())
   /** @type {Set<Element>} */
   const holders = new Set()
   for (const el of all) {
     // What a parent doesn't hold, its child can't: this keeps the search linear.
     const parent = el.parentElement
     const worthReading = !parent || el === all[0] || holders.has(parent) || parent === all[0].parentElement || el instanceof HTMLInputElement
-    if (worthReading && textOf(el).toLowerCase().includes(wanted)) holders.add(el)
+    if (worthReading && holds(el)) holders.add(el)
   }
   const innermost = [...holders].filter(el => !el.closest('head,script,style,noscript') && !childElements(el).some(child => holders.has(child)))
-  const best = bestNamed(innermost, textOf, value, exact)
+  const best = bestNamed(innermost, heldText, value, exact)
   return [...new Set(best.map(el => el.closest('a[href],button,summary,[role=button],[role=link],[role=option],[role=tab],[role=menuitem]') ?? el))]
 }
 
