@@ -110,6 +110,7 @@ func (c *Client) request(ctx context.Context, name string, arguments map[string]
 		return nil, err
 	}
 	if reason, off := catalog.off[name]; off {
+		reason.cause = ErrOff
 		return nil, &reason
 	}
 	operation, ok := catalog.byName[name]

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 )
@@ -22,9 +23,12 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Detail }
 
-// Unwrap returns the network's or the context's error, if one was the cause.
+// Unwrap returns the network's or the context's error, or [ErrOff], if one was the cause.
 func (p *Problem) Unwrap() error { return p.cause }
 
 func invalidArgument(format string, args ...any) error {
 	return &Problem{Status: http.StatusUnprocessableEntity, Code: "invalid_argument", Detail: fmt.Sprintf(format, args...)}
 }
+
+// ErrOff is the cause when the server's settings leave an operation out.
+var ErrOff = errors.New("the operation is off")

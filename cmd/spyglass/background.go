@@ -21,7 +21,6 @@ import (
 	"spyglass/internal/activity"
 	"spyglass/internal/config"
 	"spyglass/internal/datadir"
-	"spyglass/internal/fault"
 	"spyglass/openapi"
 )
 
@@ -101,11 +100,11 @@ func hasWork(ctx context.Context, client *openapi.Client) bool {
 	ctx = openapi.WithCaller(ctx, openapi.Caller{Kind: openapi.ByDashboard}) // Its reads stay out of the log.
 	finds := func(operation string, arguments map[string]any, paths ...string) bool {
 		reply, err := client.Call(ctx, operation, arguments)
-		if problem, failed := errors.AsType[*openapi.Problem](err); failed {
-			// A part that is off, as runs are with no model, has no work. One that can't say may have.
-			return !slices.Contains([]fault.Code{fault.Unavailable, fault.BrowserDisabled}, fault.Code(problem.Code))
+		if errors.Is(err, openapi.ErrOff) {
+			return false
 		}
-		return slices.ContainsFunc(paths, func(path string) bool { return gjson.GetBytes(reply.JSON, path).Exists() })
+		// A list that fails, as when the database is busy, may have work in it.
+		return err != nil || slices.ContainsFunc(paths, func(path string) bool { return gjson.GetBytes(reply.JSON, path).Exists() })
 	}
 	return finds("script_batch_list", map[string]any{"unfinished": true}, "batches.0") ||
 		finds("schedule_list", map[string]any{"limit": 200}, "schedules.#(paused==false)", `schedules.#(last_run.status=="running")`, "schedules.199") ||
