@@ -17,15 +17,15 @@ const (
 	promptWriteWindow = 150 * time.Millisecond
 	// lateWriteWindow is how long after a step a page may still be saving its work.
 	lateWriteWindow = 3 * time.Second
-	// deferredWriteWindow is how long after a reply a write that the page has put off is likely to come.
+	// deferredWriteWindow is how long after an action a write that the page has put off is likely to come.
 	deferredWriteWindow = time.Second
 )
 
 // stepHistory is a session's steps, with what tells one step's effects from those before it. The session's lock guards it.
 type stepHistory struct {
 	steplog.Log
-	// began and ended bound the latest step's own writes, and replied is when it was over.
-	began, ended, replied time.Time
+	// began and ended bound the latest step's own writes. acted is when the latest one that did something was over.
+	began, ended, acted time.Time
 	// lastTab is the newest tab that a step has been credited with, and lastDownload when the newest such download began.
 	lastTab      int
 	lastDownload time.Time
@@ -42,27 +42,30 @@ func (s *session) placeLocked() steplog.Place {
 // addStepLocked logs a call that began at a moment. Its writes count as late from promptUntil on, unless that is zero.
 func (s *session) addStepLocked(step steplog.Step, began, promptUntil time.Time) {
 	history, now := &s.steps, time.Now()
-	hurried, acted := began.Sub(history.replied) < deferredWriteWindow, s.lastAction.After(began)
-	history.began, history.ended, history.replied = later(began, s.lastAction), now, now
+	history.began, history.ended = later(began, s.lastAction), now
 	if !promptUntil.IsZero() && promptUntil.Before(now) {
 		history.ended = promptUntil
 	}
-	for _, r := range s.writesBetweenLocked(history.began, history.ended) {
-		// A timer of the step before may fire during this one's input. Only the address tells.
-		if !hurried || !s.wasWrittenUnpromptedLocked(r) {
-			r.Prompted, step.Effects.Write = acted, cmp.Or(step.Effects.Write, r.Method)
-		}
+	if writes := slices.DeleteFunc(s.writesBetweenLocked(history.began, history.ended), s.isPollLocked); len(writes) > 0 {
+		step.Effects.Write = writes[0].Method
+		step.Effects.PutOff = began.Sub(history.acted) < deferredWriteWindow && !slices.ContainsFunc(writes, s.isNewWriteLocked)
+	}
+	if s.lastAction.After(began) {
+		history.acted = now
 	}
 	history.Add(step)
 	s.personSteps.follow(step.Kind)
 	s.closeStepLocked()
 }
 
-// wasWrittenUnpromptedLocked reports whether the page has, before this step, sent to the same address of its own accord.
-func (s *session) wasWrittenUnpromptedLocked(write *netlog.Request) bool {
-	return slices.ContainsFunc(s.requests.Entries, func(r *netlog.Request) bool {
-		return !r.Prompted && r.Started.Before(s.steps.began) && r.Method == write.Method && r.URL == write.URL
-	})
+// isPollLocked tells a poll, which says what it said before, from a write to an address that the page uses for everything.
+func (s *session) isPollLocked(write *netlog.Request) bool {
+	return write.Repeated && slices.ContainsFunc(s.requests.Entries, func(r *netlog.Request) bool { return r.Number < write.Number && r.Resembles(write) })
+}
+
+// isNewWriteLocked reports whether a write is unlike all that the page has sent of its own accord. Nothing else tells a timer's from a click's.
+func (s *session) isNewWriteLocked(write *netlog.Request) bool {
+	return !slices.ContainsFunc(s.requests.Entries, func(r *netlog.Request) bool { return r.Unprompted && r.Resembles(write) })
 }
 
 // closeStepLocked credits the latest step with what has happened since it began, and returns where the session now is.
@@ -85,23 +88,31 @@ func (s *session) closeStepLocked() steplog.Place {
 		step.Effects.Write = cmp.Or(step.Effects.Write, s.writeBetweenLocked(history.began, history.ended))
 	}
 	step.Effects.LateWrite = s.writeBetweenLocked(history.ended, history.ended.Add(lateWriteWindow))
+	entered := step.LastText()
+	for _, r := range s.writesBetweenLocked(history.ended, time.Now()) {
+		if r.Unprompted = true; r.Started.Sub(history.ended) < lateWriteWindow && r.Carries(entered) {
+			step.Effects.Autosave = r.Method
+		}
+	}
 	return here
 }
 
 // writesBetweenLocked returns the requests that sent the site something, and were not refused.
 func (s *session) writesBetweenLocked(from, to time.Time) (writes []*netlog.Request) {
 	for _, r := range s.requests.Entries {
-		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && !r.Repeated && r.Status < http.StatusBadRequest && (r.Failure == "" || r.Status > 0) {
+		if r.Started.After(from) && r.Started.Before(to) && s.isOwnWriteLocked(r) && r.Status < http.StatusBadRequest && (r.Failure == "" || r.Status > 0) {
 			writes = append(writes, r)
 		}
 	}
 	return writes
 }
 
-// writeBetweenLocked returns the method of the first of those.
+// writeBetweenLocked returns the method of the first of those that can't be a poll.
 func (s *session) writeBetweenLocked(from, to time.Time) string {
-	if writes := s.writesBetweenLocked(from, to); len(writes) > 0 {
-		return writes[0].Method
+	for _, r := range s.writesBetweenLocked(from, to) {
+		if !r.Repeated {
+			return r.Method
+		}
 	}
 	return ""
 }

@@ -126,8 +126,10 @@ func (b *builder) add(c call) {
 func (b *builder) addWaits(c *call, earlier, later []steplog.Step) {
 	step := c.step
 	if step.Kind == steplog.Action && c.arguments["expect"] == nil && step.Effects.Downloads == 0 {
-		if expected := b.checks.of(step, !slices.ContainsFunc(later, acts)); len(expected) > 0 {
+		if expected := b.checks.of(step, later); len(expected) > 0 {
 			c.arguments["expect"] = expected
+		} else if step.Effects.PutOff && step.LastText() == "" {
+			b.warn("Step %d has no check: its %s request is like one that the page sends by itself. If the step saves something, give it an expect.", step.Number, step.Effects.Write)
 		}
 	}
 	feedsRead := len(later) > 0 && later[0].Kind == steplog.Read && step.Effects.Changed && step.Before == step.After && c.arguments["expect"] == nil

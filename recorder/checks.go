@@ -41,8 +41,8 @@ func (c *checks) isData(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsDigit) || slices.ContainsFunc(word.FindAllString(strings.ToLower(text), -1), func(w string) bool { return c.data[w] })
 }
 
-// of returns a step's expect option. A step that only enters a text has none: the field is checked anyway.
-func (c *checks) of(step steplog.Step, isLast bool) map[string]any {
+// of returns a step's expect option. A step that only enters a text mostly has none: the field is checked anyway.
+func (c *checks) of(step steplog.Step, later []steplog.Step) map[string]any {
 	for _, p := range c.values.parameters {
 		if p.Type == "file" {
 			c.learn(filepath.Base(p.text))
@@ -63,17 +63,28 @@ func (c *checks) of(step steplog.Step, isLast bool) map[string]any {
 		if status := c.status(effects.Status); status != "" && (pattern == "" || (effects.Write != "" && likeness.TellsOfSuccess(status))) {
 			check["status"] = status
 		}
-		if pattern == "" && effects.Write != "" {
+		if pattern == "" && effects.Write != "" && !effects.PutOff {
 			check["request"] = effects.Write
 		}
 	}
-	// The session ends with the script, so a page that saves in the background must be waited for.
-	if isLast && len(check) == 0 && effects.Write+effects.LateWrite != "" {
-		if check["request"] = effects.Write; effects.Write == "" {
-			check["request"] = effects.LateWrite
-		}
+	if method := awaitedWrite(effects, later); method != "" && len(check) == 0 {
+		check["request"] = method
 	}
 	return check
+}
+
+// awaitedWrite is the method of a request that a step with no other check must wait for.
+func awaitedWrite(effects steplog.Effects, later []steplog.Step) string {
+	// The session ends with the script, so a page that saves in the background must be waited for.
+	if !slices.ContainsFunc(later, acts) {
+		return cmp.Or(effects.Write, effects.LateWrite)
+	}
+	// An autosave that a quick replay left pending would pass for the next step's write.
+	next := slices.IndexFunc(later, func(step steplog.Step) bool { return acts(step) && step.Effects.Write+step.Effects.Autosave != "" })
+	if next >= 0 && later[next].Effects.Write == effects.Autosave {
+		return effects.Autosave
+	}
+	return ""
 }
 
 // learnRows takes the texts of the rows that parameters picked for data.

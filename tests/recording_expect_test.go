@@ -3,6 +3,7 @@ package tests
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -34,12 +35,12 @@ func TestAWriteThatThePagePutOffIsNotTheNextStepsCheck(t *testing.T) {
 	t.Parallel()
 	inStudio(t, startStudio(t, harness.Settings{}), "put-off", func(s *studio) {
 		// Its timer has the bad luck to fire as Preview is pressed, but only while the job is recorded.
-		s.site.HandleFunc("/sink/", func(http.ResponseWriter, *http.Request) {})
+		s.site.HandleFunc("/api", func(http.ResponseWriter, *http.Request) {})
 		var visits atomic.Int32
 		s.site.HandleFunc("/editor", func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `<!doctype html>%s<button onclick="if (%t) sync(); this.after('Shown')">Preview</button>
-				<button onclick="fetch('/sink/save', {method: 'PUT'}); tell('saved')">Save</button>
-				<script>const sync = () => fetch('/sink/settings', {method: 'POST'}); setTimeout(() => sync().then(() => document.body.append('Synced')), 300)</script>`,
+				<button onclick="fetch('/api', {method: 'POST', body: 'save the draft'}); tell('saved')">Save</button><button onclick="this.remove()">Close</button>
+				<script>const sync = () => fetch('/api', {method: 'POST', body: 'keep my settings'}); setTimeout(() => sync().then(() => document.body.append('Synced')), 300)</script>`,
 				tell, visits.Add(1) == 1)
 		})
 		s.do("navigate", "url", s.site.URL+"/editor", "expect", harness.Args{"text": "Synced"})
@@ -47,12 +48,38 @@ func TestAWriteThatThePagePutOffIsNotTheNextStepsCheck(t *testing.T) {
 			{"tool": "browser_hover", "arguments": harness.Args{"selector": "text=Save"}},
 			{"tool": "browser_click", "arguments": harness.Args{"selector": "text=Preview"}},
 			{"tool": "browser_click", "arguments": harness.Args{"selector": "text=Save"}},
+			{"tool": "browser_click", "arguments": harness.Args{"selector": "text=Close"}},
 		})
-		s.record()
-		s.Call("script_get", harness.Args{"name": s.session}).Has("request: 'PUT'").Lacks("request: 'POST'")
+		s.record().Has("Step 3 has no check")
+		s.Call("script_get", harness.Args{"name": s.session}).Has(`"Preview"s]');`, `"Save"s]', { expect: { request: 'POST' } });`)
 		s.takeHeard()
 		if s.Call("script_run", harness.Args{"name": s.session}); s.takeHeard() != "saved" {
 			t.Fatal("the replay did not save")
 		}
+	})
+}
+
+func TestAnAutosaveDoesNotPassForADeadSaveButton(t *testing.T) {
+	t.Parallel()
+	inStudio(t, startStudio(t, harness.Settings{"NAVIGATION_TIMEOUT_MS": "15000"}), "autosave", func(s *studio) {
+		var dead atomic.Bool
+		s.site.HandleFunc("/api", func(http.ResponseWriter, *http.Request) {})
+		s.site.HandleFunc("/editor", func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html>%s<input aria-label=Title oninput="clearTimeout(timer); timer = setTimeout(draft, 500, this.value)">
+				<button onclick="if (!%t) { send('publish'); tell('published') }">Save</button>
+				<script>let timer; const send = body => fetch('/api', {method: 'POST', body}), draft = title => send(JSON.stringify({title})).then(() => tell('draft'))</script>`,
+				tell, dead.Load())
+		})
+		s.do("navigate", "url", s.site.URL+"/editor")
+		s.do("fill", "selector", "input", "value", "Loose tile")
+		harness.Eventually(t, "the draft", func() bool { return s.takeHeard() == "draft" })
+		s.do("click", "selector", "button")
+		s.record()
+		s.takeHeard()
+		if s.Call("script_run", harness.Args{"name": s.session}); !strings.Contains(s.takeHeard(), "published") {
+			t.Fatal("the replay did not publish")
+		}
+		dead.Store(true)
+		s.Fails("script_run", harness.Args{"name": s.session}, "script_failed", "no POST request")
 	})
 }

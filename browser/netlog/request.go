@@ -58,8 +58,8 @@ type Request struct {
 	Background bool
 	// Repeated is set when the page has asked for the same address again and again.
 	Repeated bool
-	// Prompted is set when it was taken for the answer to a step's input.
-	Prompted bool
+	// Unprompted is set for a write that is known to have come between one step's input and the next's.
+	Unprompted bool
 
 	Started, answered, Ended time.Time
 	Status                   int

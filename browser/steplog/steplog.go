@@ -60,6 +60,17 @@ type Step struct {
 	Effects       Effects
 }
 
+// LastText is the last text that a step entered, unless that was a password.
+func (s *Step) LastText() string {
+	arguments := s.Arguments
+	if fields, _ := arguments["fields"].([]any); len(fields) > 0 {
+		arguments, _ = fields[len(fields)-1].(map[string]any)
+	}
+	value, _ := arguments["value"].(string)
+	text, _ := arguments["text"].(string)
+	return value + text
+}
+
 // Place is the active tab, and its address.
 type Place struct{ Tab, URL string }
 
@@ -69,6 +80,10 @@ type Effects struct {
 	Status string
 	// Write is the method of a request that it had the page send to its site. LateWrite is one that came only after the reply.
 	Write, LateWrite string
+	// PutOff is set when Write seems to be one that the page had put off from the step before.
+	PutOff bool
+	// Autosave is the method of a late request that took the step's text to the site.
+	Autosave string
 	// Checked is the state in which it left a box that it toggled.
 	Checked *bool
 	// Tabs are those that opened.
