@@ -70,8 +70,8 @@ func (a *action) sentWriteLocked() bool {
 }
 
 // lastAnswer is when the last of the action's requests ended, or now if one is still open.
-func (a *action) lastAnswer() (at time.Time) {
-	return locked(a.tab.session, func() time.Time {
+func (a *action) lastAnswer() time.Time {
+	return locked(a.tab.session, func() (at time.Time) {
 		for _, r := range a.tab.session.requests.Entries {
 			if a.caused(r) {
 				at = later(at, cmp.Or(r.Ended, time.Now()))

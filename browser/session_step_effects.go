@@ -90,7 +90,8 @@ func (s *session) closeStepLocked() steplog.Place {
 	step.Effects.LateWrite = s.writeBetweenLocked(history.ended, history.ended.Add(lateWriteWindow))
 	entered := step.LastText()
 	for _, r := range s.writesBetweenLocked(history.ended, time.Now()) {
-		if r.Unprompted = true; r.Started.Sub(history.ended) < lateWriteWindow && r.Carries(entered) {
+		r.Unprompted = true
+		if r.Started.Sub(history.ended) < lateWriteWindow && r.Carries(entered) {
 			step.Effects.Autosave = r.Method
 		}
 	}

@@ -9,11 +9,11 @@ import (
 // Resembles reports whether two requests go to one address, with bodies that begin alike for half their length.
 // The address alone says little, since GraphQL has one for everything.
 func (r *Request) Resembles(other *Request) bool {
-	if r.Method != other.Method || r.steadyURL() != other.steadyURL() || r.HasBody != other.HasBody || (r.HasBody && r.Body == "") {
+	if r.Method != other.Method || r.HasBody != other.HasBody || (r.HasBody && r.Body == "") {
 		return false
 	}
 	half := (max(len(r.Body), len(other.Body)) + 1) / 2
-	return min(len(r.Body), len(other.Body)) >= half && r.Body[:half] == other.Body[:half]
+	return min(len(r.Body), len(other.Body)) >= half && r.Body[:half] == other.Body[:half] && r.steadyURL() == other.steadyURL()
 }
 
 // plainWord reads the same in JSON and in a form.
